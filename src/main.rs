@@ -1,0 +1,3 @@
+//! The `cch-top` program.
+
+fn main() {}

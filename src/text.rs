@@ -1,0 +1,105 @@
+//! Makes text from files safe and short enough to show.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// Removes escape sequences whole, and other characters that steer a terminal or reorder text.
+/// Line breaks stay, and a tab becomes a space.
+pub fn sanitise(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_hostile) {
+        return Cow::Borrowed(text);
+    }
+    let mut clean = String::with_capacity(text.len());
+    let mut rest = text.chars().peekable();
+    while let Some(character) = rest.next() {
+        match character {
+            '\t' => clean.push(' '),
+            '\x1b' => match rest.next_if(|next| !next.is_control()) {
+                Some('[') => {
+                    while rest.next_if(|&next| next != '\n').is_some_and(|next| !('@'..='~').contains(&next)) {}
+                }
+                // A string sequence ends at BEL or at the ESC of its terminator.
+                Some(']' | 'P' | 'X' | '^' | '_') => while rest.next_if(|next| !next.is_control()).is_some() {},
+                Some('(' | ')') => drop(rest.next_if(|next| !next.is_control())),
+                _ => {}
+            },
+            _ if is_hostile(character) => {}
+            _ => clean.push(character),
+        }
+    }
+    Cow::Owned(clean)
+}
+
+fn is_hostile(character: char) -> bool {
+    let reorders =
+        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || character == '\u{feff}' || (character.is_control() && character != '\n')
+}
+
+/// Sanitised text on one line, with runs of white space folded.
+pub fn one_line(text: &str) -> String {
+    sanitise(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The columns that sanitised text takes in a terminal.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Cuts text to `columns`, between graphemes, and marks the cut with an ellipsis.
+pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
+    let (mut used, mut kept) = (0, 0);
+    for (start, grapheme) in text.grapheme_indices(true) {
+        used += grapheme.width();
+        if used > columns {
+            return if columns == 0 { Cow::Borrowed("") } else { Cow::Owned(format!("{}…", &text[..kept])) };
+        }
+        if used < columns {
+            kept = start + grapheme.len();
+        }
+    }
+    Cow::Borrowed(text)
+}
+
+/// One sanitised line of at most `columns`, with secrets masked: the only way that input is quoted.
+pub fn excerpt(text: &str, columns: usize) -> String {
+    // Masking sees well past the cut, so that a secret which straddles it is still recognised.
+    let start = text.trim_start();
+    let start = &start[..start.floor_char_boundary(columns.saturating_mul(4).saturating_add(1024))];
+    cut(&crate::secret::mask(&one_line(start)), columns).into_owned()
+}
+
+/// `1 hook`, `2 hooks`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_go_whole() {
+        assert_eq!(sanitise("\x1b[1;31mred\x1b[0m \x1b]0;title\x07a\x1b]8;;http://x\x1b\\b\x1b(Bc"), "red abc");
+    }
+
+    #[test]
+    fn an_unfinished_sequence_costs_only_its_line() {
+        assert_eq!(sanitise("a\x1b]0;never ends\nb\x1b[12\nc\x1b"), "a\nb\nc");
+    }
+
+    #[test]
+    fn controls_and_bidi_overrides_go() {
+        assert_eq!(sanitise("a\u{202e}b\0c\u{9b}d\re\tf"), "abcde f");
+    }
+
+    #[test]
+    fn cutting_counts_columns_and_keeps_graphemes() {
+        assert_eq!(cut("日本語です", 6), "日本…");
+        assert_eq!(cut("e\u{301}e\u{301}e\u{301}", 2), "e\u{301}…");
+        assert_eq!(cut("fits", 4), "fits");
+        assert_eq!(cut("fits", 0), "");
+    }
+}

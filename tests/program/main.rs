@@ -1,0 +1,6 @@
+//! The `cch-top` program, as a user runs it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod run;

@@ -1,0 +1,35 @@
+//! Starts the program in a test's home, with a cleared environment.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::Home;
+
+pub struct Outcome {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Home {
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cch-top"));
+        command.env_clear().env("HOME", self.home()).env("PATH", "/usr/bin:/bin").env("TZ", "UTC");
+        command.env("LANG", "C.UTF-8").current_dir(self.project());
+        command.arg("--managed-dir").arg(self.managed()).args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        let output = self.command(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Outcome { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        let outcome = self.run(arguments);
+        assert!(outcome.code < 2, "exit {}: {}", outcome.code, outcome.stderr);
+        serde_json::from_str(&outcome.stdout).unwrap()
+    }
+}

@@ -1,0 +1,88 @@
+//! A temporary home for each test, so that none sees the developer's own.
+#![allow(dead_code, reason = "each test binary uses a part of this module")]
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// `home/` with the project `home/shop/`, and the managed folder `etc/claude-code/`.
+pub struct Home {
+    root: PathBuf,
+    _folder: TempDir,
+}
+
+impl Home {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let home = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        fs::create_dir_all(home.project()).unwrap();
+        home
+    }
+
+    /// A copy of a home that the real client wrote, with its paths moved here.
+    pub fn recorded(name: &str) -> Self {
+        let home = Self::new();
+        home.copy_recording(&repository().join("fixtures/recorded").join(name).join("home"), &home.home());
+        home
+    }
+
+    fn copy_recording(&self, from: &Path, to: &Path) {
+        fs::create_dir_all(to).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let target = to.join(entry.file_name());
+            if entry.path().is_dir() {
+                self.copy_recording(&entry.path(), &target);
+            } else {
+                let text = fs::read_to_string(entry.path()).unwrap();
+                fs::write(&target, text.replace("/home/dev", self.home().to_str().unwrap())).unwrap();
+                fs::set_permissions(&target, entry.metadata().unwrap().permissions()).unwrap();
+            }
+        }
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.root.join("home")
+    }
+
+    pub fn project(&self) -> PathBuf {
+        self.root.join("home/shop")
+    }
+
+    pub fn managed(&self) -> PathBuf {
+        self.root.join("etc/claude-code")
+    }
+
+    /// `~/x` is in the home, `/etc/x` in this test's `etc`, and the rest in the project.
+    pub fn path(&self, name: &str) -> PathBuf {
+        match (name.strip_prefix("~/"), name.strip_prefix('/')) {
+            (Some(rest), _) => self.home().join(rest),
+            (_, Some(rest)) => self.root.join(rest),
+            _ => self.project().join(name),
+        }
+    }
+
+    /// Writes a file, which is executable if it starts with `#!`.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, &content).unwrap();
+        #[cfg(unix)]
+        if content.as_ref().starts_with(b"#!") {
+            fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        }
+        path
+    }
+
+    pub fn append(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::File::options().create(true).append(true).open(&path).unwrap().write_all(content.as_ref()).unwrap();
+        path
+    }
+}
