@@ -1,4 +1,32 @@
 //! What `cch-top` knows about Claude Code, as a library.
 
+// Much that is private to the library's modules is there for the program.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
+pub mod cost;
+mod places;
 mod secret;
 mod text;
+mod time;
+mod toml_text;
+pub mod transcript;
+
+pub use places::{Places, SettingSource};
+
+#[cfg(feature = "app")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "app")]
+mod columns;
+#[cfg(feature = "app")]
+mod config;
+#[cfg(feature = "app")]
+mod format;
+#[cfg(feature = "app")]
+mod history;
+#[cfg(feature = "app")]
+mod report;
+#[cfg(feature = "app")]
+mod session;
+#[cfg(feature = "app")]
+mod store;

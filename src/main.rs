@@ -1,3 +1,5 @@
 //! The `cch-top` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cch_top::cli::main()
+}

@@ -38,6 +38,16 @@ fn is_hostile(character: char) -> bool {
     reorders || character == '\u{feff}' || (character.is_control() && character != '\n')
 }
 
+/// Serialised JSON, with the characters that `sanitise` would remove written as escapes.
+pub fn escape_in_json(json: &str) -> Cow<'_, str> {
+    if !json.chars().any(is_hostile) {
+        return Cow::Borrowed(json);
+    }
+    let escaped =
+        |letter: char| if is_hostile(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
+    Cow::Owned(json.chars().map(escaped).collect())
+}
+
 /// Sanitised text on one line, with runs of white space folded.
 pub fn one_line(text: &str) -> String {
     sanitise(text).split_whitespace().collect::<Vec<_>>().join(" ")
@@ -61,6 +71,27 @@ pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
         }
     }
     Cow::Borrowed(text)
+}
+
+/// Breaks sanitised text into lines of at most `columns`, after a space where there is one.
+pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for paragraph in text.split('\n') {
+        let (mut start, mut used, mut after_space) = (0, 0, None);
+        for (index, grapheme) in paragraph.grapheme_indices(true) {
+            while grapheme != " " && index > start && used + grapheme.width() > columns {
+                let end = after_space.take().unwrap_or(index);
+                lines.push(paragraph[start..end].trim_end());
+                (start, used) = (end, paragraph[end..index].width());
+            }
+            used += grapheme.width();
+            if grapheme == " " && !paragraph[start..index].trim_start().is_empty() {
+                after_space = Some(index + 1);
+            }
+        }
+        lines.push(&paragraph[start..]);
+    }
+    lines
 }
 
 /// One sanitised line of at most `columns`, with secrets masked: the only way that input is quoted.
@@ -93,6 +124,14 @@ mod tests {
     #[test]
     fn controls_and_bidi_overrides_go() {
         assert_eq!(sanitise("a\u{202e}b\0c\u{9b}d\re\tf"), "abcde f");
+    }
+
+    #[test]
+    fn wrapping_prefers_spaces_and_keeps_indents() {
+        assert_eq!(
+            wrap("one two three\n  abcdefghij 日本語です", 7),
+            ["one two", "three", "  abcde", "fghij", "日本語", "です"]
+        );
     }
 
     #[test]

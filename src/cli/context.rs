@@ -1,0 +1,199 @@
+//! The flags that every command takes, and the environment, resolved once.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use clap::{Args, ValueEnum};
+use color_eyre::Result;
+use color_eyre::eyre::{OptionExt, WrapErr, ensure};
+use directories::{BaseDirs, ProjectDirs};
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::output;
+use crate::config::Config;
+use crate::history::{History, Selection};
+use crate::places::{Places, SettingSource};
+use crate::session::{Board, FileIndex};
+use crate::text;
+use crate::time::Millis;
+use crate::transcript::TranscriptFile;
+
+/// A scan that is over by then needs no bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(50);
+
+#[derive(Args)]
+#[command(next_help_heading = "Where to look")]
+pub(super) struct Common {
+    /// Claude Code's config folder; repeat it to merge several [default: $CLAUDE_CONFIG_DIR, else ~/.claude]
+    #[arg(long, global = true, value_name = "DIR")]
+    config_dir: Vec<PathBuf>,
+    /// The folder whose settings apply [default: the current one]
+    #[arg(long, global = true, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// The folder of managed settings [default: the system's]
+    #[arg(long, global = true, value_name = "DIR")]
+    managed_dir: Option<PathBuf>,
+    /// Further settings, as a file or as JSON, as in `claude --settings`
+    #[arg(long, global = true, value_name = "FILE")]
+    settings: Option<String>,
+    /// Which settings files to load, as in `claude --setting-sources`
+    #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
+    setting_sources: Option<Vec<Source>>,
+    /// Neither read nor write history.db
+    #[arg(long, global = true)]
+    no_store: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Source {
+    User,
+    Project,
+    Local,
+    /// The client takes an empty list, too.
+    #[value(name = "", hide = true)]
+    None,
+}
+
+pub(super) struct Context {
+    /// With the first config folder, which is the one whose settings apply.
+    places: Places,
+    pub config_dirs: Vec<PathBuf>,
+    /// `--project`, if it was given.
+    pub named_project: Option<PathBuf>,
+    pub store: Option<PathBuf>,
+    pub config: Config,
+}
+
+impl Context {
+    pub fn new(common: Common) -> Result<Self> {
+        let home = BaseDirs::new().ok_or_eyre("cannot tell the home folder: set HOME")?.home_dir().to_owned();
+        let own = ProjectDirs::from("", "", "cch-top").ok_or_eyre("cannot tell the home folder: set HOME")?;
+        let named_project = common.project.as_deref().map(resolved).transpose()?;
+        let project = named_project.clone().map_or_else(|| resolved(Path::new(".")), Ok)?;
+
+        let from_environment =
+            std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let named =
+            if common.config_dir.is_empty() { from_environment.into_iter().collect() } else { common.config_dir };
+        let variables =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let mut places = Places::new(home, project).with_env(variables);
+        if let Some(first) = named.first() {
+            places = places.with_config_dir(std::path::absolute(first)?);
+        }
+        if let Some(folder) = common.managed_dir {
+            places = places.with_managed_dir(std::path::absolute(folder)?);
+        }
+        if let Some(settings) = common.settings {
+            let is_json = settings.trim_start().starts_with('{');
+            places = places.with_flag_settings(if is_json {
+                settings
+            } else {
+                std::path::absolute(settings)?.display().to_string()
+            });
+        }
+        if let Some(sources) = common.setting_sources {
+            places = places
+                .with_setting_sources(&sources.into_iter().filter_map(Source::into_setting_source).collect::<Vec<_>>());
+        }
+
+        let mut config_dirs = Vec::new();
+        for folder in [places.config_dir()].into_iter().chain(named.iter().skip(1).map(PathBuf::as_path)).map(resolved)
+        {
+            let folder = folder?;
+            ensure!(
+                !folder.is_file(),
+                "{} is a file, and a config folder such as ~/.claude is needed",
+                folder.display()
+            );
+            if !config_dirs.contains(&folder) {
+                config_dirs.push(folder);
+            }
+        }
+        let store = (!common.no_store).then(|| own.data_dir().join("history.db"));
+        Ok(Self {
+            places,
+            config_dirs,
+            named_project,
+            store,
+            config: Config::load(&own.config_dir().join("config.toml")),
+        })
+    }
+
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    pub fn now(&self) -> Millis {
+        Timestamp::now().as_millisecond()
+    }
+
+    pub fn zone(&self) -> TimeZone {
+        TimeZone::system()
+    }
+
+    /// History that has caught up with the transcripts, and the files that it found.
+    pub fn history(&self) -> (History, Vec<TranscriptFile>) {
+        let mut history = History::open(&self.config_dirs, self.store.as_deref());
+        let files = history.look_everywhere();
+        let (started, total) = (Instant::now(), history.unread_bytes());
+        let mut bar: Option<ProgressBar> = None;
+        history.catch_up(|unread| {
+            if started.elapsed() > PROGRESS_DELAY {
+                bar.get_or_insert_with(|| progress_bar(total)).set_position(total.saturating_sub(unread));
+            }
+        });
+        bar.inspect(ProgressBar::finish_and_clear);
+        (history, files)
+    }
+
+    /// The sessions that `selection` picks, and all that have a client.
+    pub fn board(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> Board {
+        let mut board = Board::new(&self.config_dirs, self.config.prices.clone());
+        board.files = FileIndex::new(files);
+        board.refresh_clients();
+        board.add_pasts(history.pasts(selection).pasts);
+        output::warn(board.warnings());
+        board
+    }
+
+    /// Says on stderr what history could not read or store.
+    pub fn warn_of(&self, history: &History) {
+        const FILES_NAMED: usize = 5;
+        let missing = self.config_dirs.iter().filter(|folder| !folder.exists());
+        output::warn(missing.map(|folder| format!("{} does not exist", folder.display())));
+        output::warn(history.warnings());
+        let skipped = history.skipped_lines();
+        output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| {
+            format!("{}: skipped {}, damaged or over 8 MiB", path.display(), text::count(*lines as usize, "line"))
+        }));
+        let others = skipped.len().saturating_sub(FILES_NAMED);
+        output::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
+    }
+}
+
+impl Source {
+    fn into_setting_source(self) -> Option<SettingSource> {
+        match self {
+            Self::User => Some(SettingSource::User),
+            Self::Project => Some(SettingSource::Project),
+            Self::Local => Some(SettingSource::Local),
+            Self::None => None,
+        }
+    }
+}
+
+/// One spelling for a folder, which stays the same when the folder is deleted.
+fn resolved(path: &Path) -> Result<PathBuf> {
+    let path = std::path::absolute(path).wrap_err_with(|| format!("cannot find the folder `{}`", path.display()))?;
+    let real = path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
+    Ok(real.unwrap_or(path).components().collect())
+}
+
+/// indicatif draws it only if stderr is a terminal.
+fn progress_bar(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}");
+    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

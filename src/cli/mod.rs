@@ -1,0 +1,85 @@
+//! The command line: a file for each command.
+
+mod context;
+mod cost;
+mod forget;
+mod interface;
+mod output;
+mod sessions;
+mod table;
+mod tail;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use color_eyre::Result;
+use context::{Common, Context};
+use output::Output;
+
+/// Live sessions, subagents, cost and hook lint for Claude Code.
+///
+/// Without a command it opens the interface. Exit status: 0 fine, 1 lint errors or drift, 2 could not run.
+#[derive(Parser)]
+#[command(name = "cch-top", version, max_term_width = 110)]
+#[group(skip)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    interface: interface::Arguments,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List sessions with their subagents, newest first
+    Sessions(sessions::Arguments),
+    /// Print the live feed, a line for each event
+    Tail(tail::Arguments),
+    /// Report what was spent
+    Cost(cost::Arguments),
+    /// Delete a project, or all before a date, from cch-top's own history
+    Forget(forget::Arguments),
+}
+
+/// What a command that ran to its end found.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Fine,
+    Faults,
+}
+
+/// Runs the program with the arguments and the environment of this process.
+pub fn main() -> ExitCode {
+    let mut output = Output::new();
+    let result = run(Arguments::parse(), &mut output).and_then(|verdict| Ok(output.flush().map(|()| verdict)?));
+    match result {
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
+        Ok(Verdict::Faults) => ExitCode::from(1),
+        // The reader has all that it wants, as with `| head`.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::tell("error", &format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
+    color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
+    let context = Context::new(arguments.common)?;
+    let Some(command) = arguments.command else { return interface::run(&arguments.interface, &context, output) };
+    output::warn(&context.config.warning);
+    match command {
+        Command::Sessions(arguments) => sessions::run(&arguments, &context, output),
+        Command::Tail(arguments) => tail::run(&arguments, &context, output),
+        Command::Cost(arguments) => cost::run(&arguments, &context, output),
+        Command::Forget(arguments) => forget::run(&arguments, &context, output),
+    }
+}

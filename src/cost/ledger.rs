@@ -1,0 +1,82 @@
+//! Every request once, however many lines and files repeat it.
+
+use std::path::Path;
+
+use hashbrown::hash_table::{Entry as Slot, HashTable};
+
+use super::extract::RequestFinder;
+use super::prices::Prices;
+use super::request::Request;
+use super::sums::{Sum, Summer};
+use super::total::{Pricer, Total};
+use crate::transcript::{Attribution, Cursor, Entry, ReadError, Reader, TranscriptFile};
+
+/// The requests in the transcripts that were read. Reading a file twice, or a copy of it, changes nothing.
+///
+/// ```no_run
+/// use cch_top::cost::{Ledger, Prices};
+///
+/// let mut ledger = Ledger::default();
+/// for file in cch_top::transcript::find("/home/dev/.claude").files {
+///     ledger.read(file.path())?;
+/// }
+/// println!("{}", ledger.total(&Prices::builtin()).cost);
+/// # Ok::<(), cch_top::transcript::ReadError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    requests: Vec<Request>,
+    /// Positions in `requests`, found by key, which is a hash already.
+    index: HashTable<u32>,
+}
+
+impl Ledger {
+    /// Adds the requests of one transcript, and returns the number of lines that were damaged or oversize.
+    pub fn read(&mut self, path: impl AsRef<Path>) -> Result<u64, ReadError> {
+        let file = TranscriptFile::at(path.as_ref())?;
+        let (mut attribution, mut finder) = (Attribution::new(&file), RequestFinder::new(&file));
+        let mut reader = Reader::open(file.path(), &Cursor::default())?;
+        let mut skipped = 0;
+        while let Some(entry) = reader.next_entry()? {
+            match entry {
+                Entry::Line(line) => {
+                    self.extend(finder.find(&line, &attribution.thread_of(&line.record), &mut attribution))
+                }
+                Entry::Oversize(_) | Entry::Damaged(_) => skipped += 1,
+            }
+        }
+        Ok(skipped)
+    }
+
+    /// What all the requests used and cost.
+    pub fn total(&self, prices: &Prices) -> Total {
+        Pricer::new(prices).total(&self.sums())
+    }
+
+    pub(crate) fn extend(&mut self, requests: impl IntoIterator<Item = Request>) {
+        for request in requests {
+            let key_at = |position: &u32| self.requests[*position as usize].key;
+            match self.index.entry(request.key, |position| key_at(position) == request.key, key_at) {
+                Slot::Occupied(slot) => self.requests[*slot.get() as usize].absorb(request),
+                Slot::Vacant(slot) => {
+                    slot.insert(self.requests.len() as u32);
+                    self.requests.push(request);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn requests(&self) -> &[Request] {
+        &self.requests
+    }
+
+    pub(crate) fn into_requests(self) -> Vec<Request> {
+        self.requests
+    }
+
+    pub(crate) fn sums(&self) -> Vec<Sum> {
+        let mut summer = Summer::default();
+        self.requests.iter().for_each(|request| summer.add(request));
+        summer.finish()
+    }
+}

@@ -1,0 +1,31 @@
+//! What requests cost, in exact money.
+//!
+//! [`Prices`] prices a single [`Call`]. A [`Ledger`] reads transcripts, counts each request once, and gives a [`Total`].
+
+mod blocks;
+mod call;
+mod extract;
+mod ledger;
+mod model;
+mod money;
+mod price_file;
+mod prices;
+mod request;
+mod sums;
+mod total;
+
+pub(crate) use blocks::{Block, Blocks, Burn};
+pub(crate) use call::PriceClass;
+pub use call::{Call, Tokens};
+pub(crate) use extract::RequestFinder;
+pub use ledger::Ledger;
+pub(crate) use model::short_model_name;
+pub use money::Money;
+pub(crate) use prices::PriceEntries;
+pub use prices::Prices;
+pub(crate) use request::{Claim, Request};
+pub(crate) use sums::{Counts, SLOT, Sum, SumKey, Summer};
+pub(crate) use total::Pricer;
+pub use total::Total;
+
+pub use crate::toml_text::TomlError;

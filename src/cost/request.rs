@@ -1,0 +1,69 @@
+//! One paid request, and how its copies become one.
+
+use std::sync::Arc;
+
+use super::call::Call;
+use crate::time::Millis;
+use crate::transcript::Thread;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Request {
+    /// A hash of what identifies the request across files and folders.
+    pub key: u64,
+    /// The earliest among its copies.
+    pub time: Millis,
+    /// The call of the model that answered.
+    pub call: Call,
+    /// Boxed because nearly no request has any, and there is one of these for every request in a history.
+    #[expect(clippy::box_collection)]
+    pub other_calls: Option<Box<Vec<Call>>>,
+    /// It has a stop reason. Without one, its output count may be a placeholder.
+    pub is_confirmed: bool,
+    pub claim: Claim,
+}
+
+/// A copy's claim to own the request. The smallest wins, so the order of the fields is the order of the tests.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Claim {
+    /// A sum of the constants below.
+    pub distance: u8,
+    pub time: Millis,
+    pub is_background: bool,
+    pub file_born: Millis,
+    pub thread: Arc<Thread>,
+}
+
+impl Claim {
+    pub const FORKED: u8 = 4;
+    pub const EMBEDDED: u8 = 2;
+    pub const SIDECHAIN: u8 = 1;
+}
+
+impl Request {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        std::iter::once(&self.call).chain(self.other_calls.iter().flat_map(|calls| calls.iter()))
+    }
+
+    /// Takes in another copy. The result is the same in any order, and however often a copy comes.
+    pub fn absorb(&mut self, copy: Self) {
+        self.time = self.time.min(copy.time);
+        if copy.completeness() > self.completeness() {
+            (self.call, self.other_calls, self.is_confirmed) = (copy.call, copy.other_calls, copy.is_confirmed);
+        }
+        if copy.claim < self.claim {
+            self.claim = copy.claim;
+        }
+    }
+
+    /// The calls themselves come last, only so that a tie does not depend on the order of reading.
+    fn completeness(&self) -> impl Ord {
+        let sum = |count: fn(&Call) -> u64| self.calls().map(count).fold(0, u64::saturating_add);
+        (
+            sum(|call| call.tokens.output),
+            self.is_confirmed,
+            sum(|call| call.tokens.all()),
+            &self.call,
+            &self.other_calls,
+        )
+    }
+}

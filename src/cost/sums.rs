@@ -1,0 +1,68 @@
+//! Requests added up as far as they can be while every report, at any prices, still comes out exact.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::call::{PriceClass, Tokens};
+use super::request::Request;
+use crate::time::{MINUTE, Millis};
+use crate::transcript::Thread;
+
+/// Every time zone's day starts on a quarter-hour and plan limits reset on ten-minute marks: this divides both.
+pub(crate) const SLOT: Millis = 5 * MINUTE;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SumKey {
+    /// The start of the slot.
+    pub time: Millis,
+    pub thread: Arc<Thread>,
+    pub model: Arc<str>,
+    pub class: PriceClass,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Counts {
+    pub requests: u64,
+    pub unconfirmed: u64,
+    pub web_searches: u64,
+    pub tokens: Tokens,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Sum {
+    pub key: SumKey,
+    pub counts: Counts,
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.unconfirmed += other.unconfirmed;
+        self.web_searches += other.web_searches;
+        self.tokens += other.tokens;
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Summer(HashMap<SumKey, Counts>);
+
+impl Summer {
+    pub fn add(&mut self, request: &Request) {
+        let time = request.time - request.time.rem_euclid(SLOT);
+        for (index, call) in request.calls().enumerate() {
+            // A request counts once, under the model that answered.
+            let requests = u64::from(index == 0);
+            let unconfirmed = if request.is_confirmed { 0 } else { requests };
+            let key =
+                SumKey { time, thread: request.claim.thread.clone(), model: call.model.clone(), class: call.class };
+            *self.0.entry(key).or_default() +=
+                Counts { requests, unconfirmed, web_searches: call.web_searches.into(), tokens: call.tokens };
+        }
+    }
+
+    pub fn finish(self) -> Vec<Sum> {
+        self.0.into_iter().map(|(key, counts)| Sum { key, counts }).collect()
+    }
+}

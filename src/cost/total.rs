@@ -1,0 +1,91 @@
+//! Sums with prices applied.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::call::{PriceClass, Tokens};
+use super::money::Money;
+use super::prices::{ModelPrices, Prices, search_fees};
+use super::sums::Sum;
+
+/// What some requests used and cost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Total {
+    /// Requests, each counted once.
+    pub requests: u64,
+    /// All tokens, those of unpriced models too.
+    #[serde(flatten)]
+    pub tokens: Tokens,
+    /// The list price of what could be priced.
+    #[serde(rename = "cost_usd")]
+    pub cost: Money,
+    /// Models that the price table lacks. If there are any, `cost` is too low.
+    pub unpriced_models: BTreeSet<String>,
+    /// Requests whose reply never ended in the transcript, so that their output may be undercounted.
+    pub unconfirmed_requests: u64,
+    /// Requests in fast mode on a model with no known fast rate, which were priced as standard.
+    pub unpriced_fast_requests: u64,
+    /// Web searches that the usage recorded. Their fees are in `cost`.
+    pub web_searches: u64,
+    /// What the same requests would have cost with no cache.
+    #[serde(rename = "cost_without_cache_usd")]
+    pub cost_without_cache: Money,
+    /// The part of `cost` that each kind of token accounts for, in the order of `Tokens::counts`.
+    #[serde(skip)]
+    pub(crate) charges: [Money; 5],
+}
+
+impl Total {
+    /// Whether every model had a price.
+    pub fn is_complete(&self) -> bool {
+        self.unpriced_models.is_empty()
+    }
+}
+
+/// Prices sums, looking each spelling of a model up once.
+pub(crate) struct Pricer<'a> {
+    prices: &'a Prices,
+    models: HashMap<Arc<str>, Option<&'a ModelPrices>>,
+}
+
+impl<'a> Pricer<'a> {
+    pub fn new(prices: &'a Prices) -> Self {
+        Self { prices, models: HashMap::default() }
+    }
+
+    pub fn total<'s>(&mut self, sums: impl IntoIterator<Item = &'s Sum>) -> Total {
+        let mut total = Total::default();
+        sums.into_iter().for_each(|sum| self.add(&mut total, sum));
+        total
+    }
+
+    pub fn add(&mut self, total: &mut Total, Sum { key, counts }: &Sum) {
+        let fees = search_fees(counts.web_searches);
+        total.requests += counts.requests;
+        total.unconfirmed_requests += counts.unconfirmed;
+        total.web_searches += counts.web_searches;
+        total.tokens += counts.tokens;
+        total.cost += fees;
+        total.cost_without_cache += fees;
+
+        let Some(model) = *self.models.entry(key.model.clone()).or_insert_with(|| self.prices.model(&key.model)) else {
+            if !key.class.has(PriceClass::FREE) {
+                total.unpriced_models.insert(key.model.to_string());
+            }
+            return;
+        };
+        if key.class.has(PriceClass::FAST) && !model.has_fast_rate() {
+            total.unpriced_fast_requests += counts.requests;
+        }
+        for (sum, charge) in total.charges.iter_mut().zip(model.charges(key.class, &counts.tokens, key.time)) {
+            *sum += charge;
+            total.cost += charge;
+        }
+        let uncached = Tokens::new(counts.tokens.prompt(), counts.tokens.output);
+        total.cost_without_cache += model.charges(key.class, &uncached, key.time).into_iter().sum();
+    }
+}

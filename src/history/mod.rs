@@ -1,0 +1,224 @@
+//! Keeps up with the transcripts of some config folders: in the store, or in memory if there is none to use.
+
+mod folder;
+mod scan;
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use folder::Folder;
+use rayon::prelude::*;
+
+use crate::session::Digest;
+use crate::store::{FolderId, Store, StoreError};
+pub(crate) use crate::store::{Selection, Spend, Update};
+use crate::transcript::{Listing, TranscriptFile};
+
+/// Between two reports of progress.
+const STEP_BYTES: u64 = 256 << 20;
+/// Saving rarely is faster, since a batch is written in key order. This bounds the memory that it takes.
+const BATCH_REQUESTS: usize = 150_000;
+
+pub(crate) struct History {
+    folders: Vec<Folder>,
+    keeper: Keeper,
+    store_warning: Option<String>,
+}
+
+enum Keeper {
+    /// With an id and an unsaved digest for each folder.
+    Store(Store, Vec<FolderId>, Vec<Digest>),
+    Memory(Box<Digest>),
+}
+
+impl History {
+    /// Nothing is read until the folders have been looked at.
+    pub fn open(config_dirs: &[PathBuf], store: Option<&Path>) -> Self {
+        let folders = config_dirs.iter().map(|folder| Folder::new(folder)).collect();
+        let mut history = Self { folders, keeper: Keeper::Memory(Box::default()), store_warning: None };
+        if let Some(path) = store
+            && let Err(error) = history.attach(path)
+        {
+            history.give_up_store(path, &error);
+        }
+        history
+    }
+
+    fn attach(&mut self, path: &Path) -> Result<(), StoreError> {
+        let (store, mut ids) = (Store::open(path)?, Vec::new());
+        for folder in &mut self.folders {
+            let id = store.folder(&folder.config_dir)?;
+            folder.marks = store.marks(id)?;
+            ids.push(id);
+        }
+        let digests = ids.iter().map(|_| Digest::default()).collect();
+        self.keeper = Keeper::Store(store, ids, digests);
+        Ok(())
+    }
+
+    fn give_up_store(&mut self, path: &Path, error: &StoreError) {
+        let path = path.display();
+        self.store_warning = Some(format!(
+            "cannot use {path}: {error}. It is left as it is, and these figures come from the transcripts alone"
+        ));
+        self.keeper = Keeper::Memory(Box::default());
+        self.folders.iter_mut().for_each(|folder| *folder = Folder::new(&folder.config_dir));
+    }
+
+    /// Runs `work` on the store, if there is one. If it fails, the transcripts are waiting to be read from their start.
+    fn with_store<T>(
+        &mut self,
+        work: impl FnOnce(&mut Store, &[FolderId], &mut [Digest], &mut [Folder]) -> Result<T, StoreError>,
+    ) -> Option<T> {
+        let Keeper::Store(store, ids, digests) = &mut self.keeper else { return None };
+        let (result, path) = (work(store, ids, digests, &mut self.folders), store.path.clone());
+        result
+            .inspect_err(|error| {
+                self.give_up_store(&path, error);
+                self.look_everywhere();
+            })
+            .ok()
+    }
+
+    /// Finds what has changed, and returns every file that there is.
+    pub fn look_everywhere(&mut self) -> Vec<TranscriptFile> {
+        let roots: Vec<PathBuf> = self.folders.iter().map(|folder| folder.projects.clone()).collect();
+        roots.iter().flat_map(|root| self.look_at(root)).collect()
+    }
+
+    /// The same for one file or folder.
+    pub fn look_at(&mut self, path: &Path) -> Vec<TranscriptFile> {
+        let Some(folder) = self.folders.iter_mut().find(|folder| path.starts_with(&folder.projects)) else {
+            return Vec::new();
+        };
+        let listing = Listing::under(&folder.projects, path);
+        folder.compare(path, &listing);
+        listing.files
+    }
+
+    pub fn unread_bytes(&self) -> u64 {
+        self.folders.iter().flat_map(|folder| folder.waiting.values().map(|file| folder.unread_bytes(file))).sum()
+    }
+
+    /// Reads about `budget` bytes, from the files that changed last.
+    pub fn read_some(&mut self, budget: u64) {
+        let mut waiting: Vec<_> = (self.folders.iter().enumerate())
+            .flat_map(|(index, folder)| {
+                folder.waiting.values().map(move |file| (index, file, folder.unread_bytes(file)))
+            })
+            .collect();
+        waiting.sort_unstable_by_key(|(_, file, _)| Reverse(file.modified));
+        let mut taken = 0;
+        let mut chosen: Vec<_> = waiting
+            .into_iter()
+            .take_while(|(.., bytes)| {
+                taken += bytes;
+                taken - bytes < budget
+            })
+            .collect();
+        // Large files go first, so that no core is left with one at the end.
+        chosen.sort_unstable_by_key(|(.., bytes)| Reverse(*bytes));
+
+        let digests = Mutex::new(match &mut self.keeper {
+            Keeper::Store(_, _, digests) => digests.as_mut_slice(),
+            Keeper::Memory(digest) => std::slice::from_mut(&mut **digest),
+        });
+        let read = |(index, file, _): (usize, &TranscriptFile, u64)| {
+            let scanned = scan::scan(file, self.folders[index].mark(file), budget).map(|(digest, mark)| {
+                let mut digests = digests.lock().unwrap_or_else(PoisonError::into_inner);
+                let last = digests.len() - 1;
+                digests[index.min(last)].merge(digest);
+                mark
+            });
+            (index, file.clone(), scanned)
+        };
+        let is_small = taken < 1 << 20;
+        let done: Vec<_> = if is_small {
+            chosen.into_iter().map(read).collect()
+        } else {
+            chosen.into_iter().par_bridge().map(read).collect()
+        };
+        done.into_iter().for_each(|(index, file, scanned)| self.folders[index].advance(&file, scanned));
+    }
+
+    pub fn save(&mut self) {
+        self.with_store(|store, ids, digests, folders| {
+            let batches = ids.iter().zip(digests).zip(&*folders).filter(|(_, folder)| !folder.unsaved.is_empty());
+            batches
+                .into_iter()
+                .try_for_each(|((id, digest), folder)| store.save(*id, std::mem::take(digest), &folder.unsaved))
+        });
+        self.folders.iter_mut().for_each(|folder| folder.unsaved = Vec::new());
+    }
+
+    /// Reads and saves all that is waiting. `progress` is told how many bytes are left.
+    pub fn catch_up(&mut self, mut progress: impl FnMut(u64)) {
+        loop {
+            let unread = self.unread_bytes();
+            let is_full =
+                |digests: &[Digest]| digests.iter().any(|digest| digest.ledger.requests().len() >= BATCH_REQUESTS);
+            if unread == 0 || matches!(&self.keeper, Keeper::Store(_, _, digests) if is_full(digests)) {
+                self.save();
+                if self.unread_bytes() == 0 {
+                    return;
+                }
+            }
+            progress(unread);
+            self.read_some(STEP_BYTES);
+        }
+    }
+
+    /// The answer of the store, or else of memory, which first has to catch up if the store has only now failed.
+    fn answer<T>(
+        &mut self,
+        stored: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
+        held: impl FnOnce(&Digest) -> T,
+    ) -> T {
+        let had_store = matches!(self.keeper, Keeper::Store(..));
+        self.with_store(|store, ids, _, _| stored(store, ids)).unwrap_or_else(|| {
+            if had_store {
+                self.catch_up(|_| {});
+            }
+            match &self.keeper {
+                Keeper::Memory(digest) => held(digest),
+                Keeper::Store(..) => held(&Digest::default()),
+            }
+        })
+    }
+
+    pub fn spend(&mut self) -> Spend {
+        let resets =
+            |digest: &Digest| digest.outlines.values().flat_map(|outline| &outline.five_hour_resets).copied().collect();
+        self.answer(Store::spend, |digest| Spend { sums: digest.ledger.sums(), five_hour_resets: resets(digest) })
+    }
+
+    pub fn pasts(&mut self, selection: Selection) -> Update {
+        self.answer(
+            |store, ids| store.pasts(ids, selection),
+            |digest| Update { pasts: digest.pasts(), is_complete: true, revision: 0 },
+        )
+    }
+
+    /// The files that exist now and have lines which could not be read, with the number of those.
+    pub fn skipped_lines(&self) -> Vec<(PathBuf, u64)> {
+        let in_folder = |folder: &Folder| {
+            let damaged = folder.marks.iter().filter(|(_, mark)| mark.skipped_lines > 0);
+            damaged
+                .map(|(path, mark)| (folder.projects.join(&*String::from_utf8_lossy(path)), mark.skipped_lines))
+                .collect::<Vec<_>>()
+        };
+        let mut files: Vec<_> = self.folders.iter().flat_map(in_folder).collect();
+        files.sort();
+        files
+    }
+
+    /// What could not be read or stored.
+    pub fn warnings(&self) -> Vec<String> {
+        self.store_warning
+            .iter()
+            .chain(self.folders.iter().flat_map(|folder| folder.errors.values()))
+            .cloned()
+            .collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! The folders and environment that the core is handed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const PREFERENCES_FILE: &str = "com.anthropic.claudecode.plist";
+
+/// A source of settings that the client's `--setting-sources` can leave out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingSource {
+    /// The config folder.
+    User,
+    /// The project's shared files.
+    Project,
+    /// The project's files that are for one person.
+    Local,
+}
+
+/// Where Claude Code keeps its files, and how it is started. Give absolute paths.
+///
+/// ```
+/// let places = cch_top::Places::new("/home/dev", "/home/dev/shop");
+/// assert!(places.config_dir().ends_with("dev/.claude"));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Places {
+    home: PathBuf,
+    project: PathBuf,
+    config_dir: PathBuf,
+    /// In order of preference.
+    state_files: Vec<PathBuf>,
+    managed_dir: Option<PathBuf>,
+    flag_settings: Option<String>,
+    setting_sources: Vec<SettingSource>,
+    env: BTreeMap<String, String>,
+}
+
+impl Places {
+    /// The client's defaults for a session that starts in `project`, with an empty environment.
+    pub fn new(home: impl Into<PathBuf>, project: impl Into<PathBuf>) -> Self {
+        let home = home.into();
+        Self {
+            project: project.into(),
+            config_dir: home.join(".claude"),
+            state_files: vec![home.join(".claude.json")],
+            managed_dir: None,
+            flag_settings: None,
+            setting_sources: vec![SettingSource::User, SettingSource::Project, SettingSource::Local],
+            env: BTreeMap::new(),
+            home,
+        }
+    }
+
+    /// As `CLAUDE_CONFIG_DIR`. The state file is `.claude.json` inside the folder, or else, when the
+    /// folder is named `.claude`, the one beside it.
+    pub fn with_config_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.config_dir = dir.into();
+        self.state_files = vec![self.config_dir.join(".claude.json")];
+        if self.config_dir.ends_with(".claude") {
+            self.state_files.push(self.config_dir.with_file_name(".claude.json"));
+        }
+        self
+    }
+
+    /// The folder that the session starts in.
+    pub fn with_project(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.project = dir.into();
+        self
+    }
+
+    /// Replaces the system's managed folder. The macOS property list is then looked for only in this folder.
+    pub fn with_managed_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.managed_dir = Some(dir.into());
+        self
+    }
+
+    /// As the client's `--settings`: a JSON object, or a file, which may be relative to the project.
+    pub fn with_flag_settings(mut self, file_or_json: impl Into<String>) -> Self {
+        self.flag_settings = Some(file_or_json.into());
+        self
+    }
+
+    /// As the client's `--setting-sources`.
+    pub fn with_setting_sources(mut self, sources: &[SettingSource]) -> Self {
+        self.setting_sources = sources.to_vec();
+        self
+    }
+
+    /// The client's environment. `PATH`, `USER` and `CLAUDE_CODE_PLUGIN_CACHE_DIR` are used.
+    pub fn with_env(mut self, env: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        self.env = env.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        self
+    }
+
+    /// The user's home folder.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// The folder of user settings and transcripts.
+    pub fn config_dir(&self) -> &Path {
+        &self.config_dir
+    }
+
+    /// The folder that the session starts in.
+    pub fn project(&self) -> &Path {
+        &self.project
+    }
+
+    pub(crate) fn state_files(&self) -> &[PathBuf] {
+        &self.state_files
+    }
+
+    pub(crate) fn managed_dir(&self) -> &Path {
+        self.managed_dir.as_deref().unwrap_or(Path::new(match std::env::consts::OS {
+            "macos" => "/Library/Application Support/ClaudeCode",
+            "windows" => r"C:\Program Files\ClaudeCode",
+            _ => "/etc/claude-code",
+        }))
+    }
+
+    /// Managed property lists, the one that wins first.
+    pub(crate) fn preference_files(&self) -> Vec<PathBuf> {
+        let system = Path::new("/Library/Managed Preferences");
+        match &self.managed_dir {
+            Some(dir) => vec![dir.join(PREFERENCES_FILE)],
+            None if cfg!(target_os = "macos") => {
+                let folders = self.variable("USER").map(|user| system.join(user)).into_iter().chain([system.into()]);
+                folders.map(|folder| folder.join(PREFERENCES_FILE)).collect()
+            }
+            None => Vec::new(),
+        }
+    }
+
+    pub(crate) fn plugins_dir(&self) -> PathBuf {
+        self.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+            .map_or_else(|| self.config_dir.join("plugins"), |dir| self.resolve(dir))
+    }
+
+    /// A path from configuration, which may start with `~/` or be relative to the project.
+    pub(crate) fn resolve(&self, path: &str) -> PathBuf {
+        let path = path.strip_prefix("~/").map_or_else(|| self.project.join(path), |rest| self.home.join(rest));
+        path.components().collect()
+    }
+
+    pub(crate) fn flag_settings(&self) -> Option<&str> {
+        self.flag_settings.as_deref()
+    }
+
+    pub(crate) fn loads(&self, source: SettingSource) -> bool {
+        self.setting_sources.contains(&source)
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Option<&str> {
+        self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+}
+
+impl fmt::Debug for Places {
+    // Inline settings and the environment's values can hold secrets.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Places")
+            .field("home", &self.home)
+            .field("project", &self.project)
+            .field("config_dir", &self.config_dir)
+            .field("managed_dir", &self.managed_dir())
+            .field("setting_sources", &self.setting_sources)
+            .field("env", &self.env.keys())
+            .finish_non_exhaustive()
+    }
+}

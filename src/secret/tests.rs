@@ -1,0 +1,106 @@
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::*;
+
+fn fake() -> String {
+    ["q7Zr", "81mK", "w0Lp", "Xc4v", "Tn52"].concat()
+}
+
+#[test]
+fn a_secret_is_hidden_in_each_place_and_reported() {
+    for template in [
+        "https://dev:§@db.example/app",
+        "postgres://dev:§@db.example:5432/app",
+        "https://§@errors.example/1",
+        "https://audit.example/in?page=2&token=§&x=1",
+        "https://audit.example/in?key=§",
+        "curl -d hi https://hooks.slack.com/services/§",
+        "https://discord.com/api/webhooks/§?wait=true",
+        "https://api.telegram.org/bot§",
+        "curl -H 'Authorization: Bearer §' x",
+        "curl -H \"Authorization: token §\" x",
+        r#""curl -H \"X-Api-Key: §\" x""#,
+        "curl -H 'Cookie: §' x",
+        "sent Bearer § twice",
+        "deploy --token § --fast",
+        "deploy --api-key=§",
+        "curl -u dev:§ x",
+        "API_KEY=§ run",
+        "export PGPASSWORD='§'; psql",
+        "run ${AUDIT_TOKEN:-§}",
+        r#"{"password": "§", "user": "dev"}"#,
+        r#"-d "{\"apiKey\":\"§\"}""#,
+        "client_secret = \"§\"",
+        "password: §",
+    ] {
+        let text = template.replace('§', &fake());
+        let masked = mask(&text);
+        assert_eq!(masked, template.replace('§', MASK));
+        assert_eq!(mask(&masked), masked);
+        assert!(is_in(&text) && !is_in(&masked), "{template}");
+    }
+}
+
+#[test]
+fn tokens_are_known_by_their_form() {
+    for prefix in ["ghp_", "sk-ant-api03-", "xoxb-", "AKIA", "eyJhbGciOiJI.eyJzdWIi."] {
+        assert_eq!(mask(&format!("use {prefix}{} now", fake())), "use *** now");
+    }
+    let (begin, end) = (["-----BEGIN RSA PRIV", "ATE KEY-----"].concat(), "-----END RSA PRIVATE KEY-----");
+    assert_eq!(mask(&format!("{begin}\n{}\n{end}", fake())), format!("{begin}***{end}"));
+}
+
+#[test]
+fn references_prose_and_code_stay() {
+    for text in [
+        "curl -H \"Authorization: Bearer $TOKEN\" https://dev:${PASSWORD}@host/?token=${TOKEN}",
+        "API_KEY=\"$(cat ~/.key)\" run --token \"$TOKEN\" --password-file x",
+        "https://hooks.slack.com/services/$SLACK_PATH https://api.telegram.org/bot${BOT}/sendMessage",
+        "The token: expired. Basic usage needs a bearer token, or a password.",
+        "let token = lexer.next(); if token == other { max_tokens=4096 }",
+        "struct Login { password: String, token: Option<u64> }",
+        "connect(token=self.token, key=name); sorted(x, key=len); token=read_token()",
+        "docker run -u 1000:1000 x; date -u +%H:%M; git push -u origin main",
+        "ssh://git@host/x https://host/commit/0123456789abcdef0123456789abcdef01234567",
+        "grep -E 'API_KEY=' .env; pip install sk-learn-extras-for-everyone",
+    ] {
+        assert!(matches!(mask(text), Cow::Borrowed(_)), "{}", mask(text));
+    }
+}
+
+#[test]
+fn a_placeholder_is_hidden_but_not_reported() {
+    for text in ["API_KEY=x", "--token YOUR_TOKEN", "SORT_KEY=created"] {
+        assert!(mask(text).ends_with(MASK) && !is_in(text), "{text}");
+    }
+}
+
+#[test]
+fn structured_values_lose_every_literal_that_may_be_secret() {
+    let server = json!({
+        "args": ["--board", "--token", "plain words", format!("{0}{0}", fake()), "-y"],
+        "env": {"REGION": "north", "PIN": 1234, "TOKEN": "${TOKEN}", "OTHER": "${OTHER:-fallback}"},
+        "headers": {"Authorization": "Bearer $TOKEN", "X-Team": "shop"},
+        "oauth": {"clientSecret": "word"},
+    });
+    let masked = json!({
+        "args": ["--board", "--token", MASK, MASK, "-y"],
+        "env": {"REGION": MASK, "PIN": MASK, "TOKEN": "${TOKEN}", "OTHER": MASK},
+        "headers": {"Authorization": "Bearer $TOKEN", "X-Team": MASK},
+        "oauth": {"clientSecret": MASK},
+    });
+    assert_eq!(mask_json(&server), masked);
+    assert!(is_in_header("X-Api-Key", "made-up-value") && is_in_header("Authorization", "Bearer made-up-value"));
+    assert!(!is_in_header("Authorization", "Bearer $TOKEN") && !is_in_header("Content-Type", "application/json"));
+    assert!(is_in_argument(&["--token", &fake()], 1) && !is_in_argument(&["--name", &fake()], 1));
+}
+
+proptest! {
+    #[test]
+    fn any_text_can_be_masked(text in r#"(token|KEY|-u|Bearer|https://|Authorization|a1b2c3|[=:@/"'\\$ é{}\n-]){0,12}"#) {
+        let secrets = find(&text);
+        prop_assert!(secrets.windows(2).all(|pair| pair[0].span.end < pair[1].span.start));
+        prop_assert_eq!(secrets.is_empty(), matches!(mask(&text), Cow::Borrowed(_)));
+    }
+}

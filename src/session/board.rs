@@ -1,0 +1,136 @@
+//! All sessions: joins history, the clients' state files and the latest lines, and follows those that run.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::client::Clients;
+use super::digest::{Past, Pasts};
+use super::file_index::FileIndex;
+use super::live::{Feed, Follower, TailLimits};
+use super::process::Liveness;
+use super::state::State;
+use super::view::{Present, Session};
+use crate::cost::{Prices, Sum};
+use crate::time::Millis;
+use crate::transcript::TranscriptFile;
+
+const LIMITS: TailLimits = TailLimits { backlog_bytes: 2 << 20, turn_bytes: 256 << 10, text_columns: 240 };
+/// A session's share of one round of reading.
+const EVENTS_PER_TURN: usize = 5000;
+
+pub(crate) struct Board {
+    config_dirs: Vec<PathBuf>,
+    pub prices: Arc<Prices>,
+    clients: Clients,
+    pasts: HashMap<String, Arc<Past>>,
+    /// The views of sessions that only a new line or a new client can change.
+    settled: HashMap<String, Option<Arc<Session>>>,
+    pub files: FileIndex,
+    followed: HashMap<String, (Follower, Feed)>,
+}
+
+impl Board {
+    pub fn new(config_dirs: &[PathBuf], prices: Arc<Prices>) -> Self {
+        let (clients, pasts, settled, files, followed) = Default::default();
+        Self { config_dirs: config_dirs.to_vec(), prices, clients, pasts, settled, files, followed }
+    }
+
+    pub fn forget_pasts(&mut self) {
+        self.pasts.clear();
+        self.settled.clear();
+    }
+
+    pub fn add_pasts(&mut self, pasts: Pasts) {
+        for (id, past) in pasts {
+            self.settled.remove(&id);
+            self.pasts.insert(id, Arc::new(past));
+        }
+    }
+
+    /// Whether anything changed.
+    pub fn refresh_clients(&mut self) -> bool {
+        let fresh = self.clients.refreshed(&self.config_dirs);
+        std::mem::replace(&mut self.clients, fresh) != self.clients
+    }
+
+    pub fn sums(&self) -> impl Iterator<Item = &Sum> + Clone {
+        self.pasts.values().flat_map(|past| &past.sums)
+    }
+
+    pub fn five_hour_resets(&self) -> Vec<Millis> {
+        self.pasts.values().flat_map(|past| &past.outline.five_hour_resets).copied().collect()
+    }
+
+    /// Sessions whose client has a state file, and is not known to be dead.
+    pub fn sessions_with_clients(&self) -> Vec<String> {
+        let clients = self.clients.by_session().into_values();
+        clients.filter(|client| client.liveness != Liveness::Dead).map(|client| client.session.clone()).collect()
+    }
+
+    /// Newest first.
+    pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
+        let clients = self.clients.by_session();
+        let unprompted = clients.keys().copied().filter(|id| !self.pasts.contains_key(*id));
+        let mut sessions = Vec::with_capacity(self.pasts.len());
+        for id in self.pasts.keys().map(String::as_str).chain(unprompted) {
+            let client = clients.get(id).copied();
+            if let Some(view) = self.settled.get(id).filter(|_| client.is_none()) {
+                sessions.extend(view.clone());
+                continue;
+            }
+            let activities = self.followed.get(id).map(|(follower, _)| &follower.activities);
+            let present = Present { client, activities, prices: &self.prices, now };
+            let view = Session::new(id, self.pasts.get(id).cloned().unwrap_or_default(), present).map(Arc::new);
+            if client.is_none()
+                && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
+            {
+                self.settled.insert(id.to_owned(), view.clone());
+            }
+            sessions.extend(view);
+        }
+        sessions.sort_unstable_by(|a, b| (Reverse(a.last_at), &a.id).cmp(&(Reverse(b.last_at), &b.id)));
+        sessions
+    }
+
+    pub fn files_of(&self, id: &str) -> Vec<&TranscriptFile> {
+        self.files.of(id, self.pasts.get(id).map(|past| &past.outline))
+    }
+
+    /// Follows just these sessions, and reads their new lines. Returns whether some are left for another turn.
+    pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
+        self.followed.retain(|id, _| ids.contains(id));
+        let mut has_more = false;
+        for id in ids {
+            let (follower, feed) =
+                self.followed.entry(id.clone()).or_insert_with(|| (Follower::new(LIMITS), Feed::default()));
+            self.files
+                .of(id, self.pasts.get(id).map(|past| &past.outline))
+                .into_iter()
+                .for_each(|file| follower.notice(file));
+            let events = std::iter::from_fn(|| follower.next_event()).take(EVENTS_PER_TURN);
+            has_more |= events.map(|event| feed.add(event)).count() == EVENTS_PER_TURN;
+            // History reads the same files, and reports what it cannot.
+            follower.errors.clear();
+        }
+        has_more
+    }
+
+    /// For a single look: all sessions, once the latest lines of those that run have been read.
+    pub fn sessions_with_activity(&mut self, now: Millis) -> Vec<Arc<Session>> {
+        let running = self.sessions(now).into_iter().filter(|session| session.state() != State::Ended);
+        let running = running.map(|session| session.id.clone()).collect();
+        while self.follow(&running) {}
+        self.sessions(now)
+    }
+
+    pub fn feed(&self, id: &str) -> Option<&Feed> {
+        self.followed.get(id).map(|(_, feed)| feed)
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.clients.problems
+    }
+}

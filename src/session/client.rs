@@ -1,0 +1,125 @@
+//! The state that each running client writes to `sessions/<pid>.json`.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::process::{Liveness, ProcessId};
+use crate::text;
+use crate::time::Millis;
+use crate::transcript::{Json, read_small};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Status {
+    Idle,
+    /// No turn, but a background shell.
+    Shell,
+    Busy,
+    /// For what, in the client's words.
+    Waiting(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Client {
+    pub session: String,
+    pub process: ProcessId,
+    pub liveness: Liveness,
+    pub status: Status,
+    pub status_since: Option<Millis>,
+    pub cwd: Option<String>,
+    pub name: Option<String>,
+    pub entrypoint: Option<String>,
+}
+
+/// The clients of some config folders, by file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Clients {
+    files: HashMap<PathBuf, Client>,
+    /// Files that gave nothing, and why.
+    pub problems: Vec<String>,
+}
+
+pub(crate) fn clients_folder(config_dir: &Path) -> PathBuf {
+    config_dir.join("sessions")
+}
+
+impl Clients {
+    /// Reads the files again. One that is caught while it is rewritten keeps its last state.
+    pub fn refreshed(&self, config_dirs: &[PathBuf]) -> Self {
+        let mut fresh = Self::default();
+        let entries = config_dirs.iter().filter_map(|folder| clients_folder(folder).read_dir().ok()).flatten();
+        // The key files beside them are never opened.
+        for path in entries
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
+        {
+            // The client truncates the file and then writes it, so a second look nearly always finds it whole.
+            match Client::read(&path)
+                .or_else(|_| Client::read(&path))
+                .or_else(|problem| self.files.get(&path).cloned().ok_or(problem))
+            {
+                Ok(client) => drop(fresh.files.insert(path, Client { liveness: client.process.liveness(), ..client })),
+                Err(problem) if path.exists() => fresh.problems.push(problem),
+                Err(_) => {}
+            }
+        }
+        fresh
+    }
+
+    /// By session id. A killed client's file stays, so a session can have several: the most alive one speaks for it.
+    pub fn by_session(&self) -> HashMap<&str, &Client> {
+        let mut clients: Vec<&Client> = self.files.values().collect();
+        clients.sort_by_key(|client| (client.liveness, client.status_since));
+        clients.into_iter().map(|client| (client.session.as_str(), client)).collect()
+    }
+}
+
+impl Client {
+    fn read(path: &Path) -> Result<Self, String> {
+        let bytes = read_small(path).map_err(|error| error.to_string())?;
+        Json::parse(&bytes)
+            .and_then(Self::parse)
+            .ok_or_else(|| format!("{} is not a client's state file", path.display()))
+    }
+
+    fn parse(file: Json) -> Option<Self> {
+        let [pid, ticks, domain, started_at, session, status, waiting_for, since, updated, cwd, name, entrypoint] =
+            file.fields([
+                "pid",
+                "procStart",
+                "pidDomain",
+                "startedAt",
+                "sessionId",
+                "status",
+                "waitingFor",
+                "statusUpdatedAt",
+                "updatedAt",
+                "cwd",
+                "name",
+                "entrypoint",
+            ]);
+        let time = |value: Json| Some(value.counter() as Millis).filter(|&time| time > 0);
+        let label = |value: Json| value.text().map(|text| text::excerpt(&text, 200));
+        Some(Self {
+            session: text::one_line(&session.text()?),
+            process: ProcessId {
+                pid: pid.counter().try_into().ok()?,
+                start_ticks: ticks.string().or(time(ticks).map(|ticks| ticks.to_string())),
+                domain: domain.string(),
+                started_at: time(started_at),
+            },
+            liveness: Liveness::Unknowable,
+            status: match status.word() {
+                b"busy" => Status::Busy,
+                b"shell" => Status::Shell,
+                b"waiting" => Status::Waiting(label(waiting_for).unwrap_or_else(|| "input needed".to_owned())),
+                _ => Status::Idle,
+            },
+            status_since: time(since).or(time(updated)).or(time(started_at)),
+            cwd: cwd.string(),
+            name: label(name),
+            entrypoint: label(entrypoint),
+        })
+    }
+}

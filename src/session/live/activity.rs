@@ -1,0 +1,83 @@
+//! What one thread is doing right now.
+
+use super::event::{Event, EventKind};
+use crate::session::tool::{asks_the_user, launches_agent};
+use crate::time::Millis;
+
+/// More than any reply asks for at once. A transcript that never answers its calls must not grow this for ever.
+const MAX_OPEN_CALLS: usize = 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OpenCall {
+    id: String,
+    pub tool: String,
+    pub summary: String,
+    pub since: Millis,
+    is_permitted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Doing {
+    Call(OpenCall),
+    /// Waiting for the model. An interactive client records a retry only as one more request.
+    Thinking {
+        since: Millis,
+        attempt: u32,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Activity {
+    open_calls: Vec<OpenCall>,
+    request: Option<(Millis, u32)>,
+    pub last_reply: Option<String>,
+}
+
+impl Activity {
+    /// Also pairs a result with its call.
+    pub(super) fn observe(&mut self, event: &mut Event) {
+        match &mut event.kind {
+            EventKind::Request => {
+                self.request = Some(self.request.map_or((event.time, 1), |(since, attempt)| (since, attempt + 1)))
+            }
+            EventKind::ToolCall { tool, call_id, .. } => {
+                self.request = None;
+                self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));
+                let (id, tool, summary) = (call_id.clone(), tool.clone(), event.text.clone());
+                self.open_calls.push(OpenCall { id, tool, summary, since: event.time, is_permitted: false });
+            }
+            EventKind::Permitted { call_id } => {
+                self.open_calls.iter_mut().filter(|call| call.id == *call_id).for_each(|call| call.is_permitted = true);
+            }
+            EventKind::ToolResult { call_id, tool, duration_ms, .. } => {
+                if let Some(call) = self.open_calls.extract_if(.., |call| call.id == *call_id).next() {
+                    (*tool, *duration_ms) = (Some(call.tool), Some((event.time - call.since).max(0)));
+                }
+            }
+            EventKind::Reply => (self.request, self.last_reply) = (None, Some(event.text.clone())),
+            EventKind::Thinking => self.request = None,
+            // The line that starts a request or a call can reach the disk before the prompt that led to it.
+            EventKind::Prompt | EventKind::Interruption | EventKind::Error | EventKind::TurnEnd => {
+                self.open_calls.retain(|call| call.since > event.time);
+                self.request = self.request.filter(|(since, _)| *since > event.time);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn doing(&self) -> Option<Doing> {
+        let call =
+            self.open_calls.iter().find(|call| !launches_agent(call.tool.as_bytes())).or(self.open_calls.first());
+        call.cloned().map(Doing::Call).or(self.request.map(|(since, attempt)| Doing::Thinking { since, attempt }))
+    }
+
+    /// The call that the user would be asked about. A transcript shows it only as a call with no result.
+    pub fn awaited_call(&self, waiting_for: &str) -> Option<&OpenCall> {
+        let mut calls = self.open_calls.iter();
+        match waiting_for {
+            "dialog open" => None,
+            "input needed" => calls.find(|call| asks_the_user(call.tool.as_bytes()) || call.tool.starts_with("mcp__")),
+            _ => calls.find(|call| !call.is_permitted && !launches_agent(call.tool.as_bytes())),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! A session's latest events, with each tool call and its result as one row.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::event::{Event, EventKind};
+
+const MAX_ROWS: usize = 2000;
+
+/// Cheap to clone, so that each snapshot has its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Feed {
+    /// In order of time.
+    pub rows: VecDeque<Arc<Event>>,
+}
+
+impl Feed {
+    pub fn add(&mut self, event: Event) {
+        if !event.is_shown() {
+            return;
+        }
+        if let EventKind::ToolResult { call_id: answered, .. } = &event.kind
+            && let Some(row) = self.rows.iter_mut().rev().find(|row| is_call(row, answered))
+            && let EventKind::ToolCall { result, .. } = &mut Arc::make_mut(row).kind
+        {
+            *result = Some(Box::new(event));
+            return;
+        }
+        let position = self.rows.iter().rposition(|row| row.time <= event.time).map_or(0, |before| before + 1);
+        self.rows.insert(position, Arc::new(event));
+        if self.rows.len() > MAX_ROWS {
+            self.rows.pop_front();
+        }
+    }
+}
+
+fn is_call(row: &Event, wanted: &str) -> bool {
+    matches!(&row.kind, EventKind::ToolCall { call_id, .. } if call_id == wanted)
+}

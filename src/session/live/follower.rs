@@ -1,0 +1,72 @@
+//! Follows all the files of one session, and gives their events in order of time.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io::ErrorKind;
+
+use foldhash::HashMap;
+
+use super::activity::Activity;
+use super::event::Event;
+use super::tail::{Tail, TailLimits};
+use crate::transcript::{FileKind, ReadError, TranscriptFile};
+
+/// By agent id, with `None` for the main thread.
+pub(crate) type Activities = HashMap<Option<String>, Activity>;
+
+pub(crate) struct Follower {
+    limits: TailLimits,
+    /// By agent and not by path, since a session's files move with it into a worktree.
+    lanes: BTreeMap<Option<String>, Lane>,
+    pub activities: Activities,
+    pub errors: Vec<ReadError>,
+}
+
+struct Lane {
+    tail: Tail,
+    unread: VecDeque<Event>,
+}
+
+impl Follower {
+    pub fn new(limits: TailLimits) -> Self {
+        Self { limits, lanes: BTreeMap::new(), activities: Activities::default(), errors: Vec::new() }
+    }
+
+    /// Takes note of a file of this session as it is now: new, grown or moved.
+    pub fn notice(&mut self, file: &TranscriptFile) {
+        if !matches!(file.kind, FileKind::Main | FileKind::Agent) {
+            return;
+        }
+        let new_lane = || Lane { tail: Tail::new(file.clone()), unread: VecDeque::new() };
+        let tail = &mut self.lanes.entry(file.agent_id().map(str::to_owned)).or_insert_with(new_lane).tail;
+        let has_changed = if file.path == tail.file.path {
+            file.stamp != tail.file.stamp
+        } else {
+            // Of two copies, the one that is written to.
+            file.modified > tail.file.modified || !tail.file.path.exists()
+        };
+        if has_changed {
+            (tail.file, tail.is_due) = (file.clone(), true);
+        }
+    }
+
+    pub fn skipped_lines(&self) -> u64 {
+        self.lanes.values().map(|lane| lane.tail.skipped_lines).sum()
+    }
+
+    /// The earliest event that any file has ready. Within a file, the order is that of its lines.
+    pub fn next_event(&mut self) -> Option<Event> {
+        for lane in self.lanes.values_mut() {
+            while lane.unread.is_empty() && lane.tail.is_due {
+                match lane.tail.read(self.limits) {
+                    Ok(events) => lane.unread = events.into(),
+                    Err(error) if error.kind() == ErrorKind::NotFound => {}
+                    Err(error) => self.errors.push(error),
+                }
+            }
+        }
+        let ready = self.lanes.values_mut().filter_map(|lane| Some((lane.unread.front()?.time, lane)));
+        let mut event = ready.min_by_key(|(time, _)| *time)?.1.unread.pop_front()?;
+        self.activities.entry(event.thread.agent.clone()).or_default().observe(&mut event);
+        Some(event)
+    }
+}

@@ -1,0 +1,30 @@
+//! What records add up to: outlines that history keeps, live activity, and the state of each session.
+
+mod board;
+mod client;
+mod describe;
+mod digest;
+mod file_index;
+mod hook_run;
+mod hook_tally;
+mod limit;
+mod live;
+mod outline;
+mod process;
+mod said;
+mod state;
+mod tool;
+mod view;
+
+pub(crate) use board::Board;
+pub(crate) use client::{Clients, clients_folder};
+pub(crate) use describe::short_tool_name;
+pub(crate) use digest::{Digest, Past, Pasts, Reading, gather_pasts};
+pub(crate) use file_index::FileIndex;
+pub(crate) use hook_run::{HookRun, Outcome};
+pub(crate) use hook_tally::{HandlerMark, HookTally, KeptRun, Tallier};
+pub(crate) use live::{Activities, Doing, Event, EventKind, Feed, Follower, OpenCall, Place, TailLimits};
+pub(crate) use outline::{AgentState, Outline, ServerState};
+pub(crate) use state::{SILENT_END, State};
+pub(crate) use tool::server_in_tool_names;
+pub(crate) use view::{Agent, Present, Session, Work, tree_branches};

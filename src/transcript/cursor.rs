@@ -1,0 +1,50 @@
+//! A place in a transcript that can be saved, and checked before it is trusted again.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const HEAD_BYTES: u64 = 512;
+/// Lines of one session end alike for several hundred bytes, so the check has to reach well past those.
+const TAIL_BYTES: u64 = 2048;
+
+/// How far a transcript has been read. The default is its start.
+///
+/// A cursor remembers the file's identity and the bytes before its offset. It stays valid when the file grows or is
+/// renamed, and sends a [`Reader`](super::Reader) back to the start when the file was cut, rewritten or replaced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub(crate) offset: u64,
+    /// Kept below 2^53, so that a cursor survives any JSON tool.
+    pub(crate) check: u64,
+}
+
+impl Cursor {
+    /// The number of bytes that lie before the cursor.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub(super) fn at(file: &File, offset: u64) -> io::Result<Self> {
+        if offset == 0 {
+            return Ok(Self::default());
+        }
+        let mut sample = [0; (HEAD_BYTES + TAIL_BYTES) as usize];
+        let (head, tail) = (offset.min(HEAD_BYTES) as usize, offset.min(TAIL_BYTES) as usize);
+        read_at(file, 0, &mut sample[..head])?;
+        read_at(file, offset - tail as u64, &mut sample[head..head + tail])?;
+        let check = xxh3_64_with_seed(&sample[..head + tail], super::files::identity(&file.metadata()?));
+        Ok(Self { offset, check: check >> 11 })
+    }
+
+    pub(super) fn fits(&self, file: &File) -> bool {
+        Self::at(file, self.offset).is_ok_and(|now| now == *self)
+    }
+}
+
+fn read_at(mut file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
+}

@@ -1,0 +1,193 @@
+//! Finds the transcripts of a config folder, in the layouts of every client since 1.0.
+
+use std::collections::HashSet;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::reader::ReadError;
+use crate::time::{Millis, millis_of};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Main,
+    Agent,
+    /// An agent's `.meta.json`: one object, rewritten whole.
+    AgentMeta,
+    /// The requests that compaction made.
+    ModelCalls,
+}
+
+/// A file under `projects/`.
+#[derive(Clone, Debug)]
+pub struct TranscriptFile {
+    pub(crate) path: PathBuf,
+    pub(crate) kind: FileKind,
+    /// How many bytes of `path` lead up to the project's folder.
+    prefix: usize,
+    pub(crate) size: u64,
+    pub(crate) modified: Millis,
+    /// The earlier of creation and last change: copying and restoring files keeps only one of the two.
+    pub(crate) born: Millis,
+    /// Differs whenever the file may have changed.
+    pub(crate) stamp: u64,
+}
+
+/// The files that a search found, and what it could not look into.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Listing {
+    /// In no particular order.
+    pub files: Vec<TranscriptFile>,
+    /// Each costs only the file or folder that it names.
+    pub errors: Vec<ReadError>,
+}
+
+/// Every transcript in a config folder such as `~/.claude`, those of subagents included.
+pub fn find(config_dir: impl AsRef<Path>) -> Listing {
+    let projects = projects_of(config_dir.as_ref());
+    let mut listing = Listing::under(&projects, &projects);
+    listing.files.retain(|file| file.kind != FileKind::AgentMeta);
+    listing
+}
+
+pub(crate) fn projects_of(config_dir: &Path) -> PathBuf {
+    config_dir.join("projects")
+}
+
+impl Listing {
+    /// What is at or below `path`, which lies in `projects`.
+    pub(crate) fn under(projects: &Path, path: &Path) -> Self {
+        let mut listing = Self::default();
+        listing.visit(projects, path.to_owned(), path.metadata(), &mut HashSet::new());
+        listing
+    }
+
+    fn visit(
+        &mut self,
+        projects: &Path,
+        path: PathBuf,
+        found: std::io::Result<Metadata>,
+        links: &mut HashSet<PathBuf>,
+    ) {
+        match (found, kind_of(&path)) {
+            (Ok(found), _) if found.is_dir() => self.walk(projects, &path, links),
+            (Ok(found), Some(kind)) if found.is_file() => {
+                self.files.push(TranscriptFile::new(projects, path, kind, &found))
+            }
+            (Ok(_), Some(_)) => self.failed(&path, std::io::Error::other("it is not a regular file")),
+            (Ok(_), None) => {}
+            (Err(cause), _) => self.failed(&path, cause),
+        }
+    }
+
+    fn walk(&mut self, projects: &Path, folder: &Path, links: &mut HashSet<PathBuf>) {
+        let entries = match fs::read_dir(folder) {
+            Ok(entries) => entries,
+            Err(cause) => return self.failed(folder, cause),
+        };
+        for entry in entries {
+            let (entry, kind) = match entry.and_then(|entry| entry.file_type().map(|kind| (entry, kind))) {
+                Ok(found) => found,
+                Err(cause) => return self.failed(folder, cause),
+            };
+            let path = entry.path();
+            if kind.is_symlink() {
+                // Each target is followed once, and never one that leads back above the link.
+                let leads_back = |target: &PathBuf| folder.canonicalize().is_ok_and(|here| here.starts_with(target));
+                if path.canonicalize().map_or(true, |target| !leads_back(&target) && links.insert(target)) {
+                    let found = path.metadata();
+                    self.visit(projects, path, found, links);
+                }
+            } else if kind.is_dir() {
+                if !path.ends_with("tool-results") {
+                    self.walk(projects, &path, links);
+                }
+            } else if kind_of(&path).is_some() {
+                self.visit(projects, path, entry.metadata(), links);
+            }
+        }
+    }
+
+    fn failed(&mut self, path: &Path, cause: std::io::Error) {
+        if cause.kind() != ErrorKind::NotFound {
+            self.errors.push(ReadError::new(path, cause));
+        }
+    }
+}
+
+fn kind_of(path: &Path) -> Option<FileKind> {
+    let name = path.file_name()?.as_encoded_bytes();
+    match (name.starts_with(b"agent-"), name.ends_with(b".jsonl")) {
+        (true, true) => Some(FileKind::Agent),
+        (true, false) => name.ends_with(b".meta.json").then_some(FileKind::AgentMeta),
+        (false, true) => Some(FileKind::Main),
+        (false, false) => (name == b"calls.jsonl.record").then_some(FileKind::ModelCalls),
+    }
+}
+
+impl TranscriptFile {
+    fn new(projects: &Path, path: PathBuf, kind: FileKind, found: &Metadata) -> Self {
+        let changed = found.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        let nanos = changed.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |age| age.as_nanos() as u64);
+        let stamp = xxh3_64([found.len(), nanos, identity(found)].map(u64::to_le_bytes).as_flattened());
+        let born = millis_of(found.created().map_or(changed, |created| created.min(changed)));
+        let prefix = projects.as_os_str().len() + 1;
+        Self { path, kind, prefix, size: found.len(), modified: millis_of(changed), born, stamp }
+    }
+
+    /// A transcript by itself, wherever it lies.
+    pub(crate) fn at(path: &Path) -> Result<Self, ReadError> {
+        let found = path.metadata().map_err(|cause| ReadError::new(path, cause))?;
+        let projects = path.ancestors().find(|folder| folder.ends_with("projects")).or(path.parent());
+        Ok(Self::new(projects.unwrap_or(path), path.to_owned(), kind_of(path).unwrap_or(FileKind::Main), &found))
+    }
+
+    /// Where the file is now. Claude Code moves a session's files when it enters a worktree.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The path from the project's folder on.
+    pub(crate) fn relative(&self) -> &[u8] {
+        self.path.as_os_str().as_encoded_bytes().get(self.prefix..).unwrap_or_default()
+    }
+
+    fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.relative()
+            .split(|&byte| std::path::is_separator(byte.into()))
+            .map(|part| str::from_utf8(part).unwrap_or("?"))
+    }
+
+    /// The name of the folder under `projects/`.
+    pub(crate) fn project(&self) -> &str {
+        self.parts().next().unwrap_or_default()
+    }
+
+    /// The session's id, as far as the path tells. Clients 2.0 put subagents beside the sessions, where it does not.
+    pub fn session_id(&self) -> Option<&str> {
+        let mut parts = self.parts().rev();
+        let name = parts.next()?;
+        match parts.position(|part| part == "subagents") {
+            Some(_) => parts.next(),
+            None => (self.kind == FileKind::Main).then(|| name.strip_suffix(".jsonl").unwrap_or(name)),
+        }
+    }
+
+    /// The subagent's id, for a subagent's file.
+    pub fn agent_id(&self) -> Option<&str> {
+        let name = self.parts().next_back()?.strip_prefix("agent-")?;
+        name.strip_suffix(".jsonl").or_else(|| name.strip_suffix(".meta.json"))
+    }
+}
+
+/// What stays the same while a file is appended to or renamed.
+pub(super) fn identity(metadata: &Metadata) -> u64 {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::ino(metadata);
+    #[cfg(not(unix))]
+    return metadata.created().map_or(0, |created| millis_of(created) as u64);
+}

@@ -1,0 +1,23 @@
+//! Finds Claude Code's transcripts, and reads them from a saved place.
+//!
+//! [`find`] lists the files. A [`Reader`] goes through one of them from a [`Cursor`], and survives what real files
+//! hold: torn and glued lines, runs of NUL, lone surrogates, byte order marks, CRLF, and lines of any length.
+
+mod cursor;
+mod files;
+mod json;
+mod line;
+mod reader;
+mod record;
+mod splitter;
+mod thread;
+
+pub use cursor::Cursor;
+pub(crate) use files::{FileKind, projects_of};
+pub use files::{Listing, TranscriptFile, find};
+pub(crate) use json::Json;
+pub use line::{Compaction, Line};
+pub(crate) use reader::read_small;
+pub use reader::{DEFAULT_MAX_LINE_BYTES, Entry, ReadError, Reader};
+pub(crate) use record::{Block, BlockKind, Record, Usage};
+pub(crate) use thread::{Attribution, Thread};

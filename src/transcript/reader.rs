@@ -1,0 +1,217 @@
+//! Reads the records that follow a cursor.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::cursor::Cursor;
+use super::line::Line;
+use super::record::Record;
+use super::splitter::{Split, Splitter};
+
+/// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
+pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
+const MAX_SMALL_BYTES: u64 = 1 << 20;
+
+/// A transcript that could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub struct ReadError {
+    pub(crate) path: PathBuf,
+    pub(crate) cause: io::Error,
+}
+
+impl ReadError {
+    pub(crate) fn new(path: &Path, cause: io::Error) -> Self {
+        Self { path: path.to_owned(), cause }
+    }
+
+    /// The file in question.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The cause. [`io::ErrorKind::NotFound`] is ordinary: Claude Code moves and deletes transcripts.
+    pub fn kind(&self) -> io::ErrorKind {
+        self.cause.kind()
+    }
+}
+
+/// What a [`Reader`] found next.
+#[derive(Debug)]
+#[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "nearly every entry is a line, and a box would allocate for each")]
+pub enum Entry<'a> {
+    /// A complete record. Two that were glued into one line come one by one.
+    Line(Line<'a>),
+    /// The bytes of a line over the cap, which was passed over unread.
+    Oversize(Range<u64>),
+    /// Bytes that are no record, such as a line that was torn.
+    Damaged(Range<u64>),
+}
+
+/// Reads a transcript lazily, from a [`Cursor`] to where the file ended when it was opened.
+///
+/// ```no_run
+/// use cch_top::transcript::{Cursor, Entry, Reader};
+///
+/// let mut reader = Reader::open("session.jsonl", &Cursor::default())?;
+/// while let Some(entry) = reader.next_entry()? {
+///     if let Entry::Line(line) = entry {
+///         println!("{:?} at {:?}", line.kind(), line.range());
+///     }
+/// }
+/// let saved = serde_json::to_string(&reader.cursor()?)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Reader {
+    path: PathBuf,
+    lines: Splitter,
+    /// What is left of the current line.
+    rest: Range<u64>,
+    /// Where the next line starts, unless the current one is unfinished.
+    after_line: Option<u64>,
+    /// Everything before this has been handed out.
+    consumed: u64,
+    restarted: bool,
+}
+
+impl Reader {
+    /// Opens `path` at `cursor`, or at its start if the file is no longer the one that the cursor was taken from.
+    pub fn open(path: impl AsRef<Path>, cursor: &Cursor) -> Result<Self, ReadError> {
+        let path = path.as_ref();
+        let (file, length) = open_regular(path).map_err(|cause| ReadError::new(path, cause))?;
+        let fits = cursor.fits(&file);
+        let start = if fits { cursor.offset } else { 0 };
+        Ok(Self { restarted: !fits, ..Self::over(path, file, start..length) })
+    }
+
+    /// Reads only `span`, which starts where a line or a record does.
+    pub(crate) fn open_span(path: &Path, span: Range<u64>) -> Result<Self, ReadError> {
+        let (file, length) = open_regular(path).map_err(|cause| ReadError::new(path, cause))?;
+        Ok(Self::over(path, file, span.start..span.end.min(length)))
+    }
+
+    fn over(path: &Path, file: File, span: Range<u64>) -> Self {
+        let start = span.start;
+        let lines = Splitter::new(file, span, DEFAULT_MAX_LINE_BYTES);
+        Self { path: path.to_owned(), lines, rest: start..start, after_line: None, consumed: start, restarted: false }
+    }
+
+    /// Sets the cap above which a line comes back as [`Entry::Oversize`].
+    #[must_use]
+    pub fn with_max_line_bytes(mut self, bytes: usize) -> Self {
+        self.lines.max_line = bytes;
+        self
+    }
+
+    /// Whether the cursor did not fit the file, so that lines which were seen before may come again.
+    pub fn restarted(&self) -> bool {
+        self.restarted
+    }
+
+    /// The next entry. A last line that is still being written waits, until it is a whole record or ends.
+    pub fn next_entry(&mut self) -> Result<Option<Entry<'_>>, ReadError> {
+        loop {
+            self.rest.start += padding(self.lines.bytes(&self.rest)) as u64;
+            if !self.rest.is_empty() {
+                break;
+            }
+            self.consumed = self.after_line.take().unwrap_or(self.consumed);
+            let split = self.lines.next_line().map_err(|cause| ReadError::new(&self.path, cause))?;
+            let position = self.lines.position();
+            self.rest = position..position;
+            match split {
+                Split::Whole(line) => (self.rest, self.after_line) = (line, Some(position)),
+                Split::Unfinished(line) => self.rest = line,
+                Split::Oversize(line) => {
+                    self.consumed = position;
+                    return Ok(Some(Entry::Oversize(line)));
+                }
+                Split::End => return Ok(None),
+            }
+        }
+
+        let (bytes, start) = (self.lines.bytes(&self.rest), self.rest.start);
+        let parsed = Record::parse(bytes);
+        let length = match &parsed {
+            Ok(record) => record.whole.raw().len(),
+            Err(_) if self.after_line.is_none() => return Ok(None),
+            Err(_) => damage_length(bytes),
+        };
+        self.rest.start += length as u64;
+        self.consumed = self.after_line.filter(|_| self.rest.is_empty()).unwrap_or(self.rest.start);
+        Ok(Some(match parsed {
+            Ok(record) => Entry::Line(Line { record, start }),
+            Err(_) => Entry::Damaged(start..self.rest.start),
+        }))
+    }
+
+    /// The cursor after the last entry that was returned.
+    pub fn cursor(&self) -> Result<Cursor, ReadError> {
+        match Cursor::at(&self.lines.file, self.consumed) {
+            // The file shrank while it was read.
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => Ok(Cursor::default()),
+            cursor => cursor.map_err(|cause| ReadError::new(&self.path, cause)),
+        }
+    }
+
+    /// The bytes that this reader has yet to go through.
+    pub(crate) fn remaining(&self) -> Range<u64> {
+        self.consumed..self.lines.limit.max(self.consumed)
+    }
+
+    /// The start of the first line that begins after `offset`, if one does.
+    pub(crate) fn line_start_after(path: &Path, offset: u64) -> Result<Option<u64>, ReadError> {
+        let mut lines = Self::open_span(path, offset..u64::MAX)?.with_max_line_bytes(0).lines;
+        let split = lines.next_line().map_err(|cause| ReadError::new(path, cause))?;
+        Ok(matches!(split, Split::Whole(_) | Split::Oversize(_)).then(|| lines.position()))
+    }
+}
+
+/// The whole of a file that the client keeps beside its transcripts, and that holds one small object.
+pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let read = |(file, length): (File, u64)| {
+        let mut bytes = Vec::with_capacity(length.min(MAX_SMALL_BYTES) as usize + 1);
+        file.take(MAX_SMALL_BYTES).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    open_regular(path).and_then(read).map_err(|cause| ReadError::new(path, cause))
+}
+
+/// Opening a FIFO would wait for a writer.
+fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok((File::open(path)?, metadata.len()))
+}
+
+/// White space and byte order marks before a record.
+fn padding(bytes: &[u8]) -> usize {
+    let mut rest = bytes.trim_ascii_start();
+    while let Some(after) = rest.strip_prefix("\u{feff}".as_bytes()) {
+        rest = after.trim_ascii_start();
+    }
+    bytes.len() - rest.len()
+}
+
+/// How much of a line that does not parse is lost: the client appends its next record right after a torn one.
+fn damage_length(line: &[u8]) -> usize {
+    // Deep nesting could make each attempt walk most of the line.
+    let mut budget = 4 * line.len() + (1 << 20);
+    for start in memchr::memmem::find_iter(line, b"{\"").filter(|&start| start > 0) {
+        let mut walker = super::json::Walker::new(&line[start..]);
+        let stands_alone = walker.skip().is_ok() && matches!(walker.peek(), 0 | b'{');
+        // An object inside the torn record can end where the tear is, but it has no record's fields.
+        let is_record = |record: Record| record.session_id.is_present() || record.uuid.is_present();
+        if stands_alone && Record::parse(&line[start..]).is_ok_and(is_record) {
+            return start;
+        }
+        let Some(left) = budget.checked_sub(walker.position()) else { break };
+        budget = left;
+    }
+    line.len()
+}

@@ -1,0 +1,90 @@
+//! Cuts a file into lines, in a buffer that never outgrows the longest line allowed.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+/// Small enough to stay in the processor's cache between the read and the walk.
+const READ_BYTES: usize = 64 * 1024;
+
+pub(super) enum Split {
+    Whole(Range<u64>),
+    /// The last bytes of the file, which no separator follows yet.
+    Unfinished(Range<u64>),
+    Oversize(Range<u64>),
+    End,
+}
+
+pub(super) struct Splitter {
+    pub file: File,
+    pub max_line: usize,
+    /// `buffer[..filled]` holds the file from `base` on.
+    buffer: Vec<u8>,
+    filled: usize,
+    base: u64,
+    /// Where the next line starts.
+    next: u64,
+    /// Nothing is read from here on.
+    pub limit: u64,
+}
+
+impl Splitter {
+    pub fn new(file: File, span: Range<u64>, max_line: usize) -> Self {
+        Self { file, max_line, buffer: Vec::new(), filled: 0, base: span.start, next: span.start, limit: span.end }
+    }
+
+    /// Bytes of the line that was returned last.
+    pub fn bytes(&self, range: &Range<u64>) -> &[u8] {
+        &self.buffer[(range.start - self.base) as usize..(range.end - self.base) as usize]
+    }
+
+    /// Where the next line starts.
+    pub fn position(&self) -> u64 {
+        self.next
+    }
+
+    /// A NUL separates lines too: a crash can leave a run of them, with a good record right beside it.
+    pub fn next_line(&mut self) -> io::Result<Split> {
+        let start = self.next;
+        let mut searched = start;
+        loop {
+            let end = self.base + self.filled as u64;
+            if let Some(found) = memchr::memchr2(b'\n', 0, self.bytes(&(searched..end))) {
+                let line = start..searched + found as u64;
+                let run = self.bytes(&(line.end..end)).iter().take_while(|byte| matches!(byte, b'\n' | 0)).count();
+                self.next = line.end + run as u64;
+                let fits = line.end - line.start <= self.max_line as u64;
+                return Ok(if fits { Split::Whole(line) } else { Split::Oversize(line) });
+            }
+            searched = end;
+            let fits = end - start <= self.max_line as u64;
+            if self.refill(if fits { start } else { end })? == 0 {
+                // Whatever is unfinished is read again from its start, by the next reader.
+                (self.next, self.limit) = (end, end);
+                return Ok(if fits && start < end { Split::Unfinished(start..end) } else { Split::End });
+            }
+        }
+    }
+
+    /// Drops what lies before `keep_from`, and reads on.
+    fn refill(&mut self, keep_from: u64) -> io::Result<usize> {
+        let dropped = (keep_from - self.base) as usize;
+        if dropped > 0 {
+            self.buffer.copy_within(dropped..self.filled, 0);
+        }
+        (self.base, self.filled) = (keep_from, self.filled - dropped);
+        let from = self.base + self.filled as u64;
+        let wanted = self.limit.saturating_sub(from).min(READ_BYTES as u64) as usize;
+        if wanted == 0 {
+            return Ok(0);
+        }
+        if self.buffer.len() < self.filled + wanted {
+            self.buffer.resize(self.filled + wanted, 0);
+        }
+        // Taking a cursor moves the file's position.
+        self.file.seek(SeekFrom::Start(from))?;
+        let read = self.file.read(&mut self.buffer[self.filled..self.filled + wanted])?;
+        self.filled += read;
+        Ok(read)
+    }
+}
