@@ -4,14 +4,20 @@
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
 pub mod cost;
+pub mod hook;
+pub mod inventory;
+pub mod lint;
 mod places;
 mod secret;
+pub mod settings;
+mod setup;
 mod text;
 mod time;
 mod toml_text;
 pub mod transcript;
 
 pub use places::{Places, SettingSource};
+pub use setup::Setup;
 
 #[cfg(feature = "app")]
 #[doc(hidden)]

@@ -1,0 +1,101 @@
+//! Events, handler fields and tool names, from `assets/hook-catalogue.json`.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::HandlerType;
+use super::shape::Shape;
+
+pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../assets/hook-catalogue.json")).expect("the bundled catalogue is valid")
+});
+
+#[derive(Debug, Deserialize)]
+pub struct Catalogue {
+    pub events: Vec<Event>,
+    pub every_handler: Shape,
+    pub handlers: IndexMap<HandlerType, Shape>,
+    /// Not complete: the client has tools that it does not publish.
+    pub tools: Vec<String>,
+    /// Former names that still match, each with today's.
+    pub tool_aliases: IndexMap<String, String>,
+    pub retired_tools: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Event {
+    pub name: String,
+    /// It decides whether a call goes ahead, so the client refuses a whole file for one fault under it.
+    #[serde(default)]
+    pub guard: bool,
+    /// It fires around every tool call that succeeds.
+    #[serde(default)]
+    pub every_call: bool,
+    /// Absent when the event ignores matchers.
+    pub matcher: Option<Subject>,
+    /// The types of handler that it runs.
+    pub handlers: Vec<HandlerType>,
+}
+
+/// What an event's matcher is compared with.
+#[derive(Debug, Deserialize)]
+pub struct Subject {
+    #[serde(rename = "subject")]
+    pub field: String,
+    pub kind: SubjectKind,
+    #[serde(default)]
+    pub values: Vec<String>,
+    /// Commas, spaces and hyphens make the matcher a regular expression.
+    #[serde(default)]
+    pub pipes_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum SubjectKind {
+    Tool,
+    Agent,
+    /// The matcher is also the list of files to watch.
+    File,
+    /// One of `values`.
+    Closed,
+    /// Usually one of `values`.
+    Open,
+    /// Anything.
+    Free,
+}
+
+impl Catalogue {
+    pub fn event(&self, name: &str) -> Option<&Event> {
+        self.events.iter().find(|event| event.name == name)
+    }
+
+    /// The names under which matchers know built-in tools.
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.tools.iter().chain(self.tool_aliases.keys()).map(String::as_str)
+    }
+}
+
+impl Event {
+    pub fn matches_tools(&self) -> bool {
+        self.matcher.as_ref().is_some_and(|subject| subject.kind == SubjectKind::Tool)
+    }
+}
+
+/// A server's name as it appears in `mcp__<server>__<tool>`.
+pub fn server_in_tool_names(server: &str) -> String {
+    server.replace(|character| !is_tool_name_character(character), "_")
+}
+
+/// Whether some MCP server could offer a tool of this full name.
+pub fn is_mcp_tool_name(name: &str) -> bool {
+    let parts = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
+    name.chars().all(is_tool_name_character)
+        && parts.is_some_and(|(server, tool)| !server.is_empty() && !server.starts_with('_') && !tool.is_empty())
+}
+
+fn is_tool_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
+}

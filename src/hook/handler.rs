@@ -1,0 +1,144 @@
+//! What a hook runs.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::catalogue::CATALOGUE;
+use super::launch;
+use super::shape::{self, Defect, Shape};
+use crate::{secret, text};
+
+const LABEL_COLUMNS: usize = 40;
+
+/// The `type` of a handler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HandlerType {
+    /// Starts a program.
+    Command,
+    /// Posts the event to a URL.
+    Http,
+    /// Calls a tool of an MCP server.
+    McpTool,
+    /// Asks a model once.
+    Prompt,
+    /// Starts an agent.
+    Agent,
+}
+
+impl HandlerType {
+    /// The name in settings.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Command => "command",
+            Self::Http => "http",
+            Self::McpTool => "mcp_tool",
+            Self::Prompt => "prompt",
+            Self::Agent => "agent",
+        }
+    }
+}
+
+/// One entry of a group's `hooks` array, valid or not. Nothing public shows its secrets.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Handler(Value);
+
+impl Handler {
+    pub(crate) fn new(written: Value) -> Self {
+        Self(written)
+    }
+
+    /// Its type, unless that is missing or unknown.
+    pub fn kind(&self) -> Option<HandlerType> {
+        HandlerType::deserialize(self.0.get("type").filter(|kind| kind.is_string())?).ok()
+    }
+
+    /// The handler as written, with secrets masked.
+    pub fn json(&self) -> Value {
+        secret::mask_json(&self.0)
+    }
+
+    /// A few words that tell it from others: the script's file name, the URL's host, or how its text opens.
+    pub fn label(&self) -> String {
+        let field = |name| self.text(name).unwrap_or_default();
+        let label = match (self.kind(), self.command()) {
+            (Some(HandlerType::Http), _) => shape::host_of(&secret::mask(field("url"))).to_owned(),
+            (Some(HandlerType::McpTool), _) => format!("{}:{}", field("server"), field("tool")),
+            (Some(HandlerType::Prompt | HandlerType::Agent), _) => field("prompt").to_owned(),
+            (_, Some(command)) => launch::script_name(&Self(self.json())).unwrap_or_else(|| command.to_owned()),
+            (_, None) => "(malformed)".to_owned(),
+        };
+        text::excerpt(&label, LABEL_COLUMNS)
+    }
+
+    /// Whether it runs in the background, and so decides nothing.
+    pub fn is_async(&self) -> bool {
+        self.kind() == Some(HandlerType::Command) && (self.0["async"] == true || self.0["asyncRewake"] == true)
+    }
+
+    /// Its own timeout, in seconds.
+    pub fn timeout(&self) -> Option<f64> {
+        self.0["timeout"].as_f64()
+    }
+
+    pub(crate) fn command(&self) -> Option<&str> {
+        self.text("command")
+    }
+
+    /// Present in exec form, where no shell is involved.
+    pub(crate) fn arguments(&self) -> Option<Vec<&str>> {
+        Some(self.0["args"].as_array()?.iter().filter_map(Value::as_str).collect())
+    }
+
+    pub(crate) fn url(&self) -> Option<&str> {
+        self.text("url")
+    }
+
+    pub(crate) fn prompt(&self) -> Option<&str> {
+        self.text("prompt")
+    }
+
+    pub(crate) fn status_message(&self) -> Option<&str> {
+        self.text("statusMessage")
+    }
+
+    /// The `if` rule, unless it is empty.
+    pub(crate) fn condition(&self) -> Option<&str> {
+        self.text("if").filter(|rule| !rule.is_empty())
+    }
+
+    /// Any string field, unmasked.
+    pub(crate) fn text(&self, field: &str) -> Option<&str> {
+        self.0[field].as_str()
+    }
+
+    /// The handler as written, unmasked.
+    pub(crate) fn written(&self) -> &Value {
+        &self.0
+    }
+
+    /// Equal for handlers that the client runs only once for one event.
+    pub(crate) fn identity(&self) -> String {
+        let fields = ["type", "if", "command", "args", "url", "prompt", "server", "tool", "input"];
+        let shell = self.text("shell").unwrap_or("bash");
+        format!("{shell}{}", Value::from_iter(fields.map(|field| self.0[field].clone())))
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Defect> {
+        CATALOGUE.every_handler.check(&self.0)?;
+        if let Some(kind) = self.kind() {
+            return CATALOGUE.handlers[&kind].check(&self.0);
+        }
+        let types = Shape::OneOf(CATALOGUE.handlers.keys().map(|kind| kind.as_str().to_owned()).collect());
+        types.check_member("type", self.0.get("type").ok_or_else(|| Defect::new("has no `type`"))?)
+    }
+}
+
+impl fmt::Debug for Handler {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Handler({})", self.json())
+    }
+}

@@ -1,0 +1,107 @@
+//! Looks through wrappers and interpreters for what an argument list starts.
+
+#[rustfmt::skip]
+const BUILT_INS: &[&str] = &[
+    ":", ".", "[", "[[", "alias", "break", "cd", "continue", "declare", "echo", "eval", "exit", "export", "false",
+    "getopts", "hash", "kill", "let", "local", "popd", "printf", "pushd", "pwd", "read", "readonly", "return", "set",
+    "shift", "shopt", "source", "test", "trap", "true", "type", "ulimit", "umask", "unset", "wait",
+];
+const SHELL_PREFIXES: &[&str] = &["exec", "command", "time"];
+const WRAPPERS: &[&str] = &["env", "nohup", "nice", "setsid", "timeout"];
+const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh"];
+const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "pwsh", "tsx", "ts-node", "lua", "osascript"];
+/// These also take subcommands and the names of tasks, so only a word that looks like a script is one.
+const RUNNERS: &[&str] = &["uv", "bun", "deno"];
+const EXTENSIONS: &[&str] = &[".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"];
+/// Options that take no value and leave the next word a script.
+#[rustfmt::skip]
+const PLAIN_OPTIONS: &[&str] = &[
+    "--", "-u", "-B", "-I", "-S", "-q", "-A", "--quiet", "--script", "--no-project", "--no-warnings", "--allow-all",
+    "-NoProfile", "-File",
+];
+
+/// A word after expansion.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Without the parts that are not known.
+    pub text: String,
+    pub is_known: bool,
+    pub is_split: bool,
+}
+
+impl Field {
+    pub fn file_name(&self) -> &str {
+        self.text.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+pub enum Started<'a> {
+    Program(&'a Field),
+    Script {
+        field: &'a Field,
+        interpreter: &'a str,
+    },
+    /// The argument of `sh -c`.
+    Line(&'a str),
+}
+
+/// Whether the program only exists to start something else.
+pub fn is_runner(program: &str) -> bool {
+    [WRAPPERS, SHELLS, INTERPRETERS, RUNNERS].iter().any(|names| names.contains(&without_version(program)))
+}
+
+fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
+}
+
+pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
+    let mut started = Vec::new();
+    while let [program, operands @ ..] = fields {
+        let name = program.text.as_str();
+        if matches!(name, "." | "source") {
+            let script = operands.first().filter(|field| field.text.contains('/'));
+            started.extend(script.map(|field| Started::Script { field, interpreter: "sh" }));
+        }
+        if BUILT_INS.contains(&name) {
+            break;
+        }
+        if !SHELL_PREFIXES.contains(&name) {
+            started.push(Started::Program(program));
+            if !WRAPPERS.contains(&program.file_name()) {
+                started.extend(interpreted(program.file_name(), operands));
+                break;
+            }
+        }
+        let is_setting =
+            |field: &&Field| field.text.contains('=') || field.text.starts_with(|c: char| c.is_ascii_digit());
+        let (settings, rest) = operands.split_at(operands.iter().take_while(is_setting).count());
+        let sets_path = settings.iter().any(|field| field.text.starts_with("PATH="));
+        if sets_path || rest.first().is_some_and(|field| field.text.starts_with('-')) {
+            break;
+        }
+        fields = rest;
+    }
+    started
+}
+
+fn interpreted<'a>(interpreter: &'a str, operands: &'a [Field]) -> Option<Started<'a>> {
+    let family = without_version(interpreter);
+    let (is_shell, is_runner) = (SHELLS.contains(&family), RUNNERS.contains(&family));
+    if !is_shell && !is_runner && !INTERPRETERS.contains(&family) {
+        return None;
+    }
+    let is_plain = |text: &str| {
+        let is_shell_option = text.strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "eux".contains(c)));
+        PLAIN_OPTIONS.contains(&text) || is_shell && is_shell_option || is_runner && text == "run"
+    };
+    let mut rest = operands.iter().skip_while(|field| is_plain(&field.text));
+    let field = rest.next()?;
+    if is_shell && field.text == "-c" {
+        return rest.next().filter(|line| line.is_known).map(|line| Started::Line(&line.text));
+    }
+    let has_extension = EXTENSIONS.iter().any(|extension| field.text.ends_with(extension));
+    // Node adds an extension when there is none.
+    let needs_extension = (is_runner || family == "node") && !field.is_split;
+    let is_script = !field.text.starts_with('-') && !field.text.contains("://") && (has_extension || !needs_extension);
+    is_script.then_some(Started::Script { field, interpreter })
+}

@@ -1,0 +1,237 @@
+//! Which scripts and programs a command handler starts, as far as that is known without running it.
+
+mod arguments;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::shell::{self, Command, Part, Quoting, Word};
+use super::{Handler, HandlerType};
+use arguments::{Field, Started};
+
+/// Longer command lines are not read, and longer values of variables are unknown.
+const LONGEST_TEXT: usize = 16 * 1024;
+/// Exec form has no shell: the client fills in these, written with braces, and nothing else.
+const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
+/// These may write the script that a later command starts.
+const BUILDERS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
+
+/// A script or program that a handler starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// The word after expansion.
+    pub name: String,
+    /// Absent for a program that is looked up on `PATH`.
+    pub path: Option<PathBuf>,
+    /// The program that reads the script, which then needs no execute bit.
+    pub interpreter: Option<String>,
+    /// The command tests for it first, or carries on without it.
+    pub is_optional: bool,
+    /// An unquoted variable held a space, so `name` is only the start of what was meant.
+    pub is_split: bool,
+}
+
+/// `variables` holds those whose values are known; a word that uses any other is left out.
+pub fn launches(handler: &Handler, folder: &Path, variables: HashMap<String, String>) -> Vec<Launch> {
+    let mut walk = Walk { variables, folder: Some(folder.to_owned()), ..Walk::default() };
+    walk.handler(handler);
+    walk.launches
+}
+
+/// The file name of the first script that it starts, even where the folder is not known.
+pub fn script_name(handler: &Handler) -> Option<String> {
+    let mut walk = Walk::default();
+    walk.handler(handler);
+    walk.script_name
+}
+
+#[derive(Default)]
+struct Walk {
+    variables: HashMap<String, String>,
+    folder: Option<PathBuf>,
+    functions: Vec<String>,
+    /// Something earlier may have tested for, or made, any file.
+    files_in_doubt: bool,
+    /// Something earlier may have tested for, or changed the meaning of, any program's name.
+    programs_in_doubt: bool,
+    /// Arguments of earlier commands, such as `command -v X` and `chmod +x X`.
+    mentioned: Vec<String>,
+    launches: Vec<Launch>,
+    script_name: Option<String>,
+}
+
+impl Walk {
+    fn handler(&mut self, handler: &Handler) {
+        let Some(command) = handler.command().filter(|_| handler.kind() == Some(HandlerType::Command)) else { return };
+        match handler.arguments() {
+            Some(arguments) => {
+                let fields: Vec<_> = [command].into_iter().chain(arguments).map(|text| self.fill_in(text)).collect();
+                arguments::started(&fields).into_iter().for_each(|started| self.start(started, Need::Required));
+            }
+            None if handler.text("shell") == Some("powershell") => {}
+            None => self.line(command),
+        }
+    }
+
+    fn fill_in(&self, argument: &str) -> Field {
+        let mut text = argument.to_owned();
+        for name in PLACEHOLDERS {
+            if let Some(value) = self.variables.get(name) {
+                text = text.replace(&format!("${{{name}}}"), value);
+            }
+        }
+        let is_known = !text.contains("${CLAUDE_") && !text.contains("${user_config.");
+        Field { text, is_known, is_split: false }
+    }
+
+    fn line(&mut self, source: &str) {
+        let Some(script) = (source.len() <= LONGEST_TEXT).then(|| shell::parse(source)).flatten() else { return };
+        self.functions.extend(script.functions);
+        for command in &script.commands {
+            let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
+            let is_tolerated = command.fallback.is_some_and(|next| !ends_in_failure(&script.commands[next..]));
+            let need = if is_tolerated || command.is_fallback { Need::Optional } else { Need::Required };
+            self.programs_in_doubt |=
+                command.assignments.iter().filter_map(Word::assignment).any(|(name, _)| name == "PATH");
+            arguments::started(&fields).into_iter().for_each(|started| self.start(started, need));
+            self.note_effects(command, &fields);
+        }
+    }
+
+    fn start(&mut self, started: Started<'_>, need: Need) {
+        let (field, interpreter) = match started {
+            Started::Line(source) => return self.line(source),
+            Started::Program(field) => (field, None),
+            Started::Script { field, interpreter } => (field, Some(interpreter.to_owned())),
+        };
+        let is_path = interpreter.is_some() || field.text.contains('/');
+        if is_path && self.script_name.is_none() && !arguments::is_runner(field.file_name()) {
+            self.script_name = Some(field.file_name().to_owned()).filter(|name| !name.is_empty());
+        }
+        if !field.is_known || field.text.is_empty() || self.functions.contains(&field.text) {
+            return;
+        }
+        let path = match &self.folder {
+            _ if !is_path => None,
+            _ if Path::new(&field.text).is_absolute() => Some(PathBuf::from(&field.text)),
+            Some(folder) => Some(folder.join(&field.text)),
+            None => return,
+        };
+        let in_doubt =
+            self.files_in_doubt || !is_path && self.programs_in_doubt || self.mentioned.contains(&field.text);
+        self.launches.push(Launch {
+            name: field.text.clone(),
+            path: path.map(|path| path.components().collect()),
+            interpreter,
+            is_optional: need == Need::Optional || in_doubt,
+            is_split: field.is_split,
+        });
+    }
+
+    /// What a command changes for those after it.
+    fn note_effects(&mut self, command: &Command, fields: &[Field]) {
+        let operands = fields.get(1..).unwrap_or_default();
+        let is_certain = !command.is_nested && !command.is_fallback;
+        match fields.first().map(|field| field.text.as_str()) {
+            None => self.assign(&command.assignments, command),
+            Some("export" | "local" | "readonly" | "declare") => self.assign(&command.words, command),
+            Some("read" | "unset") => operands.iter().for_each(|name| drop(self.variables.remove(&name.text))),
+            Some("cd" | "pushd") => {
+                let target = operands.last().filter(|target| target.is_known && is_certain && target.text != "-");
+                self.folder = target.and_then(|target| match &self.folder {
+                    Some(folder) => Some(folder.join(&target.text)),
+                    None => Some(PathBuf::from(&target.text)).filter(|path| path.is_absolute()),
+                });
+                // `cd somewhere || exit 0` is a test for that folder.
+                self.files_in_doubt |= command.fallback.is_some()
+                    && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);
+                self.variables.remove("PWD");
+            }
+            Some("." | "source" | "eval") => {
+                self.variables.retain(|name, _| name == "HOME" || PLACEHOLDERS.contains(&name.as_str()));
+                self.programs_in_doubt = true;
+            }
+            Some("[" | "[[" | "test") => {
+                let is_file_test =
+                    |field: &Field| ["-e", "-f", "-x", "-r", "-s", "-d", "-L"].contains(&field.text.as_str());
+                self.files_in_doubt |= operands.iter().any(is_file_test);
+                // Such as a test for the operating system.
+                self.programs_in_doubt = true;
+            }
+            Some("command" | "which" | "type" | "hash") => self.programs_in_doubt = true,
+            Some(program) => {
+                self.files_in_doubt |= BUILDERS.contains(&program) && !operands.iter().any(|field| field.text == "diff")
+            }
+        }
+        self.mentioned.extend(operands.iter().map(|field| field.text.clone()));
+    }
+
+    fn assign(&mut self, words: &[Word], command: &Command) {
+        for (name, mut value) in words.iter().filter_map(Word::assignment) {
+            // An assignment's value is not split.
+            for part in &mut value.parts {
+                if let Part::Variable(_, quoting) | Part::VariableOr(_, quoting) = part {
+                    *quoting = Quoting::Quoted;
+                }
+            }
+            self.programs_in_doubt |= name == "PATH";
+            match self.expand(&value).pop().filter(|field| field.is_known && !command.is_nested && !command.is_fallback)
+            {
+                Some(field) => self.variables.insert(name.to_owned(), field.text),
+                None => self.variables.remove(name),
+            };
+        }
+    }
+
+    /// The fields that a word becomes.
+    fn expand(&self, word: &Word) -> Vec<Field> {
+        let blank = || Field { text: String::new(), is_known: true, is_split: false };
+        let (mut fields, mut field) = (Vec::new(), blank());
+        for (index, part) in word.parts.iter().enumerate() {
+            match part {
+                Part::Text(text, Quoting::Bare) if index == 0 && text.starts_with('~') => {
+                    let home = self.variables.get("HOME").filter(|_| text == "~" || text.starts_with("~/"));
+                    field.is_known = home.is_some();
+                    field.text = format!("{}{}", home.map_or("", String::as_str), &text[1..]);
+                }
+                Part::Text(text, _) => field.text.push_str(text),
+                Part::Variable(name, quoting) | Part::VariableOr(name, quoting) => match self.variables.get(name) {
+                    None => field.is_known = false,
+                    Some(value) if field.text.len() + value.len() > LONGEST_TEXT || fields.len() > 64 => {
+                        field.is_known = false
+                    }
+                    Some(value) if value.is_empty() && matches!(part, Part::VariableOr(..)) => field.is_known = false,
+                    Some(value) if *quoting == Quoting::Quoted => field.text.push_str(value),
+                    Some(value) => {
+                        let mut pieces = value.splitn(64, [' ', '\t', '\n']);
+                        field.text.extend(pieces.next());
+                        for piece in pieces {
+                            fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
+                            field.text.push_str(piece);
+                        }
+                    }
+                },
+                Part::Computed => field.is_known = false,
+            }
+            let is_pattern = |text: &str| text.contains(['*', '?', '{']) || text.contains('[') && text.contains(']');
+            field.is_known &= !matches!(part, Part::Text(text, Quoting::Bare) if is_pattern(text));
+        }
+        fields.push(field);
+        fields
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Need {
+    Required,
+    Optional,
+}
+
+/// Whether the commands after a `||` go on to `exit` with something other than 0.
+fn ends_in_failure(commands: &[Command]) -> bool {
+    let mut fallback = commands.iter().take_while(|command| command.is_fallback);
+    fallback.any(|command| match command.words.as_slice() {
+        [exit, status] => exit.bare() == Some("exit") && status.bare() != Some("0"),
+        _ => false,
+    })
+}

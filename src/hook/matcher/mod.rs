@@ -1,0 +1,174 @@
+//! A group's `matcher`, evaluated as the client does it.
+
+mod outline;
+
+use regress::Regex;
+
+use super::catalogue::{self, CATALOGUE, Event};
+use outline::Outline;
+
+/// Longer regular expressions are not evaluated.
+const LONGEST_PATTERN: usize = 2048;
+/// Nor is one that could take more steps than this on one value: the engine backtracks without limit.
+const MOST_STEPS: f64 = 1e6;
+
+#[derive(Debug)]
+pub enum Matcher<'a> {
+    Everything,
+    Names(Vec<&'a str>),
+    Pattern(Pattern),
+    /// Not a regular expression, for this reason. It matches nothing.
+    Invalid(String),
+    TooLong,
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    regex: Box<Regex>,
+    outline: Outline,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(event: &Event, written: Option<&'a str>) -> Self {
+        let (Some(subject), Some(text)) = (&event.matcher, written.filter(|text| !matches!(*text, "" | "*"))) else {
+            return Self::Everything;
+        };
+        let punctuation = if subject.pipes_only { "_|" } else { "_|-, " };
+        if text.chars().all(|character| character.is_ascii_alphanumeric() || punctuation.contains(character)) {
+            return Self::Names(text.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty()).collect());
+        }
+        if text.len() > LONGEST_PATTERN {
+            return Self::TooLong;
+        }
+        match Regex::new(text) {
+            Ok(regex) => Self::Pattern(Pattern { regex: Box::new(regex), outline: Outline::of(text) }),
+            Err(error) => Self::Invalid(error.text),
+        }
+    }
+
+    /// `None` when finding out would take too long.
+    pub fn matches(&self, value: &str) -> Option<bool> {
+        match self {
+            Self::Everything => Some(true),
+            Self::Names(names) => Some(names.contains(&value)),
+            Self::Pattern(pattern) => pattern.matches(value),
+            Self::Invalid(_) => Some(false),
+            Self::TooLong => None,
+        }
+    }
+
+    /// As [`Self::matches`], trying the tool's former names too.
+    pub fn matches_tool(&self, tool: &str) -> Option<bool> {
+        let former = CATALOGUE.tool_aliases.iter().filter(|(_, today)| *today == tool).map(|(name, _)| name.as_str());
+        self.matches_any(former.chain([tool]))
+    }
+
+    pub fn matches_any<'v>(&self, values: impl IntoIterator<Item = &'v str>) -> Option<bool> {
+        for value in values {
+            if self.matches(value)? {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    /// Whether it leaves nothing out, by being absent or by a pattern such as `.*`.
+    pub fn matches_everything(&self) -> bool {
+        let unrelated = ["q", "Z", "mcp__a-1__b"];
+        unrelated
+            .into_iter()
+            .chain(CATALOGUE.tools.iter().map(String::as_str))
+            .all(|name| self.matches_tool(name) == Some(true))
+    }
+}
+
+impl Pattern {
+    fn matches(&self, value: &str) -> Option<bool> {
+        (self.outline.most_steps(value.len()) <= MOST_STEPS).then(|| self.regex.find(value).is_some())
+    }
+
+    /// The texts that the pattern spells out and that could be, or be in, the name of an MCP tool.
+    /// `None` when the pattern is too intricate to tell.
+    pub fn mcp_fragments(&self) -> Option<Vec<String>> {
+        let mut fragments = Vec::new();
+        for sample in self.outline.samples()? {
+            let starts: &[&str] =
+                if sample.starts_with("mcp_") { &[""] } else { &["", "mcp__", "mcp", "mcp__x", "mcp__x__"] };
+            let names = starts.iter().flat_map(|start| {
+                ["", "x", "__x", "x__x", "_x__x", "__x__x"].map(|end| format!("{start}{sample}{end}"))
+            });
+            for name in names.filter(|name| catalogue::is_mcp_tool_name(name)) {
+                if self.matches(&name)? {
+                    fragments.push(sample);
+                    break;
+                }
+            }
+        }
+        Some(fragments)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn matcher(text: &str) -> Matcher<'_> {
+        Matcher::new(CATALOGUE.event("PreToolUse").unwrap(), Some(text))
+    }
+
+    #[test]
+    fn tools_are_matched_as_the_client_matches_them() {
+        let tools = ["Agent", "Bash", "Edit", "NotebookEdit", "Write", "mcp__notes__save"];
+        let table: &[(&[&str], &[&str])] = &[
+            (&["", "*", ".*", "(?!Bash).*"], &tools),
+            (&["Edit|Write", "Edit, Write", "Edit,Write", "Edit | Write", "Edit || Write"], &["Edit", "Write"]),
+            (&["Edit Write", "Edit;Write", "(Edit | Write)", "bash", "Bas", "/Bash/", "!Bash", " ", " * "], &[]),
+            (&["Bash(git push *)", "Bash(touch:*)", r".*\.ts$", "MultiEdit"], &[]),
+            (&["**", "*.ts", "Bash(*)", "Edit|*", "Bash|Edit(*.ts)", "(?i)bash", "(?P<a>Bash)", "Bash++"], &[]),
+            (&[r"\ABash\z", r"\p{Lu}ash", "[[:alpha:]]+", "mcp__notes", "mcp__notes__", "mcp__*__save"], &[]),
+            (&["Bash()", "Bash(.*)", "Bash*", "(?<a>Bash)"], &["Bash"]),
+            (&["Edit.*"], &["Edit", "NotebookEdit"]),
+            (&["(?<!Notebook)Edit"], &["Edit"]),
+            (&["^((?!Edit|mcp|Bash).)*$"], &["Agent", "Write"]),
+            (&["Agent", "Task", "^Task$", "Task.*"], &["Agent"]),
+            (&["mcp__notes__.*", "mcp__notes__*", "mcp__notes*", "mcp__*", "mcp__.*__.*"], &["mcp__notes__save"]),
+        ];
+        for (texts, expected) in table {
+            for text in *texts {
+                let matched: Vec<_> =
+                    tools.into_iter().filter(|tool| matcher(text).matches_tool(tool).unwrap()).collect();
+                assert_eq!(matched, *expected, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_event_without_matchers_always_fires() {
+        assert!(Matcher::new(CATALOGUE.event("Stop").unwrap(), Some("(Bash")).matches_everything());
+    }
+
+    #[test]
+    fn endless_backtracking_is_refused() {
+        let (empty_choices, long) = ("(|)".repeat(40) + "!", "(a)|".repeat(1000));
+        for text in ["^(.*)*(.*)*!$", r"(\w|\w\w?)+!", "((){99999}){99999}!", &empty_choices, &long] {
+            assert_eq!(matcher(text).matches("ShowOnboardingRolePicker"), None, "{text}");
+        }
+        for deep in ["(".repeat(1000) + &")".repeat(1000), "(".repeat(200) + "a" + &")".repeat(200), ".|".repeat(1000)]
+        {
+            assert!(matcher(&deep).matches("Bash").is_some());
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn any_matcher_is_answered_consistently(text in r"[ab.*+?|(){}\[\]^$\\,12:=!<é]{0,14}") {
+            let matcher = matcher(&text);
+            if let Matcher::Pattern(pattern) = &matcher {
+                pattern.mcp_fragments();
+            }
+            prop_assert!(!matcher.matches_everything() || matcher.matches("Bash") == Some(true));
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The structure of a valid regular expression: enough to bound its work and to spell out what it matches.
+
+use regress::Regex;
+
+const MOST_SAMPLES: usize = 256;
+/// What a wildcard may have to cover in `mcp__<server>__<tool>`.
+const FILLERS: [&str; 4] = ["x__x", "__x", "__x__", "mcp__x__"];
+
+#[derive(Debug)]
+pub enum Outline {
+    Literal(char),
+    /// One character of a class, as written.
+    Class(String),
+    Anchor,
+    /// A back reference, or an escape that is not decoded here.
+    Opaque,
+    Lookaround(Box<Outline>),
+    Sequence(Vec<Outline>),
+    Choice(Vec<Outline>),
+    Repeat {
+        body: Box<Outline>,
+        least: f64,
+        most: f64,
+    },
+}
+
+/// Upper bounds for one attempt at one position.
+struct Work {
+    /// Ways to succeed, after each of which the rest of the pattern is tried.
+    ways: f64,
+    steps: f64,
+}
+
+impl Outline {
+    /// The engine must have accepted `pattern`, which also bounds its nesting.
+    pub fn of(mut pattern: &str) -> Self {
+        choice(&mut pattern)
+    }
+
+    pub fn most_steps(&self, length: usize) -> f64 {
+        let length = length as f64;
+        self.work(length).steps * (length + 1.0)
+    }
+
+    fn work(&self, length: f64) -> Work {
+        match self {
+            Self::Literal(_) | Self::Class(_) | Self::Anchor | Self::Opaque => Work { ways: 1.0, steps: 1.0 },
+            Self::Lookaround(body) => Work { ways: 1.0, steps: body.work(length).steps },
+            Self::Sequence(parts) => parts.iter().fold(Work { ways: 1.0, steps: 1.0 }, |before, part| {
+                let part = part.work(length);
+                Work { ways: before.ways * part.ways, steps: before.steps + before.ways * part.steps }
+            }),
+            Self::Choice(options) => options.iter().fold(Work { ways: 0.0, steps: 0.0 }, |before, option| {
+                let option = option.work(length);
+                Work { ways: before.ways + option.ways, steps: before.steps + option.steps }
+            }),
+            Self::Repeat { body, least, most } => {
+                // Past the least count, each turn has to consume a character.
+                let (body, turns) = (body.work(length), most.min(least + length));
+                let paths = body.ways.powf(turns);
+                Work { ways: paths * (turns - least + 1.0).max(1.0), steps: paths * body.steps * (turns + 1.0) }
+            }
+        }
+    }
+
+    /// Short texts that between them take every branch. `None` when there would be too many.
+    pub fn samples(&self) -> Option<Vec<String>> {
+        let samples = match self {
+            Self::Literal(character) => vec![character.to_string()],
+            Self::Class(class) => {
+                accepted(class, ["x", "X", "0", "_", "-"]).take(1).chain(first_listed(class)).collect()
+            }
+            Self::Anchor => vec![String::new()],
+            Self::Opaque | Self::Lookaround(_) => return None,
+            Self::Choice(options) => options.iter().map(Self::samples).collect::<Option<Vec<_>>>()?.concat(),
+            Self::Sequence(parts) => parts.iter().try_fold(vec![String::new()], |starts, part| {
+                let ends = part.samples().filter(|ends| ends.len() * starts.len() <= MOST_SAMPLES)?;
+                Some(starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect())
+            })?,
+            Self::Repeat { least, .. } if *least > 8.0 => return None,
+            Self::Repeat { body, least, most } => {
+                let mut samples: Vec<_> =
+                    body.samples()?.iter().map(|one| one.repeat(least.max(1.0) as usize)).collect();
+                samples.extend((*least == 0.0).then(String::new));
+                if let (Self::Class(class), true) = (&**body, most.is_infinite()) {
+                    samples.extend(accepted(&format!("{class}+"), FILLERS));
+                }
+                samples
+            }
+        };
+        (samples.len() <= MOST_SAMPLES && samples.iter().all(|sample| sample.len() <= 256)).then_some(samples)
+    }
+}
+
+fn accepted<const N: usize>(pattern: &str, texts: [&'static str; N]) -> impl Iterator<Item = String> + use<N> {
+    let regex = Regex::new(&format!("^{pattern}$")).ok();
+    texts
+        .into_iter()
+        .filter(move |text| regex.as_ref().is_some_and(|regex| regex.find(text).is_some()))
+        .map(String::from)
+}
+
+fn first_listed(class: &str) -> Option<String> {
+    class
+        .strip_prefix('[')
+        .filter(|list| !list.starts_with('^'))?
+        .chars()
+        .find(char::is_ascii_alphanumeric)
+        .map(String::from)
+}
+
+fn eat(rest: &mut &str, prefix: &str) -> bool {
+    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
+}
+
+fn next(rest: &mut &str) -> Option<char> {
+    let character = rest.chars().next()?;
+    *rest = &rest[character.len_utf8()..];
+    Some(character)
+}
+
+fn choice(rest: &mut &str) -> Outline {
+    let mut options = Vec::new();
+    loop {
+        let mut parts = Vec::new();
+        while !rest.is_empty() && !rest.starts_with(['|', ')']) {
+            let body = atom(rest);
+            parts.push(match quantifier(rest) {
+                Some((least, most)) => Outline::Repeat { body: Box::new(body), least, most },
+                None => body,
+            });
+        }
+        options.push(Outline::Sequence(parts));
+        if !eat(rest, "|") {
+            return Outline::Choice(options);
+        }
+    }
+}
+
+fn atom(rest: &mut &str) -> Outline {
+    let start = *rest;
+    match next(rest) {
+        Some('(') => {
+            let looks_around = ["?=", "?!", "?<=", "?<!"].iter().any(|opening| eat(rest, opening));
+            if !looks_around && rest.starts_with('?') {
+                *rest = rest.split_once([':', '>']).map_or("", |(_, body)| body);
+            }
+            let body = choice(rest);
+            eat(rest, ")");
+            if looks_around { Outline::Lookaround(Box::new(body)) } else { body }
+        }
+        Some('[') => {
+            while let Some(character) = next(rest).filter(|&character| character != ']') {
+                if character == '\\' {
+                    next(rest);
+                }
+            }
+            Outline::Class(start[..start.len() - rest.len()].to_owned())
+        }
+        Some('\\') => match next(rest) {
+            Some('d' | 'D' | 'w' | 'W' | 's' | 'S' | 'n' | 'r' | 't' | 'f' | 'v') => {
+                Outline::Class(start[..2].to_owned())
+            }
+            Some('b' | 'B') => Outline::Anchor,
+            Some('0'..='9' | 'k' | 'x' | 'u' | 'c') | None => Outline::Opaque,
+            Some(character) => Outline::Literal(character),
+        },
+        Some('.') => Outline::Class(".".to_owned()),
+        Some('^' | '$') | None => Outline::Anchor,
+        Some(character) => Outline::Literal(character),
+    }
+}
+
+fn quantifier(rest: &mut &str) -> Option<(f64, f64)> {
+    let count = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse::<f64>().ok())?;
+    let (bounds, after) = match rest.split_at_checked(1)? {
+        ("*", after) => ((0.0, f64::INFINITY), after),
+        ("+", after) => ((1.0, f64::INFINITY), after),
+        ("?", after) => ((0.0, 1.0), after),
+        ("{", after) => {
+            let (range, after) = after.split_once('}')?;
+            let (least, most) = range.split_once(',').unwrap_or((range, range));
+            ((count(least)?, if most.is_empty() { f64::INFINITY } else { count(most)? }), after)
+        }
+        _ => return None,
+    };
+    *rest = after.strip_prefix('?').unwrap_or(after);
+    Some(bounds)
+}

@@ -1,0 +1,222 @@
+//! Splits a command line into words and operators, keeping spans and quoting.
+
+use std::ops::Range;
+
+/// Deeper substitutions and groups are refused.
+pub const DEEPEST: usize = 32;
+/// Longest first. Those of bash are included, so that they are not misread.
+#[rustfmt::skip]
+const OPERATORS: &[&str] = &[
+    "<<<", "<<-", "&>>", "&&", "||", ";;", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "|&", ";", "&", "|", "(", ")",
+    "<", ">", "\n",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Token {
+    Word(Word),
+    Operator(&'static str, Range<usize>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    pub span: Range<usize>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quoting {
+    Bare,
+    Quoted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    Text(String, Quoting),
+    /// `$NAME` or `${NAME}`.
+    Variable(String, Quoting),
+    /// `${NAME:-fallback}` and its kin, which give the variable's value when it has one.
+    VariableOr(String, Quoting),
+    /// Known only at run time: a command's output, arithmetic, a special parameter.
+    Computed,
+}
+
+impl Word {
+    /// The word, if it is neither quoted nor expanded, as a keyword must be.
+    pub fn bare(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [Part::Text(text, Quoting::Bare)] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The name and value of `NAME=value`.
+    pub fn assignment(&self) -> Option<(&str, Word)> {
+        let [Part::Text(text, Quoting::Bare), rest @ ..] = self.parts.as_slice() else { return None };
+        let (name, value) = text.split_once('=').filter(|(name, _)| is_name(name))?;
+        let parts = [Part::Text(value.to_owned(), Quoting::Bare)].into_iter().chain(rest.iter().cloned()).collect();
+        Some((name, Word { span: self.span.start + name.len() + 1..self.span.end, parts }))
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && name_length(text) == text.len()
+}
+
+fn name_length(text: &str) -> usize {
+    let length = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    if text.starts_with(|first: char| first.is_ascii_digit()) { 0 } else { length }
+}
+
+/// `None` when a quote or substitution is left open.
+pub fn lex(source: &str) -> Option<Vec<Token>> {
+    Lexer { source, at: 0, depth: 0 }.tokens()
+}
+
+struct Lexer<'a> {
+    source: &'a str,
+    at: usize,
+    /// How many substitutions are open.
+    depth: usize,
+}
+
+impl<'a> Lexer<'a> {
+    fn rest(&self) -> &'a str {
+        &self.source[self.at..]
+    }
+
+    fn eat(&mut self, prefix: &str) -> bool {
+        let found = self.rest().starts_with(prefix);
+        self.at += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    fn next(&mut self) -> Option<char> {
+        self.rest().chars().next().inspect(|character| self.at += character.len_utf8())
+    }
+
+    fn operator(&self) -> Option<&'static str> {
+        OPERATORS.iter().copied().find(|operator| self.rest().starts_with(operator))
+    }
+
+    /// Reads to the end, or inside a substitution to its closing parenthesis.
+    fn tokens(&mut self) -> Option<Vec<Token>> {
+        let (mut tokens, mut delimiters, mut open) = (Vec::new(), Vec::new(), 0);
+        loop {
+            while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
+            let start = self.at;
+            if self.rest().is_empty() {
+                return (self.depth == 0).then_some(tokens);
+            } else if self.rest().starts_with('#') {
+                self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+            } else if let Some(operator) = self.operator() {
+                self.at += operator.len();
+                match operator {
+                    "(" => open += 1,
+                    ")" if open == 0 && self.depth > 0 => return Some(tokens),
+                    ")" => open -= 1,
+                    "\n" => delimiters.drain(..).for_each(|delimiter: String| self.skip_here_document(&delimiter)),
+                    _ => {}
+                }
+                tokens.push(Token::Operator(operator, start..start + operator.len()));
+            } else {
+                let word = self.word()?;
+                if matches!(tokens.last(), Some(Token::Operator("<<" | "<<-", _))) {
+                    delimiters.push(self.source[word.span.clone()].replace(['"', '\'', '\\'], ""));
+                }
+                let is_descriptor = word.bare().is_some_and(|text| text.parse::<u8>().is_ok());
+                if !(is_descriptor && self.rest().starts_with(['<', '>'])) {
+                    tokens.push(Token::Word(word));
+                }
+            }
+        }
+    }
+
+    fn skip_here_document(&mut self, delimiter: &str) {
+        for line in self.rest().split_inclusive('\n') {
+            self.at += line.len();
+            if line.trim_matches(['\t', '\n']) == delimiter {
+                return;
+            }
+        }
+    }
+
+    fn word(&mut self) -> Option<Word> {
+        let (start, mut parts) = (self.at, Vec::new());
+        while !self.rest().is_empty() && !self.rest().starts_with([' ', '\t']) && self.operator().is_none() {
+            self.piece(&mut parts, Quoting::Bare)?;
+        }
+        Some(Word { span: start..self.at, parts })
+    }
+
+    /// One character, quoted string or expansion.
+    fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Option<()> {
+        match self.next()? {
+            '\'' if quoting == Quoting::Bare => {
+                let (text, _) = self.rest().split_once('\'')?;
+                self.at += text.len() + 1;
+                push_text(parts, text, Quoting::Quoted);
+            }
+            '"' => {
+                push_text(parts, "", Quoting::Quoted);
+                while !self.eat("\"") {
+                    self.piece(parts, Quoting::Quoted)?;
+                }
+            }
+            '\\' if self.eat("\n") => {}
+            '\\' => {
+                let escapes = quoting == Quoting::Bare || self.rest().starts_with(['$', '`', '"', '\\']);
+                let character = if escapes { self.next().unwrap_or('\\') } else { '\\' };
+                push_text(parts, character.encode_utf8(&mut [0; 4]), Quoting::Quoted);
+            }
+            '`' => {
+                while !self.eat("`") {
+                    self.eat("\\");
+                    self.next()?;
+                }
+                parts.push(Part::Computed);
+            }
+            '$' => {
+                self.depth += 1;
+                let part = (self.depth <= DEEPEST).then(|| self.expansion(quoting))??;
+                self.depth -= 1;
+                parts.push(part);
+            }
+            character => push_text(parts, character.encode_utf8(&mut [0; 4]), quoting),
+        }
+        Some(())
+    }
+
+    /// What follows a `$`.
+    fn expansion(&mut self, quoting: Quoting) -> Option<Part> {
+        if self.eat("(") {
+            return self.tokens().map(|_| Part::Computed);
+        }
+        let braced = self.eat("{");
+        let name = self.rest()[..name_length(self.rest())].to_owned();
+        self.at += name.len();
+        if !name.is_empty() && (!braced || self.eat("}")) {
+            return Some(Part::Variable(name, quoting));
+        }
+        if braced {
+            let has_fallback = self.rest().trim_start_matches(':').starts_with(['-', '=', '?']) && !name.is_empty();
+            while !self.eat("}") {
+                self.piece(&mut Vec::new(), quoting)?;
+            }
+            return Some(if has_fallback { Part::VariableOr(name, quoting) } else { Part::Computed });
+        }
+        if self.rest().starts_with(|next: char| next.is_ascii_digit() || "@*#?$!-".contains(next)) {
+            self.next();
+            return Some(Part::Computed);
+        }
+        // bash and dash disagree about `$'...'`.
+        let is_ambiguous = quoting == Quoting::Bare && self.rest().starts_with(['\'', '"']);
+        Some(if is_ambiguous { Part::Computed } else { Part::Text("$".to_owned(), quoting) })
+    }
+}
+
+fn push_text(parts: &mut Vec<Part>, text: &str, quoting: Quoting) {
+    match parts.last_mut() {
+        Some(Part::Text(before, same)) if *same == quoting => before.push_str(text),
+        _ => parts.push(Part::Text(text.to_owned(), quoting)),
+    }
+}

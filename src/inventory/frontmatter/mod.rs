@@ -1,0 +1,144 @@
+//! The YAML at the top of a skill, command or agent, read as leniently as the client reads it.
+
+mod positions;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::scan::{incomplete, malformed};
+use crate::settings::Location;
+use crate::settings::document::{Bounded, Document, Node, Spans};
+use crate::settings::files::Files;
+use crate::settings::problem::Fault;
+use crate::text;
+
+/// Only this much of a file is read, so its frontmatter has to end within it.
+const LARGEST: u64 = 64 << 10;
+/// The YAML parser slows with the square of the brackets that are open at once.
+const MOST_OPEN_BRACKETS: isize = 512;
+
+pub(super) struct Markdown {
+    /// Its value is null without usable frontmatter.
+    document: Arc<Document>,
+    /// Why what looks like frontmatter is not used.
+    pub fault: Option<Fault>,
+    /// Whether the top of the file, valid or not, names `hooks`.
+    pub mentions_hooks: bool,
+    first_line: Option<String>,
+}
+
+impl Markdown {
+    pub fn read(path: &Path, files: &mut Files) -> Result<Self, Fault> {
+        let bytes = files.start_of(path, LARGEST)?;
+        let bytes = bytes
+            .ok_or_else(|| incomplete(Location::of_file(path), "the file, or what it links to, does not exist"))?;
+        Ok(Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0))
+    }
+
+    pub fn fields(&self) -> Node<'_> {
+        self.document.root()
+    }
+
+    /// The `description`, or else how the body opens.
+    pub fn description(&self) -> Option<&str> {
+        self.fields().text("description").or(self.first_line.as_deref())
+    }
+
+    fn parse(path: &Path, source: &str) -> Self {
+        let is_fence = |line: &&str| line.trim_end() == "---";
+        let mut lines = source.trim_start().split_inclusive('\n');
+        let opening = lines.next().filter(is_fence).map_or(0, str::len);
+        let length: usize = lines.take_while(|line| !is_fence(line)).map(str::len).sum();
+        let start = source.len() - source.trim_start().len() + opening;
+        let (head, body) = source.split_at(if opening == 0 { 0 } else { start + length });
+        let mentions_hooks = head.lines().any(|line| line.starts_with("hooks:"));
+
+        let parsed = match opening {
+            0 => Ok(Value::Null),
+            _ if start != opening => Err((0, "the frontmatter does not start on the first line".to_owned())),
+            _ if body.is_empty() => {
+                Err((0, format!("the frontmatter has no closing `---` within {} KiB", LARGEST >> 10)))
+            }
+            _ => parse_yaml(&head[start..]),
+        };
+        let (value, error) = match parsed {
+            Ok(value) => (value, None),
+            Err(error) => (Value::Null, Some(error)),
+        };
+        let spans = if value.is_null() { Spans::default() } else { positions::spans(head, start, &value) };
+        let document = Arc::new(Document::new(path, head.to_owned(), value, spans));
+        let fault = error.map(|(lines_before, message)| {
+            let offset = head.split_inclusive('\n').take(lines_before).map(str::len).sum();
+            malformed(document.at_offset(offset), message)
+        });
+        let mut body_lines =
+            body.lines().filter(|line| !is_fence(line)).map(|line| line.trim_start_matches('#').trim());
+        Self {
+            document,
+            fault,
+            mentions_hooks,
+            first_line: body_lines.find(|line| !line.is_empty()).map(str::to_owned),
+        }
+    }
+}
+
+/// An error has the number of the file's lines before the faulty one.
+fn parse_yaml(yaml: &str) -> Result<Value, (usize, String)> {
+    let depths = yaml.bytes().scan(0, |open, byte| {
+        *open = (*open + isize::from(matches!(byte, b'[' | b'{')) - isize::from(matches!(byte, b']' | b'}'))).max(0);
+        Some(*open)
+    });
+    if depths.max().is_some_and(|open| open > MOST_OPEN_BRACKETS) {
+        return Err((0, format!("the frontmatter has over {MOST_OPEN_BRACKETS} brackets open at once")));
+    }
+    let parsed =
+        serde_yaml::from_str(yaml).or_else(|_| serde_yaml::from_str(&yaml.lines().map(repair).collect::<String>()));
+    parsed.map(|Bounded(value)| value).map_err(|error| {
+        let cause = error.to_string();
+        let cause = text::excerpt(cause.split(" at line ").next().unwrap_or_default(), 80);
+        let line = error.location().map_or(0, |location| location.line()).min(yaml.lines().count());
+        (line, format!("invalid YAML in the frontmatter: {cause}"))
+    })
+}
+
+/// The client's second attempt: tabs become spaces, and top-level values that YAML would misread are quoted.
+fn repair(line: &str) -> String {
+    let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '_' | '-'));
+    let Some((key, value)) = line.split_once(": ").filter(|(key, _)| is_key(key)) else {
+        let rest = line.trim_start_matches('\t');
+        return format!("{}{rest}\n", "  ".repeat(line.len() - rest.len()));
+    };
+    let value = value.trim();
+    let is_quoted =
+        ['"', '\''].iter().any(|&quote| value.len() > 1 && value.starts_with(quote) && value.ends_with(quote));
+    let opens_block = value.starts_with(['|', '>']) && value[1..].chars().all(|c| matches!(c, '-' | '+' | '1'..='9'));
+    let is_collection = value.starts_with(['[', '{']) && serde_yaml::from_str::<Bounded>(value).is_ok();
+    let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
+    if is_special && !is_quoted && !opens_block && !is_collection {
+        format!("{key}: {}\n", Value::from(value))
+    } else {
+        format!("{line}\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn every_place_in_any_frontmatter_can_be_shown(yaml in r#"(a|hooks|é|: |:|- |  |\t|\n|\r\n|[\[\]{}"'|#&*]){0,24}"#) {
+            let markdown = Markdown::parse(Path::new("SKILL.md"), &format!("---\n{yaml}\n---\n"));
+            let mut pending = vec![markdown.fields()];
+            while let Some(node) = pending.pop() {
+                node.location().shown_line();
+                prop_assert!(node.key_location().line() <= node.location().line() && node.location().column() > 0);
+                pending.extend(node.items().chain(node.members().map(|(_, member)| member)));
+            }
+        }
+    }
+}

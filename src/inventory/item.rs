@@ -1,0 +1,142 @@
+//! One plugin, skill, command, agent or MCP server.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+use crate::settings::Scope;
+use crate::text;
+
+const DESCRIPTION_COLUMNS: usize = 300;
+
+/// One plugin, skill, command, agent or MCP server. It holds no secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Item {
+    name: String,
+    scope: Scope,
+    #[serde(serialize_with = "lossy_path")]
+    pub(super) path: Option<PathBuf>,
+    active: bool,
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) plugin: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) health: Option<Health>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) config: Option<Value>,
+}
+
+/// How an MCP server fared when a session connected to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Health {
+    /// No session has said.
+    #[default]
+    Unknown,
+    /// It offered its tools.
+    Connected,
+    /// It wants the user to sign in.
+    NeedsAuth,
+    /// It could not be started or reached.
+    Failed,
+}
+
+impl Health {
+    /// The name in JSON output.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Connected => "connected",
+            Self::NeedsAuth => "needs_auth",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+impl Item {
+    pub(super) fn new(name: impl Into<String>, scope: Scope, path: Option<&Path>) -> Self {
+        let (name, path) = (name.into(), path.map(Path::to_owned));
+        Self {
+            name,
+            scope,
+            path,
+            active: true,
+            reason: None,
+            description: None,
+            plugin: None,
+            version: None,
+            health: None,
+            config: None,
+        }
+    }
+
+    pub(super) fn describe(&mut self, description: Option<&str>) {
+        self.description = description.map(|description| text::excerpt(description, DESCRIPTION_COLUMNS));
+    }
+
+    /// The first reason given is the one kept.
+    pub(super) fn deactivate(&mut self, reason: &str) {
+        self.active = false;
+        self.reason.get_or_insert_with(|| reason.to_owned());
+    }
+
+    /// The client's name for it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whose it is.
+    pub fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    /// The file that defines it, or a plugin's folder. What is built in has none.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Whether the client loads it.
+    pub fn is_active(&self) -> bool {
+        self.active
+    }
+
+    /// Why it is not active. This opens with `disabled`, `shadowed`, `unapproved`, `malformed` or `missing`.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// The start of its description, on one line.
+    pub fn description(&self) -> Option<&str> {
+        self.description.as_deref()
+    }
+
+    /// The plugin that it is part of, as `name@marketplace`.
+    pub fn plugin_id(&self) -> Option<&str> {
+        self.plugin.as_deref()
+    }
+
+    /// A plugin's version.
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref()
+    }
+
+    /// An MCP server's health.
+    pub fn health(&self) -> Option<Health> {
+        self.health
+    }
+
+    /// An MCP server's entry as written, with secrets masked.
+    pub fn config(&self) -> Option<&Value> {
+        self.config.as_ref()
+    }
+}
+
+fn lossy_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
+}

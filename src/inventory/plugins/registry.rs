@@ -1,0 +1,146 @@
+//! The client's records of installed plugins and known marketplaces.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::inside;
+use crate::inventory::scan::{Scan, incomplete};
+use crate::settings::document::{Document, Node};
+use crate::settings::problem::Fault;
+use crate::settings::{Location, Scope};
+
+const CATALOGUE: &str = ".claude-plugin/marketplace.json";
+const DECLARING_KEYS: [&str; 2] = ["extraKnownMarketplaces", "additionalMarketplaces"];
+
+pub(super) struct Registry {
+    installed: Option<Arc<Document>>,
+    marketplaces: HashMap<String, Marketplace>,
+    /// Marketplaces that only an untrusted project declares.
+    untrusted: Vec<String>,
+}
+
+struct Marketplace {
+    folder: PathBuf,
+    /// Its plugins run from where they are, not from the cache.
+    is_local: bool,
+    catalogue: Result<Arc<Document>, Fault>,
+}
+
+pub(super) struct Install {
+    pub scope: Scope,
+    pub folder: Option<PathBuf>,
+    pub version: Option<String>,
+    pub location: Location,
+}
+
+/// What a plugin's marketplace says about it.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub entry: Option<Location>,
+    /// The folder that it runs from, when that is not the installed copy.
+    pub folder: Option<PathBuf>,
+}
+
+impl Registry {
+    pub fn load(scan: &mut Scan<'_>) -> Self {
+        let folder = scan.places.plugins_dir();
+        let [installed, known] = ["installed_plugins.json", "known_marketplaces.json"].map(|name| {
+            let document = scan.files.json(&folder.join(name))?.valid();
+            document
+                .map_err(|fault| scan.problems.push(fault.costing("the plugins that it records are not found")))
+                .ok()
+        });
+        let settings = scan.settings;
+        let declared = DECLARING_KEYS.iter().flat_map(|key| settings.trusted_values(key)).map(|(_, names)| names);
+        let mut marketplaces = HashMap::new();
+        for (name, record) in known.iter().map(Document::root).chain(declared).flat_map(|names| names.members()) {
+            if !marketplaces.contains_key(name) {
+                marketplaces.extend(Marketplace::load(&record, scan).map(|marketplace| (name.to_owned(), marketplace)));
+            }
+        }
+        let all_declared =
+            DECLARING_KEYS.iter().flat_map(|key| settings.values(key)).flat_map(|(_, names)| names.members());
+        let is_local = |record: &Node<'_>| record.value["source"]["path"].is_string();
+        let untrusted = all_declared.filter(|(name, record)| is_local(record) && !marketplaces.contains_key(*name));
+        Self { installed, untrusted: untrusted.map(|(name, _)| name.to_owned()).collect(), marketplaces }
+    }
+
+    pub fn installed_ids(&self) -> IndexSet<String> {
+        self.records().iter().flat_map(Node::members).map(|(id, _)| id.to_owned()).collect()
+    }
+
+    fn records(&self) -> Option<Node<'_>> {
+        self.installed.as_ref()?.root().get("plugins")
+    }
+
+    /// The record for this project, or else the user's, or else any.
+    pub fn install(&self, id: &str, scan: &Scan<'_>) -> Option<Install> {
+        let rank = |record: &Node<'_>| match record.text("projectPath").map(Path::new) {
+            Some(project) if project == scan.places.project() || project == scan.settings.workspace.root => 0,
+            None => 1,
+            Some(_) => 2,
+        };
+        let record = self.records()?.get(id)?.one_or_many().into_iter().min_by_key(rank)?;
+        let scope = match record.text("scope") {
+            Some("managed") => Scope::Managed,
+            Some("project") => Scope::Project,
+            Some("local") => Scope::Local,
+            _ => Scope::User,
+        };
+        Some(Install {
+            scope,
+            folder: record.text("installPath").map(|folder| scan.places.resolve(folder)),
+            version: record.text("version").filter(|version| *version != "unknown").map(str::to_owned),
+            location: record.nearest(&["installPath"]).location(),
+        })
+    }
+
+    /// An error when the plugin depends on a local marketplace that cannot be read.
+    pub fn listing(&self, id: &str) -> Result<Listing, Fault> {
+        let named =
+            id.rsplit_once('@').and_then(|(name, marketplace)| Some((name, self.marketplaces.get(marketplace)?)));
+        let Some((name, marketplace)) = named else { return Ok(Listing::default()) };
+        let catalogue = match &marketplace.catalogue {
+            Ok(catalogue) => catalogue.root(),
+            Err(fault) if marketplace.is_local => return Err(fault.clone()),
+            Err(_) => return Ok(Listing::default()),
+        };
+        let entry =
+            catalogue.get("plugins").and_then(|entries| entries.items().find(|entry| entry.text("name") == Some(name)));
+        let source = entry.as_ref().and_then(|entry| entry.text("source")).filter(|_| marketplace.is_local);
+        let folder = source.and_then(|source| {
+            let base = catalogue.value["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));
+            inside(&inside(&marketplace.folder, base.unwrap_or("."))?, source)
+        });
+        Ok(Listing { entry: entry.map(|entry| entry.location()), folder })
+    }
+
+    pub fn why_not_installed(&self, id: &str) -> &'static str {
+        if id.rsplit_once('@').is_some_and(|(_, marketplace)| self.untrusted.iter().any(|name| name == marketplace)) {
+            "unapproved: the project that declares its marketplace is not trusted yet"
+        } else {
+            "missing: it is enabled but not installed"
+        }
+    }
+}
+
+impl Marketplace {
+    fn load(record: &Node<'_>, scan: &mut Scan<'_>) -> Option<Self> {
+        let source = &record.value["source"];
+        let local = source["path"].as_str().filter(|_| source["source"] == "directory" || source["source"] == "file");
+        let path = scan.places.resolve(local.or(record.text("installLocation"))?);
+        let (folder, file) = if source["source"] == "file" {
+            let parent = path.parent()?;
+            (if parent.ends_with(".claude-plugin") { parent.parent()? } else { parent }.to_owned(), path)
+        } else {
+            (path.clone(), path.join(CATALOGUE))
+        };
+        let absent =
+            || incomplete(record.nearest(&["source", "path"]).location(), "the marketplace's catalogue does not exist");
+        let catalogue = scan.files.json(&file).ok_or_else(absent).and_then(|json| json.valid());
+        Some(Self { folder, is_local: local.is_some(), catalogue })
+    }
+}

@@ -1,0 +1,152 @@
+//! Skills and commands, which share one set of names.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::frontmatter::Markdown;
+use super::plugins::Plugin;
+use super::scan::{Found, Owner, Scan, file_name, incomplete, shadow};
+use crate::settings::declared::Declared;
+use crate::settings::problem::{Fault, ProblemKind};
+use crate::settings::{Location, Scope, Source};
+
+const SKILL_FILE: &str = "SKILL.md";
+/// Where the client keeps the skills of a claude.ai account, and the prefix that it gives them.
+const SYNCED: (&str, &str) = ("synced", "anthropic-skills:");
+
+impl Scan<'_> {
+    pub(super) fn skills_and_commands(&mut self, plugins: &[Plugin]) -> (Vec<Found>, Vec<Found>) {
+        let (mut skills, mut commands) = (Vec::new(), Vec::new());
+        for scope in [Scope::Managed, Scope::User, Scope::Project] {
+            for home in self.homes(scope) {
+                skills.extend(self.skills_in(&home.join("skills"), "", Owner::Scope(scope)));
+                commands.extend(self.commands_in(&home.join("commands"), Owner::Scope(scope)));
+            }
+        }
+        if self.settings.merged("syncClaudeAiSkills").is_none_or(|syncs| syncs != false) {
+            for home in self.homes(Scope::User) {
+                skills.extend(self.skills_in(&home.join("skills").join(SYNCED.0), SYNCED.1, Owner::Scope(Scope::User)));
+            }
+        }
+        for plugin in plugins {
+            skills.extend(self.skills_of(plugin));
+            for path in plugin.paths("commands").unwrap_or_else(|| vec![plugin.root.join("commands")]) {
+                commands.extend(self.commands_in(&path, Owner::Plugin(plugin)));
+            }
+        }
+
+        self.apply_lock("skills", &mut skills);
+        self.apply_lock("skills", &mut commands);
+        let overrides = self.settings.merged("skillOverrides").unwrap_or_default();
+        let mut targets = HashSet::new();
+        for found in skills.iter_mut().chain(&mut commands).filter(|found| found.item.is_active()) {
+            let target = found.item.path().and_then(|path| path.canonicalize().ok());
+            if found.item.scope() == Scope::Plugin {
+                continue;
+            } else if overrides[found.item.name()] == "off" {
+                found.set_aside("disabled by `skillOverrides`");
+            } else if target.is_some_and(|target| !targets.insert(target)) {
+                found.set_aside("shadowed by another link to the same file");
+            }
+        }
+        shadow(skills.iter_mut().chain(&mut commands));
+        (skills, commands)
+    }
+
+    fn skills_of(&mut self, plugin: &Plugin) -> Vec<Found> {
+        let (owner, standard) = (Owner::Plugin(plugin), plugin.root.join("skills"));
+        let mut folders = plugin.paths("skills").unwrap_or_default();
+        // In the skills folder, a plugin's own `SKILL.md` already loads as a plain skill.
+        if self.files.exists(&standard) {
+            folders.retain(|folder| *folder != standard);
+            folders.insert(0, standard);
+        } else if folders.is_empty()
+            && !plugin.is_in_skills_folder()
+            && self.files.exists(&plugin.root.join(SKILL_FILE))
+        {
+            folders.push(plugin.root.clone());
+        }
+        let mut skills = Vec::new();
+        for folder in folders {
+            let file = folder.join(SKILL_FILE);
+            if self.files.exists(&file) {
+                let name = if folder == plugin.root { plugin.name.clone() } else { file_name(&folder) };
+                skills.push(self.skill(&name, &file, owner));
+            } else {
+                skills.extend(self.skills_in(&folder, "", owner));
+            }
+        }
+        // A manifest may list skills that the standard folder has already given.
+        let mut listed = HashSet::new();
+        skills.retain(|found| listed.insert(found.item.path.clone()));
+        skills
+    }
+
+    fn skills_in(&mut self, folder: &Path, prefix: &str, owner: Owner<'_>) -> Vec<Found> {
+        let mut skills = Vec::new();
+        for entry in self.list(folder).into_iter().filter(|entry| !entry.ends_with(SYNCED.0)) {
+            let (name, file) = (format!("{prefix}{}", file_name(&entry)), entry.join(SKILL_FILE));
+            let is_broken_link = |path: &Path| path.is_symlink() && !path.exists();
+            if self.files.exists(&file) || is_broken_link(&entry) || is_broken_link(&file) {
+                skills.push(self.skill(&name, &file, owner));
+            } else if let Some(stray) = self.stray_skill(&entry) {
+                let mut found = owner.item(name.trim_end_matches(".md"), &stray);
+                let fault = incomplete(Location::of_file(&stray), "a skill is only read from `<name>/SKILL.md`");
+                found.reject(fault, "the skill does not load");
+                skills.push(found.owned_by(owner));
+            }
+        }
+        skills
+    }
+
+    /// `skills/NAME.md` or `skills/NAME/skill.md`, when it reads like a skill rather than like notes.
+    fn stray_skill(&mut self, entry: &Path) -> Option<std::path::PathBuf> {
+        if entry.is_dir() {
+            return self.list(entry).into_iter().find(|file| file_name(file).eq_ignore_ascii_case(SKILL_FILE));
+        }
+        entry.extension().filter(|end| *end == "md")?;
+        Markdown::read(entry, self.files).ok()?.fields().get("description").map(|_| entry.to_owned())
+    }
+
+    fn commands_in(&mut self, folder: &Path, owner: Owner<'_>) -> Vec<Found> {
+        let files = self.markdown_below(folder);
+        // A folder with a `SKILL.md` is one command, and its other files are that command's own.
+        let skill_files = files.iter().filter(|(path, _)| path.ends_with(SKILL_FILE));
+        let skill_folders: HashSet<_> = skill_files.filter_map(|(path, _)| path.parent()).collect();
+        let mut commands = Vec::new();
+        for (path, folders) in &files {
+            let mut parts = folders.clone();
+            if path.ends_with(SKILL_FILE) {
+                parts.extend(path.parent().filter(|_| folders.is_empty()).map(file_name));
+            } else if path.parent().is_some_and(|parent| skill_folders.contains(parent)) {
+                continue;
+            } else {
+                parts.push(file_name(&path.with_extension("")));
+            }
+            commands.push(self.skill(&parts.join(":"), path, owner));
+        }
+        commands
+    }
+
+    fn skill(&mut self, name: &str, path: &Path, owner: Owner<'_>) -> Found {
+        let mut found = owner.item(name, path);
+        match Markdown::read(path, self.files) {
+            Err(fault) => found.reject(fault, "it does not load"),
+            Ok(markdown) => {
+                found.item.describe(markdown.description());
+                match markdown.fault.clone() {
+                    Some(fault) if markdown.mentions_hooks => found.report(fault, "it runs without its hooks"),
+                    Some(fault) => {
+                        let fault = Fault { kind: ProblemKind::IncompleteItem, ..fault };
+                        found.report(fault, "it loads without its description and other fields");
+                    }
+                    None => {}
+                }
+                let mut declared = Declared::new(owner.origin(Source::Skill, path.parent()));
+                markdown.fields().get("hooks").inspect(|events| declared.read_events(events));
+                found.add_hooks(declared, "it runs without any of its hooks");
+            }
+        }
+        found.owned_by(owner)
+    }
+}

@@ -1,0 +1,126 @@
+//! What a rule reports.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+
+use crate::settings::{Location, Problem};
+use crate::{secret, text};
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Advice.
+    Notice,
+    /// Very likely wrong.
+    Warning,
+    /// Known to go wrong.
+    Error,
+}
+
+impl Severity {
+    /// The name in JSON output.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Notice => "notice",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// One thing that is wrong, or worth knowing. Its texts are single lines, safe to print and free of secrets.
+///
+/// It serialises as `{code, severity, message, help, file, line, column, pointer}`, where `message` ends
+/// with the consequence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub(super) code: &'static str,
+    severity: Severity,
+    message: String,
+    consequence: String,
+    help: String,
+    location: Location,
+    hook: Option<usize>,
+}
+
+impl Finding {
+    pub(super) fn new(severity: Severity, location: Location, message: impl AsRef<str>) -> Self {
+        let (message, consequence, help) = (text::one_line(message.as_ref()), String::new(), String::new());
+        Self { code: "", severity, message, consequence, help, location, hook: None }
+    }
+
+    pub(super) fn of_problem(severity: Severity, problem: &Problem) -> Self {
+        Self::new(severity, problem.location().clone(), problem.message()).costing(problem.consequence())
+    }
+
+    pub(super) fn costing(self, consequence: impl AsRef<str>) -> Self {
+        Self { consequence: text::one_line(consequence.as_ref()), ..self }
+    }
+
+    pub(super) fn mended_by(self, help: impl AsRef<str>) -> Self {
+        Self { help: text::one_line(help.as_ref()), ..self }
+    }
+
+    pub(super) fn about(self, hook: impl Into<Option<usize>>) -> Self {
+        Self { hook: hook.into(), ..self }
+    }
+
+    pub(super) fn order(&self) -> (Reverse<Severity>, &Path, usize, &str) {
+        (Reverse(self.severity), self.location.file(), self.location.span().start, self.code)
+    }
+
+    /// The rule's code, such as `CCH002`.
+    pub fn code(&self) -> &'static str {
+        self.code
+    }
+
+    /// How bad it is.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The cause.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What happens, in a few words, such as "lets every call through".
+    pub fn consequence(&self) -> &str {
+        &self.consequence
+    }
+
+    /// How to mend it.
+    pub fn help(&self) -> &str {
+        &self.help
+    }
+
+    /// Where it is.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// The hook that it is about, as an index into [`Setup::hooks`](crate::Setup::hooks).
+    /// For a group's matcher, this is the group's first hook.
+    pub fn hook(&self) -> Option<usize> {
+        self.hook
+    }
+}
+
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut finding = serializer.serialize_struct("Finding", 8)?;
+        finding.serialize_field("code", self.code)?;
+        finding.serialize_field("severity", &self.severity)?;
+        finding.serialize_field("message", &format!("{}: {}", self.message, self.consequence))?;
+        finding.serialize_field("help", &self.help)?;
+        finding.serialize_field("file", &self.location.file().to_string_lossy())?;
+        finding.serialize_field("line", &self.location.line())?;
+        finding.serialize_field("column", &self.location.column())?;
+        finding.serialize_field("pointer", &secret::mask(self.location.pointer()))?;
+        finding.end()
+    }
+}

@@ -1,0 +1,200 @@
+//! A matcher, or one of its names, that nothing can match.
+
+use crate::hook::catalogue::{self, CATALOGUE, Subject, SubjectKind};
+use crate::hook::matcher::{Matcher, Pattern};
+use crate::inventory::{FACTS, Item};
+use crate::lint::context::{Context, Group, nearest, quote};
+use crate::lint::{Finding, Profile, Rule, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    code: "CCH008",
+    name: "dead-matcher",
+    explanation: "A matcher of letters, digits, `_`, `-`, spaces, `,` and `|` is a list of exact, case-sensitive \
+        names. Anything else is a JavaScript regular expression. It is compared with one field of the \
+        event, such as the tool's name, and never with a command or a path: that is what `if` is for. When \
+        it matches nothing, Claude Code does not say so.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash(git push *)", "hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log", "if": "Bash(git push *)"}
+]}]}}"#,
+    )],
+    check,
+};
+
+/// From this likeness on, a name is taken for a misspelling of another.
+const MISSPELT: f64 = 0.7;
+
+/// Why a matcher or a name matches nothing.
+struct Flaw {
+    severity: Severity,
+    help: String,
+}
+
+fn flaw(severity: Severity, help: impl Into<String>) -> Option<Flaw> {
+    Some(Flaw { severity, help: help.into() })
+}
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let listed = context.setup.inventory().agents().iter().map(Item::name);
+    let agents: Vec<_> =
+        listed.chain(FACTS.built_in_agents.iter().chain(&FACTS.occasional_agents).map(String::as_str)).collect();
+    context
+        .groups
+        .iter()
+        .flat_map(|group| check_group(group, &agents).map(|finding| finding.about(group.hooks[0].index)))
+        .collect()
+}
+
+fn check_group(group: &Group<'_>, agents: &[&str]) -> Option<Finding> {
+    let (written, subject) = (group.written?, group.event.matcher.as_ref()?);
+    let known: Vec<_> = match subject.kind {
+        SubjectKind::Tool => CATALOGUE.tool_names().collect(),
+        SubjectKind::Agent => agents.to_vec(),
+        _ => subject.values.iter().map(String::as_str).collect(),
+    };
+    let report = |Flaw { severity, help }, fault: &str| {
+        let consequence = if group.event.guard { "lets every call through" } else { "never runs" };
+        let message = format!("matcher {} {fault}", quote(written));
+        Finding::new(severity, group.location.clone(), message).costing(consequence).mended_by(help)
+    };
+    let flaw = match &group.matcher {
+        Matcher::Everything => None,
+        _ if subject.kind == SubjectKind::File => {
+            let watches_nothing = written.split('|').all(|name| name.contains(['*', '\\', '^', '$']));
+            flaw(Severity::Warning, "list the files by their literal names, separated by `|`")
+                .filter(|_| watches_nothing)
+        }
+        Matcher::Invalid(cause) => {
+            let help = rule_syntax(written, subject)
+                .unwrap_or_else(|| "`*` repeats what precedes it: any text is `.*`".to_owned());
+            return Some(report(
+                flaw(Severity::Error, help)?,
+                &format!("is not a valid regular expression ({})", cause.to_lowercase()),
+            ));
+        }
+        Matcher::Names(names) => {
+            let flaws: Vec<_> =
+                names.iter().filter_map(|name| Some((*name, name_flaw(name, subject, &known)?))).collect();
+            if flaws.len() < names.len() {
+                return dead_alternative(group, names, flaws);
+            }
+            let mildest = flaws.into_iter().map(|(_, flaw)| flaw).min_by_key(|flaw| flaw.severity);
+            mildest.or_else(|| flaw(Severity::Error, "remove the matcher to match everything"))
+        }
+        matcher => match (matcher, matcher.matches_any(known.iter().copied())) {
+            (_, Some(true)) => None,
+            (Matcher::Pattern(pattern), Some(false)) => pattern_flaw(pattern, written, subject),
+            _ => {
+                let flaw = flaw(Severity::Notice, "use a list of names, or fewer repetitions")?;
+                return Some(
+                    report(flaw, "is too long or backtracks too much to evaluate").costing("it is not checked"),
+                );
+            }
+        },
+    }?;
+    let fault = if flaw.severity == Severity::Error {
+        "never matches".to_owned()
+    } else {
+        format!("matches no known `{}`", subject.field)
+    };
+    Some(report(flaw, &fault))
+}
+
+/// A name that matches nothing, in a list where others do.
+fn dead_alternative(group: &Group<'_>, names: &[&str], flaws: Vec<(&str, Flaw)>) -> Option<Finding> {
+    let is_harmless = |name: &str| {
+        let is_spelt_right_too = names.iter().take(256).any(|other| *other != name && other.eq_ignore_ascii_case(name));
+        is_spelt_right_too || CATALOGUE.retired_tools.iter().any(|retired| retired == name)
+    };
+    let (name, flaw) =
+        flaws.into_iter().filter(|(name, _)| !is_harmless(name)).max_by_key(|(_, flaw)| flaw.severity)?;
+    let severity = if flaw.severity == Severity::Error { Severity::Warning } else { Severity::Notice };
+    let finding =
+        Finding::new(severity, group.location.clone(), format!("{} in the matcher matches nothing", quote(name)));
+    Some(finding.costing("the hook misses what it stands for").mended_by(flaw.help))
+}
+
+fn name_flaw(name: &str, subject: &Subject, known: &[&str]) -> Option<Flaw> {
+    let is_tool = subject.kind == SubjectKind::Tool;
+    if subject.kind == SubjectKind::Free || known.contains(&name) || is_tool && catalogue::is_mcp_tool_name(name) {
+        return None;
+    }
+    let near = nearest(name, known.iter().copied()).filter(|(_, likeness)| *likeness >= MISSPELT).map(|(near, _)| near);
+    let suggestion = near.map(|near| format!("did you mean {}?", quote(near)));
+    let is_other_case = near.is_some_and(|near| near.eq_ignore_ascii_case(name));
+    match subject.kind {
+        SubjectKind::Closed => flaw(Severity::Error, values_help(subject)),
+        SubjectKind::Open => flaw(Severity::Warning, suggestion.unwrap_or_else(|| values_help(subject))),
+        SubjectKind::Agent if is_other_case => flaw(Severity::Warning, suggestion?),
+        // The agent may belong to another project, or come from the command line.
+        SubjectKind::Agent => {
+            let names_a_tool = CATALOGUE.tool_names().any(|tool| tool == name);
+            let severity = if names_a_tool { Severity::Warning } else { Severity::Notice };
+            flaw(severity, suggestion.unwrap_or_else(|| "name an agent's type, such as `general-purpose`".to_owned()))
+        }
+        _ if name.contains(' ') => flaw(Severity::Error, "separate names with `|`; to match a command, use `if`"),
+        _ if name.starts_with("mcp__") => {
+            let every_tool = if name.trim_end_matches('_') == "mcp" {
+                "mcp__.*".to_owned()
+            } else {
+                format!("{}__.*", name.trim_end_matches('_'))
+            };
+            flaw(Severity::Error, format!("a plain name must be a whole tool name: write {}", quote(&every_tool)))
+        }
+        _ if CATALOGUE.retired_tools.iter().any(|retired| retired == name) => {
+            flaw(Severity::Error, "Claude Code no longer has this tool: name the ones that replace it")
+        }
+        _ if is_other_case => flaw(Severity::Error, format!("names are case-sensitive: {}", suggestion?)),
+        // The client has tools that it does not publish.
+        _ => flaw(
+            Severity::Warning,
+            suggestion.unwrap_or_else(|| "name a tool, such as `Bash`, `Edit` or `Write`".to_owned()),
+        ),
+    }
+}
+
+/// For a pattern that matches none of the known values.
+fn pattern_flaw(pattern: &Pattern, written: &str, subject: &Subject) -> Option<Flaw> {
+    match subject.kind {
+        SubjectKind::Closed => return flaw(Severity::Error, values_help(subject)),
+        SubjectKind::Open => return flaw(Severity::Warning, values_help(subject)),
+        SubjectKind::Tool => {}
+        _ => return None,
+    }
+    let fragments = pattern.mcp_fragments();
+    if let Some(help) = rule_syntax(written, subject).filter(|_| !written.contains("|mcp")) {
+        return flaw(Severity::Error, help);
+    }
+    // An MCP tool may be called anything, but a fragment such as `bash` was meant for the built-in one.
+    let means_built_in = |fragment: &String| {
+        let fragment = fragment.to_lowercase();
+        let mut tools = CATALOGUE.tools.iter().chain(&CATALOGUE.retired_tools).filter(|tool| tool.len() > 3);
+        !fragment.contains("__") && tools.any(|tool| fragment.contains(&tool.to_lowercase())) && !fragment.contains('_')
+    };
+    let help = "it is a case-sensitive regular expression, and only the tool's name is tested";
+    match fragments? {
+        fragments if fragments.is_empty() => flaw(Severity::Error, help),
+        fragments => {
+            flaw(Severity::Warning, help).filter(|_| !written.contains("mcp") && fragments.iter().any(means_built_in))
+        }
+    }
+}
+
+/// Advice for a permission rule such as `Bash(git *)` in a matcher's place.
+fn rule_syntax(written: &str, subject: &Subject) -> Option<String> {
+    let (tool, _) = written.split_once('(').filter(|_| subject.kind == SubjectKind::Tool)?;
+    let advice = || format!("write `{tool}` as the matcher, and put the rule in the handler's `if`");
+    CATALOGUE.tool_names().any(|known| known == tool).then(advice)
+}
+
+fn values_help(subject: &Subject) -> String {
+    format!("`{}` is one of {}", subject.field, subject.values.join(", "))
+}

@@ -1,0 +1,80 @@
+//! A command that names a script which is not there.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::hook::launch::Launch;
+use crate::lint::context::{Checked, Context};
+use crate::lint::{Finding, Profile, Rule, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    code: "CCH009",
+    name: "missing-script",
+    explanation: "A hook whose script is missing fails, and a guard that fails lets the call through. Behind `sh` or \
+        `python3` the status is 2 instead, which blocks every call. A script that the command tests for \
+        first, or does without, as with `|| exit 0`, is not reported; nor is one whose path is only known \
+        at run time.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/guard.sh"}
+]}]}}"#,
+    )],
+    good: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/guard.sh"}
+]}]}}"#,
+        ),
+        (".claude/hooks/guard.sh", "#!/bin/sh\nexit 0\n"),
+    ],
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.required_launches().filter_map(|(checked, launch)| {
+        let path = launch.path.as_deref()?;
+        let is_absent = path.metadata().is_err_and(|error| error.kind() != ErrorKind::PermissionDenied);
+        if !(is_absent || launch.is_split && path.is_dir()) {
+            return None;
+        }
+        let exits_with_2 = launch
+            .interpreter
+            .as_deref()
+            .is_some_and(|name| matches!(name, "sh" | "dash" | "uv") || name.starts_with("python"));
+        let (message, help) = diagnose(context, checked, launch, path);
+        let finding = Finding::new(Severity::Error, checked.field("command"), message).costing(if exits_with_2 {
+            checked.blocking_failure()
+        } else {
+            checked.failure()
+        });
+        Some(finding.mended_by(help).about(checked.index))
+    });
+    findings.collect()
+}
+
+/// The message and the help.
+fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: &Path) -> (String, &'static str) {
+    let (handler, root) = (checked.hook.handler(), checked.hook.plugin_root());
+    let is_exec_form = handler.arguments().is_some();
+    let unexpanded =
+        || format!("{} is not expanded, and so does not exist", context.short_path(Path::new(&launch.name)));
+    let missing = || format!("{} does not exist", context.short_path(path));
+    if launch.is_split {
+        ("an unquoted variable splits the script's path at a space".to_owned(), "put the variable in double quotes")
+    } else if root.is_none() && handler.written().to_string().contains("CLAUDE_PLUGIN_ROOT") {
+        ("`CLAUDE_PLUGIN_ROOT` is not set outside plugins and skills".to_owned(), "use `$CLAUDE_PROJECT_DIR` instead")
+    } else if is_exec_form && launch.name.contains(['$', '~', '"']) {
+        (unexpanded(), "with `args` there is no shell: only `${CLAUDE_PROJECT_DIR}`, with braces, is filled in")
+    } else if launch.name.starts_with('~') {
+        (unexpanded(), "take `~` out of the quotes, or use `$HOME`")
+    } else if launch.name.contains(['$', '%']) {
+        (unexpanded(), "write the variable as `$NAME`, in double quotes")
+    } else if root.is_some_and(|root| root.join(&launch.name).exists()) {
+        (missing(), "a relative path starts from the session's folder: begin it with `${CLAUDE_PLUGIN_ROOT}/`")
+    } else {
+        (missing(), "create the script, or correct the path")
+    }
+}

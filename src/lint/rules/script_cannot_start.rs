@@ -1,0 +1,85 @@
+//! A script that exists and that the system refuses to start.
+
+use std::fs::Metadata;
+use std::path::Path;
+
+use crate::lint::context::{Checked, Context, quote};
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::files;
+
+pub(super) const RULE: Rule = Rule {
+    code: "CCH010",
+    name: "script-cannot-start",
+    explanation: "A script that is started directly needs its execute bit, and a first line that names an \
+        interpreter which exists. A carriage return at the end of that line becomes part of the name. \
+        Behind an interpreter, as in `bash guard.sh`, neither matters.",
+    example_profile: Profile::Default,
+    bad: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/guard.sh"}
+]}]}}"#,
+        ),
+        (".claude/hooks/guard.sh", "exit 0\n"),
+    ],
+    good: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/guard.sh"}
+]}]}}"#,
+        ),
+        (".claude/hooks/guard.sh", "#!/bin/sh\nexit 0\n"),
+    ],
+    check,
+};
+
+/// The kernel reads no more of a script's first line than this.
+const LONGEST_SHEBANG: u64 = 256;
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let direct = context.required_launches().filter(|(_, launch)| launch.interpreter.is_none() && !launch.is_split);
+    let findings = direct.filter_map(|(checked, launch)| {
+        let path = launch.path.as_deref()?;
+        let (fault, help) = obstacle(checked, path)?;
+        let finding =
+            Finding::new(Severity::Error, checked.field("command"), format!("{} {fault}", context.short_path(path)));
+        Some(finding.costing(checked.failure()).mended_by(help).about(checked.index))
+    });
+    findings.collect()
+}
+
+/// What stands in the way, and the help.
+fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)> {
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() {
+        return Some(("is not a regular file".to_owned(), "name the script itself"));
+    }
+    if !is_executable(&metadata) {
+        return Some(("is not executable".to_owned(), "run `chmod +x` on it"));
+    }
+    let start = files::read_start(path, LONGEST_SHEBANG).ok()?;
+    let start = String::from_utf8_lossy(&start);
+    let Some(shebang) = start.split('\n').next()?.strip_prefix("#!") else {
+        // A shell runs a text file itself; in exec form there is none to do so.
+        let needs_one = checked.hook.handler().arguments().is_some() && !start.contains('\0');
+        return needs_one.then(|| ("has no `#!` line".to_owned(), "begin it with one, such as `#!/bin/sh`"));
+    };
+    if shebang.ends_with('\r') {
+        return Some(("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"));
+    }
+    let interpreter =
+        shebang.split_whitespace().next().filter(|name| name.starts_with('/') && !Path::new(name).exists())?;
+    Some((format!("needs {}, which does not exist", quote(interpreter)), "correct its `#!` line"))
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    true
+}

@@ -1,0 +1,47 @@
+//! A key under `hooks` that is no event.
+
+use crate::hook::catalogue::CATALOGUE;
+use crate::lint::context::{Context, nearest};
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::problem::ProblemKind;
+
+pub(super) const RULE: Rule = Rule {
+    code: "CCH002",
+    name: "unknown-event",
+    explanation: "Claude Code drops a key under `hooks` that is not one of its events, with every hook in it. Names \
+        are case-sensitive. A key that holds no hooks, such as a comment, is only a notice.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"preToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.setup.problems().iter().filter_map(|problem| {
+        let ProblemKind::UnknownEvent(name) = &problem.kind else { return None };
+        let location = problem.location().clone();
+        let holds_hooks = location.node().one_or_many().iter().any(|group| group.value.is_object());
+        let (real, _) = nearest(name, CATALOGUE.events.iter().map(|event| event.name.as_str()))?;
+        Some(if name == "hooks" {
+            Finding::of_problem(Severity::Error, problem).mended_by("remove the second `hooks` around the events")
+        } else if name.starts_with(['_', '$', '/', '#']) {
+            Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("move it out of `hooks`")
+        } else {
+            let severity = if holds_hooks { Severity::Error } else { Severity::Notice };
+            Finding::new(severity, location, format!("{} (the nearest is `{real}`)", problem.message()))
+                .costing(problem.consequence())
+                .mended_by(format!("did you mean `{real}`?"))
+        })
+    });
+    findings.collect()
+}

@@ -1,0 +1,221 @@
+//! Reads a map of events as the client does, wherever it is written.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::document::Node;
+use super::hook::{Cause, Hook};
+use super::problem::{Fault, Problem, ProblemKind};
+use super::schema::SCHEMA;
+use super::source::Origin;
+use crate::hook::Handler;
+use crate::hook::catalogue::CATALOGUE;
+use crate::hook::shape::{self, Shape};
+use crate::text;
+
+/// The hooks of one file, plugin, skill or agent, with what is wrong with them.
+pub(crate) struct Declared {
+    origin: Arc<Origin>,
+    hooks: Vec<Hook>,
+    problems: Vec<Problem>,
+    /// Faults for which the client refuses everything.
+    fatal: Vec<Fault>,
+}
+
+impl Declared {
+    pub fn new(origin: Origin) -> Self {
+        Self { origin: Arc::new(origin), hooks: Vec::new(), problems: Vec::new(), fatal: Vec::new() }
+    }
+
+    pub fn refuse(&mut self, fault: Fault) {
+        self.fatal.push(fault);
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        self.problems.push(problem);
+    }
+
+    /// Why the client refuses the whole declaration, if it does.
+    pub fn refusal(&self) -> Option<&Fault> {
+        self.fatal.first()
+    }
+
+    /// `loss` says what a refusal costs, such as "the whole file is skipped".
+    pub fn finish(mut self, loss: &str) -> (Vec<Hook>, Vec<Problem>) {
+        let consequence = match self.hooks.iter().filter(|hook| hook.is_active()).count() {
+            0 => loss.to_owned(),
+            sound => format!("{loss}, which voids {}", text::count(sound, "sound hook")),
+        };
+        if let Some(fault) = self.fatal.first() {
+            let reason = format!("{loss}: {}", fault.message);
+            self.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Voided, &reason));
+        }
+        self.problems.extend(self.fatal.into_iter().map(|fault| fault.costing(&consequence)));
+        (self.hooks, self.problems)
+    }
+
+    /// A JSON document that keeps its events under `hooks`.
+    pub fn read_file(&mut self, root: &Node<'_>) {
+        for (key, node) in root.members().filter(|(key, _)| !SCHEMA.free_form.iter().any(|free| free == key)) {
+            if key == "hooks" {
+                self.read_events(&node);
+            } else {
+                self.read_misplaced(key, &node);
+            }
+        }
+        for location in root.duplicate_keys() {
+            let key = text::excerpt(location.pointer().rsplit('/').next().unwrap_or_default(), 40);
+            let fault = Fault::new(ProblemKind::DuplicateKey, location, format!("`{key}` is set again further on"));
+            self.report(fault.costing("this value is lost"));
+        }
+    }
+
+    /// The value of `hooks`.
+    pub fn read_events(&mut self, events: &Node<'_>) {
+        let fault = |message: String| Fault::new(ProblemKind::Hook, events.key_location(), message);
+        let wrong_shape =
+            || fault(format!("`hooks` must be an object of events, not {}", shape::kind_of(events.value)));
+        match events.value {
+            Value::Array(items) if items.iter().any(Value::is_object) => self.refuse(wrong_shape()),
+            Value::Object(_) if events.value["hooks"].is_array() => {
+                self.refuse(fault("`hooks` must be an object of events, not a group".to_owned()));
+            }
+            Value::Object(_) => events.members().for_each(|(name, groups)| self.read_event(name, &groups)),
+            _ if is_empty(events.value) => {}
+            _ => self.report(wrong_shape().costing("it is ignored")),
+        }
+    }
+
+    fn read_misplaced(&mut self, key: &str, node: &Node<'_>) {
+        let misplaced = |name: &str, node: &Node<'_>| {
+            Fault::new(ProblemKind::Hook, node.key_location(), format!("`{name}` is not directly under `hooks`"))
+        };
+        if let Some((name, guard)) = find_guard(key, node) {
+            self.refuse(misplaced(name, &guard));
+        }
+        // Events under a key such as `_disabled` were put aside on purpose.
+        let is_misspelt = key.eq_ignore_ascii_case("hooks") || key.eq_ignore_ascii_case("hook");
+        for (name, groups) in node.members().filter(|_| is_misspelt).chain([(key, node.clone())]) {
+            let Some(event) = CATALOGUE.event(name).filter(|_| !is_empty(groups.value)) else { continue };
+            let fault = misplaced(name, &groups);
+            self.list_rejected(name, &groups, &fault.message);
+            if !event.guard {
+                self.report(fault.costing("its hooks never run"));
+            }
+        }
+    }
+
+    fn read_event(&mut self, name: &str, groups: &Node<'_>) {
+        let Some(event) = CATALOGUE.event(name) else {
+            let shown = text::excerpt(name, 40);
+            let message = format!("unknown event `{shown}`");
+            self.list_rejected(name, groups, &message);
+            return match find_guard(name, groups) {
+                Some((guard, node)) => {
+                    let message = format!("`{guard}` is under `{shown}`, not directly under `hooks`");
+                    self.refuse(Fault::new(ProblemKind::Hook, node.key_location(), message));
+                }
+                None => {
+                    let fault = Fault::new(ProblemKind::UnknownEvent(shown), groups.key_location(), message);
+                    self.report(fault.costing("its hooks never run"));
+                }
+            };
+        };
+        if let Err(defect) = Shape::List.check(groups.value) {
+            let fault = Fault::new(ProblemKind::Hook, groups.location(), defect.describe(&format!("`{name}`")));
+            self.list_rejected(name, groups, &fault.message);
+            return self.reject(name, groups, fault, "its hooks never run");
+        }
+        for group in groups.items() {
+            if let Some(fault) = group_fault(&group) {
+                self.list_rejected(name, &group, &fault.message);
+                self.reject(name, &group, fault, "this group never runs");
+                continue;
+            }
+            for (mut hook, node) in self.hooks_of(name, &group) {
+                if let Err(defect) = hook.handler.validate() {
+                    let location = node.nearest(&defect.path).location();
+                    let fault = Fault::new(ProblemKind::Hook, location, defect.describe("the handler"));
+                    hook.deactivate(Cause::Malformed, &fault.message);
+                    self.reject(name, &node, fault, "this handler never runs");
+                } else if let Some(kind) = hook.handler.kind().filter(|kind| !event.handlers.contains(kind)) {
+                    hook.deactivate(Cause::Unsupported, format!("{name} does not run {} handlers", kind.as_str()));
+                }
+                self.hooks.push(hook);
+            }
+        }
+    }
+
+    /// The client drops a malformed entry alone, unless that could lose a guard.
+    fn reject(&mut self, event: &str, entry: &Node<'_>, fault: Fault, consequence: &str) {
+        let is_null_event = entry.value.is_null() && entry.location().pointer().ends_with(event);
+        if find_guard(event, entry).is_some() || is_guard(event) && !is_null_event {
+            self.refuse(fault);
+        } else {
+            self.report(fault.costing(consequence));
+        }
+    }
+
+    /// Lists what look like the handlers of groups that the client does not load.
+    fn list_rejected(&mut self, event: &str, groups: &Node<'_>, reason: &str) {
+        for group in groups.one_or_many() {
+            for (mut hook, _) in self.hooks_of(event, &group).into_iter().filter(|(_, node)| node.value.is_object()) {
+                hook.deactivate(Cause::Malformed, reason);
+                self.hooks.push(hook);
+            }
+        }
+    }
+
+    fn hooks_of<'a>(&self, event: &str, group: &Node<'a>) -> Vec<(Hook, Node<'a>)> {
+        let handlers = match group.get("hooks") {
+            Some(handlers) => handlers.one_or_many(),
+            None => is_bare_handler(group).then(|| group.clone()).into_iter().collect(),
+        };
+        let (event, matcher) = (Arc::<str>::from(event), group.text("matcher").map(Arc::<str>::from));
+        let hook = |node: &Node<'_>| Hook {
+            event: event.clone(),
+            matcher: matcher.clone(),
+            handler: Handler::new(node.value.clone()),
+            origin: self.origin.clone(),
+            location: node.location(),
+            matcher_location: group.nearest(&["matcher"]).location(),
+            inactive: None,
+        };
+        handlers.into_iter().map(|node| (hook(&node), node)).collect()
+    }
+}
+
+fn group_fault(group: &Node<'_>) -> Option<Fault> {
+    let check = |key: &str, shape: Shape| group.value.get(key).map_or(Ok(()), |value| shape.check_member(key, value));
+    let checked = Shape::Object.check(group.value).and_then(|()| check("matcher", Shape::Text));
+    let (location, message) = match checked.and_then(|()| check("hooks", Shape::List)) {
+        Err(defect) => (group.nearest(&defect.path).location(), defect.describe("a group")),
+        Ok(()) if group.get("hooks").is_some() => return None,
+        Ok(()) if is_bare_handler(group) => {
+            (group.location(), "the handler is not in a group's `hooks` array".to_owned())
+        }
+        Ok(()) => (group.location(), "the group has no `hooks` array".to_owned()),
+    };
+    Some(Fault::new(ProblemKind::Hook, location, message))
+}
+
+fn is_bare_handler(group: &Node<'_>) -> bool {
+    group.get("type").or_else(|| group.get("command")).is_some()
+}
+
+fn is_guard(name: &str) -> bool {
+    CATALOGUE.event(name).is_some_and(|event| event.guard)
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// A guard event that holds something, at or anywhere below a member.
+fn find_guard<'k, 'a: 'k>(key: &'k str, node: &Node<'a>) -> Option<(&'k str, Node<'a>)> {
+    if is_guard(key) && !is_empty(node.value) {
+        return Some((key, node.clone()));
+    }
+    node.members().chain(node.items().map(|item| ("", item))).find_map(|(key, child)| find_guard(key, &child))
+}

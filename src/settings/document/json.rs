@@ -1,0 +1,128 @@
+//! Reads JSON with positions. serde_json decides what is valid; the lenient parser supplies the spans.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::{DEEPEST, Document, Spans, SyntaxError, extend_pointer};
+
+const MOST_DUPLICATES: usize = 100;
+
+impl Document {
+    /// A blank text is `{}`. A text with a comment or a stray comma is an error and still has its values,
+    /// so that what it would have held can be listed; otherwise a faulty text's value is null.
+    pub fn json(path: &Path, text: String) -> (Arc<Self>, Option<SyntaxError>) {
+        if text.trim().is_empty() {
+            return (Self::without_text(path, Map::new().into()), None);
+        }
+        let mut duplicates = Vec::new();
+        let parsed = match jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default()) {
+            Ok(parsed) => parsed.value.map_or(Ok(Default::default()), |root| convert(root, "", 1, &mut duplicates)),
+            Err(error) => {
+                Err(SyntaxError { message: error.kind().to_string().to_lowercase(), offset: error.range().start })
+            }
+        };
+        let strict = serde_json::from_str::<IgnoredAny>(&text).err().map(|error| explain(&text, &error));
+        let ((value, spans), error) = match parsed {
+            Ok(parsed) => (parsed, strict),
+            Err(error) => (Default::default(), strict.or(Some(error))),
+        };
+        (Arc::new(Self { duplicates, ..Self::new(path, text, value, spans) }), error)
+    }
+}
+
+fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+    let (before, after) = (text[..offset].trim_end(), &text[offset..]);
+    if before.ends_with(',') && after.starts_with(['}', ']']) {
+        return SyntaxError { message: "JSON allows no trailing comma".to_owned(), offset: before.len() - 1 };
+    }
+    let message = match error.to_string().split(" at line ").next() {
+        _ if after.starts_with("//") || after.starts_with("/*") => "JSON allows no comments",
+        _ if text.contains('\0') => "it holds NUL bytes, as UTF-16 without a byte order mark does",
+        cause => &cause.unwrap_or_default().replace("EOF", "the text ends"),
+    };
+    SyntaxError { message: message.to_owned(), offset }
+}
+
+fn span_of(node: &impl Ranged) -> Range<usize> {
+    node.start()..node.end()
+}
+
+fn convert(
+    node: ast::Value<'_>,
+    pointer: &str,
+    depth: usize,
+    duplicates: &mut Vec<(String, Range<usize>)>,
+) -> Result<(Value, Spans), SyntaxError> {
+    let mut spans = Spans { value: span_of(&node), ..Spans::default() };
+    let value = match node {
+        ast::Value::Array(_) | ast::Value::Object(_) if depth > DEEPEST => {
+            return Err(SyntaxError {
+                message: format!("it is nested more than {DEEPEST} levels deep"),
+                offset: node.start(),
+            });
+        }
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::BooleanLit(literal) => literal.value.into(),
+        ast::Value::StringLit(literal) => literal.value.into(),
+        // JavaScript reads a number that is too large as infinity.
+        ast::Value::NumberLit(literal) => literal.value.parse().map_or(f64::MAX.into(), Value::Number),
+        ast::Value::Array(array) => {
+            let mut items = Vec::new();
+            for (index, item) in array.elements.into_iter().enumerate() {
+                let key = index.to_string();
+                let (item, item_spans) = convert(item, &extend_pointer(pointer, &key), depth + 1, duplicates)?;
+                items.push(item);
+                spans.children.insert(key, item_spans);
+            }
+            items.into()
+        }
+        ast::Value::Object(object) => {
+            let mut members = Map::new();
+            for member in object.properties {
+                let (key_span, key) = (span_of(&member.name), member.name.into_string());
+                let pointer = extend_pointer(pointer, &key);
+                let (value, value_spans) = convert(member.value, &pointer, depth + 1, duplicates)?;
+                let earlier = spans.children.insert(key.clone(), Spans { key: Some(key_span), ..value_spans });
+                let is_lost = members.get(&key).is_some_and(|earlier| *earlier != value);
+                members.insert(key, value);
+                if is_lost && duplicates.len() < MOST_DUPLICATES {
+                    duplicates.extend(earlier.and_then(|earlier| earlier.key).map(|span| (pointer, span)));
+                }
+            }
+            members.into()
+        }
+    };
+    Ok((value, spans))
+}
+
+/// Blanks the values of an object's members, leaving every line and column where it was. `keep` is given
+/// each key and value, and returns the text to keep in the value's place.
+pub(crate) fn keep_members(object: &str, keep: impl Fn(&str, &str) -> Option<String>) -> Result<String, SyntaxError> {
+    let members: HashMap<String, &RawValue> = serde_json::from_str(object).map_err(|error| match error.is_data() {
+        true => SyntaxError { message: "it must hold a JSON object".to_owned(), offset: 0 },
+        false => explain(object, &error),
+    })?;
+    let mut members: Vec<_> = members.iter().map(|(key, value)| (key, value.get())).collect();
+    members.sort_by_key(|(_, value)| value.as_ptr());
+    let (mut kept, mut copied) = (String::new(), 0);
+    for (key, value) in members {
+        let start = value.as_ptr().addr() - object.as_ptr().addr();
+        kept.push_str(&object[copied..start]);
+        match keep(key, value) {
+            Some(text) => kept.push_str(&text),
+            None => kept.extend("0".chars().chain(value.chars().skip(1).map(|c| if c == '\n' { c } else { ' ' }))),
+        }
+        copied = start + value.len();
+    }
+    Ok(kept + &object[copied..])
+}

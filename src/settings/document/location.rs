@@ -1,0 +1,141 @@
+//! A place in a configuration file.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Document, Node, Spans};
+use crate::{secret, text};
+
+/// Longer lines are not shown.
+const LONGEST_SHOWN_LINE: usize = 8 * 1024;
+
+/// A place in a configuration file. It shows as `file:line:column`.
+#[derive(Clone)]
+pub struct Location {
+    document: Arc<Document>,
+    pointer: String,
+    span: Range<usize>,
+}
+
+impl Location {
+    pub(super) fn new(document: &Arc<Document>, pointer: String, span: Range<usize>) -> Self {
+        Self { document: Arc::clone(document), pointer, span }
+    }
+
+    /// A file or folder as a whole.
+    pub(crate) fn of_file(path: &Path) -> Self {
+        Document::without_text(path, Value::Null).at_offset(0)
+    }
+
+    /// The file. Settings given inline are in the file `--settings`.
+    pub fn file(&self) -> &Path {
+        &self.document.path
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.document.line_starts.partition_point(|&start| start <= self.span.start)
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        self.document.text[self.document.line_starts[self.line() - 1]..self.span.start].chars().count() + 1
+    }
+
+    /// The JSON Pointer of the value, into the frontmatter for a Markdown file. Empty for the whole file.
+    pub fn pointer(&self) -> &str {
+        &self.pointer
+    }
+
+    /// The bytes meant, in the file's text as UTF-8 without a byte order mark.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The value that is written here.
+    pub(crate) fn node(&self) -> Node<'_> {
+        let keys: Vec<_> =
+            self.pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
+        self.document.root().nearest(&keys)
+    }
+
+    /// The place of a value below this one, or of its nearest ancestor that exists.
+    pub(crate) fn below(&self, path: &[impl AsRef<str>]) -> Self {
+        self.node().nearest(path).location()
+    }
+
+    /// The line, sanitised and with secrets masked, and the bytes of it that are meant.
+    /// A text that could not be parsed has none, since nothing tells which of its values are secret.
+    pub(crate) fn shown_line(&self) -> Option<(String, Range<usize>)> {
+        let Document { text: source, line_starts, value, spans, .. } = &*self.document;
+        let start = line_starts[self.line() - 1];
+        let line =
+            source[start..].lines().next().filter(|line| line.len() <= LONGEST_SHOWN_LINE && !value.is_null())?;
+        let line = start..start + line.len();
+        let mut hidden = Vec::new();
+        hidden_on_line(value, &secret::mask_json(value), spans, &line, &mut hidden);
+        hidden.sort_by_key(|(span, _)| span.start);
+
+        let shown_up_to = |end: usize| {
+            let (mut shown, mut copied) = (String::new(), line.start);
+            for (span, replacement) in hidden.iter().filter(|(span, _)| span.start < end) {
+                shown.push_str(&source[copied..span.start.max(copied)]);
+                shown.push_str(replacement);
+                copied = copied.max(span.end);
+            }
+            shown.push_str(&source[copied.min(end)..end]);
+            secret::mask(&text::sanitise(&shown)).into_owned()
+        };
+        let shown = shown_up_to(line.end);
+        let place = |offset: usize| shown.floor_char_boundary(shown_up_to(offset.min(line.end)).len());
+        let marked = place(self.span.start)..place(self.span.end).max(place(self.span.start));
+        Some((shown, marked))
+    }
+}
+
+/// Collects the values that touch `line` and that masking changes, each with what to show instead.
+fn hidden_on_line(
+    value: &Value,
+    masked: &Value,
+    spans: &Spans,
+    line: &Range<usize>,
+    hidden: &mut Vec<(Range<usize>, String)>,
+) {
+    if spans.value.end <= line.start || spans.value.start >= line.end || value == masked {
+        return;
+    }
+    if spans.children.is_empty() {
+        return hidden.push((spans.value.clone(), masked.to_string()));
+    }
+    let blank = Value::from(secret::MASK);
+    for (key, spans) in &spans.children {
+        let index = key.parse::<usize>().ok().filter(|_| value.is_array());
+        let [value, masked] =
+            [value, masked].map(|parent| index.map_or_else(|| parent.get(key), |index| parent.get(index)));
+        hidden_on_line(value.unwrap_or(&Value::Null), masked.unwrap_or(&blank), spans, line, hidden);
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        (self.file(), &self.span, &self.pointer) == (other.file(), &other.span, &other.pointer)
+    }
+}
+
+impl Eq for Location {}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", text::one_line(&self.file().to_string_lossy()), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}

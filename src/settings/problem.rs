@@ -1,0 +1,71 @@
+//! What is wrong with a configuration file, and what the client does about it.
+
+use std::fmt;
+
+use super::Location;
+
+/// Something that the client rejects or that cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub(crate) kind: ProblemKind,
+    location: Location,
+    message: String,
+    consequence: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ProblemKind {
+    /// A file that cannot be read or parsed.
+    File,
+    /// A setting other than `hooks` with a value of the wrong shape.
+    Setting,
+    /// A group, handler or event that is malformed or in the wrong place.
+    Hook,
+    UnknownEvent(String),
+    DuplicateKey,
+    /// A plugin, skill, command, agent or MCP server that the client rejects.
+    MalformedItem,
+    /// One that is misplaced, has lost its files, or loads without a part of itself.
+    IncompleteItem,
+}
+
+/// A problem whose consequence is not decided yet: that depends on the kind of file.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub kind: ProblemKind,
+    pub location: Location,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(kind: ProblemKind, location: Location, message: impl Into<String>) -> Self {
+        Self { kind, location, message: message.into() }
+    }
+
+    pub fn costing(self, consequence: impl Into<String>) -> Problem {
+        Problem { kind: self.kind, location: self.location, message: self.message, consequence: consequence.into() }
+    }
+}
+
+impl Problem {
+    /// Where it is.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// The cause.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What is lost.
+    pub fn consequence(&self) -> &str {
+        &self.consequence
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}: {}", self.location, self.message, self.consequence)
+    }
+}

@@ -1,0 +1,158 @@
+//! Everything that configures one session.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::Places;
+use crate::hook::launch::{self, Launch};
+use crate::inventory::{Inventory, Scanned};
+use crate::settings::files::Files;
+use crate::settings::{Hook, Problem, Settings};
+
+/// The settings, inventory and hooks of a session that starts in one folder.
+///
+/// ```no_run
+/// use cch_top::{Places, Setup};
+///
+/// let setup = Setup::load(&Places::new("/home/dev", "/home/dev/shop"));
+/// for hook in setup.hooks().iter().filter(|hook| hook.is_active()) {
+///     println!("{} {} ({})", hook.event(), hook.handler().label(), hook.location());
+/// }
+/// ```
+#[derive(Clone)]
+pub struct Setup {
+    places: Places,
+    settings: Settings,
+    inventory: Inventory,
+    hooks: Vec<Hook>,
+    /// What each hook starts, in the order of `hooks`.
+    launches: Vec<Vec<Launch>>,
+    problems: Vec<Problem>,
+    watched: Vec<PathBuf>,
+}
+
+impl Setup {
+    /// Reads the configuration. What cannot be read or is rejected costs only itself, and is in [`Self::problems`].
+    pub fn load(places: &Places) -> Self {
+        let mut files = Files::default();
+        let settings = Settings::load(places, &mut files);
+        let scanned = Inventory::scan(places, &settings, &mut files);
+        Self::assemble(places, settings, scanned, files)
+    }
+
+    /// A setup of these settings alone, for linting documents held in memory. Its inventory is empty.
+    pub fn from_settings(places: &Places, settings: Settings) -> Self {
+        Self::assemble(places, settings, Scanned::default(), Files::default())
+    }
+
+    fn assemble(places: &Places, settings: Settings, mut scanned: Scanned, files: Files) -> Self {
+        settings.resolve(&mut scanned.hooks);
+        let hooks: Vec<_> = settings.hooks().iter().cloned().chain(scanned.hooks).collect();
+        let mut problems: Vec<_> = settings.problems().iter().cloned().chain(scanned.problems).collect();
+        problems.dedup();
+        let shared = shared_variables(places, &settings);
+        let launches = hooks.iter().map(|hook| launches_of(hook, places, &shared)).collect();
+        let inventory = scanned.inventory;
+        let mut setup =
+            Self { places: places.clone(), settings, inventory, hooks, launches, problems, watched: Vec::new() };
+
+        let mut watched = files.watched;
+        for launch in setup.launches.iter().flatten() {
+            match &launch.path {
+                Some(script) => drop(watched.insert(script.clone())),
+                None => {
+                    let candidates = setup.program_candidates(&launch.name).unwrap_or_default();
+                    let found = candidates.iter().find(|candidate| candidate.exists()).cloned();
+                    watched.extend(found.map_or(candidates, |found| vec![found]));
+                }
+            }
+        }
+        setup.watched = watched.into_iter().collect();
+        setup
+    }
+
+    /// The places that it was read from.
+    pub fn places(&self) -> &Places {
+        &self.places
+    }
+
+    /// The settings files alone.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Plugins, skills, commands, agents and MCP servers.
+    pub fn inventory(&self) -> &Inventory {
+        &self.inventory
+    }
+
+    /// The hooks of every source, active or not: settings in rising precedence, then plugins, skills and agents.
+    pub fn hooks(&self) -> &[Hook] {
+        &self.hooks
+    }
+
+    /// What the client rejects, and what could not be read.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Every file and folder whose change can change this setup or its findings, in order. Some do not exist,
+    /// and a folder counts for its own entries only. The scripts and programs that hooks name are included.
+    pub fn watched_paths(&self) -> &[PathBuf] {
+        &self.watched
+    }
+
+    /// What the hook at `index` starts.
+    pub(crate) fn launches(&self, index: usize) -> &[Launch] {
+        &self.launches[index]
+    }
+
+    /// Where a hook's shell would look for a program, or `None` when its `PATH` is not known.
+    pub(crate) fn program_candidates(&self, name: &str) -> Option<Vec<PathBuf>> {
+        let from_settings = self.settings.values("env").find_map(|(_, env)| env.text("PATH"));
+        let path = from_settings.or(self.places.variable("PATH"))?;
+        Some(std::env::split_paths(path).map(|folder| self.places.project().join(folder).join(name)).collect())
+    }
+}
+
+/// The variables that every hook's command can rely on. The observer's own environment is not the client's.
+fn shared_variables(places: &Places, settings: &Settings) -> HashMap<String, String> {
+    let folder = |name: &str, path: &Path| Some((name.to_owned(), path.to_str()?.to_owned()));
+    let mut variables = HashMap::from_iter(folder("HOME", places.home()));
+    let env = settings.merged("env").unwrap_or_default();
+    // Only paths can name a script, and leaving the rest out keeps secrets out of messages.
+    let paths = env.as_object().into_iter().flatten().filter_map(|(name, value)| Some((name, value.as_str()?)));
+    variables.extend(
+        paths.filter(|(_, value)| value.starts_with(['/', '.'])).map(|(name, value)| (name.clone(), value.to_owned())),
+    );
+    variables.extend(["CLAUDE_PROJECT_DIR", "PWD"].into_iter().filter_map(|name| folder(name, places.project())));
+    variables
+}
+
+fn launches_of(hook: &Hook, places: &Places, shared: &HashMap<String, String>) -> Vec<Launch> {
+    // Commands on Windows run under Git Bash or PowerShell, with paths that are not modelled.
+    if cfg!(windows) {
+        return Vec::new();
+    }
+    let mut variables = shared.clone();
+    let root = variables.entry("CLAUDE_PLUGIN_ROOT".to_owned()).or_default();
+    match hook.plugin_root().map(Path::to_str) {
+        Some(Some(folder)) => folder.clone_into(root),
+        Some(None) => drop(variables.remove("CLAUDE_PLUGIN_ROOT")),
+        None => {}
+    }
+    launch::launches(hook.handler(), places.project(), variables)
+}
+
+impl fmt::Debug for Setup {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Setup")
+            .field("places", &self.places)
+            .field("inventory", &self.inventory)
+            .field("hooks", &self.hooks)
+            .field("problems", &self.problems)
+            .finish_non_exhaustive()
+    }
+}
