@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Profile;
 use crate::hook::catalogue::Event;
-use crate::hook::launch::Launch;
+use crate::hook::launch::{Launch, Need};
 use crate::hook::matcher::Matcher;
 use crate::settings::hook::Cause;
 use crate::settings::problem::ProblemKind;
@@ -72,7 +72,7 @@ impl<'a> Context<'a> {
     /// What the hooks start and cannot do without.
     pub fn required_launches(&self) -> impl Iterator<Item = (Checked<'a>, &'a Launch)> {
         let of_hook = |checked: &Checked<'a>| std::iter::repeat(*checked).zip(self.setup.launches(checked.index));
-        self.hooks.iter().flat_map(of_hook).filter(|(_, launch)| !launch.is_optional)
+        self.hooks.iter().flat_map(of_hook).filter(|(_, launch)| launch.need != Need::Optional)
     }
 
     /// A path as its owner thinks of it, and cut from the left, since the end says most.
@@ -93,10 +93,11 @@ impl Checked<'_> {
         self.hook.location().below(&[name])
     }
 
-    /// What follows when its command fails with a status other than 2.
-    pub fn failure(&self) -> &'static str {
+    /// What follows when `launch` fails with a status other than 2.
+    pub fn failure(&self, launch: &Launch) -> &'static str {
         match self.hook.handler().text("onFailure") {
             Some("block") => self.blocking_failure(),
+            _ if launch.need == Need::OrBlocks => self.blocking_failure(),
             _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
             _ => "fails every time",
         }
@@ -118,10 +119,10 @@ pub(super) fn quote(input: &str) -> String {
     format!("`{}`", text::excerpt(input, EXCERPT_COLUMNS))
 }
 
-/// The name most like `written`, with how alike they are from 0 to 1. Case does not count.
+/// The first of the names fewest edits away from `written`, with how alike they are from 0 to 1.
+/// Case does not count.
 pub(super) fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, f64)> {
     let written = written[..written.floor_char_boundary(64)].to_lowercase();
-    let scored =
-        names.into_iter().map(|name| (name, strsim::normalized_damerau_levenshtein(&written, &name.to_lowercase())));
-    scored.reduce(|best, next| if next.1 > best.1 { next } else { best })
+    let name = names.into_iter().min_by_key(|name| strsim::osa_distance(&written, &name.to_lowercase()))?;
+    Some((name, strsim::normalized_damerau_levenshtein(&written, &name.to_lowercase())))
 }

@@ -2,3 +2,9 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod configured;
+mod inventory;
+mod lint;
+mod lint_commands;
+mod settings;

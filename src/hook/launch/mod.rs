@@ -25,10 +25,19 @@ pub struct Launch {
     pub path: Option<PathBuf>,
     /// The program that reads the script, which then needs no execute bit.
     pub interpreter: Option<String>,
-    /// The command tests for it first, or carries on without it.
-    pub is_optional: bool,
+    pub need: Need,
     /// An unquoted variable held a space, so `name` is only the start of what was meant.
     pub is_split: bool,
+}
+
+/// What the command does when a script or program cannot be started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Required,
+    /// It exits with 2, as in `guard || exit 2`.
+    OrBlocks,
+    /// It tests for it first, or carries on without it.
+    Optional,
 }
 
 /// `variables` holds those whose values are known; a word that uses any other is left out.
@@ -89,8 +98,12 @@ impl Walk {
         self.functions.extend(script.functions);
         for command in &script.commands {
             let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
-            let is_tolerated = command.fallback.is_some_and(|next| !ends_in_failure(&script.commands[next..]));
-            let need = if is_tolerated || command.is_fallback { Need::Optional } else { Need::Required };
+            let need = match command.fallback.map(|next| exit_status(&script.commands[next..])) {
+                _ if command.is_fallback => Need::Optional,
+                Some(None | Some("0")) => Need::Optional,
+                Some(Some("2")) => Need::OrBlocks,
+                _ => Need::Required,
+            };
             self.programs_in_doubt |=
                 command.assignments.iter().filter_map(Word::assignment).any(|(name, _)| name == "PATH");
             arguments::started(&fields).into_iter().for_each(|started| self.start(started, need));
@@ -123,7 +136,7 @@ impl Walk {
             name: field.text.clone(),
             path: path.map(|path| path.components().collect()),
             interpreter,
-            is_optional: need == Need::Optional || in_doubt,
+            need: if in_doubt { Need::Optional } else { need },
             is_split: field.is_split,
         });
     }
@@ -221,17 +234,10 @@ impl Walk {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Need {
-    Required,
-    Optional,
-}
-
-/// Whether the commands after a `||` go on to `exit` with something other than 0.
-fn ends_in_failure(commands: &[Command]) -> bool {
-    let mut fallback = commands.iter().take_while(|command| command.is_fallback);
-    fallback.any(|command| match command.words.as_slice() {
-        [exit, status] => exit.bare() == Some("exit") && status.bare() != Some("0"),
-        _ => false,
+/// The status that the commands after a `||` go on to `exit` with.
+fn exit_status(commands: &[Command]) -> Option<&str> {
+    commands.iter().take_while(|command| command.is_fallback).find_map(|command| match command.words.as_slice() {
+        [exit, status] if exit.bare() == Some("exit") => status.bare(),
+        _ => None,
     })
 }

@@ -118,6 +118,9 @@ impl Scan<'_> {
     fn skills_folder_plugin(&mut self, root: &Path, scope: Scope) -> (Found, Option<Plugin>) {
         let (mut plugin, faults) = Plugin::open(&file_name(root), root, None, self.files);
         (plugin.id, plugin.scope) = (format!("{}{SKILLS_DIR}", plugin.name), scope);
+        if self.choice(&plugin.id).is_some_and(|choice| choice.source == Source::Managed) {
+            plugin.scope = Scope::Managed;
+        }
         let mut found = Found::new(Item::new(&plugin.id, scope, Some(root)));
         plugin.describe(&mut found, faults, self.files);
 

@@ -13,18 +13,24 @@ pub(super) const RULE: Rule = Rule {
         and commands and URLs are copied into transcripts. Keep it in an environment variable. A header \
         can use one that `allowedEnvVars` lists; a URL cannot.",
     example_profile: Profile::Default,
-    bad: &[(
-        ".claude/settings.json",
-        r#"{"hooks": {"Stop": [{"hooks": [
-  {"type": "command", "command": "notify --token made-up-1234"}
+    bad: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "API_TOKEN=made-up-1234 sh ~/notify.sh"}
 ]}]}}"#,
-    )],
-    good: &[(
-        ".claude/settings.json",
-        r#"{"hooks": {"Stop": [{"hooks": [
-  {"type": "command", "command": "notify --token \"$NOTIFY_TOKEN\""}
+        ),
+        ("~/notify.sh", ""),
+    ],
+    good: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "API_TOKEN=$NOTIFY_TOKEN sh ~/notify.sh"}
 ]}]}}"#,
-    )],
+        ),
+        ("~/notify.sh", ""),
+    ],
     check,
 };
 

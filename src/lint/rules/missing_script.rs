@@ -48,7 +48,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let finding = Finding::new(Severity::Error, checked.field("command"), message).costing(if exits_with_2 {
             checked.blocking_failure()
         } else {
-            checked.failure()
+            checked.failure(launch)
         });
         Some(finding.mended_by(help).about(checked.index))
     });

@@ -35,7 +35,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         };
         (!is_found).then(|| {
             Finding::new(Severity::Warning, checked.field("command"), format!("{} is not on PATH", quote(&launch.name)))
-                .costing(checked.failure())
+                .costing(checked.failure(launch))
                 .mended_by(help)
                 .about(checked.index)
         })

@@ -45,7 +45,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (fault, help) = obstacle(checked, path)?;
         let finding =
             Finding::new(Severity::Error, checked.field("command"), format!("{} {fault}", context.short_path(path)));
-        Some(finding.costing(checked.failure()).mended_by(help).about(checked.index))
+        Some(finding.costing(checked.failure(launch)).mended_by(help).about(checked.index))
     });
     findings.collect()
 }
