@@ -144,6 +144,13 @@ impl Places {
         path.components().collect()
     }
 
+    /// A path as its owner would write it, safe to print: from the project, or else from `~`.
+    pub(crate) fn abbreviate(&self, path: &Path) -> String {
+        let in_home = |_| path.strip_prefix(&self.home).map(|rest| Path::new("~").join(rest));
+        let short = path.strip_prefix(&self.project).map(Path::to_owned).or_else(in_home);
+        crate::text::one_line(&short.as_deref().unwrap_or(path).to_string_lossy())
+    }
+
     pub(crate) fn flag_settings(&self) -> Option<&str> {
         self.flag_settings.as_deref()
     }

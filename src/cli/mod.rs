@@ -3,7 +3,10 @@
 mod context;
 mod cost;
 mod forget;
+mod hooks;
 mod interface;
+mod inventory;
+mod lint;
 mod output;
 mod sessions;
 mod table;
@@ -40,6 +43,12 @@ enum Command {
     Tail(tail::Arguments),
     /// Report what was spent
     Cost(cost::Arguments),
+    /// List plugins, skills, commands, agents and MCP servers
+    Inventory(inventory::Arguments),
+    /// List the hooks of every source, and why some do not run
+    Hooks(hooks::Arguments),
+    /// Check hooks and the rest of the configuration
+    Lint(lint::Arguments),
     /// Delete a project, or all before a date, from cch-top's own history
     Forget(forget::Arguments),
 }
@@ -80,6 +89,9 @@ fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
         Command::Sessions(arguments) => sessions::run(&arguments, &context, output),
         Command::Tail(arguments) => tail::run(&arguments, &context, output),
         Command::Cost(arguments) => cost::run(&arguments, &context, output),
+        Command::Inventory(arguments) => inventory::run(&arguments, &context, output),
+        Command::Hooks(arguments) => hooks::run(&arguments, &context, output),
+        Command::Lint(arguments) => lint::run(&arguments, &context, output),
         Command::Forget(arguments) => forget::run(&arguments, &context, output),
     }
 }

@@ -142,7 +142,9 @@ impl Scan<'_> {
                     }
                     None => {}
                 }
-                let mut declared = Declared::new(owner.origin(Source::Skill, path.parent()));
+                // A command that is a single file has no folder of its own.
+                let folder = path.parent().filter(|_| path.ends_with(SKILL_FILE));
+                let mut declared = Declared::new(owner.origin(Source::Skill, folder));
                 markdown.fields().get("hooks").inspect(|events| declared.read_events(events));
                 found.add_hooks(declared, "it runs without any of its hooks");
             }

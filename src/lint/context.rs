@@ -77,10 +77,7 @@ impl<'a> Context<'a> {
 
     /// A path as its owner thinks of it, and cut from the left, since the end says most.
     pub fn short_path(&self, path: &Path) -> String {
-        let places = self.setup.places();
-        let in_home = || path.strip_prefix(places.home()).map(|rest| Path::new("~").join(rest));
-        let short = path.strip_prefix(places.project()).map(Path::to_owned).or_else(|_| in_home());
-        let shown = text::excerpt(&short.as_deref().unwrap_or(path).to_string_lossy(), 4096);
+        let shown = text::excerpt(&self.setup.places().abbreviate(path), 4096);
         match shown.char_indices().nth_back(EXCERPT_COLUMNS + 12) {
             Some((cut, _)) => format!("…{}", &shown[cut..]),
             None => shown,

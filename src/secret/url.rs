@@ -53,10 +53,10 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
     let path = url[authority.len()..].split(['?', '#', ')', ';', '|', '&', ']']).next().unwrap_or_default();
     let path_end = authority.len() + path.len();
     let webhook = WEBHOOKS.iter().filter(|(service, _)| host.ends_with(service));
-    if let Some(at) = webhook.filter_map(|(_, marker)| Some(path.find(marker)? + marker.len())).next() {
-        if !path[at..].contains('$') {
-            return report(authority.len() + at..path_end, Confidence::Likely);
-        }
+    if let Some(at) = webhook.filter_map(|(_, marker)| Some(path.find(marker)? + marker.len())).next()
+        && !path[at..].contains('$')
+    {
+        return report(authority.len() + at..path_end, Confidence::Likely);
     }
     let mut at = authority.len();
     for segment in path.split('/') {

@@ -202,16 +202,17 @@ fn encodings_are_accepted_as_the_client_accepts_them() {
 #[test]
 fn a_hostile_file_costs_only_itself_and_names_the_cause() {
     use std::os::unix::fs::symlink;
-    let cases: [(&dyn Fn(&Home), &str); 6] = [
-        (&|home| drop(home.write(PROJECT, "[".repeat(200_000))), "invalid JSON"),
-        (&|home| drop(home.write(PROJECT, format!("{{\"a\":{}{}}}", "[".repeat(70), "]".repeat(70)))), "64 levels"),
-        (&|home| drop(home.write(PROJECT, " ".repeat(3 << 20))), "over 2 MiB"),
+    type Plant = fn(&Home);
+    let cases: [(Plant, &str); 6] = [
+        (|home| drop(home.write(PROJECT, "[".repeat(200_000))), "invalid JSON"),
+        (|home| drop(home.write(PROJECT, format!("{{\"a\":{}{}}}", "[".repeat(70), "]".repeat(70)))), "64 levels"),
+        (|home| drop(home.write(PROJECT, " ".repeat(3 << 20))), "over 2 MiB"),
         (
-            &|home| assert!(std::process::Command::new("mkfifo").arg(home.path(PROJECT)).status().unwrap().success()),
+            |home| assert!(std::process::Command::new("mkfifo").arg(home.path(PROJECT)).status().unwrap().success()),
             "regular file",
         ),
-        (&|home| symlink("settings.json", home.path(PROJECT)).unwrap(), "symbolic links"),
-        (&|home| symlink(home.write("~/.claude/.credentials.json", "{}"), home.path(PROJECT)).unwrap(), "credentials"),
+        (|home| symlink("settings.json", home.path(PROJECT)).unwrap(), "symbolic links"),
+        (|home| symlink(home.write("~/.claude/.credentials.json", "{}"), home.path(PROJECT)).unwrap(), "credentials"),
     ];
     for (plant, cause) in cases {
         let home = Home::trusted();

@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{DEEPEST, Document, Spans, SyntaxError, extend_pointer};
+use super::{DEEPEST, Document, Duplicate, Spans, SyntaxError, extend_pointer};
 
 const MOST_DUPLICATES: usize = 100;
 
@@ -61,7 +61,7 @@ fn convert(
     node: ast::Value<'_>,
     pointer: &str,
     depth: usize,
-    duplicates: &mut Vec<(String, Range<usize>)>,
+    duplicates: &mut Vec<Duplicate>,
 ) -> Result<(Value, Spans), SyntaxError> {
     let mut spans = Spans { value: span_of(&node), ..Spans::default() };
     let value = match node {
@@ -96,7 +96,9 @@ fn convert(
                 let is_lost = members.get(&key).is_some_and(|earlier| *earlier != value);
                 members.insert(key, value);
                 if is_lost && duplicates.len() < MOST_DUPLICATES {
-                    duplicates.extend(earlier.and_then(|earlier| earlier.key).map(|span| (pointer, span)));
+                    duplicates.extend(
+                        earlier.and_then(|Spans { key, value, .. }| Some(Duplicate { pointer, key: key?, value })),
+                    );
                 }
             }
             members.into()

@@ -71,13 +71,14 @@ impl Location {
     /// The line, sanitised and with secrets masked, and the bytes of it that are meant.
     /// A text that could not be parsed has none, since nothing tells which of its values are secret.
     pub(crate) fn shown_line(&self) -> Option<(String, Range<usize>)> {
-        let Document { text: source, line_starts, value, spans, .. } = &*self.document;
+        let Document { text: source, line_starts, value, spans, duplicates, masked, .. } = &*self.document;
         let start = line_starts[self.line() - 1];
         let line =
             source[start..].lines().next().filter(|line| line.len() <= LONGEST_SHOWN_LINE && !value.is_null())?;
         let line = start..start + line.len();
-        let mut hidden = Vec::new();
-        hidden_on_line(value, &secret::mask_json(value), spans, &line, &mut hidden);
+        let lost = duplicates.iter().filter(|lost| lost.value.end > line.start);
+        let mut hidden: Vec<_> = lost.map(|lost| (lost.value.clone(), "…".to_owned())).collect();
+        hidden_on_line(value, masked.get_or_init(|| secret::mask_json(value)), spans, &line, &mut hidden);
         hidden.sort_by_key(|(span, _)| span.start);
 
         let shown_up_to = |end: usize| {

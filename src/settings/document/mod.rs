@@ -7,7 +7,7 @@ mod location;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
@@ -26,8 +26,16 @@ pub(crate) struct Document {
     line_starts: Vec<usize>,
     value: Value,
     spans: Spans,
-    /// Keys that a later one of the same name replaces: the pointer, and the span of the earlier key.
-    duplicates: Vec<(String, Range<usize>)>,
+    duplicates: Vec<Duplicate>,
+    /// `value` with its secrets masked, for showing lines.
+    masked: OnceLock<Value>,
+}
+
+/// A member that a later one of the same name replaces.
+struct Duplicate {
+    pointer: String,
+    key: Range<usize>,
+    value: Range<usize>,
 }
 
 /// Where a value and its descendants are written.
@@ -48,7 +56,7 @@ pub(crate) struct SyntaxError {
 impl Document {
     pub fn new(path: &Path, text: String, value: Value, spans: Spans) -> Self {
         let line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
-        Self { path: path.to_owned(), text, line_starts, value, spans, duplicates: Vec::new() }
+        Self { path: path.to_owned(), text, line_starts, value, spans, duplicates: Vec::new(), masked: OnceLock::new() }
     }
 
     /// For values that have no text, such as those of a binary property list.
@@ -129,7 +137,7 @@ impl<'a> Node<'a> {
     /// The keys of the whole document whose values are lost to a later key of the same name.
     pub fn duplicate_keys(&self) -> impl Iterator<Item = Location> {
         let duplicates = self.document.duplicates.iter();
-        duplicates.map(|(pointer, span)| Location::new(self.document, pointer.clone(), span.clone()))
+        duplicates.map(|lost| Location::new(self.document, lost.pointer.clone(), lost.key.clone()))
     }
 
     fn child(&self, key: &str, value: &'a Value) -> Self {

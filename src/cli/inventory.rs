@@ -1,0 +1,60 @@
+//! `cch-top inventory`.
+
+use clap::Args;
+use color_eyre::Result;
+
+use super::output::{self, Output};
+use super::table::Table;
+use super::{Context, Verdict};
+use crate::Setup;
+use crate::columns::{Column, Fit};
+use crate::inventory::{Health, Item};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const COLUMNS: [Column; 5] = [
+    Column::new("KIND", Fit::Word, 0),
+    Column::new("NAME", Fit::Text(24), 0),
+    Column::new("SCOPE", Fit::Word, 1),
+    Column::new("STATE", Fit::Text(12), 0),
+    Column::new("PATH", Fit::Text(20), 2),
+];
+
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+    let setup = Setup::load(context.places());
+    let inventory = setup.inventory();
+    output::warn(setup.problems().iter().map(ToString::to_string));
+
+    if arguments.json {
+        output.json(inventory)?;
+        return Ok(Verdict::Fine);
+    }
+    let mut table = Table::new(&COLUMNS);
+    for (kind, items) in [
+        ("plugin", inventory.plugins()),
+        ("skill", inventory.skills()),
+        ("command", inventory.commands()),
+        ("agent", inventory.agents()),
+        ("mcp", inventory.mcp_servers()),
+    ] {
+        for item in items {
+            let path = item.path().map(|path| context.places().abbreviate(path)).unwrap_or_default();
+            table.add([kind, item.name(), item.scope().as_str(), &state(item), &path].map(str::to_owned));
+        }
+    }
+    table.print(output)?;
+    Ok(Verdict::Fine)
+}
+
+fn state(item: &Item) -> String {
+    match (item.reason(), item.health()) {
+        (Some(reason), _) => reason.to_owned(),
+        (None, None | Some(Health::Unknown)) => "active".to_owned(),
+        (None, Some(health)) => format!("active, {}", health.as_str()),
+    }
+}
