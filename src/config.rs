@@ -7,12 +7,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::cost::{PriceEntries, Prices};
+use crate::lint;
 use crate::toml_text::{self, TomlError};
 use crate::transcript::read_small;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Config {
     pub prices: Arc<Prices>,
+    pub lint: lint::Options,
     /// Why the file was not used.
     pub warning: Option<String>,
 }
@@ -37,12 +39,12 @@ impl Config {
 
     fn parse(text: &str) -> Result<Self, TomlError> {
         let written: Written = toml_text::parse(text)?;
-        Ok(Self { prices: Arc::new(Prices::builtin().with_entries(written.prices, text)?), warning: None })
+        Ok(Self { prices: Arc::new(Prices::builtin().with_entries(written.prices, text)?), ..Self::default() })
     }
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { prices: Arc::new(Prices::builtin()), warning: None }
+        Self { prices: Arc::new(Prices::builtin()), lint: lint::Options::default(), warning: None }
     }
 }

@@ -46,8 +46,8 @@ pub fn tokens(count: u64) -> String {
 pub fn duration(length: Millis) -> String {
     match length.max(0) {
         length @ ..MINUTE => format!("{}s", length / SECOND),
-        ..HOUR => format!("{}m{:02}s", length / MINUTE, length % MINUTE / SECOND),
-        ..DAY => format!("{}h{:02}m", length / HOUR, length % HOUR / MINUTE),
+        MINUTE..HOUR => format!("{}m{:02}s", length / MINUTE, length % MINUTE / SECOND),
+        HOUR..DAY => format!("{}h{:02}m", length / HOUR, length % HOUR / MINUTE),
         _ => format!("{}d", length / DAY),
     }
 }

@@ -20,6 +20,8 @@ pub use places::{Places, SettingSource};
 pub use setup::Setup;
 
 #[cfg(feature = "app")]
+mod checkup;
+#[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "app")]
@@ -31,8 +33,12 @@ mod format;
 #[cfg(feature = "app")]
 mod history;
 #[cfg(feature = "app")]
+mod observer;
+#[cfg(feature = "app")]
 mod report;
 #[cfg(feature = "app")]
 mod session;
 #[cfg(feature = "app")]
 mod store;
+#[cfg(feature = "app")]
+mod tui;

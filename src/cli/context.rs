@@ -1,6 +1,7 @@
 //! The flags that every command takes, and the environment, resolved once.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
@@ -12,13 +13,15 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::output;
+use crate::checkup::Checkup;
 use crate::config::Config;
 use crate::history::{History, Selection};
 use crate::places::{Places, SettingSource};
 use crate::session::{Board, FileIndex};
 use crate::text;
 use crate::time::Millis;
-use crate::transcript::TranscriptFile;
+use crate::transcript::{TranscriptFile, describe_skipped};
+use crate::{Setup, lint};
 
 /// A scan that is over by then needs no bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(50);
@@ -159,6 +162,14 @@ impl Context {
         board
     }
 
+    /// The project's configuration, with what the transcripts recorded of it.
+    pub fn checkup(&self, options: &lint::Options) -> Checkup {
+        let (mut history, files) = self.history();
+        let pasts = history.pasts(Selection::All).pasts;
+        output::warn(history.warnings());
+        Checkup::new(Arc::new(Setup::load(&self.places)), options, pasts.values(), &FileIndex::new(files))
+    }
+
     /// Says on stderr what history could not read or store.
     pub fn warn_of(&self, history: &History) {
         const FILES_NAMED: usize = 5;
@@ -166,9 +177,7 @@ impl Context {
         output::warn(missing.map(|folder| format!("{} does not exist", folder.display())));
         output::warn(history.warnings());
         let skipped = history.skipped_lines();
-        output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| {
-            format!("{}: skipped {}, damaged or over 8 MiB", path.display(), text::count(*lines as usize, "line"))
-        }));
+        output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
         let others = skipped.len().saturating_sub(FILES_NAMED);
         output::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
     }

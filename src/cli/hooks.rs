@@ -7,9 +7,10 @@ use serde_json::json;
 use super::output::{self, Output};
 use super::table::Table;
 use super::{Context, Verdict};
+use crate::checkup::{Checkup, Runs};
 use crate::columns::{Column, Fit};
 use crate::settings::Hook;
-use crate::{Places, Setup, text};
+use crate::{Places, format, text};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -18,35 +19,49 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-const COLUMNS: [Column; 6] = [
+#[derive(serde::Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    hook: &'a Hook,
+    runs: &'a Runs,
+}
+
+const COLUMNS: [Column; 9] = [
     Column::new("EVENT", Fit::Word, 0),
     Column::new("MATCHER", Fit::Text(12), 1),
     Column::new("HANDLER", Fit::Text(16), 0),
     Column::new("SOURCE", Fit::Word, 2),
-    Column::new("WHERE", Fit::Text(24), 3),
+    Column::new("WHERE", Fit::Text(24), 5),
     Column::new("STATE", Fit::Text(12), 0),
+    Column::new("RECORDED RUNS", Fit::Word, 1),
+    Column::new("TIME", Fit::Number, 3),
+    Column::new("LAST ERROR", Fit::Text(20), 4),
 ];
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
     let places = context.places();
-    let setup = Setup::load(places);
+    let Checkup { setup, runs, .. } = context.checkup(&context.config.lint);
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
     output::warn(is_held_back.then_some("this folder is not trusted yet, so an interactive session runs no hook"));
 
     if arguments.json {
-        output.json(&json!({"hooks": setup.hooks()}))?;
+        let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| Listed { hook, runs });
+        output.json(&json!({"hooks": listed.collect::<Vec<_>>()}))?;
     } else if setup.hooks().is_empty() {
         output.line(&format!("No hooks apply in {}.", places.project().display()))?;
     } else {
         let mut table = Table::new(&COLUMNS);
-        setup.hooks().iter().for_each(|hook| table.add(row(hook, places)));
+        setup.hooks().iter().zip(&runs).for_each(|(hook, runs)| table.add(row(hook, runs, places)));
         table.print(output)?;
     }
     Ok(Verdict::Fine)
 }
 
-fn row(hook: &Hook, places: &Places) -> [String; 6] {
+fn row(hook: &Hook, runs: &Runs, places: &Places) -> [String; 9] {
+    let counts =
+        [(runs.succeeded, "ok"), (runs.blocked, "blocked"), (runs.failed, "failed"), (runs.timed_out, "timed out")];
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
     let location = hook.location();
     let active = if hook.handler().is_async() { "active, async" } else { "active" };
     [
@@ -56,5 +71,8 @@ fn row(hook: &Hook, places: &Places) -> [String; 6] {
         hook.source().as_str().to_owned(),
         format!("{}:{}", places.abbreviate(location.file()), location.line()),
         hook.reason().map_or_else(|| active.to_owned(), |reason| format!("inactive: {reason}")),
+        counts.collect::<Vec<_>>().join(", "),
+        if runs.timed > 0 { format::short_duration(runs.total_duration) } else { String::new() },
+        runs.last_error.clone().unwrap_or_default(),
     ]
 }

@@ -1,7 +1,60 @@
-use super::{Context, Output, Verdict};
-#[derive(clap::Args)]
+//! `cch-top` without a command.
+
+use clap::Args;
+use color_eyre::Result;
+
+use super::output::Output;
+use super::{Context, Verdict};
+use crate::observer::Inputs;
+use crate::tui::{self, Theme};
+
+const DEFAULT_SIZE: (u16, u16) = (120, 40);
+const LARGEST_SIDE: u16 = 1000;
+
+#[derive(Args)]
 #[group(skip)]
-pub(super) struct Arguments {}
-pub(super) fn run(_: &Arguments, _: &Context, _: &mut Output) -> color_eyre::Result<Verdict> {
+pub(super) struct Arguments {
+    /// Print one finished frame as text, as happens without a terminal
+    #[arg(long)]
+    once: bool,
+    /// The size of that frame [default: the terminal's, else 120x40]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u16, u16)>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
+}
+
+fn size(typed: &str) -> Result<(u16, u16), String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
+    let size = typed.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 100x30"))
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+    let theme = Theme {
+        is_colourless: std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()),
+        is_ascii: arguments.ascii,
+    };
+    let inputs = Inputs {
+        places: context.places().clone(),
+        has_named_project: context.named_project.is_some(),
+        config_dirs: context.config_dirs.clone(),
+        store: context.store.clone(),
+        config: context.config.clone(),
+        zone: context.zone(),
+    };
+    if output.is_terminal() && !arguments.once && arguments.size.is_none() {
+        tui::run(inputs, theme)?;
+    } else {
+        // A line is left for the shell's prompt.
+        let measured = output
+            .is_terminal()
+            .then(crossterm::terminal::size)
+            .and_then(Result::ok)
+            .filter(|&(width, height)| width > 0 && height > 1);
+        let size = arguments.size.or(measured.map(|(width, height)| (width, height - 1))).unwrap_or(DEFAULT_SIZE);
+        tui::frame_once(inputs, context.now(), size, theme).iter().try_for_each(|line| output.line(line))?;
+    }
     Ok(Verdict::Fine)
 }

@@ -6,7 +6,7 @@ use color_eyre::Result;
 use super::output::{self, Output};
 use super::table::Table;
 use super::{Context, Verdict};
-use crate::Setup;
+use crate::checkup::Checkup;
 use crate::columns::{Column, Fit};
 use crate::inventory::{Health, Item};
 
@@ -26,8 +26,7 @@ const COLUMNS: [Column; 5] = [
 ];
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
-    let setup = Setup::load(context.places());
-    let inventory = setup.inventory();
+    let Checkup { setup, inventory, .. } = &context.checkup(&context.config.lint);
     output::warn(setup.problems().iter().map(ToString::to_string));
 
     if arguments.json {

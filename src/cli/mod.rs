@@ -9,6 +9,7 @@ mod inventory;
 mod lint;
 mod output;
 mod sessions;
+mod status;
 mod table;
 mod tail;
 
@@ -39,6 +40,8 @@ struct Arguments {
 enum Command {
     /// List sessions with their subagents, newest first
     Sessions(sessions::Arguments),
+    /// Print one short line, for a tmux bar or for statusLine
+    Status(status::Arguments),
     /// Print the live feed, a line for each event
     Tail(tail::Arguments),
     /// Report what was spent
@@ -87,6 +90,7 @@ fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
     output::warn(&context.config.warning);
     match command {
         Command::Sessions(arguments) => sessions::run(&arguments, &context, output),
+        Command::Status(arguments) => status::run(&arguments, &context, output),
         Command::Tail(arguments) => tail::run(&arguments, &context, output),
         Command::Cost(arguments) => cost::run(&arguments, &context, output),
         Command::Inventory(arguments) => inventory::run(&arguments, &context, output),

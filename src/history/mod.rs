@@ -97,6 +97,10 @@ impl History {
         listing.files
     }
 
+    pub fn is_stored(&self) -> bool {
+        matches!(self.keeper, Keeper::Store(..))
+    }
+
     pub fn unread_bytes(&self) -> u64 {
         self.folders.iter().flat_map(|folder| folder.waiting.values().map(|file| folder.unread_bytes(file))).sum()
     }
@@ -175,7 +179,7 @@ impl History {
         stored: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
         held: impl FnOnce(&Digest) -> T,
     ) -> T {
-        let had_store = matches!(self.keeper, Keeper::Store(..));
+        let had_store = self.is_stored();
         self.with_store(|store, ids, _, _| stored(store, ids)).unwrap_or_else(|| {
             if had_store {
                 self.catch_up(|_| {});

@@ -10,7 +10,6 @@ use super::client::Clients;
 use super::digest::{Past, Pasts};
 use super::file_index::FileIndex;
 use super::live::{Feed, Follower, TailLimits};
-use super::process::Liveness;
 use super::state::State;
 use super::view::{Present, Session};
 use crate::cost::{Prices, Sum};
@@ -64,12 +63,6 @@ impl Board {
         self.pasts.values().flat_map(|past| &past.outline.five_hour_resets).copied().collect()
     }
 
-    /// Sessions whose client has a state file, and is not known to be dead.
-    pub fn sessions_with_clients(&self) -> Vec<String> {
-        let clients = self.clients.by_session().into_values();
-        clients.filter(|client| client.liveness != Liveness::Dead).map(|client| client.session.clone()).collect()
-    }
-
     /// Newest first.
     pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
         let clients = self.clients.by_session();
@@ -113,7 +106,7 @@ impl Board {
             let events = std::iter::from_fn(|| follower.next_event()).take(EVENTS_PER_TURN);
             has_more |= events.map(|event| feed.add(event)).count() == EVENTS_PER_TURN;
             // History reads the same files, and reports what it cannot.
-            follower.errors.clear();
+            follower.take_problems();
         }
         has_more
     }

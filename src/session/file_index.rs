@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::outline::Outline;
-use crate::transcript::{FileKind, TranscriptFile};
+use crate::transcript::{FileKind, Thread, TranscriptFile};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FileIndex {
     by_session: HashMap<String, Vec<TranscriptFile>>,
     /// The files of clients 2.0, whose paths name an agent but not its session.
@@ -15,7 +15,9 @@ pub(crate) struct FileIndex {
 impl FileIndex {
     pub fn new(files: Vec<TranscriptFile>) -> Self {
         let mut index = Self::default();
-        files.into_iter().for_each(|file| drop(index.add(file)));
+        for file in files {
+            index.add(file);
+        }
         index
     }
 
@@ -35,6 +37,17 @@ impl FileIndex {
                 true
             }
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.by_session.values().chain(self.by_agent.values()).map(Vec::len).sum()
+    }
+
+    /// The files that may hold a thread's lines.
+    pub fn holding(&self, thread: &Thread) -> impl Iterator<Item = &TranscriptFile> {
+        let beside = thread.agent.as_ref().and_then(|agent| self.by_agent.get(agent));
+        let files = self.by_session.get(&thread.session).into_iter().chain(beside).flatten();
+        files.filter(|file| file.agent_id().is_none_or(|id| Some(id) == thread.agent.as_deref()))
     }
 
     pub fn of(&self, session: &str, outline: Option<&Outline>) -> Vec<&TranscriptFile> {

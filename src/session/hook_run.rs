@@ -44,8 +44,8 @@ pub(crate) enum Trace<'a> {
     Named(Cow<'a, str>),
     /// Only that it is async.
     Async,
-    /// Only that it could not be reached or started.
-    Unreachable,
+    /// The `host:port` that could not be reached.
+    Unreachable(String),
     Nothing,
 }
 
@@ -84,10 +84,11 @@ impl<'a> HookRun<'a> {
     }
 
     pub fn output(&self) -> String {
-        match &self.output {
-            Output::Fields(fields) => fields.iter().find_map(|field| field.string()).unwrap_or_default(),
-            Output::Text(text) => text.clone(),
-        }
+        let output = match &self.output {
+            Output::Fields(fields) => fields.iter().find_map(|field| field.text()).unwrap_or_default(),
+            Output::Text(text) => text.into(),
+        };
+        output.trim_start_matches("Failed with non-blocking status code: ").to_owned()
     }
 
     fn attached(record: &Record<'a>) -> Option<Self> {
@@ -127,8 +128,7 @@ impl<'a> HookRun<'a> {
         let (outcome, unnamed) = match (kind.word(), exit_code) {
             (b"hook_success", _) => (Outcome::Succeeded, Trace::Nothing),
             (b"hook_non_blocking_error", Some(0 | 200)) if named.is_some() => (Outcome::Discarded, Trace::Nothing),
-            (b"hook_non_blocking_error", _) => (Outcome::Failed, Trace::Unreachable),
-            (b"hook_error_during_execution", _) => (Outcome::Failed, Trace::Nothing),
+            (b"hook_non_blocking_error" | b"hook_error_during_execution", _) => (Outcome::Failed, address_in(stderr)),
             (b"hook_cancelled", _) if timed_out.is_true() => (Outcome::TimedOut, Trace::Nothing),
             (b"hook_cancelled", _) => (Outcome::Cancelled, Trace::Nothing),
             (b"hook_blocking_error", _) => (Outcome::Blocked, Trace::Nothing),
@@ -222,6 +222,14 @@ impl<'a> HookRun<'a> {
             exit_code: None,
             output: Output::Text(output.to_owned()),
         })
+    }
+}
+
+/// From an error such as `connect ECONNREFUSED 127.0.0.1:8788` or `getaddrinfo ENOTFOUND example.test`.
+fn address_in(error: Json) -> Trace<'static> {
+    match error.text().unwrap_or_default().split_whitespace().collect::<Vec<_>>()[..] {
+        ["connect" | "getaddrinfo", _, address] => Trace::Unreachable(address.to_owned()),
+        _ => Trace::Nothing,
     }
 }
 

@@ -16,7 +16,11 @@ pub(crate) struct HandlerMark(pub u64);
 impl HandlerMark {
     pub const UNKNOWN: Self = Self(0);
     pub const ASYNC: Self = Self(1);
-    pub const UNREACHABLE: Self = Self(2);
+
+    /// By its port if it has one, since an error gives the address that a name like `localhost` resolved to.
+    pub fn unreachable(address: &str) -> Self {
+        Self(!xxh3_64(address.rsplit(':').next().unwrap_or(address).as_bytes()))
+    }
 
     pub fn named(text: &str) -> Self {
         Self(xxh3_64(text.as_bytes()))
@@ -41,7 +45,7 @@ impl KeptRun {
         let handler = match &run.trace {
             Trace::Named(text) => HandlerMark::named(text),
             Trace::Async => HandlerMark::ASYNC,
-            Trace::Unreachable => HandlerMark::UNREACHABLE,
+            Trace::Unreachable(address) => HandlerMark::unreachable(address),
             Trace::Nothing => HandlerMark::UNKNOWN,
         };
         let duration = run.duration.and_then(|duration| duration.try_into().ok());

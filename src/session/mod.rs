@@ -17,14 +17,14 @@ mod tool;
 mod view;
 
 pub(crate) use board::Board;
-pub(crate) use client::{Clients, clients_folder};
-pub(crate) use describe::short_tool_name;
+pub(crate) use client::clients_folder;
 pub(crate) use digest::{Digest, Past, Pasts, Reading, gather_pasts};
 pub(crate) use file_index::FileIndex;
-pub(crate) use hook_run::{HookRun, Outcome};
+pub(crate) use hook_run::Outcome;
 pub(crate) use hook_tally::{HandlerMark, HookTally, KeptRun, Tallier};
-pub(crate) use live::{Activities, Doing, Event, EventKind, Feed, Follower, OpenCall, Place, TailLimits};
+pub(crate) use live::{
+    Doing, Event, EventKind, Feed, Follower, OpenCall, Section, TailLimits, output_of, read_in_full,
+};
 pub(crate) use outline::{AgentState, Outline, ServerState};
 pub(crate) use state::{SILENT_END, State};
-pub(crate) use tool::server_in_tool_names;
-pub(crate) use view::{Agent, Present, Session, Work, tree_branches};
+pub(crate) use view::{Agent, Session, Work, tree_branches};

@@ -11,11 +11,6 @@ pub(super) fn asks_the_user(tool: &[u8]) -> bool {
     matches!(tool, b"AskUserQuestion" | b"ExitPlanMode")
 }
 
-/// How `mcp__<server>__<tool>` spells a server's name.
-pub(crate) fn server_in_tool_names(server: &str) -> String {
-    server.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_")
-}
-
 /// The keys that say most about a call, best first. They cover tools that did not exist when this was written.
 const TELLING_KEYS: [&str; 15] = [
     "command",

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::client::{Client, Status};
 use super::digest::Past;
-use super::live::{Activities, Doing, OpenCall};
+use super::live::{Activities, Activity, Doing, OpenCall};
 use super::outline::{AgentState, LinkedAgent, ThreadOutline};
 use super::process::Liveness;
 use super::state::{SILENT_WORK, Standing, State};
@@ -43,6 +43,8 @@ pub(crate) struct Agent {
     pub id: String,
     pub parent: Option<String>,
     pub depth: usize,
+    /// Its type, kept short, and numbered from the second agent of that type on.
+    pub label: String,
     pub kind: Option<String>,
     pub description: Option<String>,
     pub is_background: bool,
@@ -59,6 +61,8 @@ pub(crate) struct Work {
     pub context_tokens: Option<u64>,
     pub context_window: Option<u64>,
     pub doing: Option<Doing>,
+    /// The ids of its calls that have no result yet.
+    pub open_calls: Vec<String>,
     /// Its own requests, without those of the agents below it.
     pub total: Total,
 }
@@ -90,12 +94,7 @@ impl Session {
         let mut work = |agent: Option<&str>, thread: &ThreadOutline, is_running: bool| {
             let agent = agent.map(str::to_owned);
             let activity = present.activities.filter(|_| is_running).and_then(|all| all.get(&agent));
-            Work::new(
-                thread,
-                activity.and_then(|activity| activity.doing()),
-                totals.remove(&agent).unwrap_or_default(),
-                present.prices,
-            )
+            Work::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present.prices)
         };
         let is_active = matches!(standing.state, State::Working | State::Waiting);
         let process = client.filter(|client| client.liveness > Liveness::Unknowable).map(|client| &client.process);
@@ -107,13 +106,15 @@ impl Session {
             None => is_active && (wrote_lately(agent) || standing.state == State::Waiting),
         };
         let main = work(None, &outline.main, is_active);
-        let agents: Vec<Agent> = (linked.iter())
+        let mut agents: Vec<Agent> = (linked.iter())
             .map(|agent| {
                 let state =
                     agent.end.unwrap_or(if can_be_running(agent) { AgentState::Running } else { AgentState::Unknown });
                 Agent::new(agent, state, work(Some(agent.id), agent.thread, state == AgentState::Running))
             })
             .collect();
+
+        number_labels(&mut agents);
 
         let entrypoint = client.and_then(|client| client.entrypoint.as_ref()).or(outline.entrypoint.as_ref());
         Some(Self {
@@ -155,16 +156,18 @@ impl Session {
 
     /// What to call a thread of this session in a feed.
     pub fn thread_label(&self, agent: Option<&str>) -> &str {
-        agent.map_or("main", |id| self.agent(id).map_or("agent", Agent::label))
+        agent.map_or("main", |id| self.agent(id).map_or("agent", |agent| &agent.label))
     }
 }
 
 impl Agent {
     fn new(agent: &LinkedAgent, state: AgentState, work: Work) -> Self {
+        let kind = agent.kind.unwrap_or("agent");
         Self {
             id: agent.id.to_owned(),
             parent: agent.parent.map(str::to_owned),
             depth: agent.depth,
+            label: kind.strip_suffix("-purpose").or(kind.strip_suffix("-subagent")).unwrap_or(kind).to_owned(),
             kind: agent.kind.map(str::to_owned),
             description: agent.description.map(str::to_owned),
             is_background: agent.is_background,
@@ -175,12 +178,6 @@ impl Agent {
         }
     }
 
-    /// Its type, kept short.
-    pub fn label(&self) -> &str {
-        let kind = self.kind.as_deref().unwrap_or("agent");
-        kind.strip_suffix("-purpose").or(kind.strip_suffix("-subagent")).unwrap_or(kind)
-    }
-
     pub fn duration(&self, now: Millis) -> Option<Millis> {
         let end = if self.state == AgentState::Running { now } else { self.last_at? };
         Some((end - self.started_at?).max(0))
@@ -188,16 +185,31 @@ impl Agent {
 }
 
 impl Work {
-    fn new(thread: &ThreadOutline, doing: Option<Doing>, total: Total, prices: &Prices) -> Self {
+    fn new(thread: &ThreadOutline, activity: Option<&Activity>, total: Total, prices: &Prices) -> Self {
         let tokens = thread.context_tokens;
         let window_of = |model: &Option<String>| prices.context_window(model.as_deref()?, tokens?);
         let context_window = window_of(&thread.requested_model).or(window_of(&thread.model));
-        Self { model: thread.model.clone(), context_tokens: tokens, context_window, doing, total }
+        let (doing, open_calls) =
+            (activity.and_then(Activity::doing), activity.map(Activity::open_calls).unwrap_or_default());
+        Self { model: thread.model.clone(), context_tokens: tokens, context_window, doing, open_calls, total }
     }
 
     pub fn context_percent(&self) -> Option<u64> {
         let window = self.context_window.filter(|&window| window > 0)?;
         Some((self.context_tokens?.saturating_mul(100) + window / 2) / window)
+    }
+}
+
+fn number_labels(agents: &mut [Agent]) {
+    let mut by_start: Vec<&mut Agent> = agents.iter_mut().collect();
+    by_start.sort_by_key(|agent| agent.started_at);
+    let mut counts = HashMap::<String, usize>::default();
+    for agent in by_start {
+        let count = counts.entry(agent.label.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            agent.label += &count.to_string();
+        }
     }
 }
 

@@ -132,8 +132,7 @@ fn kind_of(path: &Path) -> Option<FileKind> {
 impl TranscriptFile {
     fn new(projects: &Path, path: PathBuf, kind: FileKind, found: &Metadata) -> Self {
         let changed = found.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-        let nanos = changed.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |age| age.as_nanos() as u64);
-        let stamp = xxh3_64([found.len(), nanos, identity(found)].map(u64::to_le_bytes).as_flattened());
+        let stamp = stamp_of(found);
         let born = millis_of(found.created().map_or(changed, |created| created.min(changed)));
         let prefix = projects.as_os_str().len() + 1;
         Self { path, kind, prefix, size: found.len(), modified: millis_of(changed), born, stamp }
@@ -182,6 +181,17 @@ impl TranscriptFile {
         let name = self.parts().next_back()?.strip_prefix("agent-")?;
         name.strip_suffix(".jsonl").or_else(|| name.strip_suffix(".meta.json"))
     }
+}
+
+/// Differs whenever a file's content or permissions may have changed.
+pub(crate) fn stamp_of(found: &Metadata) -> u64 {
+    let changed = found.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    #[cfg(unix)]
+    let mode = std::os::unix::fs::MetadataExt::mode(found);
+    #[cfg(not(unix))]
+    let mode = found.permissions().readonly();
+    let parts = [found.len(), changed.map_or(0, |age| age.as_nanos() as u64), identity(found), mode.into()];
+    xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
 }
 
 /// What stays the same while a file is appended to or renamed.

@@ -13,11 +13,11 @@ mod splitter;
 mod thread;
 
 pub use cursor::Cursor;
-pub(crate) use files::{FileKind, projects_of};
+pub(crate) use files::{FileKind, projects_of, stamp_of};
 pub use files::{Listing, TranscriptFile, find};
 pub(crate) use json::Json;
 pub use line::{Compaction, Line};
-pub(crate) use reader::read_small;
 pub use reader::{DEFAULT_MAX_LINE_BYTES, Entry, ReadError, Reader};
+pub(crate) use reader::{describe_skipped, read_small};
 pub(crate) use record::{Block, BlockKind, Record, Usage};
 pub(crate) use thread::{Attribution, Thread};

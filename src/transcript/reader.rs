@@ -170,6 +170,11 @@ impl Reader {
     }
 }
 
+pub(crate) fn describe_skipped(path: &Path, lines: u64) -> String {
+    let (lines, cap) = (crate::text::count(lines as usize, "line"), DEFAULT_MAX_LINE_BYTES >> 20);
+    format!("{}: skipped {lines}, damaged or over {cap} MiB", path.display())
+}
+
 /// The whole of a file that the client keeps beside its transcripts, and that holds one small object.
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>, ReadError> {
     let read = |(file, length): (File, u64)| {

@@ -86,3 +86,15 @@ impl Home {
         path
     }
 }
+
+/// Polls until `attempt` succeeds. The limit only keeps a failing test from hanging.
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Result<T, String>) -> T {
+    let started = std::time::Instant::now();
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(last) => assert!(started.elapsed().as_secs() < 90, "gave up waiting for {what}:\n{last}"),
+        }
+        std::thread::sleep(std::time::Duration::from_millis(25));
+    }
+}

@@ -9,7 +9,7 @@ const MAX_OPEN_CALLS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct OpenCall {
-    id: String,
+    pub id: String,
     pub tool: String,
     pub summary: String,
     pub since: Millis,
@@ -63,6 +63,10 @@ impl Activity {
             }
             _ => {}
         }
+    }
+
+    pub fn open_calls(&self) -> Vec<String> {
+        self.open_calls.iter().map(|call| call.id.clone()).collect()
     }
 
     pub fn doing(&self) -> Option<Doing> {

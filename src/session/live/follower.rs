@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::activity::Activity;
 use super::event::Event;
 use super::tail::{Tail, TailLimits};
-use crate::transcript::{FileKind, ReadError, TranscriptFile};
+use crate::transcript::{FileKind, TranscriptFile, describe_skipped};
 
 /// By agent id, with `None` for the main thread.
 pub(crate) type Activities = HashMap<Option<String>, Activity>;
@@ -18,7 +18,7 @@ pub(crate) struct Follower {
     /// By agent and not by path, since a session's files move with it into a worktree.
     lanes: BTreeMap<Option<String>, Lane>,
     pub activities: Activities,
-    pub errors: Vec<ReadError>,
+    errors: Vec<String>,
 }
 
 struct Lane {
@@ -49,8 +49,20 @@ impl Follower {
         }
     }
 
-    pub fn skipped_lines(&self) -> u64 {
-        self.lanes.values().map(|lane| lane.tail.skipped_lines).sum()
+    /// For a file that is not followed yet, and whose first `offset` bytes are of no interest.
+    pub fn notice_from(&mut self, file: &TranscriptFile, offset: u64) {
+        self.notice(file);
+        if let Some(lane) = self.lanes.get_mut(&file.agent_id().map(str::to_owned)) {
+            lane.tail.skip_to(offset);
+        }
+    }
+
+    /// What could not be read since this was last asked.
+    pub fn take_problems(&mut self) -> Vec<String> {
+        for tail in self.lanes.values_mut().map(|lane| &mut lane.tail).filter(|tail| tail.skipped_lines > 0) {
+            self.errors.push(describe_skipped(tail.file.path(), std::mem::take(&mut tail.skipped_lines)));
+        }
+        std::mem::take(&mut self.errors)
     }
 
     /// The earliest event that any file has ready. Within a file, the order is that of its lines.
@@ -60,7 +72,7 @@ impl Follower {
                 match lane.tail.read(self.limits) {
                     Ok(events) => lane.unread = events.into(),
                     Err(error) if error.kind() == ErrorKind::NotFound => {}
-                    Err(error) => self.errors.push(error),
+                    Err(error) => self.errors.push(error.to_string()),
                 }
             }
         }

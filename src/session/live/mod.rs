@@ -4,11 +4,13 @@ mod activity;
 mod event;
 mod feed;
 mod follower;
+mod in_full;
 mod narrator;
 mod tail;
 
-pub(crate) use activity::{Doing, OpenCall};
-pub(crate) use event::{Event, EventKind, Place};
+pub(crate) use activity::{Activity, Doing, OpenCall};
+pub(crate) use event::{Event, EventKind};
 pub(crate) use feed::Feed;
 pub(crate) use follower::{Activities, Follower};
+pub(crate) use in_full::{Section, output_of, read_in_full};
 pub(crate) use tail::TailLimits;

@@ -114,7 +114,7 @@ impl Narrator<'_, '_> {
             exit_code: run.exit_code,
             duration_ms: run.duration,
         };
-        self.tell_as(run.key, kind, run.output().trim_start_matches("Failed with non-blocking status code: "));
+        self.tell_as(run.key, kind, &run.output());
     }
 
     fn system(&mut self, line: &Line) {

@@ -42,6 +42,10 @@ impl Tail {
         Self { file, cursor: None, attribution, cwd, latest_time: None, seen, is_due: true, skipped_lines: 0 }
     }
 
+    pub fn skip_to(&mut self, offset: u64) {
+        self.cursor = Reader::open_span(self.file.path(), offset..offset).and_then(|reader| reader.cursor()).ok();
+    }
+
     pub fn read(&mut self, limits: TailLimits) -> Result<Vec<Event>, ReadError> {
         self.is_due = false;
         let mut reader = Reader::open(self.file.path(), &self.cursor.unwrap_or_default())?;
@@ -84,7 +88,6 @@ impl Tail {
     }
 
     fn enter(&mut self, from_start: Reader, backlog: u64) -> Result<Reader, ReadError> {
-        self.skipped_lines = 0;
         self.seen.start_again();
         let Some(offset) = from_start.remaining().end.checked_sub(backlog) else { return Ok(from_start) };
         match Reader::line_start_after(self.file.path(), offset)? {

@@ -5,9 +5,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{
     AgentMeta, AgentState, End, FirstPrompt, Launch, Outline, Phase, ServerState, ThreadOutline, keep_least, update,
 };
+use crate::hook::catalogue::server_in_tool_names;
 use crate::session::limit::Limit;
 use crate::session::said::Said;
-use crate::session::tool::{asks_the_user, launches_agent, server_in_tool_names};
+use crate::session::tool::{asks_the_user, launches_agent};
 use crate::text;
 use crate::time::Millis;
 use crate::transcript::{Block, BlockKind, Json, Line, Record};
@@ -46,7 +47,6 @@ impl Outline {
                 let [operation, content] = record.whole.fields(["operation", "content"]);
                 return if operation.word() == b"enqueue" {
                     self.note_notification(content, at)
-                } else {
                 };
             }
             _ => return,

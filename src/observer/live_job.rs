@@ -1,0 +1,111 @@
+//! Follows the running sessions and the selected one. It never touches the store, so history cannot hold it up.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::Inputs;
+use super::history_job::News;
+use super::snapshot::{Live, Reading, Wishes};
+use crate::report::Recent;
+use crate::session::{Board, FileIndex, State, read_in_full};
+use crate::time::{MINUTE, Millis};
+use crate::transcript::{Listing, projects_of};
+
+#[derive(Default)]
+pub(super) struct Chores {
+    pub paths: BTreeSet<PathBuf>,
+    pub news: Vec<News>,
+    pub check_clients: bool,
+}
+
+pub(super) struct LiveJob {
+    inputs: Arc<Inputs>,
+    board: Board,
+    live: Live,
+    reading: Reading,
+    wishes: Wishes,
+    minute: Millis,
+    pub has_backlog: bool,
+}
+
+impl LiveJob {
+    pub fn new(inputs: Arc<Inputs>) -> Self {
+        let board = Board::new(&inputs.config_dirs, inputs.config.prices.clone());
+        let (live, reading, wishes) = Default::default();
+        Self { inputs, board, live, reading, wishes, minute: 0, has_backlog: false }
+    }
+
+    /// `None` if nothing has changed.
+    pub fn step(&mut self, chores: Chores, wishes: &Wishes, now: Millis) -> Option<Live> {
+        // States that go by silence, and the day's figures, change with the clock alone.
+        let has_aged = std::mem::replace(&mut self.minute, now / MINUTE) != self.minute;
+        let has_news = !chores.news.is_empty();
+        chores.news.into_iter().for_each(|news| self.take(news));
+        let clients_changed = chores.check_clients && self.board.refresh_clients();
+        let files_changed = self.look_at(&chores.paths);
+        if has_news && self.live.files.count() != self.board.files.count() {
+            self.live.files = Arc::new(self.board.files.clone());
+        }
+        if has_aged || has_news {
+            let (resets, inputs) = (self.board.five_hour_resets(), &self.inputs);
+            self.live.recent =
+                Arc::new(Recent::new(self.board.sums(), &resets, &inputs.config.prices, now, &inputs.zone));
+        }
+        if has_aged || has_news || clients_changed {
+            self.live.sessions = self.board.sessions(now).into();
+        } else if !files_changed && !self.has_backlog && *wishes == self.wishes {
+            return None;
+        }
+
+        let selected = wishes.session.clone().or(self.live.sessions.first().map(|newest| newest.id.clone()));
+        let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
+        let followed: HashSet<String> = running.map(|session| session.id.clone()).chain(selected.clone()).collect();
+        self.has_backlog = self.board.follow(&followed);
+        self.live.sessions = self.board.sessions(now).into();
+        self.live.feed = selected.and_then(|id| self.board.feed(&id).cloned().map(|feed| (id, feed)));
+        if wishes.record != self.wishes.record {
+            self.live.record = wishes.record.as_ref().map(|event| (event.id, read_in_full(event).into()));
+        }
+        self.wishes = wishes.clone();
+        self.live.reading = self.reading.clone();
+        self.live.reading.warnings.extend_from_slice(self.board.warnings());
+        Some(self.live.clone())
+    }
+
+    fn take(&mut self, news: News) {
+        if let Some(files) = news.all_files {
+            self.board.files = FileIndex::new(files);
+            self.live.files = Arc::new(self.board.files.clone());
+        }
+        if news.update.is_complete {
+            self.board.forget_pasts();
+        }
+        self.board.add_pasts(news.update.pasts);
+        self.reading = news.reading;
+    }
+
+    /// Whether any file differs from what was known.
+    fn look_at(&mut self, paths: &BTreeSet<PathBuf>) -> bool {
+        let mut has_changed = false;
+        for projects in self.inputs.config_dirs.iter().map(|folder| projects_of(folder)) {
+            for path in paths.iter().filter(|path| path.starts_with(&projects)) {
+                Listing::under(&projects, path)
+                    .files
+                    .into_iter()
+                    .for_each(|file| has_changed |= self.board.files.add(file));
+            }
+        }
+        has_changed
+    }
+
+    /// The files and folders of running sessions, which are worth looking at more often than the rest.
+    pub fn busy_paths(&self) -> Vec<PathBuf> {
+        let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
+        let files =
+            running.flat_map(|session| self.board.files_of(&session.id)).filter(|file| file.agent_id().is_none());
+        files.flat_map(|main| [main.path().to_owned(), main.path().with_extension("")]).collect()
+    }
+}

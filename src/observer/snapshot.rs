@@ -1,0 +1,59 @@
+//! All that the screen is drawn from, and what the screen asks for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::checkup::Checkup;
+use crate::cost::Prices;
+use crate::report::Recent;
+use crate::session::{Event, Feed, FileIndex, Section, Session};
+
+/// Cheap to clone, and never changed once it is published.
+#[derive(Clone, Default)]
+pub(crate) struct Snapshot {
+    pub config_dirs: Arc<[PathBuf]>,
+    pub prices: Arc<Prices>,
+    pub live: Arc<Live>,
+    /// For the project that was wished for last, or the one before it.
+    pub checkup: Option<Arc<Checkup>>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Live {
+    /// Newest first.
+    pub sessions: Arc<[Arc<Session>]>,
+    /// With the id of its session.
+    pub feed: Option<(String, Feed)>,
+    /// With the id of its event.
+    pub record: Option<(u64, Arc<[Section]>)>,
+    /// As of the last sweep, or of the last new file.
+    pub files: Arc<FileIndex>,
+    pub recent: Arc<Recent>,
+    pub reading: Reading,
+}
+
+/// How the reading of history is going.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Reading {
+    pub has_begun: bool,
+    /// From 0 to 99, while a backlog is read.
+    pub percent: Option<u64>,
+    pub skipped_lines: Vec<(PathBuf, u64)>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Wishes {
+    /// Whose feed is shown.
+    pub session: Option<String>,
+    /// The folder that the session started in, or `None` if there is no session.
+    pub folder: Option<PathBuf>,
+    /// The event to read again in full.
+    pub record: Option<Arc<Event>>,
+}
+
+impl Live {
+    pub fn session(&self, id: &str) -> Option<&Arc<Session>> {
+        self.sessions.iter().find(|session| session.id == id)
+    }
+}

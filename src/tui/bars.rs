@@ -1,0 +1,87 @@
+//! The header and the footer.
+
+use super::keymap::{Action, BINDINGS};
+use super::marks;
+use super::table::{Cell, cell, cut, fit_parts, width};
+use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, span};
+use super::view::View;
+use crate::cost::Money;
+use crate::format;
+use crate::lint::Severity;
+use crate::session::State;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wording {
+    Full,
+    Short,
+    Bare,
+}
+
+/// Who needs you, today's cost and the count of hook errors stay at any width: their words go first.
+pub(super) fn header(view: View, columns: usize) -> Cell {
+    let columns = columns.saturating_sub(1);
+    let fits = |parts: &Vec<(u8, Cell)>| {
+        parts.iter().filter(|(rank, _)| *rank == 0).map(|(_, part)| width(part) + 2).sum::<usize>() <= columns + 2
+    };
+    let parts = [Wording::Full, Wording::Short].into_iter().map(|wording| header_parts(view, wording)).find(fits);
+    [cell(" ", PLAIN), fit_parts(parts.unwrap_or_else(|| header_parts(view, Wording::Bare)), "  ", columns)].concat()
+}
+
+fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
+    let (live, recent) = (view.live(), &view.live().recent);
+    let count = |state| live.sessions.iter().filter(|session| session.state() == state).count();
+    let counted = |state, words: &str| {
+        let (glyph, style) = marks::of_session(state);
+        if count(state) == 0 { Vec::new() } else { cell(format!("{glyph} {}{words}", count(state)), style) }
+    };
+    let needs_you = match (wording, count(State::Waiting)) {
+        (Wording::Bare, _) => "",
+        (_, 1) => " needs you",
+        _ => " need you",
+    };
+    let label = |word: &str| span(if wording == Wording::Full { word } else { "" }, FAINT);
+    let today = if live.reading.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
+    let rate = recent.burn.as_ref().map(|burn| cell(format!("{}/h", format::money(burn.per_hour)), PLAIN));
+    let has_pulse = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
+
+    let found = |severity| view.checkup().map(|checkup| checkup.count(severity));
+    let errors = match found(Severity::Error) {
+        None => span("…", FAINT),
+        Some(0) => span("✔", GOOD),
+        Some(errors) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
+    };
+    let warnings = found(Severity::Warning)
+        .filter(|&warnings| warnings > 0)
+        .map(|warnings| cell(format!("▲ {warnings}"), DOUBTFUL));
+    let skipped: u64 = live.reading.skipped_lines.iter().map(|(_, lines)| lines).sum();
+    vec![
+        (9, cell("cch-top", STRONG)),
+        (0, counted(State::Waiting, needs_you)),
+        (3, counted(State::Working, " working")),
+        (0, vec![label("today "), span(today, STRONG)]),
+        (5, rate.unwrap_or_default()),
+        (8, if has_pulse { cell(marks::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
+        (0, vec![label("hooks "), errors]),
+        (4, warnings.unwrap_or_default()),
+        (1, live.reading.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
+        (2, if skipped > 0 { cell(format!("{skipped} skipped"), DOUBTFUL) } else { Vec::new() }),
+    ]
+}
+
+pub(super) fn footer(view: View, columns: usize) -> Cell {
+    let ui = view.ui;
+    if ui.is_typing {
+        return cut(vec![span(format!(" /{}", ui.list(ui.focus).search), PLAIN), span("▏", ACCENT)], columns);
+    }
+    let has_page = !ui.pages.is_empty();
+    let applies = |action: Action| match action {
+        Action::Back => has_page || ui.is_zoomed || !ui.list(ui.focus).search.is_empty(),
+        Action::Help | Action::Quit => true,
+        _ => !has_page,
+    };
+    let hints = BINDINGS.iter().filter(|binding| applies(binding.action)).filter_map(|binding| {
+        let (word, rank) = binding.hint?;
+        Some((rank, vec![span(binding.keys[0], STRONG), span(format!(" {word}"), FAINT)]))
+    });
+    [cell(" ", PLAIN), fit_parts(hints.collect(), "  ", columns.saturating_sub(1))].concat()
+}

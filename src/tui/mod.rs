@@ -1,0 +1,48 @@
+//! The interface: five panes, drawn from the observer's snapshots.
+
+mod bars;
+mod draw;
+mod input;
+mod keymap;
+mod layout;
+mod marks;
+mod pages;
+mod panes;
+mod run;
+mod state;
+mod table;
+mod terminal;
+mod theme;
+mod view;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+pub(crate) use run::run;
+use state::Ui;
+pub(crate) use theme::Theme;
+use view::Scene;
+
+use crate::observer::{self, Inputs};
+use crate::time::Millis;
+
+/// One finished frame, as lines of text.
+pub(crate) fn frame_once(inputs: Inputs, now: Millis, (width, height): (u16, u16), theme: Theme) -> Vec<String> {
+    let (zone, home, mut ui) = (inputs.zone.clone(), inputs.places.home().to_owned(), Ui::default());
+    let snapshot = observer::look_once(inputs, now, |snapshot| ui.settle(&snapshot.live));
+    let mut screen = Buffer::empty(Rect::new(0, 0, width, height));
+    draw::draw(&mut screen, Scene { snapshot: &snapshot, now, zone: &zone, home: &home }, &mut ui, theme);
+    lines_of(&screen)
+}
+
+fn lines_of(screen: &Buffer) -> Vec<String> {
+    let line_of = |row: &[ratatui::buffer::Cell]| {
+        let (mut line, mut column) = (String::new(), 0);
+        // A wide character covers the cell after it.
+        while let Some(cell) = row.get(column) {
+            line += cell.symbol();
+            column += crate::text::width(cell.symbol()).max(1);
+        }
+        line.trim_end().to_owned()
+    };
+    screen.content.chunks(usize::from(screen.area.width).max(1)).map(line_of).collect()
+}

@@ -1,0 +1,101 @@
+//! A session's page, and a subagent's.
+
+use super::{Page, cost};
+use crate::format;
+use crate::session::{Agent, Doing, EventKind, Session, Work};
+use crate::tui::panes::{FEED_COLUMNS, event_row};
+use crate::tui::theme::{FAINT, PLAIN};
+use crate::tui::view::View;
+
+pub(super) fn session(page: &mut Page, view: View, session: &Session) {
+    let (outline, standing) = (&session.past.outline, &session.standing);
+    let moment = |time| format::moment(time, view.now, view.zone);
+    page.title = format!("Session · {}", session.project_name());
+    page.field("title", session.title.as_ref());
+    let since = standing.since.map(|since| format!(" since {}", moment(since))).unwrap_or_default();
+    let basis = if standing.is_inferred { ", going by its transcript" } else { "" };
+    page.field("state", Some(format!("{}{since}{basis}", standing.state.name())));
+    page.field("waits for", standing.waiting_for.as_ref());
+    page.field(if session.awaited.is_some() { "asks" } else { "now" }, session.action(view.now, view.zone));
+    page.field("folder", session.cwd.as_ref().map(|cwd| view.short_path(cwd.as_ref())));
+    page.field("branch", outline.branch.as_ref());
+    page.field("worktree", outline.worktree());
+    work(page, &session.main);
+    page.field(
+        "cost",
+        Some(format!("${:.4}{}", session.total.cost.dollars(), if session.total.is_complete() { "" } else { "+" })),
+    );
+    page.field(
+        "client's",
+        session.client_total().map(|total| {
+            format!("{total:.4} at its last exit, with calls that leave no line, and what a fork inherited")
+        }),
+    );
+    page.field("started", session.started_at.map(moment));
+    page.field("id", Some(&session.id));
+    page.field(
+        "process",
+        session.pid.map(|pid| format!("{pid}{}", if session.is_print_mode { ", claude -p" } else { "" })),
+    );
+    cost::by_thread(page, session);
+}
+
+fn work(page: &mut Page, work: &Work) {
+    page.field("model", work.model.as_ref());
+    let window = work
+        .context_window
+        .zip(work.context_percent())
+        .map(|(window, percent)| format!(" of {} ({percent}%)", format::tokens(window)));
+    page.field("context", work.context_tokens.map(|tokens| format::tokens(tokens) + &window.unwrap_or_default()));
+}
+
+pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agent) {
+    page.title = format!("Agent · {}", agent.label);
+    page.field("task", agent.description.as_ref());
+    page.field(
+        "type",
+        agent
+            .kind
+            .as_ref()
+            .map(|kind| format!("{kind}{}", if agent.is_background { ", in the background" } else { "" })),
+    );
+    let length = agent.duration(view.now).map(|length| format!(", {}", format::duration(length))).unwrap_or_default();
+    page.field("state", Some(format!("{}{length}", agent.state.name())));
+    page.field("now", agent.work.doing.as_ref().map(Doing::describe));
+    page.field("started by", Some(session.thread_label(agent.parent.as_deref())));
+    work(page, &agent.work);
+    page.field(
+        "cost",
+        Some(format!(
+            "{} in {}",
+            format::cost(&agent.work.total),
+            crate::text::count(agent.work.total.requests as usize, "request")
+        )),
+    );
+    page.field("id", Some(&agent.id));
+
+    let rows = view.feed().into_iter().flat_map(|feed| &feed.rows);
+    let events: Vec<_> = rows.filter(|event| event.thread.agent.as_ref() == Some(&agent.id)).collect();
+    if let Some(prompt) = events.iter().find(|event| event.kind == EventKind::Prompt) {
+        page.heading("Prompt");
+        page.text(&prompt.text, PLAIN);
+    }
+    if let Some(result) = events
+        .iter()
+        .rfind(|event| matches!(event.kind, EventKind::Reply | EventKind::Error))
+        .filter(|_| agent.work.doing.is_none())
+    {
+        page.heading("Result");
+        page.text(&result.text, PLAIN);
+    }
+    page.heading("Calls");
+    let calls: Vec<_> = events
+        .iter()
+        .filter(|event| matches!(event.kind, EventKind::ToolCall { .. }))
+        .map(|event| event_row(view, session, event, page.columns))
+        .collect();
+    if calls.is_empty() {
+        page.text("None in the feed.", FAINT);
+    }
+    page.rows(FEED_COLUMNS, calls);
+}

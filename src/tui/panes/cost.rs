@@ -1,0 +1,60 @@
+//! What the selected session costs, by model.
+
+use std::collections::BTreeMap;
+
+use super::{Room, Rows};
+use crate::columns::{Column, Fit};
+use crate::cost::{Pricer, Total};
+use crate::format;
+use crate::session::Session;
+use crate::tui::marks;
+use crate::tui::state::Target;
+use crate::tui::table::{Cell, Row, cell, fit_parts};
+use crate::tui::theme::{ACCENT, FAINT, PLAIN, STRONG, span};
+use crate::tui::view::View;
+
+const COLUMNS: &[Column] = &[
+    Column::new("model", Fit::Text(10), 0),
+    Column::new("share", Fit::Text(4), 1),
+    Column::new("cost", Fit::Number, 0),
+];
+
+pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
+    let recent = &view.live().recent;
+    let figure = |name: &str, total: &Total| vec![span(format!("{name} "), FAINT), span(format::cost(total), STRONG)];
+    vec![
+        (0, view.session().map(|session| figure("session", &session.total)).unwrap_or_default()),
+        (1, recent.burn.as_ref().map(|burn| figure("5h block", &burn.total)).unwrap_or_default()),
+        (2, figure("month", &recent.month)),
+    ]
+}
+
+/// Dearest first.
+pub(in crate::tui) fn by_model(view: View, session: &Session) -> Vec<(String, Total)> {
+    let prices = &view.snapshot.prices;
+    let (mut pricer, mut models) = (Pricer::new(prices), BTreeMap::<String, Total>::new());
+    for sum in &session.past.sums {
+        let name = prices.display_name(&sum.key.model);
+        pricer.add(models.entry(name.trim_start_matches("claude-").to_owned()).or_default(), sum);
+    }
+    let mut models: Vec<_> = models.into_iter().collect();
+    models.sort_by_key(|(_, total)| std::cmp::Reverse(total.cost));
+    models
+}
+
+pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
+    let models = view.session().map(|session| by_model(view, session)).unwrap_or_default();
+    let dearest = models.first().map(|(_, total)| total.cost).unwrap_or_default();
+    let texts = models.iter().map(|(name, total)| name.len() + format::cost(total).len());
+    let bar_columns = room.width.saturating_sub(texts.max().unwrap_or(0) + 6).min(40);
+    let model_row = |(name, total): &(String, Total)| {
+        Row::of([
+            cell(name, PLAIN),
+            cell(marks::bar(total.cost, dearest, bar_columns), ACCENT),
+            cell(format::cost(total), PLAIN),
+        ])
+    };
+    let rows =
+        [Row::across(fit_parts(summary(view), "  ", room.width))].into_iter().chain(models.iter().map(model_row));
+    Rows::new(COLUMNS, rows.enumerate().map(|(index, row)| (Target::Cost(index), row)).collect(), Row::clone)
+}

@@ -1,0 +1,133 @@
+//! The five panes. Each only says what its rows are.
+
+mod cost;
+mod hooks;
+mod inventory;
+mod live;
+mod sessions;
+
+pub(super) use cost::by_model;
+pub(super) use hooks::{finding_key, hook_key};
+pub(super) use inventory::{item_key, items};
+pub(super) use live::{COLUMNS as FEED_COLUMNS, event_row};
+
+use super::state::Target;
+use super::table::{Cell, Row};
+use super::view::View;
+use crate::columns::Column;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Pane {
+    #[default]
+    Sessions,
+    Live,
+    Cost,
+    Hooks,
+    Inventory,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Room {
+    /// For asking which rows there are, which no size changes.
+    pub const ANY: Self = Self { width: 200, height: usize::MAX };
+}
+
+pub(super) struct Rows<'a> {
+    pub columns: &'static [Column],
+    pub targets: Vec<Target>,
+    pub selected: usize,
+    /// What follows the pane's name.
+    pub subject: Option<String>,
+    pub why_empty: String,
+    /// Only the rows in view are ever made.
+    make: Box<dyn Fn(usize) -> Row + 'a>,
+}
+
+impl<'a> Rows<'a> {
+    fn new<T: 'a>(columns: &'static [Column], entries: Vec<(Target, T)>, make: impl Fn(&T) -> Row + 'a) -> Self {
+        let (targets, items): (_, Vec<T>) = entries.into_iter().unzip();
+        let make = Box::new(move |index: usize| make(&items[index]));
+        Self { columns, targets, selected: 0, subject: None, why_empty: String::new(), make }
+    }
+
+    fn empty(why: impl Into<String>) -> Self {
+        Self::new(&[], Vec::new(), |(): &()| Row::default()).or_else(why)
+    }
+
+    fn or_else(self, why_empty: impl Into<String>) -> Self {
+        Self { why_empty: why_empty.into(), ..self }
+    }
+
+    fn about(self, subject: impl Into<Option<String>>) -> Self {
+        Self { subject: subject.into(), ..self }
+    }
+
+    pub fn row(&self, index: usize) -> Row {
+        (self.make)(index)
+    }
+
+    pub fn wanted_height(&self, most: usize) -> usize {
+        const EXPLANATION_ROWS: usize = 2;
+        let rows: usize = (0..self.targets.len().min(most)).map(|index| self.row(index).height()).sum();
+        if rows == 0 { EXPLANATION_ROWS } else { rows }.min(most)
+    }
+
+    fn matching(self, search: &str) -> Self {
+        let search = search.to_lowercase();
+        let found = self
+            .targets
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.row(*index).text().to_lowercase().contains(&search));
+        let entries = found.map(|(index, target)| (target.clone(), index)).collect();
+        Self::new(self.columns, entries, move |&index| (self.make)(index)).about(self.subject)
+    }
+}
+
+impl Pane {
+    pub const ALL: [Self; 5] = [Self::Sessions, Self::Live, Self::Cost, Self::Hooks, Self::Inventory];
+
+    pub fn title(self) -> &'static str {
+        ["1 Sessions", "2 Live", "3 Cost", "4 Hooks", "5 Inventory"][self as usize]
+    }
+
+    /// The lowest gets room first.
+    pub fn precedence(self) -> u8 {
+        [0, 1, 3, 2, 4][self as usize]
+    }
+
+    pub fn rows<'a>(self, view: View<'a>, room: Room) -> Rows<'a> {
+        let rows = match self {
+            Self::Sessions => sessions::rows(view, room),
+            Self::Live => live::rows(view, room),
+            Self::Cost => cost::rows(view, room),
+            Self::Hooks => hooks::rows(view, room),
+            Self::Inventory => inventory::rows(view, room),
+        };
+        let list = view.ui.list(self);
+        let rows = if list.search.is_empty() { rows } else { rows.matching(&list.search) };
+        let position = |wanted: &Target| rows.targets.iter().rposition(|target| target == wanted);
+        let default = || match self {
+            Self::Sessions => position(&Target::Session(view.ui.session.clone()?)),
+            // A selected event that is gone has dropped off the top.
+            Self::Live if list.selected.is_none() => rows.targets.len().checked_sub(1),
+            _ => None,
+        };
+        Rows { selected: list.selected.as_ref().and_then(position).or_else(default).unwrap_or(0), ..rows }
+    }
+
+    /// What a pane that is shrunk to a line still says, as ranked parts.
+    pub fn summary(self, view: View) -> Vec<(u8, Cell)> {
+        match self {
+            Self::Sessions | Self::Live => Vec::new(),
+            Self::Cost => cost::summary(view),
+            Self::Hooks => hooks::summary(view),
+            Self::Inventory => inventory::summary(view),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! cch-top beside the real Claude Code client, in the rig.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod observer;
+mod rig;
