@@ -42,3 +42,7 @@ mod session;
 mod store;
 #[cfg(feature = "app")]
 mod tui;
+
+#[cfg(all(test, feature = "app"))]
+#[path = "../tests/support/mod.rs"]
+mod support;

@@ -1,6 +1,7 @@
 //! Reads TOML, and says where a mistake is.
 
 use serde::de::DeserializeOwned;
+use toml::de::DeTable;
 
 use crate::text;
 
@@ -11,25 +12,29 @@ use crate::text;
 pub struct TomlError {
     /// Counted from 1.
     pub line: usize,
-    /// The dotted path of the key. For a mistake in the syntax, what stands before the line's `=`.
+    /// The dotted path of the key, if the mistake is at one.
     pub key: String,
     /// What is wrong.
     pub problem: String,
 }
 
 impl TomlError {
-    pub(crate) fn at(source: &str, offset: usize, key: &str, problem: &str) -> Self {
+    pub(crate) fn at(source: &str, offset: usize, problem: &str) -> Self {
         let line = source.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        let written_key = || source.lines().nth(line - 1).and_then(|text| Some(text.split_once('=')?.0));
-        let key = if key.is_empty() { written_key().unwrap_or_default() } else { key };
-        Self { line, key: text::excerpt(key, 100), problem: text::excerpt(problem, 300) }
+        let key = key_at(DeTable::parse_recoverable(source).0.get_ref(), offset).unwrap_or_default();
+        Self { line, key: text::excerpt(&key, 100), problem: text::excerpt(problem, 300) }
     }
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(source: &str) -> Result<T, TomlError> {
-    let mistake = |error: &toml::de::Error, key: &str| {
-        TomlError::at(source, error.span().map_or(0, |span| span.start), key, error.message())
-    };
-    let document = toml::Deserializer::parse(source).map_err(|error| mistake(&error, ""))?;
-    serde_path_to_error::deserialize(document).map_err(|error| mistake(error.inner(), &error.path().to_string()))
+    toml::from_str(source)
+        .map_err(|error| TomlError::at(source, error.span().map_or(0, |span| span.start), error.message()))
+}
+
+fn key_at(table: &DeTable, offset: usize) -> Option<String> {
+    table.iter().find_map(|(key, value)| {
+        let below = value.get_ref().as_table().and_then(|inner| key_at(inner, offset));
+        let is_here = key.span().contains(&offset) || value.span().contains(&offset);
+        below.map(|below| format!("{}.{below}", key.get_ref())).or(is_here.then(|| key.get_ref().to_string()))
+    })
 }

@@ -184,6 +184,7 @@ impl Tailing<'_> {
             std::iter::from_fn(|| follower.next_event())
                 .filter(Event::is_shown)
                 .try_for_each(|event| self.print(session, &event, output))?;
+            output.flush()?;
             output::warn(follower.take_problems());
             self.followers.insert(session.id.clone(), follower);
         }

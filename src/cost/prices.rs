@@ -65,7 +65,7 @@ impl Prices {
             let name = short_model_name(id.get_ref());
             let Some(known) = self.models.remove(&name).or_else(|| ModelPrices::for_new_model(&entry)) else {
                 let problem = "this model has no built-in prices, so it needs both `input` and `output`";
-                return Err(TomlError::at(text, id.span().start, id.get_ref(), problem));
+                return Err(TomlError::at(text, id.span().start, problem));
             };
             self.models.insert(name, known.changed_by(entry));
         }

@@ -70,14 +70,15 @@ impl Board {
         let mut sessions = Vec::with_capacity(self.pasts.len());
         for id in self.pasts.keys().map(String::as_str).chain(unprompted) {
             let client = clients.get(id).copied();
-            if let Some(view) = self.settled.get(id).filter(|_| client.is_none()) {
+            let is_unwatched = client.is_none() && !self.followed.contains_key(id);
+            if let Some(view) = self.settled.get(id).filter(|_| is_unwatched) {
                 sessions.extend(view.clone());
                 continue;
             }
             let activities = self.followed.get(id).map(|(follower, _)| &follower.activities);
             let present = Present { client, activities, prices: &self.prices, now };
             let view = Session::new(id, self.pasts.get(id).cloned().unwrap_or_default(), present).map(Arc::new);
-            if client.is_none()
+            if is_unwatched
                 && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
             {
                 self.settled.insert(id.to_owned(), view.clone());

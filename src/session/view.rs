@@ -110,7 +110,12 @@ impl Session {
             .map(|agent| {
                 let state =
                     agent.end.unwrap_or(if can_be_running(agent) { AgentState::Running } else { AgentState::Unknown });
-                Agent::new(agent, state, work(Some(agent.id), agent.thread, state == AgentState::Running))
+                let mut view =
+                    Agent::new(agent, state, work(Some(agent.id), agent.thread, state == AgentState::Running));
+                // A workflow's agents have no description.
+                let prompt = || present.activities?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
+                view.description = view.description.or_else(prompt);
+                view
             })
             .collect();
 

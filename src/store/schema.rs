@@ -16,7 +16,7 @@ pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
     // Looking comes first, so that nothing is written to a database that is not ours to change.
     let is_current = version(connection)? == VERSION;
     // With a write-ahead log, a crash cannot hurt at this level, and a power cut loses cursors with their records.
-    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = OFF; PRAGMA temp_store = MEMORY")?;
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = OFF; PRAGMA secure_delete = FAST")?;
     if is_current {
         return Ok(());
     }

@@ -306,9 +306,14 @@ impl<'a> Json<'a> {
     pub fn members(self) -> Vec<(Cow<'a, str>, Self)> {
         let mut members = Vec::new();
         let _ = Walker::new(self.0)
-            .object(|walker, key| walker.read(&mut (), |value| members.push((String::from_utf8_lossy(key), value))));
+            .object(|walker, key| walker.read(&mut (), |value| members.push((decode_key(key), value))));
         members
     }
+}
+
+fn decode_key(key: &[u8]) -> Cow<'_, str> {
+    let unescaped = key.contains(&b'\\').then(|| Json(&[b"\"", key, b"\""].concat()).string()).flatten();
+    unescaped.map_or_else(|| String::from_utf8_lossy(key), Cow::Owned)
 }
 
 /// serde_json lets lone surrogates through only when it is asked for bytes.

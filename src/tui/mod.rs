@@ -12,6 +12,8 @@ mod run;
 mod state;
 mod table;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod view;
 

@@ -50,6 +50,11 @@ impl<'a> View<'a> {
         self.live().feed.as_ref().filter(|(id, _)| Some(id) == self.ui.session.as_ref()).map(|(_, feed)| feed)
     }
 
+    /// For a sentence that names files.
+    pub fn with_short_paths(&self, text: &str) -> String {
+        text.replace(&format!(" {}", self.home.join("").display()), " ~/")
+    }
+
     pub fn short_path(&self, path: &Path) -> String {
         path.strip_prefix(self.home)
             .map_or(path.to_owned(), |rest| Path::new("~").join(rest).components().collect())

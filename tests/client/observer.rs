@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use crate::rig::{Rig, scenario};
+use crate::support::lines::with;
 
 const AGENTS: [(&str, char); 6] = [
     ("Run the slow tests", '✔'),
@@ -13,6 +14,14 @@ const AGENTS: [(&str, char); 6] = [
     ("Test the discounts", '✔'),
     ("Review the cart", '✔'),
 ];
+
+/// With a default mode in the settings, the client opens on a dialog that offers another.
+fn interactive() -> Rig {
+    Rig::start(&with(
+        scenario("interactive"),
+        json!({"files": {"~/.claude/settings.json": {"permissions": {"defaultMode": null}}}}),
+    ))
+}
 
 fn has_agent(screen: &str, description: &str, glyph: char) -> bool {
     screen.lines().any(|line| {
@@ -53,7 +62,7 @@ fn subagents_appear_work_and_end_and_the_total_is_the_clients() {
 
 #[test]
 fn a_permission_prompt_is_waiting_and_a_killed_client_has_ended() {
-    let rig = Rig::start(&scenario("interactive"));
+    let rig = interactive();
     rig.open("top", (100, 30), "cch-top");
     rig.open("client", (100, 40), "claude --permission-mode default");
     rig.wait_for("top", "the idle client", |screen| screen.contains("○ shop"));
@@ -77,7 +86,7 @@ fn a_permission_prompt_is_waiting_and_a_killed_client_has_ended() {
 
 #[test]
 fn a_subagents_request_for_permission_is_shown_as_its_own() {
-    let rig = Rig::start(&scenario("interactive"));
+    let rig = interactive();
     rig.open("top", (100, 30), "cch-top");
     rig.open("client", (100, 40), "claude --permission-mode default");
     rig.prompt("client", "Delegate @thread:subask");

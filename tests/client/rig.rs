@@ -90,11 +90,11 @@ impl Rig {
     }
 
     pub fn press(&self, window: &str, key: &str) {
-        self.tmux(&["send-keys", "-t", window, key]);
+        self.tmux(&["send-keys", "-t", &format!("={window}:"), key]);
     }
 
     pub fn screen(&self, window: &str) -> String {
-        self.tmux(&["capture-pane", "-p", "-t", window])
+        self.tmux(&["capture-pane", "-p", "-t", &format!("={window}:")])
     }
 
     pub fn wait_for(&self, window: &str, what: &str, holds: impl Fn(&str) -> bool) -> String {

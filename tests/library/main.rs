@@ -3,8 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod architecture;
 mod configured;
+mod cost;
 mod inventory;
 mod lint;
 mod lint_commands;
+mod reader;
 mod settings;

@@ -4,4 +4,10 @@
 mod support;
 
 mod configuration;
+mod cost;
 mod run;
+mod sessions;
+mod store;
+mod tail;
+#[cfg(unix)]
+mod terminal;

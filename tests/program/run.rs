@@ -33,3 +33,22 @@ impl Home {
         serde_json::from_str(&outcome.stdout).unwrap()
     }
 }
+
+impl Home {
+    /// A client's state file, with this test's own process standing in for the client.
+    #[cfg(target_os = "linux")]
+    pub fn write_client(&self, changes: Value) {
+        use crate::support::lines::{SESSION, with};
+
+        let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+        let state = serde_json::json!({
+            "pid": std::process::id(),
+            "procStart": stat.rsplit_once(") ").unwrap().1.split(' ').nth(19),
+            "pidDomain": format!("linux::{}", std::fs::read_link("/proc/self/ns/pid").unwrap().display()),
+            "sessionId": SESSION,
+            "cwd": "/shop",
+            "statusUpdatedAt": jiff::Timestamp::now().as_millisecond(),
+        });
+        self.write("~/.claude/sessions/1.json", with(state, changes).to_string());
+    }
+}

@@ -1,6 +1,8 @@
 //! A temporary home for each test, so that none sees the developer's own.
 #![allow(dead_code, reason = "each test binary uses a part of this module")]
 
+pub mod lines;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -97,4 +99,17 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Result<T, String>)
         }
         std::thread::sleep(std::time::Duration::from_millis(25));
     }
+}
+
+/// Holds the part of a page of the manual between `<!-- name -->` and `<!-- /name -->` to what the code generates.
+pub fn assert_in_manual(page: &str, name: &str, generated: &str) {
+    let path = repository().join("assets/docs").join(page);
+    let text = fs::read_to_string(&path).unwrap();
+    let (start, end) = (format!("<!-- {name} -->\n"), format!("<!-- /{name} -->"));
+    let current =
+        format!("{}{start}{generated}{end}{}", text.split_once(&start).unwrap().0, text.split_once(&end).unwrap().1);
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        return fs::write(path, current).unwrap();
+    }
+    assert!(text == current, "{page} is out of date: run the tests with INSTA_UPDATE=always");
 }

@@ -30,12 +30,16 @@ pub(crate) enum Doing {
 pub(crate) struct Activity {
     open_calls: Vec<OpenCall>,
     request: Option<(Millis, u32)>,
+    pub first_prompt: Option<String>,
     pub last_reply: Option<String>,
 }
 
 impl Activity {
     /// Also pairs a result with its call.
     pub(super) fn observe(&mut self, event: &mut Event) {
+        if event.kind == EventKind::Prompt && self.first_prompt.is_none() {
+            self.first_prompt = Some(event.text.clone());
+        }
         match &mut event.kind {
             EventKind::Request => {
                 self.request = Some(self.request.map_or((event.time, 1), |(since, attempt)| (since, attempt + 1)))

@@ -108,7 +108,7 @@ impl Outline {
             kind: meta.and_then(|meta| meta.kind.as_deref()).or(launched_kind).or(own_kind.map(|(_, kind)| kind)),
             description: (meta.and_then(|meta| meta.description.as_deref()))
                 .or(launch.and_then(|launch| launch.description.as_deref()))
-                .or(agent.thread.first_prompt.as_ref().map(|prompt| prompt.title.as_str())),
+                .or(agent.thread.prompt_as_title()),
             is_background: meta.is_some_and(|meta| meta.is_background),
             end: end_of(agent, self.ends.get(id).copied().max(launch.and_then(|launch| launch.end))),
             started_at: agent

@@ -92,7 +92,7 @@ struct FirstPrompt {
     /// A slash command names a session only if nothing else does.
     is_command: bool,
     at: Millis,
-    title: String,
+    title: Option<String>,
     hash: u64,
 }
 
@@ -146,7 +146,7 @@ impl Outline {
 
     pub fn title(&self) -> Option<&str> {
         let named = self.custom_title.as_ref().or(self.generated_title.as_ref()).or(self.summary.as_ref());
-        named.or(self.main.first_prompt.as_ref().map(|prompt| &prompt.title)).map(String::as_str)
+        named.map(String::as_str).or(self.main.prompt_as_title())
     }
 
     pub fn cwd(&self) -> Option<&str> {
@@ -209,6 +209,10 @@ impl Outline {
         later.ends.into_iter().for_each(|(id, end)| self.note_end(id, end));
         self.failed_calls.extend(later.failed_calls);
         self.settle_failed_calls();
+        // Message text is kept only for as long as it serves as the title.
+        if self.custom_title.is_some() || self.generated_title.is_some() || self.summary.is_some() {
+            self.main.first_prompt.iter_mut().for_each(|prompt| prompt.title = None);
+        }
     }
 
     fn note_end(&mut self, agent: String, end: End) {
@@ -223,6 +227,10 @@ impl Outline {
 }
 
 impl ThreadOutline {
+    fn prompt_as_title(&self) -> Option<&str> {
+        self.first_prompt.as_ref()?.title.as_deref()
+    }
+
     /// An old copy of the file, as syncing between machines leaves. Lines of one file are out of order by far less.
     fn is_stale_beside(&self, other: &Self) -> bool {
         self.last_at.zip(other.last_at).is_some_and(|(own, other)| own + MINUTE < other)

@@ -204,7 +204,10 @@ impl Outline {
         };
         let first = &mut self.thread(agent).first_prompt;
         if first.as_ref().is_none_or(|first| (is_command, at) < (first.is_command, first.at)) {
-            let (title, hash) = (text::excerpt(&prompt, TITLE_COLUMNS), xxh3_64(prompt.trim().as_bytes()));
+            // An agent is named by its description, so none of its prompt is kept, unless it is the client's own.
+            let is_name = agent.is_none() || prompt == "Warmup";
+            let title = is_name.then(|| text::excerpt(&prompt, TITLE_COLUMNS));
+            let hash = xxh3_64(prompt.trim().as_bytes());
             *first = Some(FirstPrompt { is_command, at, title, hash });
         }
         (!is_command).then_some(Phase::Working)

@@ -59,7 +59,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     let entries = listed.into_iter().map(|(kind, item)| (Target::Item(item_key(kind, item)), Some((kind, item))));
     let entries = [(Target::Item(String::new()), None)].into_iter().chain(entries).collect();
     Rows::new(COLUMNS, entries, move |entry| match entry {
-        Some((kind, item)) => item_row(kind, item),
+        Some((kind, item)) => item_row(view, kind, item),
         None => counts_row(view, room.width),
     })
 }
@@ -78,7 +78,7 @@ fn counts_row(view: View, columns: usize) -> Row {
     Row { cells: Vec::new(), lines }
 }
 
-fn item_row(kind: &str, item: &Item) -> Row {
+fn item_row(view: View, kind: &str, item: &Item) -> Row {
     let ((glyph, style), note): (Mark, _) = match (item.reason().filter(|_| !item.is_active()), item.health()) {
         (Some(reason), _) => (("○", FAINT), reason),
         (_, Some(Health::Failed)) => (("✖", BAD), "failed to connect"),
@@ -90,7 +90,7 @@ fn item_row(kind: &str, item: &Item) -> Row {
     Row::of([
         kind,
         cell(item.name(), if item.is_active() { PLAIN } else { FAINT }),
-        cell(note, FAINT),
+        cell(view.with_short_paths(note), FAINT),
         cell(item.scope().as_str(), FAINT),
     ])
 }

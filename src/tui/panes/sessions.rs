@@ -70,7 +70,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         Entry::Fold { count, is_open } => {
             Row::across(cell(format!("{} {count} ended", if *is_open { "▾" } else { "▸" }), FAINT))
         }
-        Entry::Warning(warning) => Row::across(vec![span("▲ ", DOUBTFUL), span(warning, PLAIN)]),
+        Entry::Warning(warning) => Row::across(vec![span("▲ ", DOUBTFUL), span(view.with_short_paths(warning), PLAIN)]),
     });
     let folders = view.snapshot.config_dirs.iter().map(|folder| view.short_path(folder)).collect::<Vec<_>>().join(", ");
     rows.or_else(if view.live().reading.has_begun {
