@@ -17,10 +17,10 @@ use crate::checkup::Checkup;
 use crate::config::Config;
 use crate::history::{History, Selection};
 use crate::places::{Places, SettingSource};
-use crate::session::{Board, FileIndex};
+use crate::session::{Board, Depth, FileIndex};
 use crate::text;
 use crate::time::Millis;
-use crate::transcript::{TranscriptFile, describe_skipped};
+use crate::transcript::{TranscriptFile, describe_skipped, projects_of};
 use crate::{Setup, lint};
 
 /// A scan that is over by then needs no bar.
@@ -139,7 +139,11 @@ impl Context {
 
     /// History that has caught up with the transcripts, and the files that it found.
     pub fn history(&self) -> (History, Vec<TranscriptFile>) {
-        let mut history = History::open(&self.config_dirs, self.store.as_deref());
+        self.history_of(Depth::Everything)
+    }
+
+    pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
+        let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed);
         let files = history.look_everywhere();
         let (started, total) = (Instant::now(), history.unread_bytes());
         let mut bar: Option<ProgressBar> = None;
@@ -163,18 +167,22 @@ impl Context {
     }
 
     /// The project's configuration, with what the transcripts recorded of it.
-    pub fn checkup(&self, options: &lint::Options) -> Checkup {
+    pub fn checkup(&self, options: &lint::Options) -> Result<Checkup> {
+        let project = self.places.project();
+        ensure!(project.is_dir(), "--project: {} is not a folder", project.display());
         let (mut history, files) = self.history();
         let pasts = history.pasts(Selection::All).pasts;
         output::warn(history.warnings());
-        Checkup::new(Arc::new(Setup::load(&self.places)), options, pasts.values(), &FileIndex::new(files))
+        Ok(Checkup::new(Arc::new(Setup::load(&self.places)), options, pasts.values(), &FileIndex::new(files)))
     }
 
     /// Says on stderr what history could not read or store.
     pub fn warn_of(&self, history: &History) {
         const FILES_NAMED: usize = 5;
-        let missing = self.config_dirs.iter().filter(|folder| !folder.exists());
-        output::warn(missing.map(|folder| format!("{} does not exist", folder.display())));
+        let missing = self.config_dirs.iter().filter(|folder| !projects_of(folder).exists());
+        output::warn(
+            missing.map(|folder| format!("no transcripts in {}: it has no `projects` folder", folder.display())),
+        );
         output::warn(history.warnings());
         let skipped = history.skipped_lines();
         output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));

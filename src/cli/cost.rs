@@ -13,7 +13,7 @@ use crate::columns::{Column, Fit};
 use crate::cost::{Blocks, Burn, Pricer, Total};
 use crate::history::{Selection, Spend};
 use crate::report::{Days, Grouping, Report, Row, date_of, end_of, reasons_for_floor, start_of};
-use crate::session::Pasts;
+use crate::session::{Depth, Pasts};
 use crate::time::{Millis, timestamp};
 use crate::{format, text};
 
@@ -51,7 +51,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let end = days("--until", &arguments.until)?.map_or(Millis::MAX, |days| end_of(days.last, &zone));
     ensure!(start < end, "--since is after --until");
 
-    let (mut history, _) = context.history();
+    let (mut history, _) =
+        context.history_of(if arguments.by.needs_names() { Depth::Everything } else { Depth::Spend });
     let pasts = if arguments.by.needs_names() { history.pasts(Selection::All).pasts } else { Pasts::default() };
     let Spend { sums, five_hour_resets } = history.spend();
     let skipped_lines: u64 = history.skipped_lines().iter().map(|(_, lines)| lines).sum();

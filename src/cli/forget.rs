@@ -12,7 +12,7 @@ use crate::store::{Forget, Store};
 use crate::text::count;
 
 /// Give --project DIR for the sessions that started in or below that folder, --before DATE, or both for what meets both.
-/// No transcript is touched. One that still exists is read in again only if it is moved or rewritten.
+/// No transcript is touched.
 #[derive(Args)]
 pub(super) struct Arguments {
     /// The first day to keep: 2026-12-01, 20261201, today or 30d
@@ -27,6 +27,10 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let zone = zone_named(arguments.tz.as_deref(), context)?;
     let days = arguments.before.as_ref().map(|typed| Days::parse(typed, date_of(context.now(), &zone))).transpose();
     let before = days.map_err(|problem| eyre!("--before: {problem}"))?.map(|days| start_of(days.first, &zone));
+    ensure!(
+        before.is_none_or(|before| before <= context.now()),
+        "--before: that day has not begun, so it would forget everything"
+    );
     let what = Forget { project: context.named_project.clone(), before };
     ensure!(
         what.project.is_some() || what.before.is_some(),

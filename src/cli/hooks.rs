@@ -9,6 +9,7 @@ use super::table::Table;
 use super::{Context, Verdict};
 use crate::checkup::{Checkup, Runs};
 use crate::columns::{Column, Fit};
+use crate::lint::{Finding, Severity};
 use crate::settings::Hook;
 use crate::{Places, format, text};
 
@@ -40,7 +41,7 @@ const COLUMNS: [Column; 9] = [
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
     let places = context.places();
-    let Checkup { setup, runs, .. } = context.checkup(&context.config.lint);
+    let Checkup { setup, runs, findings, .. } = context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
     output::warn(is_held_back.then_some("this folder is not trusted yet, so an interactive session runs no hook"));
@@ -52,13 +53,17 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         output.line(&format!("No hooks apply in {}.", places.project().display()))?;
     } else {
         let mut table = Table::new(&COLUMNS);
-        setup.hooks().iter().zip(&runs).for_each(|(hook, runs)| table.add(row(hook, runs, places)));
+        for (index, (hook, runs)) in setup.hooks().iter().zip(&runs).enumerate() {
+            let fault =
+                findings.iter().find(|finding| finding.hook() == Some(index) && finding.severity() > Severity::Notice);
+            table.add(row(hook, runs, fault, places));
+        }
         table.print(output)?;
     }
     Ok(Verdict::Fine)
 }
 
-fn row(hook: &Hook, runs: &Runs, places: &Places) -> [String; 9] {
+fn row(hook: &Hook, runs: &Runs, fault: Option<&Finding>, places: &Places) -> [String; 9] {
     let counts =
         [(runs.succeeded, "ok"), (runs.blocked, "blocked"), (runs.failed, "failed"), (runs.timed_out, "timed out")];
     let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
@@ -70,7 +75,11 @@ fn row(hook: &Hook, runs: &Runs, places: &Places) -> [String; 9] {
         hook.handler().label(),
         hook.source().as_str().to_owned(),
         format!("{}:{}", places.abbreviate(location.file()), location.line()),
-        hook.reason().map_or_else(|| active.to_owned(), |reason| format!("inactive: {reason}")),
+        match (hook.reason(), fault) {
+            (Some(reason), _) => format!("inactive: {reason}"),
+            (None, Some(fault)) => format!("{} {}: {}", fault.severity().as_str(), fault.code(), fault.consequence()),
+            (None, None) => active.to_owned(),
+        },
         counts.collect::<Vec<_>>().join(", "),
         if runs.timed > 0 { format::short_duration(runs.total_duration) } else { String::new() },
         runs.last_error.clone().unwrap_or_default(),

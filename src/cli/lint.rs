@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::output::Output;
 use super::{Context, Verdict};
+use crate::checkup::Checkup;
 use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
 use crate::{Places, Setup, text};
 
@@ -32,9 +33,8 @@ enum Format {
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
-    let setup = Setup::load(context.places());
     let options = arguments.ignore.iter().copied().fold(Options::default(), Options::ignoring);
-    let findings = lint::check(&setup, &options.with_profile(arguments.profile));
+    let Checkup { setup, findings, .. } = context.checkup(&options.with_profile(arguments.profile))?;
     match arguments.format {
         Format::Json => output.json(&json!({"findings": findings}))?,
         Format::Human => print(&findings, &setup, output)?,

@@ -81,8 +81,8 @@ fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) 
         table.add([
             String::new(),
             agent.state.name().to_owned(),
-            format!("{branch}{}", agent.label),
-            agent.description.clone().unwrap_or_default(),
+            String::new(),
+            format!("{branch}{} {}", agent.label, agent.description.as_deref().unwrap_or_default()),
             agent.work.doing.as_ref().map(Doing::describe).unwrap_or_default(),
             agent.duration(now).map(format::duration).unwrap_or_default(),
             fill(&agent.work),

@@ -109,7 +109,8 @@ impl Tailing<'_> {
         let is_wanted = |session: &&Arc<Session>| {
             self.only.as_ref().map_or(session.state() != State::Ended, |id| *id == session.id)
         };
-        for session in self.sessions.iter().rev().filter(is_wanted) {
+        let mut lanes = Vec::new();
+        for session in self.sessions.iter().filter(is_wanted) {
             let (mut follower, files) = (Follower::new(self.limits(backlog)), self.board.files_of(&session.id));
             if files.is_empty() && session.state() == State::Ended {
                 output::warn([format!(
@@ -118,16 +119,21 @@ impl Tailing<'_> {
                 )]);
             }
             files.into_iter().for_each(|file| follower.notice(file));
-            let mut last = VecDeque::new();
-            for event in std::iter::from_fn(|| follower.next_event()).filter(Event::is_shown) {
-                let Some(count) = count else {
-                    self.print(session, &event, output)?;
-                    continue;
-                };
-                last.push_back(event);
-                last.drain(..last.len().saturating_sub(count));
+            let mut ready = VecDeque::new();
+            for event in std::iter::from_fn(|| follower.next_shown()).take(if count.is_some() { usize::MAX } else { 1 })
+            {
+                ready.push_back(event);
+                ready.drain(..ready.len().saturating_sub(count.unwrap_or(1)));
             }
-            last.iter().try_for_each(|event| self.print(session, event, output))?;
+            lanes.push((session, follower, ready));
+        }
+        while let Some((session, follower, ready)) =
+            lanes.iter_mut().filter(|lane| !lane.2.is_empty()).min_by_key(|lane| lane.2[0].time)
+        {
+            ready.pop_front().iter().try_for_each(|event| self.print(session, event, output))?;
+            ready.extend(follower.next_shown());
+        }
+        for (session, mut follower, _) in lanes {
             // History has warned of these.
             follower.take_problems();
             self.followers.insert(session.id.clone(), follower);
@@ -181,9 +187,7 @@ impl Tailing<'_> {
                 follower
             });
             files.into_iter().for_each(|file| follower.notice(file));
-            std::iter::from_fn(|| follower.next_event())
-                .filter(Event::is_shown)
-                .try_for_each(|event| self.print(session, &event, output))?;
+            std::iter::from_fn(|| follower.next_shown()).try_for_each(|event| self.print(session, &event, output))?;
             output.flush()?;
             output::warn(follower.take_problems());
             self.followers.insert(session.id.clone(), follower);

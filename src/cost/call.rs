@@ -3,15 +3,15 @@
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::transcript::Usage;
+use crate::transcript::Counters;
 
 /// The prompt sizes above which a price table may charge more. History is summed by these, so the list is fixed.
 pub(super) const PROMPT_TIERS: [u64; 2] = [100_000, 200_000];
 
 /// Tokens, by the five rates that they are charged at.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Tokens {
     /// Input that was neither read from the cache nor written to it.
@@ -67,7 +67,7 @@ impl Tokens {
         Self { input, output, cache_write_5m, cache_write_1h, cache_read }
     }
 
-    pub(super) fn of(usage: &Usage) -> Self {
+    pub(super) fn of(usage: &Counters) -> Self {
         let long_lived = usage.cache_write_1h.min(usage.written());
         Self::from_counts([usage.input, usage.output, usage.written() - long_lived, long_lived, usage.cache_read])
     }
@@ -81,7 +81,7 @@ impl AddAssign for Tokens {
 }
 
 /// All that sets a call's rates, beside its model and its date. The bits are stored in `history.db`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PriceClass(pub u8);
 
 impl PriceClass {
@@ -106,13 +106,11 @@ impl PriceClass {
 }
 
 /// One call of one model. A request is usually one call, but an advisor or a fallback adds more.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
     pub(crate) model: Arc<str>,
-    #[serde(flatten)]
     pub(crate) tokens: Tokens,
     pub(crate) web_searches: u32,
-    #[serde(rename = "price_class")]
     pub(crate) class: PriceClass,
 }
 

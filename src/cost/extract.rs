@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::call::{Call, PriceClass, Tokens};
 use super::request::{Claim, Request};
 use crate::time::Millis;
-use crate::transcript::{Attribution, FileKind, Json, Line, Record, Thread, TranscriptFile, Usage};
+use crate::transcript::{Attribution, Counters, FileKind, Json, Line, Record, Thread, TranscriptFile, Usage};
 
 /// From 2026-09-24, a refusal in one of these categories is billed even without output.
 const BILLED_REFUSALS: [&[u8]; 3] = [b"bio", b"frontier_llm", b"reasoning_extraction"];
@@ -140,7 +140,7 @@ impl Reply<'_> {
         Request {
             key: self.key,
             time: claim.time,
-            call: call.with_web_searches(self.usage.web_searches.try_into().unwrap_or(u32::MAX)),
+            call: call.with_web_searches(self.usage.counters.web_searches.try_into().unwrap_or(u32::MAX)),
             other_calls: (!others.is_empty()).then(|| Box::new(others)),
             is_confirmed: !self.stop_reason.word().is_empty(),
             claim,
@@ -165,20 +165,20 @@ impl Reply<'_> {
                 _ => others.extend(answer.replace(call)),
             }
         }
-        (answer.unwrap_or_else(|| self.call(self.model.clone(), self.usage)), others)
+        (answer.unwrap_or_else(|| self.call(self.model.clone(), &self.usage.counters)), others)
     }
 
-    fn call(&self, model: Arc<str>, usage: &Usage) -> Call {
-        let is_fast = self.usage.is_fast && model == self.model;
+    fn call(&self, model: Arc<str>, usage: &Counters) -> Call {
+        let is_fast = self.usage.counters.is_fast && model == self.model;
         Call::new(model, Tokens::of(usage))
             .marked(PriceClass::FAST, is_fast)
-            .marked(PriceClass::US, self.usage.is_us)
-            .marked(PriceClass::BATCH, self.usage.is_batch)
+            .marked(PriceClass::US, self.usage.counters.is_us)
+            .marked(PriceClass::BATCH, self.usage.counters.is_batch)
     }
 
     fn is_free_refusal(&self, time: Millis) -> bool {
         let is_billed =
             || time >= BILLED_REFUSALS_SINCE && BILLED_REFUSALS.contains(&self.stop_details.get("category").word());
-        self.stop_reason.word() == b"refusal" && self.usage.output == 0 && !is_billed()
+        self.stop_reason.word() == b"refusal" && self.usage.counters.output == 0 && !is_billed()
     }
 }

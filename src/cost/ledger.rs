@@ -9,7 +9,7 @@ use super::prices::Prices;
 use super::request::Request;
 use super::sums::{Sum, Summer};
 use super::total::{Pricer, Total};
-use crate::transcript::{Attribution, Cursor, Entry, ReadError, Reader, TranscriptFile};
+use crate::transcript::{Attribution, Cursor, ReadError, Reader, TranscriptFile};
 
 /// The requests in the transcripts that were read. Reading a file twice, or a copy of it, changes nothing.
 ///
@@ -35,17 +35,9 @@ impl Ledger {
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<u64, ReadError> {
         let file = TranscriptFile::at(path.as_ref())?;
         let (mut attribution, mut finder) = (Attribution::new(&file), RequestFinder::new(&file));
-        let mut reader = Reader::open(file.path(), &Cursor::default())?;
-        let mut skipped = 0;
-        while let Some(entry) = reader.next_entry()? {
-            match entry {
-                Entry::Line(line) => {
-                    self.extend(finder.find(&line, &attribution.thread_of(&line.record), &mut attribution))
-                }
-                Entry::Oversize(_) | Entry::Damaged(_) => skipped += 1,
-            }
-        }
-        Ok(skipped)
+        Reader::open(file.path(), &Cursor::default())?.for_each_line(|line| {
+            self.extend(finder.find(line, &attribution.thread_of(&line.record), &mut attribution));
+        })
     }
 
     /// What all the requests used and cost.

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use folder::Folder;
 use rayon::prelude::*;
 
-use crate::session::Digest;
+use crate::session::{Depth, Digest};
 use crate::store::{FolderId, Store, StoreError};
 pub(crate) use crate::store::{Selection, Spend, Update};
 use crate::transcript::{Listing, TranscriptFile};
@@ -22,21 +22,19 @@ const BATCH_REQUESTS: usize = 150_000;
 
 pub(crate) struct History {
     folders: Vec<Folder>,
-    keeper: Keeper,
+    store: Option<(Store, Vec<FolderId>)>,
+    /// With a store, what each folder has yet to save. Without, the first holds everything.
+    digests: Vec<Digest>,
     store_warning: Option<String>,
-}
-
-enum Keeper {
-    /// With an id and an unsaved digest for each folder.
-    Store(Store, Vec<FolderId>, Vec<Digest>),
-    Memory(Box<Digest>),
+    /// What is needed if nothing is stored. The store always gets everything.
+    needed: Depth,
 }
 
 impl History {
     /// Nothing is read until the folders have been looked at.
-    pub fn open(config_dirs: &[PathBuf], store: Option<&Path>) -> Self {
+    pub fn open(config_dirs: &[PathBuf], store: Option<&Path>, needed: Depth) -> Self {
         let folders = config_dirs.iter().map(|folder| Folder::new(folder)).collect();
-        let mut history = Self { folders, keeper: Keeper::Memory(Box::default()), store_warning: None };
+        let mut history = Self { folders, store: None, digests: vec![Digest::default()], store_warning: None, needed };
         if let Some(path) = store
             && let Err(error) = history.attach(path)
         {
@@ -52,8 +50,8 @@ impl History {
             folder.marks = store.marks(id)?;
             ids.push(id);
         }
-        let digests = ids.iter().map(|_| Digest::default()).collect();
-        self.keeper = Keeper::Store(store, ids, digests);
+        self.digests.resize_with(ids.len().max(1), Digest::default);
+        self.store = Some((store, ids));
         Ok(())
     }
 
@@ -62,7 +60,7 @@ impl History {
         self.store_warning = Some(format!(
             "cannot use {path}: {error}. It is left as it is, and these figures come from the transcripts alone"
         ));
-        self.keeper = Keeper::Memory(Box::default());
+        (self.store, self.digests) = (None, vec![Digest::default()]);
         self.folders.iter_mut().for_each(|folder| *folder = Folder::new(&folder.config_dir));
     }
 
@@ -71,8 +69,8 @@ impl History {
         &mut self,
         work: impl FnOnce(&mut Store, &[FolderId], &mut [Digest], &mut [Folder]) -> Result<T, StoreError>,
     ) -> Option<T> {
-        let Keeper::Store(store, ids, digests) = &mut self.keeper else { return None };
-        let (result, path) = (work(store, ids, digests, &mut self.folders), store.path.clone());
+        let (store, ids) = self.store.as_mut()?;
+        let (result, path) = (work(store, ids, &mut self.digests, &mut self.folders), store.path.clone());
         result
             .inspect_err(|error| {
                 self.give_up_store(&path, error);
@@ -92,13 +90,16 @@ impl History {
         let Some(folder) = self.folders.iter_mut().find(|folder| path.starts_with(&folder.projects)) else {
             return Vec::new();
         };
-        let listing = Listing::under(&folder.projects, path);
+        let under = |path: &Path| Listing::under(&folder.projects, path);
+        let on_all_cores =
+            |entries: Vec<PathBuf>| entries.par_iter().with_max_len(1).map(|entry| under(entry)).collect();
+        let listing = if path == folder.projects { Listing::by_entry(path, on_all_cores) } else { under(path) };
         folder.compare(path, &listing);
         listing.files
     }
 
     pub fn is_stored(&self) -> bool {
-        matches!(self.keeper, Keeper::Store(..))
+        self.store.is_some()
     }
 
     pub fn unread_bytes(&self) -> u64 {
@@ -124,12 +125,10 @@ impl History {
         // Large files go first, so that no core is left with one at the end.
         chosen.sort_unstable_by_key(|(.., bytes)| Reverse(*bytes));
 
-        let digests = Mutex::new(match &mut self.keeper {
-            Keeper::Store(_, _, digests) => digests.as_mut_slice(),
-            Keeper::Memory(digest) => std::slice::from_mut(&mut **digest),
-        });
+        let depth = if self.is_stored() { Depth::Everything } else { self.needed };
+        let digests = Mutex::new(&mut self.digests);
         let read = |(index, file, _): (usize, &TranscriptFile, u64)| {
-            let scanned = scan::scan(file, self.folders[index].mark(file), budget).map(|(digest, mark)| {
+            let scanned = scan::scan(file, self.folders[index].mark(file), budget, depth).map(|(digest, mark)| {
                 let mut digests = digests.lock().unwrap_or_else(PoisonError::into_inner);
                 let last = digests.len() - 1;
                 digests[index.min(last)].merge(digest);
@@ -147,22 +146,34 @@ impl History {
     }
 
     pub fn save(&mut self) {
-        self.with_store(|store, ids, digests, folders| {
-            let batches = ids.iter().zip(digests).zip(&*folders).filter(|(_, folder)| !folder.unsaved.is_empty());
-            batches
-                .into_iter()
-                .try_for_each(|((id, digest), folder)| store.save(*id, std::mem::take(digest), &folder.unsaved))
+        let saved = self.with_store(|store, ids, digests, folders| {
+            for ((id, digest), folder) in
+                ids.iter().zip(digests).zip(folders).filter(|(_, folder)| !folder.unsaved.is_empty())
+            {
+                match store.save(*id, digest, &folder.unsaved) {
+                    // Nothing was taken from the digest, so the next save makes up for it.
+                    Err(busy @ StoreError::Busy) if !digest.is_empty() => {
+                        return Ok(Some(format!(
+                            "the newest lines are missing, since they cannot be saved to {}: {busy}",
+                            store.path.display()
+                        )));
+                    }
+                    saved => saved.map(|()| folder.unsaved = Vec::new())?,
+                }
+            }
+            Ok(None)
         });
-        self.folders.iter_mut().for_each(|folder| folder.unsaved = Vec::new());
+        match saved {
+            Some(delay) => self.store_warning = delay,
+            None => self.folders.iter_mut().for_each(|folder| folder.unsaved = Vec::new()),
+        }
     }
 
     /// Reads and saves all that is waiting. `progress` is told how many bytes are left.
     pub fn catch_up(&mut self, mut progress: impl FnMut(u64)) {
         loop {
             let unread = self.unread_bytes();
-            let is_full =
-                |digests: &[Digest]| digests.iter().any(|digest| digest.ledger.requests().len() >= BATCH_REQUESTS);
-            if unread == 0 || matches!(&self.keeper, Keeper::Store(_, _, digests) if is_full(digests)) {
+            if unread == 0 || self.digests.iter().any(|digest| digest.ledger.requests().len() >= BATCH_REQUESTS) {
                 self.save();
                 if self.unread_bytes() == 0 {
                     return;
@@ -180,15 +191,13 @@ impl History {
         held: impl FnOnce(&Digest) -> T,
     ) -> T {
         let had_store = self.is_stored();
-        self.with_store(|store, ids, _, _| stored(store, ids)).unwrap_or_else(|| {
-            if had_store {
-                self.catch_up(|_| {});
-            }
-            match &self.keeper {
-                Keeper::Memory(digest) => held(digest),
-                Keeper::Store(..) => held(&Digest::default()),
-            }
-        })
+        if let Some(answer) = self.with_store(|store, ids, _, _| stored(store, ids)) {
+            return answer;
+        }
+        if had_store {
+            self.catch_up(|_| {});
+        }
+        held(&self.digests[0])
     }
 
     pub fn spend(&mut self) -> Spend {

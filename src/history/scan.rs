@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::session::{Digest, Outline, Reading};
+use crate::session::{Depth, Digest, Outline, Reading};
 use crate::store::Mark;
 use crate::transcript::{Cursor, FileKind, Json, ReadError, Reader, TranscriptFile, read_small};
 
@@ -12,7 +12,7 @@ use crate::transcript::{Cursor, FileKind, Json, ReadError, Reader, TranscriptFil
 const PIECE_BYTES: u64 = 8 << 20;
 
 /// Reads about `budget` bytes at most. The mark's stamp is the file's only if that reached its end.
-pub(super) fn scan(file: &TranscriptFile, mark: Mark, budget: u64) -> Result<(Digest, Mark), ReadError> {
+pub(super) fn scan(file: &TranscriptFile, mark: Mark, budget: u64, depth: Depth) -> Result<(Digest, Mark), ReadError> {
     if file.kind == FileKind::AgentMeta {
         return scan_meta(file);
     }
@@ -25,22 +25,25 @@ pub(super) fn scan(file: &TranscriptFile, mark: Mark, budget: u64) -> Result<(Di
     let pieces = pieces(file, unread.clone(), budget)?;
     let mut is_finished = pieces.last().is_none_or(|last| last.end == unread.end);
 
-    let (mut reading, mut cursor) =
-        if pieces.len() == 1 && is_finished { read(file, &mut reader)? } else { read_pieces(file, &pieces)? };
+    let (mut reading, mut cursor) = if pieces.len() == 1 && is_finished {
+        read(file, &mut reader, depth)?
+    } else {
+        read_pieces(file, &pieces, depth)?
+    };
     if reading.lacks_earlier_lines && (unread.start > 0 || pieces.len() > 1) {
-        (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?)?;
+        (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, depth)?;
         (skipped_before, is_finished) = (0, true);
     }
     let stamp = if is_finished { file.stamp } else { 0 };
     Ok((reading.digest, Mark { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
 }
 
-fn read(file: &TranscriptFile, reader: &mut Reader) -> Result<(Reading, Cursor), ReadError> {
-    Ok((Digest::read(file, reader)?, reader.cursor()?))
+fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Reading, Cursor), ReadError> {
+    Ok((Digest::read(file, reader, depth)?, reader.cursor()?))
 }
 
-fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>]) -> Result<(Reading, Cursor), ReadError> {
-    let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?);
+fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Result<(Reading, Cursor), ReadError> {
+    let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?, depth);
     let readings: Vec<_> = pieces.par_iter().with_max_len(1).map(read_piece).collect::<Result<_, _>>()?;
     let (mut whole, mut end) = (Reading::default(), Cursor::default());
     for (reading, cursor) in readings {

@@ -8,6 +8,7 @@ use super::Inputs;
 use super::snapshot::Reading;
 use super::watches::Watches;
 use crate::history::{History, Selection, Update};
+use crate::session::Depth;
 use crate::transcript::TranscriptFile;
 
 /// The first step is small, so that the newest sessions show at once. Steps then grow, since large ones are faster.
@@ -63,8 +64,9 @@ impl HistoryJob {
         let folders_changed =
             self.watches.as_mut().is_some_and(|watches| watches.keep_on_sessions(&self.inputs.config_dirs));
         let is_sweep = chores.sweep || folders_changed || self.history.is_none();
-        let history =
-            self.history.get_or_insert_with(|| History::open(&self.inputs.config_dirs, self.inputs.store.as_deref()));
+        let history = self.history.get_or_insert_with(|| {
+            History::open(&self.inputs.config_dirs, self.inputs.store.as_deref(), Depth::Everything)
+        });
         let all_files = is_sweep.then(|| history.look_everywhere());
         chores.paths.iter().filter(|_| !is_sweep).for_each(|path| drop(history.look_at(path)));
 

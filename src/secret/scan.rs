@@ -68,6 +68,15 @@ fn announced(text: &str, word: &Range<usize>) -> Option<Secret> {
         let is_login = !user.starts_with('+') && user.parse::<u32>().is_err() && !password.starts_with("//");
         return is_login.then(|| value.skip(user.len() + 1).secret(Confidence::Likely))?;
     }
+    // Database clients take the password straight after `-p`, and sshpass as the next word.
+    let earlier = &text[text.floor_char_boundary(word.start.saturating_sub(120))..word.start];
+    if name.starts_with("-p") && name.len() > 2 && ["mysql", "mariadb"].iter().any(|program| earlier.contains(program))
+    {
+        return Value::at(text, word.start + 2).secret(Confidence::Likely);
+    }
+    if name == "-p" && earlier.trim_end().ends_with("sshpass") {
+        return Value::at(text, spaced()?).secret(Confidence::Likely);
+    }
     if name.eq_ignore_ascii_case("bearer") || name == "Basic" {
         let value = Value::at(text, spaced()?);
         let is_encoded = value.text().len() >= 8 && value.text().ends_with('=');

@@ -104,3 +104,11 @@ proptest! {
         prop_assert_eq!(secrets.is_empty(), matches!(mask(&text), Cow::Borrowed(_)));
     }
 }
+
+#[test]
+fn a_password_after_dash_p_is_hidden_only_where_it_is_one() {
+    for command in ["mysql -uroot -pHunter2 db", "sshpass -p Hunter2 ssh host"] {
+        assert!(!super::mask(command).contains("Hunter2"), "{command}");
+    }
+    assert_eq!(super::mask("mkdir -pv out; mysql -p db"), "mkdir -pv out; mysql -p db");
+}

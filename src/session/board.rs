@@ -11,7 +11,7 @@ use super::digest::{Past, Pasts};
 use super::file_index::FileIndex;
 use super::live::{Feed, Follower, TailLimits};
 use super::state::State;
-use super::view::{Present, Session};
+use super::view::{Agent, Present, Session};
 use crate::cost::{Prices, Sum};
 use crate::time::Millis;
 use crate::transcript::TranscriptFile;
@@ -86,6 +86,7 @@ impl Board {
             sessions.extend(view);
         }
         sessions.sort_unstable_by(|a, b| (Reverse(a.last_at), &a.id).cmp(&(Reverse(b.last_at), &b.id)));
+        join_inherited_agents(&mut sessions);
         sessions
     }
 
@@ -104,7 +105,7 @@ impl Board {
                 .of(id, self.pasts.get(id).map(|past| &past.outline))
                 .into_iter()
                 .for_each(|file| follower.notice(file));
-            let events = std::iter::from_fn(|| follower.next_event()).take(EVENTS_PER_TURN);
+            let events = std::iter::from_fn(|| follower.next_shown()).take(EVENTS_PER_TURN);
             has_more |= events.map(|event| feed.add(event)).count() == EVENTS_PER_TURN;
             // History reads the same files, and reports what it cannot.
             follower.take_problems();
@@ -126,5 +127,28 @@ impl Board {
 
     pub fn warnings(&self) -> &[String] {
         &self.clients.problems
+    }
+}
+
+/// An agent that runs through `/clear` has its start in one session and its end in the next. Each keeps its own part of
+/// the cost, and both show the whole span and the true state.
+fn join_inherited_agents(sessions: &mut [Arc<Session>]) {
+    let heirs = sessions.iter().flat_map(|session| &session.agents).filter(|agent| agent.is_inherited);
+    let mut whole: HashMap<String, Agent> = heirs.rev().map(|agent| (agent.id.clone(), agent.clone())).collect();
+    if whole.is_empty() {
+        return;
+    }
+    for part in sessions.iter().flat_map(|session| &session.agents) {
+        if let Some(agent) = whole.get_mut(&part.id) {
+            agent.started_at = agent.started_at.into_iter().chain(part.started_at).min();
+        }
+    }
+    for session in sessions.iter_mut().filter(|session| session.agents.iter().any(|part| whole.contains_key(&part.id)))
+    {
+        for part in &mut Arc::make_mut(session).agents {
+            if let Some(agent) = whole.get(&part.id) {
+                (part.state, part.started_at, part.last_at) = (agent.state, agent.started_at, agent.last_at);
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::hook_run::HookRun;
 use super::hook_tally::{HookTally, KeptRun, Tallier};
 use super::outline::Outline;
 use crate::cost::{Ledger, RequestFinder, Sum};
-use crate::transcript::{Attribution, Entry, FileKind, ReadError, Reader, TranscriptFile};
+use crate::transcript::{Attribution, FileKind, ReadError, Reader, TranscriptFile};
 
 #[derive(Default)]
 pub(crate) struct Digest {
@@ -17,6 +17,14 @@ pub(crate) struct Digest {
     /// By session id.
     pub outlines: HashMap<String, Outline>,
     pub hook_runs: HashTable<KeptRun>,
+}
+
+/// How much of each line is taken in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    /// Requests, and the plan limits that place five-hour blocks.
+    Spend,
+    Everything,
 }
 
 /// What one reader gave.
@@ -40,26 +48,22 @@ pub(crate) struct Past {
 pub(crate) type Pasts = HashMap<String, Past>;
 
 impl Digest {
-    pub fn read(file: &TranscriptFile, reader: &mut Reader) -> Result<Reading, ReadError> {
+    pub fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<Reading, ReadError> {
         let (mut attribution, mut finder) = (Attribution::new(file), RequestFinder::new(file));
-        let (mut digest, mut skipped_lines) = (Self::default(), 0);
+        let mut digest = Self::default();
         // Looking the session up for each line would show in the profile, and nearly every file has just one.
         let mut current: Option<(String, Outline)> = None;
         let mut hook_name: Arc<str> = "".into();
-        while let Some(entry) = reader.next_entry()? {
-            let Entry::Line(line) = entry else {
-                skipped_lines += 1;
-                continue;
-            };
+        let skipped_lines = reader.for_each_line(|line| {
             let thread = attribution.thread_of(&line.record);
-            digest.ledger.extend(finder.find(&line, &thread, &mut attribution));
-            if file.kind == FileKind::ModelCalls {
-                continue;
+            digest.ledger.extend(finder.find(line, &thread, &mut attribution));
+            if file.kind == FileKind::ModelCalls || depth == Depth::Spend && !line.record.is_synthetic() {
+                return;
             }
             digest.add_outlines(current.take_if(|(session, _)| *session != thread.session));
             let (_, outline) =
                 current.get_or_insert_with(|| (thread.session.clone(), Outline::in_file(file, &thread.session)));
-            outline.note(&line, thread.agent.as_deref());
+            outline.note(line, thread.agent.as_deref());
             for run in HookRun::all_in(&line.record) {
                 if *hook_name != *run.name {
                     hook_name = crate::text::excerpt(&run.name, 200).into();
@@ -67,13 +71,17 @@ impl Digest {
                 let time = line.record.time.unwrap_or(file.modified);
                 digest.add_hook_run(KeptRun::new(&run, hook_name.clone(), &thread, time, line.start));
             }
-        }
+        })?;
         digest.add_outlines(current);
         Ok(Reading {
             digest,
             skipped_lines,
             lacks_earlier_lines: attribution.lacks_earlier_lines || finder.lacks_earlier_lines,
         })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.outlines.is_empty() && self.ledger.requests().is_empty()
     }
 
     /// Takes in the digest of lines that were read later.

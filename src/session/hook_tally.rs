@@ -73,11 +73,13 @@ pub(crate) struct HookTally {
 }
 
 #[derive(Default)]
-pub(crate) struct Tallier(HashMap<(Arc<Thread>, Arc<str>, HandlerMark, Outcome), HookTally>);
+pub(crate) struct Tallier(HashMap<(Arc<Thread>, Arc<str>, HandlerMark, Outcome, Option<u32>), HookTally>);
 
 impl Tallier {
     pub fn add(&mut self, run: &KeptRun) {
-        let tally = self.0.entry((run.thread.clone(), run.name.clone(), run.handler, run.outcome));
+        // Only its duration tells whether a cancelled run had timed out.
+        let duration = run.duration.filter(|_| run.outcome == Outcome::Cancelled);
+        let tally = self.0.entry((run.thread.clone(), run.name.clone(), run.handler, run.outcome, duration));
         let tally = tally.or_insert_with(|| HookTally { count: 0, timed: 0, total_duration: 0, latest: run.clone() });
         tally.count += 1;
         tally.timed += u64::from(run.duration.is_some());

@@ -18,7 +18,7 @@ mod view;
 
 pub(crate) use board::Board;
 pub(crate) use client::clients_folder;
-pub(crate) use digest::{Digest, Past, Pasts, Reading, gather_pasts};
+pub(crate) use digest::{Depth, Digest, Past, Pasts, Reading, gather_pasts};
 pub(crate) use file_index::FileIndex;
 pub(crate) use hook_run::Outcome;
 pub(crate) use hook_tally::{HandlerMark, HookTally, KeptRun, Tallier};

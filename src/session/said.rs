@@ -42,11 +42,26 @@ impl<'a> Said<'a> {
             }
             "bash-input" => Self::Command(format!("! {}", inner("bash-input"))),
             _ if ["local-command-", "bash-", "system-", "ide_"].iter().any(|prefix| tag.starts_with(prefix)) => {
-                Self::Machinery
+                // An editor's note or a reminder can stand before what was typed.
+                let mut rest = text;
+                while let Some(after) = after_note(rest) {
+                    rest = after;
+                }
+                if rest.len() < text.len() && !rest.is_empty() && !rest.starts_with('<') {
+                    Self::Prompt(rest)
+                } else {
+                    Self::Machinery
+                }
             }
             _ => Self::Prompt(text),
         }
     }
+}
+
+fn after_note(text: &str) -> Option<&str> {
+    let tag = text.strip_prefix('<')?.split_once('>')?.0;
+    let closing = (tag.starts_with("ide_") || tag == "system-reminder").then(|| format!("</{tag}>"))?;
+    Some(text.split_once(&closing)?.1.trim_start())
 }
 
 fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {

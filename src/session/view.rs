@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::client::{Client, Status};
 use super::digest::Past;
 use super::live::{Activities, Activity, Doing, OpenCall};
-use super::outline::{AgentState, LinkedAgent, ThreadOutline};
+use super::outline::{AgentState, LinkedAgent, Phase, ThreadOutline};
 use super::process::Liveness;
 use super::state::{SILENT_WORK, Standing, State};
 use crate::cost::{Money, Pricer, Prices, Total};
@@ -48,6 +48,7 @@ pub(crate) struct Agent {
     pub kind: Option<String>,
     pub description: Option<String>,
     pub is_background: bool,
+    pub(super) is_inherited: bool,
     pub state: AgentState,
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
@@ -141,6 +142,11 @@ impl Session {
         })
     }
 
+    /// Its last turn ended in an API error.
+    pub fn has_failed(&self) -> bool {
+        self.state() == State::Idle && matches!(self.past.outline.main.phase, Some((_, Phase::Failed)))
+    }
+
     pub fn state(&self) -> State {
         self.standing.state
     }
@@ -176,6 +182,7 @@ impl Agent {
             kind: agent.kind.map(str::to_owned),
             description: agent.description.map(str::to_owned),
             is_background: agent.is_background,
+            is_inherited: agent.is_inherited,
             state,
             started_at: agent.started_at,
             last_at: agent.thread.last_at,
@@ -232,7 +239,7 @@ fn idle_note(present: Present) -> Option<String> {
     match present.client {
         Some(client) if client.liveness == Liveness::Suspended => Some("suspended".to_owned()),
         Some(client) if client.status == Status::Shell => Some("a background shell is running".to_owned()),
-        _ => present.activities?.get(&None)?.last_reply.clone(),
+        _ => present.activities?.get(&None)?.last_word.clone(),
     }
 }
 

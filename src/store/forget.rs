@@ -1,10 +1,11 @@
-//! Deletes history on request.
+//! Deletes history on request, and sees to it that transcripts which still exist do not bring it back.
 
 use std::path::{MAIN_SEPARATOR_STR, PathBuf};
 
 use rusqlite::{TransactionBehavior, named_params};
 
 use super::{FolderId, Store, StoreError};
+use crate::cost::SLOT;
 use crate::time::Millis;
 
 /// What meets both conditions is forgotten.
@@ -22,29 +23,31 @@ pub(crate) struct Forgotten {
 }
 
 impl Store {
-    /// The cursors stay, so that transcripts which still exist are not read in again.
     pub fn forget(&mut self, folders: &[FolderId], what: &Forget) -> Result<Forgotten, StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let sessions = "SELECT id FROM sessions WHERE folder = :folder \
-                        AND (:project IS NULL OR substr(cwd || :slash, 1, length(:project)) = :project)";
-        let threads = format!("SELECT id FROM threads WHERE session IN ({sessions})");
-        let over = format!("{sessions} AND coalesce(last_at, 0) < :before");
+        let chosen = "SELECT id FROM sessions WHERE folder = :folder \
+                      AND (:project IS NULL OR substr(cwd || :slash, 1, length(:project)) = :project)";
+        let early = format!("thread IN (SELECT id FROM threads WHERE session IN ({chosen})) AND time < :before");
+        // A line with no timestamp can give a request a later time than its session's last.
+        let last_sum = "(SELECT max(time) FROM threads JOIN sums ON thread = threads.id WHERE session = sessions.id)";
+        let over = format!("{chosen} AND coalesce(last_at, 0) < :before AND {last_sum} IS NULL");
         let project = what.project.as_ref().map(|path| path.join("").to_string_lossy().into_owned());
         let before = what.before.unwrap_or(Millis::MAX);
 
         let mut forgotten = Forgotten::default();
         for folder in folders {
             let values = named_params! {":folder": folder.0, ":project": project, ":slash": MAIN_SEPARATOR_STR, ":before": before};
-            let delete = |from: String| transaction.execute(&format!("DELETE FROM {from}"), values);
-            // A line with no timestamp can give a request a later time than its session's last.
-            let early = format!(
-                "thread IN ({threads}) AND time < :before OR thread IN (SELECT id FROM threads WHERE session IN ({over}))"
-            );
-            forgotten.requests += delete(format!("requests WHERE {early}"))?;
-            delete(format!("sums WHERE {early}"))?;
-            delete(format!("hook_runs WHERE {early}"))?;
-            delete(format!("threads WHERE session IN ({over})"))?;
-            forgotten.sessions += delete(format!("sessions WHERE id IN ({over})"))?;
+            let run = |statement: String| transaction.execute(&statement, values);
+            run(format!(
+                "INSERT INTO forgotten SELECT folder, session_id, min(:before, coalesce(last_at + 1, {last_sum} + {SLOT}, 0)) \
+                 FROM sessions WHERE id IN ({chosen}) AND coalesce(started_at, 0) < :before \
+                 ON CONFLICT DO UPDATE SET until = max(until, excluded.until)"
+            ))?;
+            forgotten.requests += run(format!("DELETE FROM requests WHERE {early}"))?;
+            run(format!("DELETE FROM sums WHERE {early}"))?;
+            run(format!("DELETE FROM hook_runs WHERE {early}"))?;
+            run(format!("DELETE FROM threads WHERE session IN ({over})"))?;
+            forgotten.sessions += run(format!("DELETE FROM sessions WHERE id IN ({over})"))?;
             if project.is_none() {
                 transaction
                     .execute("DELETE FROM five_hour_resets WHERE folder = ? AND time < ?", [folder.0, before])?;

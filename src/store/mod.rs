@@ -29,6 +29,8 @@ pub(crate) enum StoreError {
     Foreign,
     #[error("it is damaged ({0})")]
     Damaged(String),
+    #[error("another process has kept it locked")]
+    Busy,
     #[error("its disk is full")]
     Full,
     #[error("{0}")]
@@ -37,9 +39,10 @@ pub(crate) enum StoreError {
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, Unknown};
+        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, Unknown};
         match error.sqlite_error_code() {
             Some(ReadOnly) => Self::ReadOnly,
+            Some(DatabaseBusy) => Self::Busy,
             Some(DiskFull) => Self::Full,
             // The last two are a missing table or column, and a value of the wrong type.
             Some(DatabaseCorrupt | NotADatabase | Unknown) | None => {

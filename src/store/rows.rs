@@ -61,6 +61,19 @@ pub(super) fn to_json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
 }
 
+/// Model, price class, and the five counts of tokens.
+type StoredCall = (Arc<str>, u8, [u64; 5]);
+
+fn call((model, class, counts): StoredCall) -> Call {
+    Call { model, class: PriceClass(class), tokens: Tokens::from_counts(counts), web_searches: 0 }
+}
+
+pub(super) fn calls_to_json(calls: &[Call]) -> Result<String> {
+    to_json(
+        &calls.iter().map(|call| (call.model.clone(), call.class.0, call.tokens.counts())).collect::<Vec<StoredCall>>(),
+    )
+}
+
 pub(super) fn outline(row: &Row, column: usize) -> Result<Outline> {
     from_json(row, column)
 }
@@ -77,7 +90,8 @@ pub(super) fn request(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Resu
             web_searches: row.get(9)?,
         },
         is_confirmed: row.get(10)?,
-        other_calls: from_json(row, 11)?,
+        other_calls: from_json::<Option<Vec<StoredCall>>>(row, 11)?
+            .map(|calls| Box::new(calls.into_iter().map(call).collect())),
         claim: Claim {
             distance: row.get(12)?,
             time: time.saturating_add(row.get(13)?),

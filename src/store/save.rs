@@ -9,26 +9,44 @@ use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
 use super::{FolderId, Mark, Store, StoreError};
 use crate::cost::{Request, Sum, Summer};
 use crate::session::{Digest, KeptRun, Outline};
+use crate::time::Millis;
 use crate::transcript::Thread;
+
+/// SQLite would turn a sum that overflows into a float.
+const LARGEST_SUM: i64 = i64::MAX / 2;
 
 impl Store {
     /// All or nothing. Everything merges with what is there, so another process may have saved the same lines.
-    /// A mark of `None` is for a file that is gone.
+    /// A mark of `None` is for a file that is gone. `digest` is emptied, unless the database is busy.
     pub fn save(
         &mut self,
         folder: FolderId,
-        digest: Digest,
+        digest: &mut Digest,
         marks: &[(Vec<u8>, Option<Mark>)],
     ) -> Result<(), StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut writer = Writer::new(&transaction, folder)?;
-        for (session, outline) in digest.outlines {
-            writer.outline(&session, outline)?;
+        let Digest { ledger, outlines, hook_runs } = std::mem::take(digest);
+        let mut forgotten = transaction.prepare_cached("SELECT session_id, until FROM forgotten WHERE folder = ?")?;
+        let until: HashMap<String, Millis> =
+            forgotten.query_map([folder.0], |row| row.try_into())?.collect::<Result<_>>()?;
+        drop(forgotten);
+        let is_kept = |session: &str, time: Option<Millis>| until.get(session).is_none_or(|&until| time >= Some(until));
+
+        for (session, outline) in outlines {
+            if is_kept(&session, outline.last_at()) || writer.has_session(&session)? {
+                writer.outline(&session, outline)?;
+            }
         }
-        writer.requests(digest.ledger.requests())?;
-        writer.hook_runs(digest.hook_runs.iter().collect())?;
+        let mut requests = ledger.into_requests();
+        requests.retain(|request| is_kept(&request.claim.thread.session, Some(request.time)));
+        writer.requests(&requests)?;
+        writer.hook_runs(hook_runs.iter().filter(|run| is_kept(&run.thread.session, Some(run.time))).collect())?;
         writer.marks(marks)?;
-        Ok(transaction.commit()?)
+        transaction.commit()?;
+        // A log makes small writes cheap, but would write the large first batch twice. If it is busy, a later try will do.
+        let _ = self.connection.pragma_update(None, "journal_mode", "WAL");
+        Ok(())
     }
 }
 
@@ -45,6 +63,12 @@ impl<'a> Writer<'a> {
         let mut next = connection.prepare_cached("UPDATE state SET revision = revision + 1 RETURNING revision")?;
         let revision = next.query_row([], |row| row.get(0))?;
         Ok(Self { connection, folder: folder.0, revision, threads: HashMap::default(), names: Names::default() })
+    }
+
+    fn has_session(&self, session: &str) -> Result<bool> {
+        self.connection
+            .prepare_cached("SELECT 1 FROM sessions WHERE folder = ? AND session_id = ?")?
+            .exists(params![self.folder, session])
     }
 
     /// The session's row, which is marked as changed.
@@ -149,7 +173,7 @@ impl<'a> Writer<'a> {
     fn write_request(&self, statement: &mut Statement, request: &Request, thread: i64) -> Result<bool> {
         let Request { call, claim, time, .. } = request;
         let [input, output, short, long, read] = call.tokens.counts().map(u64::cast_signed);
-        let others = request.other_calls.as_ref().map(rows::to_json).transpose()?;
+        let others = request.other_calls.as_ref().map(|calls| rows::calls_to_json(calls)).transpose()?;
         let values = params![
             self.folder,
             thread,
@@ -174,7 +198,10 @@ impl<'a> Writer<'a> {
     }
 
     fn change_sums(&mut self, sums: Vec<Sum>, sign: i64) -> Result<()> {
-        let counters = SUM.split(", ").skip(4).map(|column| format!("{column} = {column} + excluded.{column}"));
+        let counters = SUM
+            .split(", ")
+            .skip(4)
+            .map(|column| format!("{column} = max(0, min({column} + excluded.{column}, {LARGEST_SUM}))"));
         let mut add = self.connection.prepare_cached(&format!(
             "INSERT INTO sums ({SUM}) VALUES ({}) ON CONFLICT DO UPDATE SET {}",
             ["?"; 12].join(", "),
@@ -188,7 +215,7 @@ impl<'a> Writer<'a> {
             sums.iter().map(|sum| Ok((self.thread_id(&sum.key.thread)?, sum))).collect::<Result<Vec<_>>>()?;
         sums.sort_unstable_by_key(|(thread, sum)| (*thread, sum.key.time));
         for (thread, Sum { key, counts }) in sums {
-            let signed = |count: u64| i64::try_from(count).unwrap_or(i64::MAX) * sign;
+            let signed = |count: u64| count.min(LARGEST_SUM as u64).cast_signed() * sign;
             let [input, output, short, long, read] = counts.tokens.counts().map(signed);
             let [searches, requests, unconfirmed] =
                 [counts.web_searches, counts.requests, counts.unconfirmed].map(signed);

@@ -1,8 +1,6 @@
 //! The database's format, and the way from each older one to it.
 
-use std::time::Duration;
-
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior};
 
 use super::StoreError;
 
@@ -20,7 +18,6 @@ pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
     if is_current {
         return Ok(());
     }
-    use_write_ahead_log(connection)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for step in &MIGRATIONS[version(&transaction)? as usize..] {
         transaction.execute_batch(step)?;
@@ -39,18 +36,4 @@ fn version(connection: &Connection) -> Result<u32, StoreError> {
         (APPLICATION_ID, version, _) => Ok(version),
         _ => Err(StoreError::Foreign),
     }
-}
-
-/// SQLite does not wait for the lock that this needs, and several first runs can start at once.
-fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
-    let switch = || connection.pragma_update(None, "journal_mode", "WAL");
-    for _ in 0..500 {
-        match switch() {
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
-                std::thread::sleep(Duration::from_millis(10))
-            }
-            done => return done,
-        }
-    }
-    switch()
 }

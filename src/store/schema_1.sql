@@ -59,7 +59,7 @@ CREATE TABLE requests (
     cache_read_tokens INTEGER NOT NULL,
     web_searches INTEGER NOT NULL,
     confirmed INTEGER NOT NULL,
-    other_calls TEXT,              -- JSON: advisors and further iterations
+    other_calls TEXT,              -- advisors and further iterations, as JSON: [[model, price_class, [five counts]]]
     claim_distance INTEGER NOT NULL,
     claim_delay INTEGER NOT NULL,
     claim_background INTEGER NOT NULL,
@@ -102,3 +102,10 @@ CREATE TABLE hook_runs (
     PRIMARY KEY (key, folder)
 ) WITHOUT ROWID;
 CREATE INDEX hook_runs_by_thread ON hook_runs (thread);
+
+CREATE TABLE forgotten (
+    folder INTEGER NOT NULL REFERENCES folders,
+    session_id TEXT NOT NULL,
+    until INTEGER NOT NULL,        -- what the session did before this is not stored again
+    PRIMARY KEY (folder, session_id)
+) WITHOUT ROWID;

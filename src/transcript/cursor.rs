@@ -1,10 +1,12 @@
 //! A place in a transcript that can be saved, and checked before it is trusted again.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::splitter::read_at;
 
 const HEAD_BYTES: u64 = 512;
 /// Lines of one session end alike for several hundred bytes, so the check has to reach well past those.
@@ -33,8 +35,12 @@ impl Cursor {
         }
         let mut sample = [0; (HEAD_BYTES + TAIL_BYTES) as usize];
         let (head, tail) = (offset.min(HEAD_BYTES) as usize, offset.min(TAIL_BYTES) as usize);
-        read_at(file, 0, &mut sample[..head])?;
-        read_at(file, offset - tail as u64, &mut sample[head..head + tail])?;
+        let read = read_at(file, &mut sample[..head], 0)?
+            + read_at(file, &mut sample[head..head + tail], offset - tail as u64)?;
+        if read < head + tail {
+            // The file has shrunk.
+            return Ok(Self::default());
+        }
         let check = xxh3_64_with_seed(&sample[..head + tail], super::files::identity(&file.metadata()?));
         Ok(Self { offset, check: check >> 11 })
     }
@@ -42,9 +48,4 @@ impl Cursor {
     pub(super) fn fits(&self, file: &File) -> bool {
         Self::at(file, self.offset).is_ok_and(|now| now == *self)
     }
-}
-
-fn read_at(mut file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-    file.seek(SeekFrom::Start(offset))?;
-    file.read_exact(buffer)
 }

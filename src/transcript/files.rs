@@ -62,8 +62,22 @@ impl Listing {
     /// What is at or below `path`, which lies in `projects`.
     pub(crate) fn under(projects: &Path, path: &Path) -> Self {
         let mut listing = Self::default();
-        listing.visit(projects, path.to_owned(), path.metadata(), &mut HashSet::new());
+        if path == projects || !leads_back(path) {
+            listing.visit(projects, path.to_owned(), path.metadata(), &mut HashSet::new());
+        }
         listing
+    }
+
+    /// The same for all of `projects`, with `map` to spread the work: it is given each entry of that folder.
+    pub(crate) fn by_entry(projects: &Path, map: impl FnOnce(Vec<PathBuf>) -> Vec<Self>) -> Self {
+        let Ok(entries) = projects.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+        else {
+            return Self::under(projects, projects);
+        };
+        let (files, errors): (Vec<_>, Vec<_>) = map(entries).into_iter().map(|part| (part.files, part.errors)).unzip();
+        let mut all = Vec::with_capacity(files.iter().map(Vec::len).sum());
+        files.into_iter().for_each(|part| all.extend(part));
+        Self { files: all, errors: errors.into_iter().flatten().collect() }
     }
 
     fn visit(
@@ -96,9 +110,8 @@ impl Listing {
             };
             let path = entry.path();
             if kind.is_symlink() {
-                // Each target is followed once, and never one that leads back above the link.
-                let leads_back = |target: &PathBuf| folder.canonicalize().is_ok_and(|here| here.starts_with(target));
-                if path.canonicalize().map_or(true, |target| !leads_back(&target) && links.insert(target)) {
+                // Each target is followed once.
+                if !leads_back(&path) && path.canonicalize().map_or(true, |target| links.insert(target)) {
                     let found = path.metadata();
                     self.visit(projects, path, found, links);
                 }
@@ -119,12 +132,20 @@ impl Listing {
     }
 }
 
+/// Whether it is a link to a folder above itself.
+fn leads_back(path: &Path) -> bool {
+    let is_above = || Some(path.parent()?.canonicalize().ok()?.starts_with(path.canonicalize().ok()?));
+    path.is_symlink() && is_above() == Some(true)
+}
+
 fn kind_of(path: &Path) -> Option<FileKind> {
     let name = path.file_name()?.as_encoded_bytes();
-    match (name.starts_with(b"agent-"), name.ends_with(b".jsonl")) {
+    let is_agents = name.starts_with(b"agent-") || (path.parent()?.ends_with("subagents") && name.ends_with(b".jsonl"));
+    match (is_agents, name.ends_with(b".jsonl")) {
         (true, true) => Some(FileKind::Agent),
         (true, false) => name.ends_with(b".meta.json").then_some(FileKind::AgentMeta),
-        (false, true) => Some(FileKind::Main),
+        // A workflow keeps its journal among its agents' transcripts.
+        (false, true) => (name != b"journal.jsonl").then_some(FileKind::Main),
         (false, false) => (name == b"calls.jsonl.record").then_some(FileKind::ModelCalls),
     }
 }
@@ -178,7 +199,8 @@ impl TranscriptFile {
 
     /// The subagent's id, for a subagent's file.
     pub fn agent_id(&self) -> Option<&str> {
-        let name = self.parts().next_back()?.strip_prefix("agent-")?;
+        let name = self.parts().next_back().filter(|_| matches!(self.kind, FileKind::Agent | FileKind::AgentMeta))?;
+        let name = name.strip_prefix("agent-").unwrap_or(name);
         name.strip_suffix(".jsonl").or_else(|| name.strip_suffix(".meta.json"))
     }
 }

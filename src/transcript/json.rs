@@ -32,6 +32,15 @@ impl<'a> Walker<'a> {
         self.at
     }
 
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// Goes past bytes that are the same as some which were walked before.
+    pub fn pass(&mut self, length: usize) {
+        self.at += length;
+    }
+
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
@@ -46,22 +55,44 @@ impl<'a> Walker<'a> {
 
     #[inline(always)]
     fn take(&mut self, expected: u8) -> bool {
-        let found = self.peek() == expected;
-        self.at += usize::from(found);
+        let found = self.is_at(expected);
+        if found {
+            self.at += 1;
+        }
         found
+    }
+
+    #[inline(always)]
+    fn is_at(&mut self, expected: u8) -> bool {
+        self.bytes.get(self.at) == Some(&expected) || self.peek() == expected
     }
 
     /// Calls `member` at each value of an object; it must consume that value. Any other type is skipped.
     #[inline(always)]
-    pub fn object(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
+    pub fn object(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
         if !self.take(b'{') {
             return self.skip();
         }
         if self.take(b'}') {
             return Ok(());
         }
+        self.members(member)
+    }
+
+    /// The same, from the end of a member's value.
+    pub fn further_members(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
+        if self.take(b',') { self.members(member) } else { self.close(b'}') }
+    }
+
+    #[inline(always)]
+    fn close(&mut self, bracket: u8) -> Walked {
+        if self.take(bracket) { Ok(()) } else { Err(Malformed) }
+    }
+
+    #[inline(always)]
+    fn members(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
         loop {
-            if self.peek() != b'"' {
+            if !self.is_at(b'"') {
                 return Err(Malformed);
             }
             let start = self.at + 1;
@@ -72,7 +103,7 @@ impl<'a> Walker<'a> {
             }
             member(self, key)?;
             if !self.take(b',') {
-                return if self.take(b'}') { Ok(()) } else { Err(Malformed) };
+                return self.close(b'}');
             }
         }
     }
@@ -89,7 +120,7 @@ impl<'a> Walker<'a> {
         loop {
             item(self)?;
             if !self.take(b',') {
-                return if self.take(b']') { Ok(()) } else { Err(Malformed) };
+                return self.close(b']');
             }
         }
     }
@@ -104,6 +135,15 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
+    /// The value that `walk` consumes.
+    #[inline(always)]
+    pub fn spanning(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<Json<'a>> {
+        self.peek();
+        let start = self.at;
+        walk(self)?;
+        Ok(Json(&self.bytes[start..self.at]))
+    }
+
     /// Consumes a value, and sets `slot` to what `read` makes of it.
     #[inline(always)]
     pub fn read<T>(&mut self, slot: &mut T, read: impl FnOnce(Json<'a>) -> T) -> Walked {
@@ -113,9 +153,23 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
+    /// The same as `read` with `Json::counter`, in one pass over the digits.
+    #[inline(always)]
+    pub fn count(&mut self, slot: &mut u64) -> Walked {
+        let (mut number, mut at) = (0, self.at);
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(at).filter(|_| at - self.at < 15) {
+            (number, at) = (number * 10 + u64::from(digit - b'0'), at + 1);
+        }
+        if at == self.at || !matches!(self.bytes.get(at), Some(b',' | b'}')) {
+            return self.read(slot, Json::counter);
+        }
+        (*slot, self.at) = (number, at);
+        Ok(())
+    }
+
     #[inline(always)]
     pub fn skip(&mut self) -> Walked {
-        if self.peek() == b'"' { self.skip_string() } else { self.skip_at_depth(0) }
+        if self.is_at(b'"') { self.skip_string() } else { self.skip_at_depth(0) }
     }
 
     fn skip_at_depth(&mut self, depth: u32) -> Walked {
@@ -150,18 +204,21 @@ impl<'a> Walker<'a> {
     fn skip_string(&mut self) -> Walked {
         self.at += 1;
         // Keys and ids are short and have no escapes.
-        for _ in 0..3 {
-            let Some(lane) = self.bytes[self.at..].first_chunk() else { break };
-            let (quotes, backslashes) = quotes_and_backslashes(lane);
-            if backslashes & quotes.wrapping_sub(1) != 0 {
+        let mut at = self.at;
+        for lane in self.bytes[at..].as_chunks().0.iter().take(3) {
+            let lane = u8x16::from_array(*lane);
+            let special = (lane.simd_eq(u8x16::splat(b'"')) | lane.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
+            if special != 0 {
+                at += special.trailing_zeros() as usize;
+                if self.bytes[at] == b'"' {
+                    self.at = at + 1;
+                    return Ok(());
+                }
                 break;
             }
-            if quotes != 0 {
-                self.at += quotes.trailing_zeros() as usize + 1;
-                return Ok(());
-            }
-            self.at += 16;
+            at += 16;
         }
+        self.at = at;
         self.skip_rest_of_string()
     }
 
@@ -257,7 +314,7 @@ impl<'a> Json<'a> {
     /// A string that is not empty, decoded lossily.
     pub fn text(self) -> Option<Cow<'a, str>> {
         let word = self.word();
-        if !word.contains(&b'\\') {
+        if memchr::memchr(b'\\', word).is_none() {
             return (!word.is_empty()).then(|| String::from_utf8_lossy(word));
         }
         serde_json::Deserializer::from_slice(self.0).deserialize_bytes(LossyText).ok().map(Cow::Owned)
@@ -272,11 +329,7 @@ impl<'a> Json<'a> {
     }
 
     /// A whole number below 2^53. Anything else counts as 0.
-    #[inline]
     pub fn counter(self) -> u64 {
-        if self.0.len() < 16 && self.0.iter().all(u8::is_ascii_digit) {
-            return self.0.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0'));
-        }
         let whole = self.number().filter(|number| number.fract() == 0.0 && *number < (1u64 << 53) as f64);
         whole.map_or(0, |number| number as u64)
     }

@@ -27,6 +27,10 @@ pub struct Compaction {
 }
 
 impl<'a> Line<'a> {
+    pub(super) fn blank() -> Self {
+        Self { record: Record::default(), start: 0 }
+    }
+
     /// The record's `type`, such as `user`, `assistant` or `system`. The set is open.
     pub fn kind(&self) -> Option<Cow<'a, str>> {
         self.record.kind.text()

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::cursor::Cursor;
 use super::line::Line;
+use super::memo::Memo;
 use super::record::Record;
 use super::splitter::{Split, Splitter};
 
@@ -51,6 +52,12 @@ pub enum Entry<'a> {
     Damaged(Range<u64>),
 }
 
+enum Found {
+    Line,
+    Oversize(Range<u64>),
+    Damaged(Range<u64>),
+}
+
 /// Reads a transcript lazily, from a [`Cursor`] to where the file ended when it was opened.
 ///
 /// ```no_run
@@ -68,6 +75,7 @@ pub enum Entry<'a> {
 pub struct Reader {
     path: PathBuf,
     lines: Splitter,
+    memo: Memo,
     /// What is left of the current line.
     rest: Range<u64>,
     /// Where the next line starts, unless the current one is unfinished.
@@ -96,7 +104,15 @@ impl Reader {
     fn over(path: &Path, file: File, span: Range<u64>) -> Self {
         let start = span.start;
         let lines = Splitter::new(file, span, DEFAULT_MAX_LINE_BYTES);
-        Self { path: path.to_owned(), lines, rest: start..start, after_line: None, consumed: start, restarted: false }
+        Self {
+            path: path.to_owned(),
+            lines,
+            memo: Memo::default(),
+            rest: start..start,
+            after_line: None,
+            consumed: start,
+            restarted: false,
+        }
     }
 
     /// Sets the cap above which a line comes back as [`Entry::Oversize`].
@@ -113,6 +129,28 @@ impl Reader {
 
     /// The next entry. A last line that is still being written waits, until it is a whole record or ends.
     pub fn next_entry(&mut self) -> Result<Option<Entry<'_>>, ReadError> {
+        let mut line = Line::blank();
+        Ok(self.advance(&mut line)?.map(|found| match found {
+            Found::Line => Entry::Line(line),
+            Found::Oversize(range) => Entry::Oversize(range),
+            Found::Damaged(range) => Entry::Damaged(range),
+        }))
+    }
+
+    /// Hands every line to `take`, and counts what is not one. A line is too large to be moved as often as an entry is.
+    pub(crate) fn for_each_line(&mut self, mut take: impl FnMut(&Line)) -> Result<u64, ReadError> {
+        let mut skipped = 0;
+        loop {
+            let mut line = Line::blank();
+            match self.advance(&mut line)? {
+                Some(Found::Line) => take(&line),
+                Some(_) => skipped += 1,
+                None => return Ok(skipped),
+            }
+        }
+    }
+
+    fn advance<'a>(&'a mut self, line: &mut Line<'a>) -> Result<Option<Found>, ReadError> {
         loop {
             self.rest.start += padding(self.lines.bytes(&self.rest)) as u64;
             if !self.rest.is_empty() {
@@ -127,34 +165,28 @@ impl Reader {
                 Split::Unfinished(line) => self.rest = line,
                 Split::Oversize(line) => {
                     self.consumed = position;
-                    return Ok(Some(Entry::Oversize(line)));
+                    return Ok(Some(Found::Oversize(line)));
                 }
                 Split::End => return Ok(None),
             }
         }
 
         let (bytes, start) = (self.lines.bytes(&self.rest), self.rest.start);
-        let parsed = Record::parse(bytes);
+        line.start = start;
+        let parsed = line.record.fill(bytes, &mut self.memo);
         let length = match &parsed {
-            Ok(record) => record.whole.raw().len(),
+            Ok(()) => line.bytes().len(),
             Err(_) if self.after_line.is_none() => return Ok(None),
             Err(_) => damage_length(bytes),
         };
         self.rest.start += length as u64;
         self.consumed = self.after_line.filter(|_| self.rest.is_empty()).unwrap_or(self.rest.start);
-        Ok(Some(match parsed {
-            Ok(record) => Entry::Line(Line { record, start }),
-            Err(_) => Entry::Damaged(start..self.rest.start),
-        }))
+        Ok(Some(if parsed.is_ok() { Found::Line } else { Found::Damaged(start..self.rest.start) }))
     }
 
     /// The cursor after the last entry that was returned.
     pub fn cursor(&self) -> Result<Cursor, ReadError> {
-        match Cursor::at(&self.lines.file, self.consumed) {
-            // The file shrank while it was read.
-            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => Ok(Cursor::default()),
-            cursor => cursor.map_err(|cause| ReadError::new(&self.path, cause)),
-        }
+        Cursor::at(&self.lines.file, self.consumed).map_err(|cause| ReadError::new(&self.path, cause))
     }
 
     /// The bytes that this reader has yet to go through.

@@ -1,9 +1,10 @@
 //! The fields of a transcript line that most lines have. Rarer ones are read from `whole` when needed.
 
-use jiff::fmt::temporal::DateTimeParser;
 use smallvec::SmallVec;
 
 use super::json::{Json, Malformed, Walked, Walker};
+use super::memo::Memo;
+use super::usage::Usage;
 use crate::time::Millis;
 
 #[derive(Default)]
@@ -66,31 +67,15 @@ pub(crate) struct Block<'a> {
     pub is_error: bool,
 }
 
-/// A `usage` object, or one entry of its `iterations`.
-#[derive(Default)]
-pub(crate) struct Usage<'a> {
-    pub input: u64,
-    pub output: u64,
-    pub cache_write: u64,
-    pub cache_write_5m: u64,
-    pub cache_write_1h: u64,
-    pub cache_read: u64,
-    pub web_searches: u64,
-    pub is_fast: bool,
-    pub is_us: bool,
-    pub is_batch: bool,
-    pub iterations: Json<'a>,
-}
-
 impl<'a> Record<'a> {
     /// Reads the object that `bytes` start with. What follows it is left alone.
     pub fn parse(bytes: &'a [u8]) -> Walked<Self> {
         let mut record = Self::default();
-        record.fill(bytes)?;
+        record.fill(bytes, &mut Memo::default())?;
         Ok(record)
     }
 
-    fn fill(&mut self, bytes: &'a [u8]) -> Walked {
+    pub(super) fn fill(&mut self, bytes: &'a [u8], memo: &mut Memo) -> Walked {
         if bytes.first() != Some(&b'{') {
             return Err(Malformed);
         }
@@ -108,21 +93,23 @@ impl<'a> Record<'a> {
             b"entrypoint" => walker.keep(&mut self.entrypoint),
             b"attachment" => walker.keep(&mut self.attachment),
             b"data" => walker.keep(&mut self.data),
-            b"timestamp" => walker.read(&mut self.time, parse_time),
+            b"timestamp" => walker.read(&mut self.time, |time| memo.time(time)),
+            b"userType" => {
+                memo.ending(walker, [&mut self.session_id, &mut self.cwd, &mut self.git_branch, &mut self.entrypoint])
+            }
             b"isSidechain" => walker.read(&mut self.is_sidechain, Json::is_true),
             b"isMeta" | b"isCompactSummary" => walker.read(&mut (), |value| self.is_meta |= value.is_true()),
             b"isApiErrorMessage" => walker.read(&mut self.is_api_error, Json::is_true),
             b"forkedFrom" | b"requestSessionId" => walker.read(&mut (), |value| self.is_copy |= value.is_present()),
             b"sessionKind" => walker.read(&mut self.is_background_session, |kind| kind.word() == b"bg"),
-            b"message" => self.message.fill(walker),
+            b"message" => self.message.fill(walker, memo),
             b"toolUseResult" => {
-                walker.peek();
-                let start = walker.position();
-                walker.object(|walker, key| {
-                    self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
-                    walker.skip()
+                self.tool_use_result = walker.spanning(|walker| {
+                    walker.object(|walker, key| {
+                        self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
+                        walker.skip()
+                    })
                 })?;
-                self.tool_use_result = Json::walked(&bytes[start..walker.position()]);
                 Ok(())
             }
             _ => walker.skip(),
@@ -155,19 +142,14 @@ impl<'a> Record<'a> {
     }
 }
 
-fn parse_time(value: Json) -> Option<Millis> {
-    static PARSER: DateTimeParser = DateTimeParser::new();
-    PARSER.parse_timestamp(value.word()).ok().map(|time| time.as_millisecond())
-}
-
 impl<'a> Message<'a> {
-    fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
+    fn fill(&mut self, walker: &mut Walker<'a>, memo: &mut Memo) -> Walked {
         walker.object(|walker, key| match (key, walker.peek()) {
             (b"id", _) => walker.keep(&mut self.id),
             (b"model", _) => walker.keep(&mut self.model),
             (b"stop_reason", _) => walker.keep(&mut self.stop_reason),
             (b"stop_details", _) => walker.keep(&mut self.stop_details),
-            (b"usage", b'{') => self.usage.insert(Usage::default()).fill(walker),
+            (b"usage", b'{') => memo.usage(walker).map(|usage| self.usage = Some(usage)),
             (b"content", b'"') => walker.read(&mut (), |body| {
                 self.blocks.push(Block { kind: BlockKind::Text, body, ..Block::default() });
             }),
@@ -207,57 +189,5 @@ impl<'a> Block<'a> {
         self.body.string().unwrap_or_else(|| {
             self.body.items().iter().filter_map(|part| part.get("text").text()).collect::<Vec<_>>().join("\n")
         })
-    }
-}
-
-impl<'a> Usage<'a> {
-    pub fn parse(object: Json<'a>) -> Option<Self> {
-        let mut usage = Self::default();
-        (object.raw().starts_with(b"{") && usage.fill(&mut Walker::new(object.raw())).is_ok()).then_some(usage)
-    }
-
-    fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
-        walker.object(|walker, key| match key {
-            b"input_tokens" => walker.read(&mut self.input, Json::counter),
-            b"output_tokens" => walker.read(&mut self.output, Json::counter),
-            b"cache_creation_input_tokens" => walker.read(&mut self.cache_write, Json::counter),
-            b"cache_read_input_tokens" => walker.read(&mut self.cache_read, Json::counter),
-            b"speed" => walker.read(&mut self.is_fast, |speed| speed.word() == b"fast"),
-            b"inference_geo" => walker.read(&mut self.is_us, |geo| geo.word() == b"us"),
-            b"service_tier" => walker.read(&mut self.is_batch, |tier| tier.word() == b"batch"),
-            b"iterations" => walker.keep(&mut self.iterations),
-            b"cache_creation" | b"server_tool_use" => walker.object(|walker, key| match key {
-                b"ephemeral_5m_input_tokens" => walker.read(&mut self.cache_write_5m, Json::counter),
-                b"ephemeral_1h_input_tokens" => walker.read(&mut self.cache_write_1h, Json::counter),
-                b"web_search_requests" => walker.read(&mut self.web_searches, Json::counter),
-                _ => walker.skip(),
-            }),
-            _ => walker.skip(),
-        })
-    }
-
-    /// All cache writes. Clients before 2.1.152 could leave the total at 0 and fill in only the split.
-    pub fn written(&self) -> u64 {
-        if self.cache_write == 0 { self.cache_write_5m + self.cache_write_1h } else { self.cache_write }
-    }
-
-    /// The entries of `iterations`, each with its `type` and `model`.
-    pub fn entries(&self) -> Vec<([Json<'a>; 2], Usage<'a>)> {
-        if self.iterations.raw().len() <= b"null".len() {
-            return Vec::new();
-        }
-        let entry = |item: Json<'a>| Some((item.fields(["type", "model"]), Usage::parse(item)?));
-        self.iterations.items().into_iter().filter_map(entry).collect()
-    }
-
-    pub fn prompt(&self) -> u64 {
-        self.input + self.written() + self.cache_read
-    }
-
-    /// How full the context was: the top level of a request with several iterations is their sum.
-    pub fn context(&self) -> u64 {
-        let entries = self.entries();
-        let last = entries.iter().rfind(|([kind, _], _)| matches!(kind.word(), b"message" | b"fallback_message"));
-        last.map_or(self.prompt(), |(_, entry)| entry.prompt())
     }
 }

@@ -1,7 +1,7 @@
 //! Cuts a file into lines, in a buffer that never outgrows the longest line allowed.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::ops::Range;
 
 /// Small enough to stay in the processor's cache between the read and the walk.
@@ -81,10 +81,15 @@ impl Splitter {
         if self.buffer.len() < self.filled + wanted {
             self.buffer.resize(self.filled + wanted, 0);
         }
-        // Taking a cursor moves the file's position.
-        self.file.seek(SeekFrom::Start(from))?;
-        let read = self.file.read(&mut self.buffer[self.filled..self.filled + wanted])?;
+        let read = read_at(&self.file, &mut self.buffer[self.filled..self.filled + wanted], from)?;
         self.filled += read;
         Ok(read)
     }
+}
+
+pub(super) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
 }

@@ -43,6 +43,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let today = if live.reading.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
     let rate = recent.burn.as_ref().map(|burn| cell(format!("{}/h", format::money(burn.per_hour)), PLAIN));
     let has_pulse = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
+    let rate = rate.filter(|_| has_pulse);
 
     let found = |severity| view.checkup().map(|checkup| checkup.count(severity));
     let errors = match found(Severity::Error) {

@@ -290,3 +290,43 @@ fn a_client_shows_before_its_first_prompt_and_a_torn_file_costs_only_itself() {
     assert_eq!(pick(&sessions(&home)[0], &["title", "state", "cwd"]), json!(["shop-94", "idle", "/shop"]));
     assert!(home.run(&["sessions"]).stderr.contains("2.json is not a client's state file"));
 }
+
+#[test]
+fn an_agent_that_runs_through_clear_has_its_whole_span_and_finished_ones_stay_behind() {
+    let home = Home::new();
+    let meta = |call: &str, finished: bool| json!({"toolUseId": call, "finished": finished}).to_string();
+    home.write(TRANSCRIPT, jsonl([call("1", "Agent", json!({})), call("2", "Agent", json!({}))]));
+    home.write(&agent_file("agent-a.meta.json"), meta("toolu_1", false));
+    home.write(&agent_file("agent-a.jsonl"), jsonl([of_agent("a", call("3", "Bash", json!({})))]));
+    let later = |line| with(at("2026-11-10T12:00:30Z", line), json!({"sessionId": "next"}));
+    home.write("~/.claude/projects/-shop/next.jsonl", jsonl([later(prompt("Afresh"))]));
+    home.write("~/.claude/projects/-shop/next/subagents/agent-a.meta.json", meta("toolu_1", true));
+    home.write("~/.claude/projects/-shop/next/subagents/agent-b.meta.json", meta("toolu_2", true));
+    home.write("~/.claude/projects/-shop/next/subagents/agent-a.jsonl", jsonl([later(of_agent("a", reply("4")))]));
+    let listed: Vec<_> =
+        sessions(&home).iter().map(|session| agents(session, &["id", "state", "duration_ms", "cost_usd"])).collect();
+    assert_eq!(listed, [(); 2].map(|()| json!([["a", "completed", 30_000, 1.0]])));
+}
+
+#[test]
+fn a_clock_that_was_set_back_does_not_freeze_a_session() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([ago(-600, prompt("<ide_opened_file>a.py</ide_opened_file> Mend it"))]));
+    assert_eq!(pick(&sessions(&home)[0], &["title", "state"]), json!(["Mend it", "working"]));
+    home.append(
+        TRANSCRIPT,
+        jsonl([ago(0, reply("1")), json!({"type": "ai-title", "aiTitle": "New"}), json!({"type": "cost-state"})]),
+    );
+    assert_eq!(pick(&sessions(&home)[0], &["title", "state"]), json!(["New", "ended"]));
+}
+
+#[test]
+fn an_idle_session_shows_how_its_turn_ended() {
+    let home = Home::new();
+    let error = with(
+        reply("2"),
+        json!({"isApiErrorMessage": true, "message": {"model": "<synthetic>", "content": "API Error: 400"}}),
+    );
+    home.write(TRANSCRIPT, jsonl([reply("1"), prompt("again"), error].map(|line| ago(5, line))));
+    assert_eq!(pick(&sessions(&home)[0], &["state", "action"]), json!(["idle", "API Error: 400"]));
+}

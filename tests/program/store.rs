@@ -255,6 +255,9 @@ fn a_project_or_all_before_a_date_can_be_forgotten() {
     assert_eq!(home.run(&["forget"]).code, 2);
     assert_eq!(home.run(&["forget", "--project", "/work/api"]).stdout, "Forgot 1 session and 2 requests.\n");
     assert_eq!(home.run(&["forget", "--before", "2026-11-01"]).stdout, "Forgot 1 session and 3 requests.\n");
+    assert_eq!(home.run(&["forget", "--before", "2999-01-01"]).code, 2);
+    fs::rename(home.path("~/.claude/projects/-a"), home.path("~/.claude/projects/-moved")).unwrap();
+    write("b", "/work/api-two", ["2026-10-01T00:00:00Z", TIME]);
     assert_eq!(rows(&home, &["--by", "session"]), json!([["b", 1.0]]));
     assert!(!String::from_utf8_lossy(&fs::read(home.database()).unwrap()).contains("Title of a"));
 }
@@ -314,4 +317,22 @@ fn the_manuals_queries_give_rows() {
         queries.map(|query| database.prepare(query).unwrap().exists([]).unwrap()).collect::<Vec<_>>(),
         [true; 3]
     );
+}
+
+#[test]
+fn forgetting_the_past_spares_a_request_with_no_timestamp() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([with(reply("1"), json!({"timestamp": null}))]));
+    assert_eq!(home.run(&["forget", "--before", "2020-01-01"]).stdout, "Forgot 0 sessions and 0 requests.\n");
+}
+
+#[test]
+fn absurd_counts_do_not_damage_the_store() {
+    let home = Home::new();
+    let absurd =
+        |id: usize| with(reply(&id.to_string()), json!({"message": {"usage": {"output_tokens": (1u64 << 53) - 1}}}));
+    for ids in [0..1100, 1100..2200, 2200..2201] {
+        home.append(TRANSCRIPT, jsonl(ids.map(absurd)));
+        assert_eq!(home.run(&["cost"]).stderr, "");
+    }
 }

@@ -124,3 +124,13 @@ fn a_session_that_wakes_up_is_told_from_where_it_woke() {
     home.append(TRANSCRIPT, jsonl([ago(0, prompt("awake"))]));
     assert_eq!(tail.next()["text"], "awake");
 }
+
+#[test]
+fn running_sessions_are_told_in_order_of_time_and_a_journal_is_no_transcript() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([ago(30, prompt("one")), ago(10, prompt("three"))]));
+    home.write("~/.claude/projects/-api/b.jsonl", jsonl([ago(20, with(prompt("two"), json!({"sessionId": "b"})))]));
+    home.write(&TRANSCRIPT.replace(".jsonl", "/subagents/workflows/run/journal.jsonl"), r#"{"type": "started"}"#);
+    let told = home.run(&["tail", "--no-follow"]).stdout;
+    assert_eq!(told.lines().filter_map(|line| line.rsplit(' ').next()).collect::<Vec<_>>(), ["one", "two", "three"]);
+}

@@ -31,7 +31,8 @@ pub(crate) struct Activity {
     open_calls: Vec<OpenCall>,
     request: Option<(Millis, u32)>,
     pub first_prompt: Option<String>,
-    pub last_reply: Option<String>,
+    /// How the last turn ended: its reply, its error, or that it was interrupted.
+    pub last_word: Option<String>,
 }
 
 impl Activity {
@@ -39,6 +40,11 @@ impl Activity {
     pub(super) fn observe(&mut self, event: &mut Event) {
         if event.kind == EventKind::Prompt && self.first_prompt.is_none() {
             self.first_prompt = Some(event.text.clone());
+        }
+        match event.kind {
+            EventKind::Prompt => self.last_word = None,
+            EventKind::Reply | EventKind::Error | EventKind::Interruption => self.last_word = Some(event.text.clone()),
+            _ => {}
         }
         match &mut event.kind {
             EventKind::Request => {
@@ -58,8 +64,7 @@ impl Activity {
                     (*tool, *duration_ms) = (Some(call.tool), Some((event.time - call.since).max(0)));
                 }
             }
-            EventKind::Reply => (self.request, self.last_reply) = (None, Some(event.text.clone())),
-            EventKind::Thinking => self.request = None,
+            EventKind::Reply | EventKind::Thinking => self.request = None,
             // The line that starts a request or a call can reach the disk before the prompt that led to it.
             EventKind::Prompt | EventKind::Interruption | EventKind::Error | EventKind::TurnEnd => {
                 self.open_calls.retain(|call| call.since > event.time);

@@ -16,9 +16,6 @@ pub(crate) struct Feed {
 
 impl Feed {
     pub fn add(&mut self, event: Event) {
-        if !event.is_shown() {
-            return;
-        }
         if let EventKind::ToolResult { call_id: answered, .. } = &event.kind
             && let Some(row) = self.rows.iter_mut().rev().find(|row| is_call(row, answered))
             && let EventKind::ToolCall { result, .. } = &mut Arc::make_mut(row).kind

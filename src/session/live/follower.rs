@@ -65,8 +65,12 @@ impl Follower {
         std::mem::take(&mut self.errors)
     }
 
-    /// The earliest event that any file has ready. Within a file, the order is that of its lines.
-    pub fn next_event(&mut self) -> Option<Event> {
+    /// The earliest event to show that any file has ready. Within a file, the order is that of its lines.
+    pub fn next_shown(&mut self) -> Option<Event> {
+        std::iter::from_fn(|| self.next_event()).find(Event::is_shown)
+    }
+
+    fn next_event(&mut self) -> Option<Event> {
         for lane in self.lanes.values_mut() {
             while lane.unread.is_empty() && lane.tail.is_due {
                 match lane.tail.read(self.limits) {

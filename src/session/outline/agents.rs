@@ -50,6 +50,8 @@ pub(crate) struct LinkedAgent<'a> {
     pub kind: Option<&'a str>,
     pub description: Option<&'a str>,
     pub is_background: bool,
+    /// Its launch is in an earlier session: `/clear` hands agents on.
+    pub is_inherited: bool,
     /// `None` if nothing says that it has ended.
     pub end: Option<AgentState>,
     pub started_at: Option<Millis>,
@@ -62,6 +64,8 @@ impl Outline {
         let launches = self.launch_of_each_agent();
         let mut agents: Vec<_> =
             self.agents.iter().map(|(id, agent)| self.link(id, agent, launches.get(id.as_str()).copied())).collect();
+        // `/clear` also copies the meta files of agents that have long finished.
+        agents.retain(|agent| !(agent.is_inherited && agent.end.is_some() && agent.thread.last_at.is_none()));
         agents.sort_by_key(|agent| agent.started_at);
         in_tree_order(agents)
     }
@@ -110,6 +114,7 @@ impl Outline {
                 .or(launch.and_then(|launch| launch.description.as_deref()))
                 .or(agent.thread.prompt_as_title()),
             is_background: meta.is_some_and(|meta| meta.is_background),
+            is_inherited: launch.is_none() && meta.is_some_and(|meta| meta.call_id.is_some()),
             end: end_of(agent, self.ends.get(id).copied().max(launch.and_then(|launch| launch.end))),
             started_at: agent
                 .thread

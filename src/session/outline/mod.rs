@@ -1,7 +1,8 @@
 //! What is worth keeping of a session once its transcripts are gone.
 //!
 //! An outline is made from any run of lines, and outlines merge. So a file can be read in pieces, from a cursor, or
-//! twice. Outlines are stored as JSON in `history.db`: add fields with a default, and never rename one.
+//! twice. Outlines are stored as JSON in `history.db`: never rename a field, and give any
+//! change a new format number, or an older release would drop what it does not know.
 
 mod agents;
 mod notes;
@@ -12,8 +13,11 @@ pub(crate) use agents::{AgentState, LinkedAgent};
 use serde::{Deserialize, Serialize};
 
 use super::limit::Limit;
-use crate::time::{MINUTE, Millis};
-use crate::transcript::TranscriptFile;
+use crate::time::Millis;
+use crate::transcript::{FileKind, TranscriptFile};
+
+/// Only the first failures in a run of lines can be of a launch that came before that run.
+const UNSETTLED_CALLS: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -61,6 +65,8 @@ pub(crate) enum ServerState {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ThreadOutline {
+    /// A hash of the path of the file that it was read from.
+    source: Option<u32>,
     pub first_at: Option<Millis>,
     pub last_at: Option<Millis>,
     replied_at: Option<Millis>,
@@ -137,7 +143,12 @@ struct End {
 impl Outline {
     pub fn in_file(file: &TranscriptFile, session: &str) -> Self {
         let filed_under = file.session_id().filter(|&named| named != session).map(str::to_owned);
-        Self { project: Some(file.project().to_owned()), filed_under, ..Self::default() }
+        let mut outline = Self { project: Some(file.project().to_owned()), filed_under, ..Self::default() };
+        if file.kind != FileKind::AgentMeta {
+            outline.thread(file.agent_id()).source =
+                Some(xxhash_rust::xxh3::xxh3_64(file.path().as_os_str().as_encoded_bytes()) as u32);
+        }
+        outline
     }
 
     pub fn agent_ids(&self) -> impl Iterator<Item = &String> {
@@ -223,6 +234,7 @@ impl Outline {
         self.failed_calls.retain(|(id, end)| {
             self.launches.get_mut(id).map(|launch| launch.end = launch.end.max(Some(*end))).is_none()
         });
+        self.failed_calls.truncate(UNSETTLED_CALLS);
     }
 }
 
@@ -231,9 +243,9 @@ impl ThreadOutline {
         self.first_prompt.as_ref()?.title.as_deref()
     }
 
-    /// An old copy of the file, as syncing between machines leaves. Lines of one file are out of order by far less.
+    /// An old copy of the file, as syncing between machines leaves. Within one file the order of lines decides.
     fn is_stale_beside(&self, other: &Self) -> bool {
-        self.last_at.zip(other.last_at).is_some_and(|(own, other)| own + MINUTE < other)
+        self.source != other.source && self.last_at.zip(other.last_at).is_some_and(|(own, other)| own < other)
     }
 
     fn merge(&mut self, mut later: Self) {
@@ -244,6 +256,7 @@ impl ThreadOutline {
         keep_least(&mut self.first_prompt, later.first_prompt);
         self.last_at = self.last_at.max(later.last_at);
         self.replied_at = self.replied_at.max(later.replied_at);
+        update(&mut self.source, later.source);
         update(&mut self.phase, later.phase);
         update(&mut self.model, later.model);
         update(&mut self.requested_model, later.requested_model);

@@ -3,7 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    AgentMeta, AgentState, End, FirstPrompt, Launch, Outline, Phase, ServerState, ThreadOutline, keep_least, update,
+    AgentMeta, AgentOutline, AgentState, End, FirstPrompt, Launch, Outline, Phase, ServerState, ThreadOutline,
+    keep_least, update,
 };
 use crate::hook::catalogue::server_in_tool_names;
 use crate::session::limit::Limit;
@@ -78,9 +79,12 @@ impl Outline {
         });
     }
 
-    fn thread(&mut self, agent: Option<&str>) -> &mut ThreadOutline {
+    pub(super) fn thread(&mut self, agent: Option<&str>) -> &mut ThreadOutline {
         let Some(id) = agent else { return &mut self.main };
-        &mut self.agents.entry(id.to_owned()).or_default().thread
+        if !self.agents.contains_key(id) {
+            self.agents.insert(id.to_owned(), AgentOutline::default());
+        }
+        self.agents.get_mut(id).map_or(&mut self.main, |agent| &mut agent.thread)
     }
 
     fn thread_seen(&mut self, agent: Option<&str>, at: Millis) -> &mut ThreadOutline {

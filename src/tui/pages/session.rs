@@ -28,7 +28,7 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     page.field(
         "client's",
         session.client_total().map(|total| {
-            format!("{total:.4} at its last exit, with calls that leave no line, and what a fork inherited")
+            format!("{total:.4} at its last exit. It adds calls that leave no line and what a fork inherited, and restarts after a crash")
         }),
     );
     page.field("started", session.started_at.map(moment));

@@ -75,10 +75,11 @@ fn finding_row(checkup: &Checkup, finding: &Finding, columns: usize) -> Row {
     lines.extend((wrapped.len() > 1).then(|| cell(format!("  {}", wrapped[1..].join(" ")), PLAIN)));
 
     let failures = finding.hook().map_or(0, |index| checkup.runs[index].failed);
-    let event = finding.hook().map(|index| cell(checkup.setup.hooks()[index].event(), FAINT));
+    let file = finding.location().file().file_name().unwrap_or_default().to_string_lossy();
+    let place = finding.hook().map_or(&*file, |index| checkup.setup.hooks()[index].event());
     let consequence = cell(text::cut(finding.consequence(), columns.saturating_sub(2)), style);
     let parts = vec![
-        (2, event.unwrap_or_default()),
+        (2, cell(place, FAINT)),
         (0, consequence),
         (1, if failures > 0 { cell(format!("failed {failures}×"), style) } else { Vec::new() }),
     ];

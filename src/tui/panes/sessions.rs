@@ -55,7 +55,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     };
     let rows = Rows::new(COLUMNS, entries, move |entry| match entry {
         Entry::Session(session) => {
-            let is_vital = session.state() <= State::Working || session.limited_until.is_some();
+            let is_vital = session.state() <= State::Working || session.limited_until.is_some() || session.has_failed();
             place(session_row(view, session), session_action(view, session), "  ".to_owned(), is_vital)
         }
         Entry::Agent(session, agent, branch) => {
@@ -177,6 +177,7 @@ fn session_action(view: View, session: &Session) -> Cell {
         (None, Some(doing)) => doing_cell(view, doing),
         _ if action.is_empty() => Vec::new(),
         _ if session.limited_until.is_some() && session.state() != State::Working => cell(format!("▲ {action}"), BAD),
+        _ if session.has_failed() => cell(format!("✖ {action}"), BAD),
         _ => cell(action, FAINT),
     }
 }
