@@ -48,6 +48,27 @@ pub fn escape_in_json(json: &str) -> Cow<'_, str> {
     Cow::Owned(json.chars().map(escaped).collect())
 }
 
+/// JSON with U+FFFD for each lone surrogate. The client cuts long text between the halves of a pair, and serde_json
+/// refuses such a string.
+pub fn repair_json(bytes: &[u8]) -> String {
+    let json = &*String::from_utf8_lossy(bytes);
+    let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut repaired = String::with_capacity(json.len());
+    let mut rest = json;
+    while let Some(start) = rest.find('\\') {
+        repaired.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
+            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
+            _ => (rest.ceil_char_boundary(2), None),
+        };
+        repaired.push_str(replacement.unwrap_or(&rest[..length]));
+        rest = &rest[length..];
+    }
+    repaired + rest
+}
+
 /// Sanitised text on one line, with runs of white space folded.
 pub fn one_line(text: &str) -> String {
     sanitise(text).split_whitespace().collect::<Vec<_>>().join(" ")

@@ -19,6 +19,7 @@ pub(crate) use call::PriceClass;
 pub use call::{Call, Tokens};
 pub(crate) use extract::RequestFinder;
 pub use ledger::Ledger;
+pub(crate) use model::short_model_name;
 pub use money::Money;
 pub(crate) use prices::PriceEntries;
 pub use prices::Prices;

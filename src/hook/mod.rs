@@ -1,10 +1,44 @@
-//! The hook protocol: events, matchers and handlers, as Claude Code understands them.
+//! Write a Claude Code hook that cannot be silently wrong.
+//!
+//! [`Event::decode`] gives a hook's input as a typed value. Each event's `respond` gives a [`Response`] that offers only
+//! what that event accepts. A [`Runner`] ties the two to stdin, stdout and the exit status:
+//!
+//! ```no_run
+//! use cch_top::hook::{Fail, Runner, Tool, event::PreToolUse};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Runner::new(Fail::Closed)
+//!         .on("Bash", |event: &PreToolUse| match &event.tool {
+//!             Tool::Bash(bash) if bash.command.contains("rm -rf") => event.respond().deny("Delete files one by one"),
+//!             _ => event.respond(),
+//!         })
+//!         .run()
+//! }
+//! ```
 
 pub(crate) mod catalogue;
+pub(crate) mod channels;
+pub mod event;
 mod handler;
 pub(crate) mod launch;
 pub(crate) mod matcher;
+mod response;
+mod runner;
+mod sample;
 pub(crate) mod shape;
 mod shell;
+#[cfg(all(test, feature = "app"))]
+mod tests;
+pub mod tool;
+pub(crate) mod verdict;
+mod wire;
 
+#[doc(inline)]
+pub use event::{Event, EventType};
 pub use handler::{Handler, HandlerType};
+pub use response::{Output, Response};
+pub use runner::{Fail, Runner};
+pub use sample::sample;
+#[doc(inline)]
+pub use tool::Tool;
+pub use wire::DecodeError;

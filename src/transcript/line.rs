@@ -84,7 +84,7 @@ impl<'a> Line<'a> {
     /// Decodes the record into a type of your own, or into a `serde_json::Value`.
     /// Lone surrogates and bytes that are not UTF-8 become U+FFFD.
     pub fn payload<T: serde::de::DeserializeOwned>(&self) -> serde_json::Result<T> {
-        serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(self.bytes())))
+        serde_json::from_str(&crate::text::repair_json(self.bytes()))
     }
 
     /// The compaction that this record marks, if it is a boundary.
@@ -108,23 +108,4 @@ impl fmt::Debug for Line<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Line").field("kind", &self.kind()).field("range", &self.range()).finish_non_exhaustive()
     }
-}
-
-/// The client cuts long text between the halves of a surrogate pair, and serde_json refuses such a string.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut repaired = String::with_capacity(json.len());
-    let mut rest = json;
-    while let Some(start) = rest.find('\\') {
-        repaired.push_str(&rest[..start]);
-        rest = &rest[start..];
-        let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
-            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
-            _ => (rest.ceil_char_boundary(2), None),
-        };
-        repaired.push_str(replacement.unwrap_or(&rest[..length]));
-        rest = &rest[length..];
-    }
-    repaired + rest
 }

@@ -6,6 +6,8 @@ mod support;
 mod architecture;
 mod configured;
 mod cost;
+mod hook_events;
+mod hook_runner;
 mod inventory;
 mod lint;
 mod lint_commands;

@@ -5,6 +5,7 @@ mod support;
 
 mod configuration;
 mod cost;
+mod hook_tools;
 mod run;
 mod sessions;
 mod store;

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses a part of this module")]
 
 pub mod lines;
+pub mod outcomes;
 
 use std::fs;
 use std::io::Write;

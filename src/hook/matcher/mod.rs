@@ -4,7 +4,7 @@ mod outline;
 
 use regress::Regex;
 
-use super::catalogue::{self, CATALOGUE, Event};
+use super::catalogue::{self, CATALOGUE, Event, SubjectKind};
 use outline::Outline;
 
 /// Longer regular expressions are not evaluated.
@@ -54,6 +54,18 @@ impl<'a> Matcher<'a> {
             Self::Pattern(pattern) => pattern.matches(value),
             Self::Invalid(_) => Some(false),
             Self::TooLong => None,
+        }
+    }
+
+    /// Whether it lets `event` through, given the value of the field that the event's matchers are compared with.
+    pub fn fires(&self, event: &Event, value: &str) -> Option<bool> {
+        match event.matcher.as_ref().map(|subject| (subject.kind, subject.field.as_str())) {
+            Some((SubjectKind::Tool, _)) => {
+                self.matches_tool(CATALOGUE.tool_aliases.get(value).map_or(value, String::as_str))
+            }
+            Some((SubjectKind::File, _)) => self.matches(value.rsplit(['/', '\\']).next().unwrap_or(value)),
+            Some((_, "to_model")) => self.matches(&format!("claude-{}", crate::cost::short_model_name(value))),
+            _ => self.matches(value),
         }
     }
 

@@ -1,24 +1,17 @@
 //! `cch-top hooks`.
 
-use clap::Args;
 use color_eyre::Result;
 use serde_json::json;
 
-use super::output::{self, Output};
-use super::table::Table;
-use super::{Context, Verdict};
+use super::Format;
 use crate::checkup::{Checkup, Runs};
+use crate::cli::Context;
+use crate::cli::output::{self, Output};
+use crate::cli::table::Table;
 use crate::columns::{Column, Fit};
 use crate::lint::{Finding, Severity};
 use crate::settings::Hook;
 use crate::{Places, format, text};
-
-#[derive(Args)]
-pub(super) struct Arguments {
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-}
 
 #[derive(serde::Serialize)]
 struct Listed<'a> {
@@ -39,14 +32,14 @@ const COLUMNS: [Column; 9] = [
     Column::new("LAST ERROR", Fit::Text(20), 4),
 ];
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Result<()> {
     let places = context.places();
     let Checkup { setup, runs, findings, .. } = context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
     output::warn(is_held_back.then_some("this folder is not trusted yet, so an interactive session runs no hook"));
 
-    if arguments.json {
+    if format == Format::Json {
         let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| Listed { hook, runs });
         output.json(&json!({"hooks": listed.collect::<Vec<_>>()}))?;
     } else if setup.hooks().is_empty() {
@@ -60,7 +53,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         }
         table.print(output)?;
     }
-    Ok(Verdict::Fine)
+    Ok(())
 }
 
 fn row(hook: &Hook, runs: &Runs, fault: Option<&Finding>, places: &Places) -> [String; 9] {

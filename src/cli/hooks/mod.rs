@@ -1,0 +1,52 @@
+//! `cch-top hooks`, and the commands under it.
+
+mod list;
+mod payload;
+mod verdict;
+
+use clap::{Args, Subcommand};
+use color_eyre::Result;
+
+use super::output::Output;
+use super::{Context, Verdict};
+use crate::hook::catalogue::{CATALOGUE, Event};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a realistic input, to pipe into a script
+    Payload(payload::Arguments),
+    /// Read a script's output, and say what Claude Code would do with it
+    Verdict(verdict::Arguments),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+    let format = if arguments.json { Format::Json } else { Format::Text };
+    match &arguments.command {
+        None => list::run(format, context, output),
+        Some(Command::Payload(arguments)) => payload::run(arguments, context, output),
+        Some(Command::Verdict(arguments)) => verdict::run(arguments, format, output),
+    }?;
+    Ok(Verdict::Fine)
+}
+
+fn event(name: &str) -> Result<&'static Event, String> {
+    let likeness =
+        |event: &&Event| (strsim::jaro_winkler(&name.to_lowercase(), &event.name.to_lowercase()) * 1000.0) as u32;
+    let nearest = CATALOGUE.events.iter().max_by_key(likeness).map_or("", |event| &event.name);
+    CATALOGUE.event(name).ok_or_else(|| format!("there is no such event; the nearest is {nearest}"))
+}

@@ -1,0 +1,70 @@
+//! The fields that every event has.
+
+use super::values::{EffortLevel, PermissionMode};
+use crate::hook::wire::{DecodeError, Member, Object, Source, wire_structs};
+
+/// These sit beside an event's own fields, so the event keeps the unknown keys and this has no `extra`.
+macro_rules! common {
+    ($($(#[$about:meta])* $field:ident: $type:ty,)*) => {
+        /// The fields that every event has.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub struct Common {
+            $($(#[$about])* pub $field: $type,)*
+        }
+
+        impl Member for Common {
+            fn take(source: &mut Source, _: &'static str) -> Result<Self, DecodeError> {
+                Ok(Self { $($field: Member::take(source, stringify!($field))?,)* })
+            }
+
+            fn put(&self, _: &str, object: &mut Object) {
+                $(self.$field.put(stringify!($field), object);)*
+            }
+
+            #[cfg(test)]
+            fn keys(_: &'static str) -> Vec<(&'static str, bool)> {
+                [$(<$type>::keys(stringify!($field))),*].concat()
+            }
+        }
+    };
+}
+
+common! {
+    /// The session. It changes on `/clear`.
+    session_id: String,
+    /// The session's transcript, which may lag behind the event.
+    transcript_path: String,
+    /// The working directory, which follows `cd` and worktrees.
+    cwd: String,
+    /// Shared by all events of one prompt.
+    prompt_id: Option<String>,
+    /// How permissions are asked for.
+    permission_mode: Option<PermissionMode>,
+    /// Present only inside a subagent. This, and not `agent_type`, tells one from the main thread.
+    agent_id: Option<String>,
+    /// The subagent's type, or the main thread's under `--agent`.
+    agent_type: Option<String>,
+    /// How hard the model thinks.
+    effort: Option<Effort>,
+    /// The model's id, which may end in `[1m]`.
+    model: Option<String>,
+    /// The model's window.
+    context_window: Option<ContextWindow>,
+    /// A folder for temporary files.
+    scratchpad_dir: Option<String>,
+}
+
+wire_structs! {
+    /// How hard the model thinks.
+    Effort {
+        /// The level.
+        level: EffortLevel,
+    }
+
+    /// The model's window.
+    ContextWindow {
+        /// In tokens.
+        context_window_size: u64,
+    }
+}

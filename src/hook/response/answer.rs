@@ -1,0 +1,129 @@
+//! An answer of any event, and the client's rules for putting several together.
+
+use serde_json::{Value, json};
+
+use crate::hook::wire::Object;
+
+/// From the weakest to the strongest.
+const DECISIONS: [&str; 4] = ["allow", "ask", "defer", "deny"];
+const ACTIONS: [&str; 3] = ["accept", "cancel", "decline"];
+
+/// What a hook's process prints, and how it exits.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// JSON, plain text for the two events that take that, or nothing.
+    pub stdout: String,
+    /// A failure, or the reason for an exit status of 2.
+    pub stderr: String,
+    /// The exit status.
+    pub status: u8,
+}
+
+impl Output {
+    /// `stdout` as JSON, for tests. It is `null` if that is not JSON.
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(in crate::hook) struct Answer {
+    pub top: Object,
+    pub specific: Object,
+    /// For an event that can be blocked only by exit status 2.
+    pub refusal: Option<String>,
+    /// For an event that reads plain text.
+    pub plain: Option<String>,
+    /// The tool that a changed input is for.
+    pub input_for: Option<String>,
+}
+
+impl Answer {
+    pub fn top(fields: Value) -> Self {
+        Self { top: object(fields), ..Self::default() }
+    }
+
+    pub fn specific(fields: Value) -> Self {
+        Self { specific: object(fields), ..Self::default() }
+    }
+
+    pub fn merge(&mut self, mut later: Self) {
+        let rank = |fields: &Object, key: &str, order: &[&str]| {
+            order.iter().position(|word| fields.get(key).is_some_and(|value| value == word))
+        };
+        // The weaker of two decisions goes, with what belongs to it.
+        for (key, companion, order) in
+            [("permissionDecision", "permissionDecisionReason", &DECISIONS[..]), ("action", "content", &ACTIONS)]
+        {
+            let (own, other) = (rank(&self.specific, key, order), rank(&later.specific, key, order));
+            if own != other {
+                let weaker = if own < other { &mut self.specific } else { &mut later.specific };
+                weaker.retain(|known, _| known != key && known != companion);
+            }
+        }
+        merge_fields(&mut self.top, later.top);
+        merge_fields(&mut self.specific, later.specific);
+        self.refusal = joined(self.refusal.take(), later.refusal);
+        self.plain = joined(self.plain.take(), later.plain);
+        self.input_for = later.input_for.or(self.input_for.take());
+    }
+
+    pub fn to_json(&self, event: &str) -> Value {
+        let mut answer = self.top.clone();
+        if !self.specific.is_empty() {
+            let named = object(json!({"hookEventName": event})).into_iter().chain(self.specific.clone());
+            answer.insert("hookSpecificOutput".to_owned(), Object::from_iter(named).into());
+        }
+        answer.into()
+    }
+
+    pub fn output(&self, event: &str) -> Output {
+        // A command's stdout is either JSON or text, and a block matters more than a summary's instructions.
+        let stdout = match (self.specific.get("worktreePath").and_then(Value::as_str), &self.plain) {
+            (Some(path), _) => format!("{path}\n"),
+            (_, Some(text)) if !self.top.contains_key("decision") => format!("{text}\n"),
+            _ if self.top.is_empty() && self.specific.is_empty() => String::new(),
+            _ => format!("{}\n", self.to_json(event)),
+        };
+        let stderr = self.refusal.as_ref().map(|reason| format!("{reason}\n"));
+        Output { stdout, status: if stderr.is_some() { 2 } else { 0 }, stderr: stderr.unwrap_or_default() }
+    }
+}
+
+fn object(fields: Value) -> Object {
+    if let Value::Object(fields) = fields { fields } else { Object::new() }
+}
+
+fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
+    first.into_iter().chain(second).reduce(|first, second| format!("{first}\n{second}"))
+}
+
+/// Texts and lists add up. Of anything else the last wins, except that a denial is never undone.
+fn merge_fields(known: &mut Object, later: Object) {
+    const ADDED_UP: [&str; 7] = [
+        "additionalContext",
+        "systemMessage",
+        "reason",
+        "stopReason",
+        "permissionDecisionReason",
+        "classifierContext",
+        "message",
+    ];
+    for (key, value) in later {
+        match (known.get_mut(&key), value) {
+            (Some(Value::String(text)), Value::String(more)) if ADDED_UP.contains(&key.as_str()) => {
+                *text += &format!("\n{more}")
+            }
+            (Some(Value::String(text)), Value::String(more)) if key == "terminalSequence" => *text += &more,
+            (Some(Value::Array(items)), Value::Array(more)) if key != "updatedToolOutput" => items.extend(more),
+            (Some(Value::Object(own)), Value::Object(other))
+                if key == "decision" && own["behavior"] == other["behavior"] =>
+            {
+                merge_fields(own, other)
+            }
+            (Some(own), _) if key == "decision" && own["behavior"] == "deny" => {}
+            (_, value) => drop(known.insert(key, value)),
+        }
+    }
+}

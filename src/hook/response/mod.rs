@@ -1,0 +1,72 @@
+//! Answers that only the right event accepts.
+
+mod answer;
+mod particular;
+mod shared;
+
+use std::marker::PhantomData;
+
+pub(super) use answer::Answer;
+pub use answer::Output;
+use serde_json::{Value, json};
+#[cfg(test)]
+pub(super) use shared::ACCEPTED;
+
+use super::EventType;
+
+/// An answer to the event `E`, from that event's `respond`. It has methods only for what `E` accepts.
+///
+/// The default is neutral: it prints nothing, and the client goes on as if there were no hook. Methods add up as
+/// separate hooks do, so a denial is never undone by a later `allow`.
+///
+/// ```
+/// use cch_top::hook::{Response, event::PreToolUse};
+///
+/// let answer = Response::<PreToolUse>::default().deny("Not on Fridays").to_json();
+/// assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "PreToolUse");
+/// ```
+///
+/// An answer that the client would drop does not compile:
+///
+/// ```compile_fail,E0599
+/// # use cch_top::hook::{Response, event::PostToolUse};
+/// Response::<PostToolUse>::default().deny("Too late");
+/// ```
+///
+/// ```compile_fail,E0599
+/// # use cch_top::hook::{Response, event::SessionEnd};
+/// Response::<SessionEnd>::default().add_context("Nobody is listening");
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use = "an answer does nothing until it is returned"]
+pub struct Response<E> {
+    pub(super) answer: Answer,
+    event: PhantomData<fn(E)>,
+}
+
+impl<E: EventType> Default for Response<E> {
+    fn default() -> Self {
+        Self { answer: Answer::default(), event: PhantomData }
+    }
+}
+
+impl<E: EventType> Response<E> {
+    fn with(mut self, more: Answer) -> Self {
+        self.answer.merge(more);
+        self
+    }
+
+    /// The body that an http hook replies with. An answer that needs exit status 2 has no such form.
+    pub fn to_json(&self) -> Value {
+        self.answer.to_json(E::NAME)
+    }
+
+    /// What a command hook prints, and its exit status.
+    pub fn output(&self) -> Output {
+        self.answer.output(E::NAME)
+    }
+
+    fn with_terminal_sequence(self, sequence: String) -> Self {
+        self.with(Answer::top(json!({"terminalSequence": sequence})))
+    }
+}

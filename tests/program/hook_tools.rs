@@ -1,0 +1,73 @@
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::Home;
+use crate::support::outcomes::outcomes;
+
+fn verdict(arguments: &[&str], stdout: &str) -> String {
+    let home = Home::new();
+    let input = std::fs::File::open(home.write("stdout", stdout)).unwrap();
+    String::from_utf8(
+        home.command(&[&["hooks", "verdict"], arguments].concat()).stdin(Stdio::from(input)).output().unwrap().stdout,
+    )
+    .unwrap()
+}
+
+#[test]
+fn verdicts_on_pre_tool_use_are_the_real_clients() {
+    for outcome in outcomes() {
+        let status = outcome.status.to_string();
+        let mut arguments = vec!["PreToolUse", "--json", "--exit", &status];
+        arguments.extend(
+            outcome
+                .options
+                .get("onFailure")
+                .map(|_| "--on-failure=block")
+                .or(outcome.options.get("async").map(|_| "--async")),
+        );
+        let said: Value = serde_json::from_str(&verdict(&arguments, &outcome.stdout)).unwrap();
+        assert_eq!(said["blocked"], outcome.is_blocked, "{} {arguments:?}", outcome.stdout);
+    }
+}
+
+#[test]
+fn a_verdict_says_who_hears_what_and_what_is_dropped() {
+    let answer = json!({"decision": "block", "reason": "Test first", "systemMessage": "Hm", "additionalContext": "x"})
+        .to_string();
+    let expected = "Blocked: the agent keeps working.\nTo the model, from `reason`: Test first\nTo the user, from `systemMessage`: Hm\n\
+                    Dropped `additionalContext`: it belongs inside `hookSpecificOutput`.\n";
+    assert_eq!(verdict(&["Stop"], &answer), expected);
+    assert!(verdict(&["SessionStart"], "Today: discounts\n").contains("To the model, from stdout: Today: discounts"));
+    assert!(verdict(&["PostToolUse"], "formatted").contains("only to the debug log"));
+    assert!(verdict(&["PermissionRequest", "--exit", "2"], "").starts_with("Not blocked"));
+    assert!(
+        verdict(&["UserPromptSubmit", "--exit", "2", "--stderr", "No"], "").contains("To the user, from stderr: No")
+    );
+    assert!(verdict(&["WorktreeCreate"], "").starts_with("Blocked: no worktree"));
+    assert!(
+        verdict(&["PreToolUse"], r#"{"hookSpecificOutput": {"permissionDecision": "deny"}}"#)
+            .contains(r#"needs `"hookEventName": "PreToolUse"`"#)
+    );
+}
+
+#[test]
+fn a_payload_is_for_the_tool_and_the_project() {
+    let home = Home::new();
+    let payload = home.json(&["hooks", "payload", "PostToolUse", "--tool", "Write"]);
+    assert_eq!(
+        json!([payload["hook_event_name"], payload["tool_name"], payload["cwd"]]),
+        json!(["PostToolUse", "Write", home.project()])
+    );
+    assert!(
+        payload["tool_input"]["file_path"].as_str().unwrap().starts_with(home.project().to_str().unwrap())
+            && payload["tool_response"]["type"].is_string()
+    );
+    for (arguments, message) in [
+        (&["preToolUse"][..], "the nearest is PreToolUse"),
+        (&["Stop", "--tool", "Bash"], "Stop is not about a tool call"),
+    ] {
+        let outcome = home.run(&[&["hooks", "payload"], arguments].concat());
+        assert!(outcome.code == 2 && outcome.stderr.contains(message), "{}", outcome.stderr);
+    }
+}
