@@ -6,6 +6,8 @@ use std::path::Path;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use super::fix::{Change, Fix, Safety};
+use crate::settings::document::Edit;
 use crate::settings::{Location, Problem};
 use crate::{secret, text};
 
@@ -45,12 +47,13 @@ pub struct Finding {
     help: String,
     location: Location,
     hook: Option<usize>,
+    pub(crate) fix: Option<Fix>,
 }
 
 impl Finding {
     pub(super) fn new(severity: Severity, location: Location, message: impl AsRef<str>) -> Self {
         let (message, consequence, help) = (text::one_line(message.as_ref()), String::new(), String::new());
-        Self { code: "", severity, message, consequence, help, location, hook: None }
+        Self { code: "", severity, message, consequence, help, location, hook: None, fix: None }
     }
 
     pub(super) fn of_problem(severity: Severity, problem: &Problem) -> Self {
@@ -63,6 +66,15 @@ impl Finding {
 
     pub(super) fn mended_by(self, help: impl AsRef<str>) -> Self {
         Self { help: text::one_line(help.as_ref()), ..self }
+    }
+
+    pub(super) fn fixed_by(self, safety: Safety, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let edits = Vec::from_iter(edits);
+        Self { fix: (!edits.is_empty()).then_some(Fix { safety, change: Change::Edits(edits) }), ..self }
+    }
+
+    pub(super) fn fixed_by_making_executable(self, script: &Path) -> Self {
+        Self { fix: Some(Fix { safety: Safety::Safe, change: Change::MakeExecutable(script.to_owned()) }), ..self }
     }
 
     pub(super) fn about(self, hook: impl Into<Option<usize>>) -> Self {

@@ -13,6 +13,7 @@
 
 mod context;
 mod finding;
+pub(crate) mod fix;
 mod rule;
 mod rules;
 

@@ -1,6 +1,7 @@
 //! Configuration documents that know where each value is written.
 
 mod bounded;
+mod edit;
 mod json;
 mod location;
 
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 pub(crate) use bounded::Bounded;
+pub(crate) use edit::{Edit, edited};
 pub(crate) use json::keep_members;
 pub use location::Location;
 
