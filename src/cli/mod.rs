@@ -9,6 +9,7 @@ mod inventory;
 mod lint;
 mod output;
 mod sessions;
+mod spec;
 mod status;
 mod table;
 mod tail;
@@ -52,6 +53,8 @@ enum Command {
     Hooks(hooks::Arguments),
     /// Check hooks and the rest of the configuration
     Lint(lint::Arguments),
+    /// Show the hook catalogue, or compare it with the Agent SDK's
+    Spec(spec::Arguments),
     /// Delete a project, or all before a date, from cch-top's own history
     Forget(forget::Arguments),
 }
@@ -96,6 +99,7 @@ fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
         Command::Inventory(arguments) => inventory::run(&arguments, &context, output),
         Command::Hooks(arguments) => hooks::run(&arguments, &context, output),
         Command::Lint(arguments) => lint::run(&arguments, &context, output),
+        Command::Spec(arguments) => spec::run(&arguments, output),
         Command::Forget(arguments) => forget::run(&arguments, &context, output),
     }
 }

@@ -1,4 +1,4 @@
-//! Events, handler fields and tool names, from `assets/hook-catalogue.json`.
+//! Events, handler fields and tool names, from `assets/hook-catalogue.json` and the SDK's list of tools.
 
 use std::sync::LazyLock;
 
@@ -7,9 +7,14 @@ use serde::Deserialize;
 
 use super::HandlerType;
 use super::shape::Shape;
+use super::spec;
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../assets/hook-catalogue.json")).expect("the bundled catalogue is valid")
+    let mut catalogue: Catalogue =
+        serde_json::from_str(include_str!("../../assets/hook-catalogue.json")).expect("the bundled catalogue is valid");
+    catalogue.tools.extend(spec::BUILT_IN.tools.iter().cloned());
+    catalogue.tools.sort_by_cached_key(|tool| tool.to_lowercase());
+    catalogue
 });
 
 #[derive(Debug, Deserialize)]
@@ -17,7 +22,8 @@ pub struct Catalogue {
     pub events: Vec<Event>,
     pub every_handler: Shape,
     pub handlers: IndexMap<HandlerType, Shape>,
-    /// Not complete: the client has tools that it does not publish.
+    /// The SDK's list, and those that the asset adds. Not complete: the client has tools that it does not publish.
+    #[serde(rename = "unlisted_tools")]
     pub tools: Vec<String>,
     /// Former names that still match, each with today's.
     pub tool_aliases: IndexMap<String, String>,

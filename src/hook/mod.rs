@@ -27,6 +27,7 @@ mod runner;
 mod sample;
 pub(crate) mod shape;
 mod shell;
+pub(crate) mod spec;
 #[cfg(all(test, feature = "app"))]
 mod tests;
 pub mod tool;

@@ -8,6 +8,7 @@ mod cost;
 mod hook_tools;
 mod run;
 mod sessions;
+mod spec;
 mod store;
 mod tail;
 #[cfg(unix)]

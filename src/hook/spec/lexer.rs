@@ -1,0 +1,65 @@
+//! Splits TypeScript declarations into tokens, dropping comments.
+
+use super::Error;
+
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    /// As written, with the quotes of a string.
+    pub text: &'a str,
+    pub line: usize,
+}
+
+impl<'a> Token<'a> {
+    pub fn is_word(self) -> bool {
+        self.text.starts_with(is_word_character)
+    }
+
+    pub fn string(self) -> Option<&'a str> {
+        let is_string = self.text.starts_with(['\'', '"']) || self.text.starts_with('`') && !self.text.contains("${");
+        is_string.then(|| &self.text[1..self.text.len() - 1])
+    }
+
+    /// A property's name may be quoted or bare.
+    pub fn name(self) -> &'a str {
+        self.string().unwrap_or(self.text)
+    }
+}
+
+pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, Error> {
+    let (mut tokens, mut rest, mut line) = (Vec::new(), source.trim_start_matches('\u{feff}'), 1);
+    while let Some(first) = rest.chars().next() {
+        let unclosed = |what| Error::Syntax { line, problem: format!("a {what} is never closed") };
+        let length = match first {
+            '/' if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
+            '/' if rest.starts_with("/*") => rest[2..].find("*/").ok_or_else(|| unclosed("comment"))? + 4,
+            '\'' | '"' | '`' => string_length(rest, first).ok_or_else(|| unclosed("string"))?,
+            '=' if rest.starts_with("=>") => 2,
+            _ if is_word_character(first) => rest.find(|next| !is_word_character(next)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let text;
+        (text, rest) = rest.split_at(length);
+        if !(first.is_whitespace() || text.starts_with("//") || text.starts_with("/*")) {
+            tokens.push(Token { text, line });
+        }
+        line += text.matches('\n').count();
+    }
+    Ok(tokens)
+}
+
+fn string_length(text: &str, quote: char) -> Option<usize> {
+    let mut characters = text.char_indices().skip(1);
+    loop {
+        match characters.next()? {
+            (_, '\\') => _ = characters.next(),
+            (index, character) if character == quote => return Some(index + 1),
+            (_, '\n') if quote != '`' => return None,
+            _ => {}
+        }
+    }
+}
+
+/// With the dot and the minus, a qualified name or a number is one token.
+fn is_word_character(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '$' | '.' | '-')
+}

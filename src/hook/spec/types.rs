@@ -1,0 +1,111 @@
+//! TypeScript types, and the one way in which each is written out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+/// Deeper types are refused, which keeps every recursion over them within the stack.
+pub const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Type {
+    Literal(String),
+    /// A keyword, a number or a reference, with its type arguments.
+    Name(String, Vec<Type>),
+    Object(Members),
+    Union(BTreeSet<Type>),
+    Intersection(Vec<Type>),
+    Array(Box<Type>),
+    Tuple(Vec<Type>),
+    /// `Whole[Key]`.
+    Index(Box<Type>, Box<Type>),
+    /// A function, a mapped type or the like, which is only compared as text.
+    Opaque(String),
+}
+
+pub type Members = BTreeMap<String, Member>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Member {
+    pub value: Type,
+    pub optional: bool,
+}
+
+impl Type {
+    pub fn union(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut flat = BTreeSet::new();
+        for part in parts {
+            match part {
+                Self::Union(inner) => flat.extend(inner),
+                other => _ = flat.insert(other),
+            }
+        }
+        if flat.len() == 1 { flat.pop_first().expect("there is one") } else { Self::Union(flat) }
+    }
+
+    pub fn variants(&self) -> Vec<&Self> {
+        match self {
+            Self::Union(parts) => parts.iter().collect(),
+            other => vec![other],
+        }
+    }
+
+    /// The strings of a literal, or of a union or tuple of nothing else.
+    pub fn literals(&self) -> Option<Vec<&str>> {
+        let parts = match self {
+            Self::Tuple(parts) => parts.iter().collect(),
+            Self::Array(element) => element.variants(),
+            other => other.variants(),
+        };
+        parts.into_iter().map(|part| if let Self::Literal(text) = part { Some(text.as_str()) } else { None }).collect()
+    }
+
+    pub fn is(&self, keyword: &str) -> bool {
+        matches!(self, Self::Name(name, _) if name == keyword)
+    }
+
+    pub fn members(&self) -> Option<&Members> {
+        if let Self::Object(members) = self { Some(members) } else { None }
+    }
+
+    /// The count of its parts, as a measure of the work to copy it.
+    pub fn size(&self) -> usize {
+        1 + match self {
+            Self::Literal(text) | Self::Opaque(text) => text.len() / 32,
+            Self::Name(_, parts) | Self::Intersection(parts) | Self::Tuple(parts) => parts.iter().map(Self::size).sum(),
+            Self::Union(parts) => parts.iter().map(Self::size).sum(),
+            Self::Object(members) => members.values().map(|member| member.value.size()).sum(),
+            Self::Array(element) => element.size(),
+            Self::Index(whole, key) => whole.size() + key.size(),
+        }
+    }
+
+    fn as_operand(&self) -> String {
+        if matches!(self, Self::Union(_) | Self::Intersection(_)) { format!("({self})") } else { self.to_string() }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let list = |parts: &[Self]| parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Literal(text) => write!(out, "'{text}'"),
+            Self::Opaque(text) => out.write_str(text),
+            Self::Name(name, arguments) if arguments.is_empty() => out.write_str(name),
+            Self::Name(name, arguments) => write!(out, "{name}<{}>", list(arguments)),
+            Self::Object(members) => {
+                let members = members.iter().map(|(name, Member { value, optional })| {
+                    format!("{name}{}: {value}", if *optional { "?" } else { "" })
+                });
+                write!(out, "{{{}}}", members.collect::<Vec<_>>().join("; "))
+            }
+            Self::Union(parts) if parts.is_empty() => out.write_str("never"),
+            Self::Union(parts) => out.write_str(&parts.iter().map(Self::as_operand).collect::<Vec<_>>().join(" | ")),
+            Self::Intersection(parts) => {
+                out.write_str(&parts.iter().map(Self::as_operand).collect::<Vec<_>>().join(" & "))
+            }
+            Self::Array(element) => write!(out, "{}[]", element.as_operand()),
+            Self::Tuple(parts) => write!(out, "[{}]", list(parts)),
+            Self::Index(whole, key) => write!(out, "{}[{key}]", whole.as_operand()),
+        }
+    }
+}
