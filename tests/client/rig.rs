@@ -24,6 +24,9 @@ impl Rig {
         let file = out.path().join("scenario.json");
         std::fs::write(&file, scenario.to_string()).unwrap();
         let mut command = Command::new(repository().join("tests/rig/rig"));
+        if let Some(version) = std::env::var_os("CCH_TOP_TEST_CLIENT") {
+            command.arg("--client").arg(version);
+        }
         command.arg(file).arg(out.path()).args(["--tool", env!("CARGO_BIN_EXE_cch-top"), "--", "sh", "-c"]);
         // The sandbox, and all in it, ends when its input is closed.
         command.arg("tmux -S /var/log/rig/tmux new-session -d -s idle && touch /var/log/rig/ready && read -r line");
