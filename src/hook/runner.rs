@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::catalogue::CATALOGUE;
 use super::channels::CHANNELS;
@@ -91,17 +91,17 @@ impl<'a> Runner<'a> {
         self
     }
 
-    /// Reads stdin and writes the answer. Return its result from `main`, and print nothing else to stdout: the client
-    /// would take the answer for plain text.
+    /// Reads stdin and writes the answer. Return its result from `main`. Anything else on stdout would make the client
+    /// take the answer for plain text, so on Unix what closures and their child processes print goes to stderr.
     #[must_use = "the exit status is part of the answer: return it from `main`"]
     pub fn run(mut self) -> ExitCode {
-        let mut payload = Vec::new();
+        let (mut payload, stdout) = (Vec::new(), reserve_stdout());
         let output = match std::io::stdin().read_to_end(&mut payload) {
             Ok(_) => self.respond_to(payload),
             Err(error) => self.finish(None, Answer::default(), vec![format!("cannot read its input: {error}")]),
         };
         let _ = std::io::stderr().write_all(output.stderr.as_bytes());
-        match std::io::stdout().write_all(output.stdout.as_bytes()).and_then(|()| std::io::stdout().flush()) {
+        match stdout.and_then(|mut stdout| stdout.write_all(output.stdout.as_bytes()).and_then(|()| stdout.flush())) {
             Ok(()) => output.status.into(),
             Err(_) => ExitCode::from(if self.on_failure == Fail::Closed { 2 } else { 1 }),
         }
@@ -117,7 +117,7 @@ impl<'a> Runner<'a> {
         let wanted: Vec<_> = self.registered.iter_mut().filter(is_wanted).collect();
         match payload.as_ref().map_err(Clone::clone).and_then(|payload| Ok((Event::from_json(payload)?, payload))) {
             Ok((event, payload)) => wanted.into_iter().for_each(|registered| match registered.call(&event, payload) {
-                Ok(more) => answer.merge(more),
+                Ok(more) => answer.add(more),
                 Err(failure) => failures.push(failure),
             }),
             Err(error) => failures.extend((!wanted.is_empty()).then(|| error.to_string())),
@@ -140,6 +140,12 @@ impl<'a> Runner<'a> {
             answer.merge(Response::<PermissionRequest>::default().deny(&message).answer);
             return answer.output(event);
         }
+        // The closure that failed might have objected.
+        answer.withdraw_allowance();
+        if !is_closed && answer.output(event).json().is_object() {
+            // Beside a valid answer, the client takes no notice of exit status 1.
+            answer.merge(Answer::top(json!({"systemMessage": message})));
+        }
         let output = answer.output(event);
         Output {
             stderr: format!("{}{message}\n", output.stderr),
@@ -147,6 +153,18 @@ impl<'a> Runner<'a> {
             ..output
         }
     }
+}
+
+#[cfg(unix)]
+fn reserve_stdout() -> std::io::Result<impl Write> {
+    let reserved = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(std::io::stderr())?;
+    Ok(std::fs::File::from(reserved))
+}
+
+#[cfg(not(unix))]
+fn reserve_stdout() -> std::io::Result<impl Write> {
+    Ok(std::io::stdout())
 }
 
 impl Registered<'_> {

@@ -17,6 +17,11 @@ const COMMON_FIELDS: [(&str, Shape); 6] = [
     ("reason", Shape::Text),
 ];
 
+const STOPS: &str = "the agent stops";
+const ALLOWS: &str = "it goes ahead without a permission prompt";
+const ASKS: &str = "the user is asked";
+const DEFERS: &str = "`claude -p` exits with the call pending; elsewhere nothing changes";
+
 #[derive(Clone, Copy, Default)]
 pub struct Run<'a> {
     pub stdout: &'a str,
@@ -63,7 +68,8 @@ pub fn judge(event: &str, run: Run) -> Option<Verdict> {
         judge.in_background(answer);
         return Some(judge.verdict);
     }
-    let fails_by_status = ![0, 2].contains(&run.status) && (answer.is_none() || run.blocks_on_failure);
+    let heeds_status = answer.is_none() || run.blocks_on_failure || event.starts_with("Worktree");
+    let fails_by_status = ![0, 2].contains(&run.status) && heeds_status;
     let lacks_path = judge.channels.stdout == PlainText::Path && text.is_empty();
     judge.verdict.failed = run.status != 2 && (fails_by_status || lacks_path || (is_json && answer.is_none()));
     match answer.filter(|_| !judge.verdict.failed) {
@@ -72,6 +78,7 @@ pub fn judge(event: &str, run: Run) -> Option<Verdict> {
         None => {}
     }
     judge.exit(run);
+    judge.settle();
     Some(judge.verdict)
 }
 
@@ -94,6 +101,25 @@ impl Judge<'_> {
         if let Some(effect) = effect.filter(|_| !self.verdict.blocked) {
             self.verdict.blocked = true;
             self.verdict.effects.insert(0, effect.to_owned());
+        }
+    }
+
+    /// Of parts of an answer that contradict each other, leaves the one that wins.
+    fn settle(&mut self) {
+        let Verdict { blocked, effects, dropped, .. } = &mut self.verdict;
+        let stops = effects.iter().any(|effect| effect == STOPS);
+        if *blocked && stops && self.channels.loops {
+            *blocked = false;
+            effects.remove(0);
+            dropped.push("the block: `continue: false` outranks it".to_owned());
+        } else if *blocked {
+            let is_outranked =
+                |effect: &mut String| [ALLOWS, ASKS, DEFERS, "`updatedInput` is applied"].contains(&&**effect);
+            dropped.extend(
+                effects.extract_if(.., is_outranked).map(|effect| format!("\"{effect}\": the block outranks it")),
+            );
+        } else if stops && self.event == "PreToolUse" {
+            effects.insert(0, "the call still runs".to_owned());
         }
     }
 
@@ -128,7 +154,7 @@ impl Judge<'_> {
         for (key, value) in answer {
             match key.as_str() {
                 "continue" if *value == false && self.channels.stops => {
-                    self.verdict.effects.push("the agent stops".to_owned());
+                    self.verdict.effects.push(STOPS.to_owned());
                     self.hear(Audience::Both, "`stopReason`", text("stopReason"));
                 }
                 "continue" if *value == false => self.drop(format!("`continue`: {} cannot stop the agent", self.event)),
@@ -173,9 +199,9 @@ impl Judge<'_> {
             }
             "allow" if is_skill => return self.drop("`allow`: on this event it changes nothing".to_owned()),
             _ if is_skill => None,
-            "allow" => Some("it goes ahead without a permission prompt"),
-            "ask" => Some("the user is asked"),
-            _ => Some("`claude -p` exits with the call pending; elsewhere nothing changes"),
+            "allow" => Some(ALLOWS),
+            "ask" => Some(ASKS),
+            _ => Some(DEFERS),
         };
         effect.map(|effect| self.verdict.effects.push(effect.to_owned())).unwrap_or_else(|| self.block());
         self.hear(
@@ -188,6 +214,7 @@ impl Judge<'_> {
     fn apply_specific(&mut self, specific: &Object, status: i32) {
         for (key, value) in specific.iter().filter(|(key, _)| *key != "hookEventName") {
             match key.as_str() {
+                "updatedInput" if self.event == "PreSkillShellCommand" => self.block(),
                 _ if !self.channels.fields.contains_key(key) => {
                     self.drop(format!("`{}`: it does nothing on {}", excerpt(key, 40), self.event))
                 }

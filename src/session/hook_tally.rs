@@ -73,7 +73,10 @@ pub(crate) struct HookTally {
 }
 
 #[derive(Default)]
-pub(crate) struct Tallier(HashMap<(Arc<Thread>, Arc<str>, HandlerMark, Outcome, Option<u32>), HookTally>);
+pub(crate) struct Tallier(HashMap<Likeness, HookTally>);
+
+/// Thread, name, handler, outcome, and the duration of a cancelled run.
+type Likeness = (Arc<Thread>, Arc<str>, HandlerMark, Outcome, Option<u32>);
 
 impl Tallier {
     pub fn add(&mut self, run: &KeptRun) {

@@ -9,7 +9,10 @@ fn command(tool: &Tool) -> &str {
 
 fn before_call(event: &PreToolUse) -> Response<PreToolUse> {
     match (command(&event.tool), event.tool.clone()) {
-        ("touch denied", _) => event.respond().deny("reason-for-denial"),
+        ("touch denied", _) => {
+            println!("Stray output must not cost the denial");
+            event.respond().deny("reason-for-denial")
+        }
         ("touch allowed", _) => event.respond().allow("It is harmless"),
         ("mkdir asked", _) => event.respond().ask("Are you sure?"),
         ("touch deferred", _) => event.respond().defer(),

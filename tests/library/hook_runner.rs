@@ -34,17 +34,23 @@ fn the_default_says_nothing() {
 fn answers_have_the_clients_shapes() {
     let specific = |event: &str, fields| json!({"hookSpecificOutput": with(json!({"hookEventName": event}), fields)});
     assert_eq!(
-        neutral::<Stop>().block("Test first").system_message("Hm").to_json(),
+        neutral::<Stop>().block("Test first").system_message("Hm").to_json().unwrap(),
         json!({"decision": "block", "reason": "Test first", "systemMessage": "Hm"})
     );
-    assert_eq!(neutral::<PostToolUse>().stop("Enough").to_json(), json!({"continue": false, "stopReason": "Enough"}));
-    assert_eq!(neutral::<PermissionDenied>().retry().to_json(), specific("PermissionDenied", json!({"retry": true})));
     assert_eq!(
-        neutral::<ElicitationResult>().decline().to_json(),
+        neutral::<PostToolUse>().stop("Enough").to_json().unwrap(),
+        json!({"continue": false, "stopReason": "Enough"})
+    );
+    assert_eq!(
+        neutral::<PermissionDenied>().retry().to_json().unwrap(),
+        specific("PermissionDenied", json!({"retry": true}))
+    );
+    assert_eq!(
+        neutral::<ElicitationResult>().decline().to_json().unwrap(),
         specific("ElicitationResult", json!({"action": "decline"}))
     );
     assert_eq!(
-        neutral::<Notification>().notify_terminal("a\x07\nb").to_json(),
+        neutral::<Notification>().notify_terminal("a\x07\nb").to_json().unwrap(),
         json!({"terminalSequence": "\x1b]9;a b\x07\x07"})
     );
     let update = PermissionUpdate::add_rules(
@@ -55,7 +61,7 @@ fn answers_have_the_clients_shapes() {
     let updates = json!([{"type": "addRules", "behavior": "allow", "destination": "session", "rules": [{"toolName": "Bash", "ruleContent": "ls"}]}]);
     let expected =
         specific("PermissionRequest", json!({"decision": {"behavior": "allow", "updatedPermissions": updates}}));
-    assert_eq!(neutral::<PermissionRequest>().allow_with_permissions([update]).to_json(), expected);
+    assert_eq!(neutral::<PermissionRequest>().allow_with_permissions([update]).to_json().unwrap(), expected);
 }
 
 #[test]
@@ -191,4 +197,34 @@ fn one_failure_does_not_cost_anothers_denial_and_an_observer_sees_everything() {
     assert_eq!(runner.respond_to(payload::<Stop>(json!({"hook_event_name": "Teleported"}))), Output::default());
     drop(runner);
     assert_eq!(seen, ["PreToolUse", "Teleported"]);
+}
+
+#[test]
+fn a_stop_denies_the_call_and_a_refusal_has_no_json() {
+    let stopped = neutral::<PreToolUse>().allow("fine").stop("Enough").output().json();
+    assert_eq!(
+        json!([stopped["continue"], stopped["hookSpecificOutput"]["permissionDecision"]]),
+        json!([false, "deny"])
+    );
+    assert_eq!(neutral::<TaskCompleted>().block("Not done").to_json(), None);
+}
+
+#[test]
+fn an_allowance_outlives_neither_a_failure_nor_its_input() {
+    let output = Runner::new(Fail::Open)
+        .on("*", |event: &PreToolUse| event.respond().allow("fine").add_context("Checked"))
+        .try_on("*", |_: &PreToolUse| Err("no disk"))
+        .respond_to(payload::<PreToolUse>(json!({})));
+    let kept = json!({"hookEventName": "PreToolUse", "additionalContext": "Checked"});
+    assert_eq!(output.json(), json!({"systemMessage": "The hook failed: no disk", "hookSpecificOutput": kept}));
+
+    let running = |command| {
+        let changes = json!({"tool_input": {"command": command}});
+        let Ok(Event::PreToolUse(event)) = Event::decode(payload::<PreToolUse>(changes).as_bytes()) else { panic!() };
+        neutral::<PreToolUse>().update_input(event.tool)
+    };
+    assert_eq!(
+        combined(vec![running("ls").allow("harmless"), running("rm x")]).json()["hookSpecificOutput"],
+        json!({"hookEventName": "PreToolUse", "updatedInput": {"command": "rm x"}})
+    );
 }

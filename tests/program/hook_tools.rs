@@ -52,6 +52,22 @@ fn a_verdict_says_who_hears_what_and_what_is_dropped() {
 }
 
 #[test]
+fn a_verdict_on_a_contradiction_has_one_outcome() {
+    let specific = |fields: &str| format!(r#""hookSpecificOutput": {{"hookEventName": "PreToolUse", {fields}}}"#);
+    let (allow, input) = (specific(r#""permissionDecision": "allow""#), specific(r#""updatedInput": {}"#));
+    for (arguments, fields, first_line) in [
+        (&["Stop"][..], r#""decision": "block", "continue": false"#.to_owned(), "Not blocked: the agent stops."),
+        (&["PreToolUse"], format!(r#""decision": "block", {allow}"#), "Blocked: the call is denied."),
+        (&["PreToolUse"], format!(r#""decision": "block", {input}"#), "Blocked: the call is denied."),
+        (&["PreToolUse"], r#""continue": false"#.to_owned(), "Not blocked: the call still runs; the agent stops."),
+        (&["PreSkillShellCommand"], input.clone(), "Blocked: the command is skipped."),
+        (&["WorktreeRemove", "--exit", "1"], String::new(), "Blocked: the removal fails."),
+    ] {
+        assert_eq!(verdict(arguments, &format!("{{{fields}}}")).lines().next(), Some(first_line));
+    }
+}
+
+#[test]
 fn a_payload_is_for_the_tool_and_the_project() {
     let home = Home::new();
     let payload = home.json(&["hooks", "payload", "PostToolUse", "--tool", "Write"]);

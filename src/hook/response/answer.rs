@@ -69,6 +69,22 @@ impl Answer {
         self.input_for = later.input_for.or(self.input_for.take());
     }
 
+    pub fn withdraw_allowance(&mut self) {
+        if self.specific.get("permissionDecision").is_some_and(|decision| decision == "allow") {
+            self.specific.retain(|key, _| !key.starts_with("permissionDecision"));
+        }
+        self.specific.retain(|key, value| key != "decision" || value["behavior"] != "allow");
+    }
+
+    /// As [`Self::merge`], for another closure's answer. What was allowed was one input, not the one that replaces it.
+    pub fn add(&mut self, later: Self) {
+        let inputs = self.specific.get("updatedInput").zip(later.specific.get("updatedInput"));
+        if inputs.is_some_and(|(own, other)| own != other) {
+            self.withdraw_allowance();
+        }
+        self.merge(later);
+    }
+
     pub fn to_json(&self, event: &str) -> Value {
         let mut answer = self.top.clone();
         if !self.specific.is_empty() {

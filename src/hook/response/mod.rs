@@ -22,7 +22,7 @@ use super::EventType;
 /// ```
 /// use cch_top::hook::{Response, event::PreToolUse};
 ///
-/// let answer = Response::<PreToolUse>::default().deny("Not on Fridays").to_json();
+/// let answer = Response::<PreToolUse>::default().deny("Not on Fridays").to_json().unwrap();
 /// assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "PreToolUse");
 /// ```
 ///
@@ -56,9 +56,16 @@ impl<E: EventType> Response<E> {
         self
     }
 
-    /// The body that an http hook replies with. An answer that needs exit status 2 has no such form.
-    pub fn to_json(&self) -> Value {
-        self.answer.to_json(E::NAME)
+    fn stopping(self, reason: String) -> Self {
+        let stopped = self.with(Answer::top(json!({"continue": false, "stopReason": reason})));
+        // Left to itself, the client runs the call first.
+        let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": reason});
+        if E::NAME == "PreToolUse" { stopped.with(Answer::specific(denial)) } else { stopped }
+    }
+
+    /// The body that an http hook replies with. `None` for an answer that only exit status 2 can give.
+    pub fn to_json(&self) -> Option<Value> {
+        self.answer.refusal.is_none().then(|| self.answer.to_json(E::NAME))
     }
 
     /// What a command hook prints, and its exit status.

@@ -40,9 +40,10 @@ macro_rules! method {
         }
     };
     (stop) => {
-        /// Stops the agent, whatever else is decided. The user sees the reason, and it stays in the conversation.
+        /// Stops the agent, and denies a call that was about to run. The user sees the reason, and it stays in the
+        /// conversation.
         pub fn stop(self, reason: impl Into<String>) -> Self {
-            self.with(Answer::top(json!({"continue": false, "stopReason": reason.into()})))
+            self.stopping(reason.into())
         }
     };
     (title) => {
