@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
+use toml::Spanned;
 
 use crate::cost::{PriceEntries, Prices};
 use crate::lint;
@@ -23,6 +24,29 @@ pub(crate) struct Config {
 #[serde(default, deny_unknown_fields)]
 struct Written {
     prices: PriceEntries,
+    lint: WrittenLint,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenLint {
+    profile: Option<Spanned<String>>,
+    ignore: Vec<Spanned<String>>,
+}
+
+impl WrittenLint {
+    fn options(&self, text: &str) -> Result<lint::Options, TomlError> {
+        let mistake = |name: &Spanned<String>, error: lint::UnknownName| {
+            TomlError::at(text, name.span().start, &error.to_string())
+        };
+        let mut options = lint::Options::default();
+        if let Some(name) = &self.profile {
+            options = options.with_profile(name.get_ref().parse().map_err(|error| mistake(name, error))?);
+        }
+        self.ignore.iter().try_fold(options, |options, name| {
+            Ok(options.ignoring(lint::rule(name.get_ref()).map_err(|error| mistake(name, error))?))
+        })
+    }
 }
 
 impl Config {
@@ -39,7 +63,8 @@ impl Config {
 
     fn parse(text: &str) -> Result<Self, TomlError> {
         let written: Written = toml_text::parse(text)?;
-        Ok(Self { prices: Arc::new(Prices::builtin().with_entries(written.prices, text)?), ..Self::default() })
+        let prices = Arc::new(Prices::builtin().with_entries(written.prices, text)?);
+        Ok(Self { prices, lint: written.lint.options(text)?, warning: None })
     }
 }
 

@@ -3,6 +3,7 @@
 // Much that is private to the library's modules is there for the program.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
+pub mod builder;
 pub mod cost;
 pub mod hook;
 pub mod inventory;

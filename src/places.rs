@@ -34,6 +34,8 @@ pub struct Places {
     flag_settings: Option<String>,
     setting_sources: Vec<SettingSource>,
     env: BTreeMap<String, String>,
+    /// The file or folder that is checked on its own.
+    subject: Option<PathBuf>,
 }
 
 impl Places {
@@ -48,6 +50,7 @@ impl Places {
             flag_settings: None,
             setting_sources: vec![SettingSource::User, SettingSource::Project, SettingSource::Local],
             env: BTreeMap::new(),
+            subject: None,
             home,
         }
     }
@@ -106,6 +109,18 @@ impl Places {
     /// The folder that the session starts in.
     pub fn project(&self) -> &Path {
         &self.project
+    }
+
+    /// For checking `subject`, in the trusted folder `root`, with no configuration of the user's or the machine's.
+    pub(crate) fn alone(&self, root: &Path, subject: &Path) -> Self {
+        let nowhere = Path::new("/dev/null/nowhere");
+        let path = self.variable("PATH").map(|path| ("PATH", path));
+        let places = Self::new(&self.home, root).with_config_dir(nowhere).with_managed_dir(nowhere).with_env(path);
+        Self { subject: Some(subject.to_owned()), ..places }
+    }
+
+    pub(crate) fn subject(&self) -> Option<&Path> {
+        self.subject.as_deref()
     }
 
     pub(crate) fn state_files(&self) -> &[PathBuf] {

@@ -1,6 +1,6 @@
 //! Everything that configures one session.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -35,7 +35,12 @@ pub struct Setup {
 impl Setup {
     /// Reads the configuration. What cannot be read or is rejected costs only itself, and is in [`Self::problems`].
     pub fn load(places: &Places) -> Self {
-        let mut files = Files::default();
+        Self::load_with(places, BTreeMap::new())
+    }
+
+    /// As if these files held these texts.
+    pub(crate) fn load_with(places: &Places, drafts: BTreeMap<PathBuf, String>) -> Self {
+        let mut files = Files { drafts, ..Files::default() };
         let settings = Settings::load(places, &mut files);
         let scanned = Inventory::scan(places, &settings, &mut files);
         Self::assemble(places, settings, scanned, files)
@@ -101,6 +106,10 @@ impl Setup {
     /// and a folder counts for its own entries only. The scripts and programs that hooks name are included.
     pub fn watched_paths(&self) -> &[PathBuf] {
         &self.watched
+    }
+
+    pub(crate) fn has_read(&self, file: &Path) -> bool {
+        self.watched.iter().any(|path| path == file)
     }
 
     /// What the hook at `index` starts.

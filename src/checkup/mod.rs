@@ -9,8 +9,10 @@ pub(crate) use runs::Runs;
 
 use crate::Setup;
 use crate::inventory::{Health, Inventory};
+use crate::lint::evidence::{Evidence, Record};
 use crate::lint::{self, Finding, Severity};
 use crate::session::{FileIndex, Past, ServerState, output_of};
+use crate::time::Millis;
 
 pub(crate) struct Checkup {
     pub setup: Arc<Setup>,
@@ -27,6 +29,7 @@ impl Checkup {
         options: &lint::Options,
         pasts: impl Iterator<Item = &'a Past> + Clone,
         files: &FileIndex,
+        now: Millis,
     ) -> Self {
         let mut inventory = setup.inventory().clone();
         let is_here = |past: &&Past| past.outline.cwd().is_some_and(|cwd| Path::new(cwd) == setup.places().project());
@@ -49,7 +52,10 @@ impl Checkup {
         for runs in &mut runs {
             runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files));
         }
-        Self { runs, findings: lint::check(&setup, options), inventory, setup }
+        let records: Vec<_> =
+            runs.iter().map(|runs| Record { batches: &runs.batches, last_error: runs.last_error.as_deref() }).collect();
+        let findings = lint::check_with(&setup, options, Evidence { records: &records, now });
+        Self { runs, findings, inventory, setup }
     }
 
     pub fn count(&self, severity: Severity) -> usize {

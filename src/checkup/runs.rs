@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::Setup;
 use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
+use crate::lint::evidence::{Batch, Ending};
 use crate::session::{HandlerMark, HookTally, KeptRun, Outcome, Past};
 use crate::settings::{Hook, Scope, Source};
 use crate::time::Millis;
@@ -28,6 +29,8 @@ pub(crate) struct Runs {
     pub last_failure: Option<KeptRun>,
     /// What that run printed, if its transcript is still there.
     pub last_error: Option<String>,
+    #[serde(skip)]
+    pub batches: Vec<Batch>,
 }
 
 impl Runs {
@@ -43,18 +46,22 @@ impl Runs {
         let run = &tally.latest;
         // Older clients do not say why they cancelled a hook.
         let ran_out = |timeout: f64| run.duration.is_some_and(|duration| f64::from(duration) >= timeout * 1000.0);
-        let counter = match run.outcome {
-            Outcome::Succeeded => &mut self.succeeded,
-            Outcome::Failed | Outcome::Discarded => &mut self.failed,
-            Outcome::Blocked => &mut self.blocked,
+        let (counter, ending) = match run.outcome {
+            Outcome::Succeeded => (&mut self.succeeded, Ending::Answered),
+            Outcome::Failed => (&mut self.failed, Ending::Failed),
+            Outcome::Discarded => (&mut self.failed, Ending::Discarded),
+            Outcome::Blocked => (&mut self.blocked, Ending::Answered),
             Outcome::Cancelled if !hook.handler().timeout().is_some_and(ran_out) => return,
-            Outcome::TimedOut | Outcome::Cancelled => &mut self.timed_out,
+            Outcome::TimedOut | Outcome::Cancelled => (&mut self.timed_out, Ending::TimedOut),
         };
+        let mean_duration = tally.total_duration.checked_div(tally.timed as Millis);
+        self.batches.push(Batch { ending, count: tally.count, latest: run.time, mean_duration });
         *counter += tally.count;
         self.timed += tally.timed;
         self.total_duration += tally.total_duration;
-        let is_failure = !matches!(run.outcome, Outcome::Succeeded | Outcome::Blocked);
-        if is_failure && self.last_failure.as_ref().is_none_or(|last| (last.time, last.key) < (run.time, run.key)) {
+        if ending != Ending::Answered
+            && self.last_failure.as_ref().is_none_or(|last| (last.time, last.key) < (run.time, run.key))
+        {
             self.last_failure = Some(run.clone());
         }
     }

@@ -173,7 +173,13 @@ impl Context {
         let (mut history, files) = self.history();
         let pasts = history.pasts(Selection::All).pasts;
         output::warn(history.warnings());
-        Ok(Checkup::new(Arc::new(Setup::load(&self.places)), options, pasts.values(), &FileIndex::new(files)))
+        Ok(Checkup::new(
+            Arc::new(Setup::load(&self.places)),
+            options,
+            pasts.values(),
+            &FileIndex::new(files),
+            self.now(),
+        ))
     }
 
     /// Says on stderr what history could not read or store.

@@ -2,6 +2,7 @@
 
 mod context;
 mod cost;
+mod explain;
 mod forget;
 mod hooks;
 mod interface;
@@ -53,6 +54,8 @@ enum Command {
     Hooks(hooks::Arguments),
     /// Check hooks and the rest of the configuration
     Lint(lint::Arguments),
+    /// Say what a lint rule looks for, with a bad and a good example
+    Explain(explain::Arguments),
     /// Show the hook catalogue, or compare it with the Agent SDK's
     Spec(spec::Arguments),
     /// Delete a project, or all before a date, from cch-top's own history
@@ -99,6 +102,7 @@ fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
         Command::Inventory(arguments) => inventory::run(&arguments, &context, output),
         Command::Hooks(arguments) => hooks::run(&arguments, &context, output),
         Command::Lint(arguments) => lint::run(&arguments, &context, output),
+        Command::Explain(arguments) => explain::run(&arguments, output),
         Command::Spec(arguments) => spec::run(&arguments, output),
         Command::Forget(arguments) => forget::run(&arguments, &context, output),
     }

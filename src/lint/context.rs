@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Profile;
+use super::evidence::Evidence;
 use crate::hook::catalogue::Event;
 use crate::hook::launch::{Launch, Need};
 use crate::hook::matcher::Matcher;
@@ -18,6 +19,7 @@ const EXCERPT_COLUMNS: usize = 48;
 pub(super) struct Context<'a> {
     pub setup: &'a Setup,
     pub profile: Profile,
+    pub evidence: Evidence<'a>,
     /// The hooks that run, or will once the project is trusted or a fault elsewhere is mended.
     pub hooks: Vec<Checked<'a>>,
     /// The groups of those hooks.
@@ -44,7 +46,7 @@ pub(super) struct Group<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(setup: &'a Setup, profile: Profile) -> Self {
+    pub fn new(setup: &'a Setup, profile: Profile, evidence: Evidence<'a>) -> Self {
         let all = setup.hooks().iter().enumerate();
         let meant =
             all.clone().filter(|(_, hook)| matches!(hook.cause(), None | Some(Cause::Voided | Cause::Untrusted)));
@@ -56,7 +58,7 @@ impl<'a> Context<'a> {
             Group { event, written, matcher: Matcher::new(event, written), location, hooks: members.to_vec() }
         });
         let indices = all.map(|(index, hook)| ((hook.location().file(), hook.location().pointer()), index)).collect();
-        Self { setup, profile, groups: groups.collect(), hooks, indices }
+        Self { setup, profile, evidence, groups: groups.collect(), hooks, indices }
     }
 
     pub fn problems(&self, is_wanted: fn(&ProblemKind) -> bool) -> impl Iterator<Item = &'a Problem> {

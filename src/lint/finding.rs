@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use super::fix::{Change, Fix, Safety};
 use crate::settings::document::Edit;
@@ -36,24 +37,26 @@ impl Severity {
 
 /// One thing that is wrong, or worth knowing. Its texts are single lines, safe to print and free of secrets.
 ///
-/// It serialises as `{code, severity, message, help, file, line, column, pointer}`, where `message` ends
+/// It serialises as `{code, severity, message, help, file, line, column, pointer, repeats}`, where `message` ends
 /// with the consequence.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub(super) code: &'static str,
-    severity: Severity,
+    pub(super) severity: Severity,
     message: String,
     consequence: String,
     help: String,
     location: Location,
     hook: Option<usize>,
     pub(crate) fix: Option<Fix>,
+    /// The same finding at later places in the file.
+    pub(super) repeats: Vec<Finding>,
 }
 
 impl Finding {
     pub(super) fn new(severity: Severity, location: Location, message: impl AsRef<str>) -> Self {
         let (message, consequence, help) = (text::one_line(message.as_ref()), String::new(), String::new());
-        Self { code: "", severity, message, consequence, help, location, hook: None, fix: None }
+        Self { code: "", severity, message, consequence, help, location, hook: None, fix: None, repeats: Vec::new() }
     }
 
     pub(super) fn of_problem(severity: Severity, problem: &Problem) -> Self {
@@ -115,6 +118,19 @@ impl Finding {
         &self.location
     }
 
+    /// The later places in the same file that have the same fault.
+    pub fn repeats(&self) -> impl Iterator<Item = &Location> {
+        self.repeats.iter().map(Self::location)
+    }
+
+    pub(crate) fn occurrences(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.repeats)
+    }
+
+    pub(crate) fn is_about(&self, hook: usize) -> bool {
+        self.occurrences().any(|finding| finding.hook == Some(hook))
+    }
+
     /// The hook that it is about, as an index into [`Setup::hooks`](crate::Setup::hooks).
     /// For a group's matcher, this is the group's first hook.
     pub fn hook(&self) -> Option<usize> {
@@ -124,7 +140,7 @@ impl Finding {
 
 impl Serialize for Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut finding = serializer.serialize_struct("Finding", 8)?;
+        let mut finding = serializer.serialize_struct("Finding", 9)?;
         finding.serialize_field("code", self.code)?;
         finding.serialize_field("severity", &self.severity)?;
         finding.serialize_field("message", &format!("{}: {}", self.message, self.consequence))?;
@@ -133,6 +149,10 @@ impl Serialize for Finding {
         finding.serialize_field("line", &self.location.line())?;
         finding.serialize_field("column", &self.location.column())?;
         finding.serialize_field("pointer", &secret::mask(self.location.pointer()))?;
+        let repeats = self
+            .repeats()
+            .map(|at| json!({"line": at.line(), "column": at.column(), "pointer": secret::mask(at.pointer())}));
+        finding.serialize_field("repeats", &Vec::from_iter(repeats))?;
         finding.end()
     }
 }

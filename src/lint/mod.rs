@@ -12,12 +12,13 @@
 //! ```
 
 mod context;
+pub(crate) mod evidence;
 mod finding;
 pub(crate) mod fix;
 mod rule;
 mod rules;
+mod sift;
 
-use std::collections::HashSet;
 use std::str::FromStr;
 
 pub use finding::{Finding, Severity};
@@ -25,6 +26,7 @@ pub use rule::{Example, Rule};
 
 use crate::{Setup, text};
 use context::Context;
+use evidence::Evidence;
 
 /// What the hooks are for, which decides how strict some rules are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,16 +53,23 @@ pub enum UnknownName {
     Rule(String),
 }
 
+impl Profile {
+    /// Its name, as `--profile` takes it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Observability => "observability",
+            Self::Policy => "policy",
+        }
+    }
+}
+
 impl FromStr for Profile {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        match name {
-            "default" => Ok(Self::Default),
-            "observability" => Ok(Self::Observability),
-            "policy" => Ok(Self::Policy),
-            _ => Err(UnknownName::Profile(text::excerpt(name, 40))),
-        }
+        let named = [Self::Default, Self::Observability, Self::Policy].into_iter().find(|known| known.as_str() == name);
+        named.ok_or_else(|| UnknownName::Profile(text::excerpt(name, 40)))
     }
 }
 
@@ -98,21 +107,14 @@ pub fn rule(code_or_name: &str) -> Result<&'static Rule, UnknownName> {
 }
 
 /// Runs the rules, and gives the findings with the most severe first. It looks at the scripts that hooks
-/// name, and runs none.
+/// name, and runs none. Rules that need transcripts report nothing here.
 pub fn check(setup: &Setup, options: &Options) -> Vec<Finding> {
-    let context = Context::new(setup, options.profile);
+    check_with(setup, options, Evidence::default())
+}
+
+/// With the rules that need what transcripts recorded.
+pub(crate) fn check_with(setup: &Setup, options: &Options, evidence: Evidence<'_>) -> Vec<Finding> {
+    let context = Context::new(setup, options.profile, evidence);
     let chosen = rules().iter().filter(|rule| !options.ignored.contains(&rule.code()));
-    let mut findings: Vec<_> = chosen.flat_map(|rule| rule.run(&context)).collect();
-    let mut seen = HashSet::new();
-    findings.retain(|finding| {
-        let location = finding.location();
-        seen.insert((
-            location.file().to_owned(),
-            location.span(),
-            location.pointer().to_owned(),
-            finding.message().to_owned(),
-        ))
-    });
-    findings.sort_by(|a, b| a.order().cmp(&b.order()));
-    findings
+    sift::sifted(chosen.flat_map(|rule| rule.run(&context)).collect(), setup)
 }

@@ -8,6 +8,7 @@ use super::snapshot::Live;
 use super::watches::Watches;
 use crate::Setup;
 use crate::checkup::Checkup;
+use crate::time::Millis;
 use crate::transcript::stamp_of;
 
 pub(super) struct CheckupJob {
@@ -24,7 +25,7 @@ impl CheckupJob {
     }
 
     /// `folder` is where the selected session started. `None` if nothing has changed.
-    pub fn step(&mut self, folder: Option<&Path>, live: &Live) -> Option<Arc<Checkup>> {
+    pub fn step(&mut self, folder: Option<&Path>, live: &Live, now: Millis) -> Option<Arc<Checkup>> {
         // A history copied from another machine names folders that are not here.
         let folder = folder.filter(|folder| !self.inputs.has_named_project || folder.is_dir());
         let project = folder.unwrap_or(self.inputs.places.project()).to_owned();
@@ -35,7 +36,7 @@ impl CheckupJob {
             None => self.load(project),
         };
         let pasts = live.sessions.iter().map(|session| &*session.past);
-        let checkup = Checkup::new(setup, &self.inputs.config.lint, pasts, &live.files);
+        let checkup = Checkup::new(setup, &self.inputs.config.lint, pasts, &live.files, now);
         if self.checkup.as_ref().is_some_and(|known| known.is_same_as(&checkup)) {
             return None;
         }

@@ -73,7 +73,7 @@ pub(crate) fn look_once(inputs: Inputs, now: Millis, wish: impl FnOnce(&Snapshot
     while let Some(newer) = live.step(live_job::Chores::default(), &wishes, now) {
         snapshot.live = Arc::new(newer);
     }
-    snapshot.checkup = CheckupJob::new(inputs, None).step(wishes.folder.as_deref(), &snapshot.live);
+    snapshot.checkup = CheckupJob::new(inputs, None).step(wishes.folder.as_deref(), &snapshot.live, now);
     snapshot
 }
 
@@ -162,7 +162,7 @@ pub(crate) async fn observe(
                     folder.clone_from(&wished);
                     let newest = live.sessions.first().and_then(|newest| newest.cwd.as_ref()).map(PathBuf::from);
                     let wished = if wishes.borrow().session.is_some() { wished } else { newest };
-                    checkup.start(move |job, ()| job.step(wished.as_deref(), &live));
+                    checkup.start(move |job, ()| job.step(wished.as_deref(), &live, Timestamp::now().as_millisecond()));
                 }
                 Turn::Done { output, took, .. } => {
                     checkup.rest((took * REST_PER_WORK).clamp(CHECKUP_REST, TICK));

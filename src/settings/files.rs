@@ -1,6 +1,6 @@
 //! All reading of configuration, which also records the paths that the result depends on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -16,6 +16,8 @@ pub(crate) const LARGEST_DOCUMENT: u64 = 2 << 20;
 pub(crate) struct Files {
     /// Every path looked at, whether or not it exists.
     pub watched: BTreeSet<PathBuf>,
+    /// Texts that stand in for what is on disk, to see what fixes would leave.
+    pub drafts: BTreeMap<PathBuf, String>,
 }
 
 /// A JSON file that exists.
@@ -82,6 +84,9 @@ impl Files {
     }
 
     pub fn text(&mut self, path: &Path, limit: u64) -> Result<Option<String>, Fault> {
+        if let Some(draft) = self.drafts.get(path) {
+            return Ok(Some(draft.clone()));
+        }
         let Some(bytes) = self.bytes(path, limit)? else { return Ok(None) };
         match encoding_rs::UTF_8.decode(&bytes) {
             (_, encoding, _) if encoding == encoding_rs::UTF_16BE => {

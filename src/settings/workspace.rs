@@ -59,6 +59,7 @@ impl Workspace {
             if folder == root || folder == places.project() { Trust::Accepted } else { Trust::Inherited }
         };
         let trust = trusted.map(|(folder, _)| level(Path::new(folder))).max().unwrap_or(Trust::None);
+        let trust = places.subject().map_or(trust, |_| Trust::Accepted);
         Self { checkout, root, trust, state }
     }
 

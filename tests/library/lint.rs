@@ -12,7 +12,9 @@ use crate::support::{Home, repository};
 #[test]
 fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     assert!(lint::rules().is_sorted_by(|a, b| a.code() < b.code()));
-    for rule in lint::rules() {
+    // Those with a transcript are for the program.
+    for rule in lint::rules().iter().filter(|rule| !rule.bad_example().iter().any(|(name, _)| name.ends_with(".jsonl")))
+    {
         let [bad, good] = [rule.bad_example(), rule.good_example()].map(|files| {
             let home = Home::trusted();
             files.iter().for_each(|(name, text)| drop(home.write(name, text)));
@@ -106,6 +108,7 @@ fn a_finding_serialises_as_documented() {
         "line": 3,
         "column": 5,
         "pointer": "/hooks/PostToolCall",
+        "repeats": [],
     }]);
     assert_eq!(json!(home.complaints()), expected);
 }

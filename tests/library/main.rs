@@ -4,6 +4,7 @@
 mod support;
 
 mod architecture;
+mod builder;
 mod configured;
 mod cost;
 mod hook_events;

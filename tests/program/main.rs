@@ -6,6 +6,10 @@ mod support;
 mod configuration;
 mod cost;
 mod hook_tools;
+mod lint_ci;
+mod lint_evidence;
+#[cfg(unix)]
+mod lint_fix;
 mod run;
 mod sessions;
 mod spec;

@@ -48,7 +48,7 @@ pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Res
         let mut table = Table::new(&COLUMNS);
         for (index, (hook, runs)) in setup.hooks().iter().zip(&runs).enumerate() {
             let fault =
-                findings.iter().find(|finding| finding.hook() == Some(index) && finding.severity() > Severity::Notice);
+                findings.iter().find(|finding| finding.is_about(index) && finding.severity() > Severity::Notice);
             table.add(row(hook, runs, fault, places));
         }
         table.print(output)?;

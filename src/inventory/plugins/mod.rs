@@ -2,6 +2,7 @@
 
 mod contents;
 mod registry;
+mod standalone;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -47,6 +48,9 @@ impl Scan<'_> {
                     );
                 }
             }
+        }
+        if self.places.subject().is_some() {
+            all.extend(self.standalone_plugins(self.places.project()));
         }
         for name in &FACTS.built_in_plugins {
             let mut found = Found::new(Item::new(format!("{name}{BUILT_IN}"), Scope::Builtin, None));

@@ -12,7 +12,7 @@ use crate::settings::document::{Document, Node};
 use crate::settings::problem::Fault;
 use crate::settings::{Location, Scope};
 
-const CATALOGUE: &str = ".claude-plugin/marketplace.json";
+pub(super) const CATALOGUE: &str = ".claude-plugin/marketplace.json";
 const DECLARING_KEYS: [&str; 2] = ["extraKnownMarketplaces", "additionalMarketplaces"];
 
 pub(super) struct Registry {
@@ -111,10 +111,7 @@ impl Registry {
         let entry =
             catalogue.get("plugins").and_then(|entries| entries.items().find(|entry| entry.text("name") == Some(name)));
         let source = entry.as_ref().and_then(|entry| entry.text("source")).filter(|_| marketplace.is_local);
-        let folder = source.and_then(|source| {
-            let base = catalogue.value["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));
-            inside(&inside(&marketplace.folder, base.unwrap_or("."))?, source)
-        });
+        let folder = source.and_then(|source| folder_of(&marketplace.folder, &catalogue, source));
         Ok(Listing { entry: entry.map(|entry| entry.location()), folder })
     }
 
@@ -125,6 +122,12 @@ impl Registry {
             "missing: it is enabled but not installed"
         }
     }
+}
+
+/// Where an entry's `source` leads, unless that is out of the marketplace.
+pub(super) fn folder_of(marketplace: &Path, catalogue: &Node<'_>, source: &str) -> Option<PathBuf> {
+    let base = catalogue.value["metadata"]["pluginRoot"].as_str().filter(|_| !source.starts_with('.'));
+    inside(&inside(marketplace, base.unwrap_or("."))?, source)
 }
 
 impl Marketplace {

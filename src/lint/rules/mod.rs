@@ -2,8 +2,10 @@
 
 mod broken_item;
 mod dead_matcher;
+mod discarded_output;
 mod duplicate_key;
 mod http_without_timeout;
+mod keeps_failing;
 mod literal_secret;
 mod malformed_hook;
 mod match_all;
@@ -14,6 +16,8 @@ mod program_not_found;
 mod rejected_file;
 mod script_cannot_start;
 mod silenced_hooks;
+mod slow_hook;
+mod times_out;
 mod unknown_event;
 mod unsupported_handler;
 mod untrusted_folder;
@@ -39,4 +43,8 @@ pub(super) const ALL: &[Rule] = &[
     duplicate_key::RULE,
     program_not_found::RULE,
     unsupported_handler::RULE,
+    keeps_failing::RULE,
+    times_out::RULE,
+    discarded_output::RULE,
+    slow_hook::RULE,
 ];

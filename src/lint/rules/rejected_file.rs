@@ -1,7 +1,14 @@
 //! A file that the client cannot use.
 
+use std::ops::Range;
+
+use serde_json::Value;
+
 use crate::lint::context::Context;
+use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::Location;
+use crate::settings::document::{Edit, leniencies};
 use crate::settings::problem::ProblemKind;
 
 pub(super) const RULE: Rule = Rule {
@@ -29,10 +36,32 @@ pub(super) const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let problems = context.problems(|kind| matches!(kind, ProblemKind::File | ProblemKind::Setting));
     let findings = problems.map(|problem| {
-        Finding::of_problem(Severity::Error, problem).mended_by(match problem.kind {
-            ProblemKind::Setting => "correct the value, or remove the setting",
-            _ => "make it a readable file of strict JSON, with no comments or trailing commas",
-        })
+        let (finding, location) = (Finding::of_problem(Severity::Error, problem), problem.location());
+        if problem.kind == ProblemKind::Setting {
+            return finding
+                .mended_by("correct the value, or remove the setting")
+                .fixed_by(Safety::Unsafe, unquoted(location));
+        }
+        let (commas, comments) = leniencies(location.source());
+        // A comment is the user's own text, and goes only when asked for.
+        let safety = if comments.is_empty() { Safety::Safe } else { Safety::Unsafe };
+        let comments = comments.into_iter().map(|comment| with_indent(comment, location.source()));
+        finding
+            .mended_by("make it a readable file of strict JSON, with no comments or trailing commas")
+            .fixed_by(safety, commas.into_iter().chain(comments).map(|span| Edit { span, text: String::new() }))
     });
     findings.collect()
+}
+
+/// For a number or a boolean that is written as a string.
+fn unquoted(location: &Location) -> Option<Edit> {
+    let meant: Value = location.node().value.as_str()?.parse().ok()?;
+    (meant.is_number() || meant.is_boolean()).then(|| location.replace_with(meant))
+}
+
+/// Takes in the blanks before a comment, and its line if nothing else is on it.
+fn with_indent(comment: Range<usize>, source: &str) -> Range<usize> {
+    let before = source[..comment.start].trim_end_matches([' ', '\t']);
+    let line_end = ["\r\n", "\n"].into_iter().find(|end| source[comment.end..].starts_with(end));
+    before.len()..comment.end + line_end.filter(|_| before.is_empty() || before.ends_with('\n')).map_or(0, str::len)
 }

@@ -2,6 +2,7 @@
 
 use crate::hook::catalogue::CATALOGUE;
 use crate::lint::context::{Context, nearest};
+use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::problem::ProblemKind;
 
@@ -31,16 +32,23 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let ProblemKind::UnknownEvent(name) = &problem.kind else { return None };
         let location = problem.location().clone();
         let holds_hooks = location.node().one_or_many().iter().any(|group| group.value.is_object());
-        let (real, _) = nearest(name, CATALOGUE.events.iter().map(|event| event.name.as_str()))?;
+        let (real, likeness) = nearest(name, CATALOGUE.events.iter().map(|event| event.name.as_str()))?;
         Some(if name == "hooks" {
             Finding::of_problem(Severity::Error, problem).mended_by("remove the second `hooks` around the events")
         } else if name.starts_with(['_', '$', '/', '#']) {
             Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("move it out of `hooks`")
         } else {
             let severity = if holds_hooks { Severity::Error } else { Severity::Notice };
+            let letters = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
+            let safety = if letters(name) == letters(real) { Safety::Safe } else { Safety::Unsafe };
+            let events = location.parent();
+            let is_free = events.node().get(real).is_none();
+            let renaming =
+                (holds_hooks && is_free && likeness >= 0.6).then(|| location.node().key_location().replace_with(real));
             Finding::new(severity, location, format!("{} (the nearest is `{real}`)", problem.message()))
                 .costing(problem.consequence())
                 .mended_by(format!("did you mean `{real}`?"))
+                .fixed_by(safety, renaming)
         })
     });
     findings.collect()

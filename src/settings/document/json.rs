@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -127,4 +128,19 @@ pub(crate) fn keep_members(object: &str, keep: impl Fn(&str, &str) -> Option<Str
         copied = start + value.len();
     }
     Ok(kept + &object[copied..])
+}
+
+/// The trailing commas and the comments of a text, which only lenient parsers accept.
+pub(crate) fn leniencies(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let (mut commas, mut comments, mut comma) = (Vec::new(), Vec::new(), None);
+    while let Ok(Some(token)) = scanner.scan() {
+        let span = scanner.token_start()..scanner.token_end();
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => comments.push(span),
+            Token::CloseBrace | Token::CloseBracket => commas.extend(comma.take()),
+            token => comma = (token == Token::Comma).then_some(span),
+        }
+    }
+    (commas, comments)
 }

@@ -68,6 +68,12 @@ impl Location {
         self.node().nearest(path).location()
     }
 
+    /// The place of the object or array that holds this value.
+    pub(crate) fn parent(&self) -> Self {
+        let pointer = self.pointer.rsplit_once('/').map_or("", |(above, _)| above);
+        Self::new(&self.document, pointer.to_owned(), 0..0).node().location()
+    }
+
     /// The line, sanitised and with secrets masked, and the bytes of it that are meant.
     /// A text that could not be parsed has none, since nothing tells which of its values are secret.
     pub(crate) fn shown_line(&self) -> Option<(String, Range<usize>)> {

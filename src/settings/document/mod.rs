@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub(crate) use bounded::Bounded;
 pub(crate) use edit::{Edit, edited};
-pub(crate) use json::keep_members;
+pub(crate) use json::{keep_members, leniencies};
 pub use location::Location;
 
 /// The client's limit on nesting.
@@ -72,6 +72,11 @@ impl Document {
 
     pub fn root(self: &Arc<Self>) -> Node<'_> {
         Node { document: self, value: &self.value, spans: &self.spans, pointer: String::new() }
+    }
+
+    /// The start of a line, counted from 0.
+    pub fn at_line(self: &Arc<Self>, index: usize) -> Option<Location> {
+        self.line_starts.get(index).map(|&start| self.at_offset(start))
     }
 
     /// A place in the text that belongs to no value.

@@ -53,7 +53,7 @@ pub(super) fn hook(page: &mut Page, view: View, checkup: &Checkup, index: usize)
     );
     page.field("file", Some(place(view, hook.location())));
     page.field("not active", hook.reason());
-    for finding in checkup.findings.iter().filter(|finding| finding.hook() == Some(index)) {
+    for finding in checkup.findings.iter().filter(|finding| finding.is_about(index)) {
         let (glyph, style) = marks::of_severity(finding.severity());
         page.text(&format!("{glyph} {}: {}", finding.message(), finding.consequence()), style);
     }

@@ -1,49 +1,18 @@
-//! `cch-top lint`.
+//! Findings as source snippets.
 
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use clap::{Args, ValueEnum};
-use color_eyre::Result;
-use serde_json::json;
 
-use super::output::Output;
-use super::{Context, Verdict};
-use crate::checkup::Checkup;
-use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
+use crate::cli::output::Output;
+use crate::lint::fix::Safety;
+use crate::lint::fix::plan::safety_of;
+use crate::lint::{Finding, Severity};
 use crate::{Places, Setup, text};
 
-#[derive(Args)]
-pub(super) struct Arguments {
-    /// How to print the findings
-    #[arg(long, default_value = "human")]
-    format: Format,
-    /// What the hooks are for: default, observability or policy
-    #[arg(long, default_value = "default")]
-    profile: Profile,
-    /// Leave out a rule, by its code or name; repeat it or separate with commas
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = lint::rule)]
-    ignore: Vec<&'static Rule>,
-}
+const MOST_REPEATS_NAMED: usize = 12;
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Human,
-    Json,
-}
-
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
-    let options = arguments.ignore.iter().copied().fold(Options::default(), Options::ignoring);
-    let Checkup { setup, findings, .. } = context.checkup(&options.with_profile(arguments.profile))?;
-    match arguments.format {
-        Format::Json => output.json(&json!({"findings": findings}))?,
-        Format::Human => print(&findings, &setup, output)?,
-    }
-    let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
-    Ok(if has_errors { Verdict::Faults } else { Verdict::Fine })
-}
-
-fn print(findings: &[Finding], setup: &Setup, output: &mut Output) -> io::Result<()> {
+pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) -> io::Result<()> {
     let is_coloured = output.is_terminal() && setup.places().variable("NO_COLOR").is_none();
     let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
     let renderer = renderer.term_width(output.width().unwrap_or(140));
@@ -54,7 +23,14 @@ fn print(findings: &[Finding], setup: &Setup, output: &mut Output) -> io::Result
     let counts = [Severity::Error, Severity::Warning, Severity::Notice].map(|severity| {
         text::count(findings.iter().filter(|finding| finding.severity() == severity).count(), severity.as_str())
     });
-    output.line(&format!("Checked {}: {}.", text::count(setup.hooks().len(), "hook"), counts.join(", ")))
+    output.line(&format!("Checked {}: {}.", text::count(setup.hooks().len(), "hook"), counts.join(", ")))?;
+    for (safety, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
+        let fixable = findings.iter().filter(|finding| safety_of(finding, setup) == Some(safety)).count();
+        if fixable > 0 {
+            output.line(&format!("`{flags}` mends {fixable}."))?;
+        }
+    }
+    Ok(())
 }
 
 fn report<'a>(finding: &'a Finding, places: &Places) -> Group<'a> {
@@ -75,5 +51,10 @@ fn report<'a>(finding: &'a Finding, places: &Places) -> Group<'a> {
             .element(Origin::path(path).line(location.line()).char_column(location.column()))
             .element(Level::NOTE.message(finding.consequence())),
     };
-    group.element(Level::HELP.message(finding.help()))
+    let lines: Vec<_> = finding.repeats().map(|repeat| repeat.line().to_string()).collect();
+    let named = lines[..lines.len().min(MOST_REPEATS_NAMED)].join(", ");
+    let repeats = format!("the same {}, on line {named}", text::count(lines.len(), "more time"));
+    group
+        .elements((!lines.is_empty()).then(|| Level::NOTE.message(repeats)))
+        .element(Level::HELP.message(finding.help()))
 }

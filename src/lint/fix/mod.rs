@@ -1,5 +1,10 @@
 //! What would mend a finding.
 
+#[cfg(feature = "app")]
+pub(crate) mod plan;
+#[cfg(feature = "app")]
+pub(crate) mod write;
+
 use std::fmt;
 use std::path::PathBuf;
 

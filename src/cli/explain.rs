@@ -1,0 +1,39 @@
+//! `cch-top explain`.
+
+use clap::Args;
+use color_eyre::Result;
+
+use super::Verdict;
+use super::output::Output;
+use crate::lint::{self, Profile, Rule};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// A rule's code or name [default: list them all]
+    #[arg(value_name = "CODE", value_parser = lint::rule)]
+    rule: Option<&'static Rule>,
+}
+
+pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict> {
+    let title = |rule: &Rule| format!("{} {}", rule.code(), rule.name());
+    let Some(rule) = arguments.rule else {
+        lint::rules().iter().try_for_each(|rule| output.line(&title(rule)))?;
+        return Ok(Verdict::Fine);
+    };
+    output.line(&title(rule))?;
+    output.line("")?;
+    output.paragraph(rule.explanation())?;
+    let profile = match rule.example_profile() {
+        Profile::Default => String::new(),
+        other => format!(", with --profile {}", other.as_str()),
+    };
+    for (heading, example) in [("Bad", rule.bad_example()), ("Good", rule.good_example())] {
+        output.line("")?;
+        output.line(&format!("{heading}{profile}:"))?;
+        for (path, content) in example {
+            output.line(&format!("  {path}"))?;
+            content.lines().try_for_each(|line| output.line(&format!("    {line}")))?;
+        }
+    }
+    Ok(Verdict::Fine)
+}

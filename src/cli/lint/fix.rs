@@ -1,0 +1,59 @@
+//! `lint --fix` and `lint --diff`.
+
+use std::io;
+use std::path::Path;
+
+use similar::{ChangeTag, TextDiff};
+
+use crate::Places;
+use crate::cli::output::{self, Output};
+use crate::lint::fix::plan::{Plan, Rewrite};
+use crate::lint::fix::write;
+use crate::settings::document::Document;
+use crate::text;
+
+/// Says on stderr what it did, so that stdout holds only the findings that are left. `false` if a file was refused.
+pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
+    let rewrites = plan.rewrites.iter().map(|(path, rewrite)| (path, write::rewrite(path, rewrite)));
+    let mut is_whole = true;
+    for (path, result) in rewrites.chain(plan.executables.iter().map(|script| (script, write::make_executable(script))))
+    {
+        is_whole &= result.is_ok();
+        match result {
+            Ok(()) => output::tell("fixed", &places.abbreviate(path)),
+            Err(error) => output::tell("error", &format!("cannot fix {}: {error}", places.abbreviate(path))),
+        }
+    }
+    is_whole
+}
+
+pub(super) fn preview(plan: &Plan, places: &Places, output: &mut Output) -> io::Result<()> {
+    for (path, rewrite) in &plan.rewrites {
+        let name = places.abbreviate(path);
+        output.line(&format!("--- {name}"))?;
+        output.line(&format!("+++ {name}"))?;
+        print_hunks(path, rewrite, output)?;
+    }
+    for script in &plan.executables {
+        output.line(&format!("chmod +x {}", places.abbreviate(script)))?;
+    }
+    output::tell("note", &format!("--fix would mend {}", text::count(plan.fixes, "finding")));
+    Ok(())
+}
+
+fn print_hunks(path: &Path, rewrite: &Rewrite, output: &mut Output) -> io::Result<()> {
+    let [before, after] = [&rewrite.before, &rewrite.after].map(|text| Document::json(path, text.clone()).0);
+    for hunk in TextDiff::from_lines(&rewrite.before, &rewrite.after).unified_diff().iter_hunks() {
+        output.line(&hunk.header().to_string())?;
+        for change in hunk.iter_changes() {
+            let (document, index) = match change.tag() {
+                ChangeTag::Insert => (&after, change.new_index()),
+                _ => (&before, change.old_index()),
+            };
+            // As in a snippet, secrets are masked.
+            let shown = index.and_then(|index| document.at_line(index)?.shown_line());
+            output.line(&format!("{}{}", change.tag(), shown.map_or_else(|| "…".to_owned(), |(line, _)| line)))?;
+        }
+    }
+    Ok(())
+}

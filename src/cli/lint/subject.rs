@@ -1,0 +1,61 @@
+//! What `lint PATH` loads in order to check that path.
+
+use std::path::{Path, PathBuf};
+
+use color_eyre::Result;
+use color_eyre::eyre::{WrapErr, ensure};
+
+use crate::{Places, Setup};
+
+const PLUGIN_PARTS: [&str; 4] = ["hooks", "skills", "commands", "agents"];
+
+/// Places that hold `path` and nothing of the user's or the machine's.
+pub(super) fn places_for(path: &Path, everyday: &Places) -> Result<Places> {
+    let path = located(path).wrap_err_with(|| format!("cannot check {}", path.display()))?;
+    let places = everyday.alone(root_of(&path), &path);
+    if path.is_dir() || Setup::load(&places).has_read(&path) {
+        return Ok(places);
+    }
+    let is_json = path.extension().is_some_and(|kind| kind == "json");
+    ensure!(
+        is_json,
+        "cannot check {}: it is no settings file, plugin part, skill, agent or hook script",
+        path.display()
+    );
+    Ok(places.with_flag_settings(path.to_string_lossy()))
+}
+
+/// A file keeps its own name, since that decides what it is even when it is a link.
+fn located(path: &Path) -> std::io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match path.parent().zip(path.file_name()).filter(|_| path.is_file()) {
+        Some((folder, name)) => Ok(folder.canonicalize()?.join(name)),
+        None => path.canonicalize(),
+    }
+}
+
+/// The project, plugin or marketplace that `path` is, or is a part of.
+fn root_of(path: &Path) -> &Path {
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let is_root =
+        |above: &Path| above.join(".claude-plugin").is_dir() || (above == folder && above.join(".claude").is_dir());
+    let in_checkout = || {
+        folder
+            .ancestors()
+            .scan(false, |is_past, above| (!std::mem::replace(is_past, above.join(".git").exists())).then_some(above))
+    };
+    let marked = in_checkout().find_map(|above| match above.ends_with(".claude") {
+        true => above.parent(),
+        false => is_root(above).then_some(above),
+    });
+    let part = || in_checkout().take(3).find(|above| PLUGIN_PARTS.iter().any(|part| above.ends_with(part)))?.parent();
+    match marked.filter(|root| !is_marketplace_alone(root) || *root == folder || folder.ends_with(".claude-plugin")) {
+        Some(root) => root,
+        None if PLUGIN_PARTS.iter().any(|part| folder.join(part).is_dir()) => folder,
+        None => part().unwrap_or(folder),
+    }
+}
+
+fn is_marketplace_alone(root: &Path) -> bool {
+    root.join(".claude-plugin/marketplace.json").exists() && !root.join(".claude-plugin/plugin.json").exists()
+}
