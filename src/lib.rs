@@ -5,6 +5,7 @@
 
 pub mod builder;
 pub mod cost;
+mod firing;
 pub mod hook;
 pub mod inventory;
 pub mod lint;

@@ -8,6 +8,7 @@ use crate::Places;
 use crate::hook::launch::{self, Launch};
 use crate::inventory::{Inventory, Scanned};
 use crate::settings::files::Files;
+use crate::settings::unread::{self, Unread};
 use crate::settings::{Hook, Problem, Settings};
 
 /// The settings, inventory and hooks of a session that starts in one folder.
@@ -29,6 +30,7 @@ pub struct Setup {
     /// What each hook starts, in the order of `hooks`.
     launches: Vec<Vec<Launch>>,
     problems: Vec<Problem>,
+    unread: Vec<Unread>,
     watched: Vec<PathBuf>,
 }
 
@@ -43,7 +45,10 @@ impl Setup {
         let mut files = Files { drafts, ..Files::default() };
         let settings = Settings::load(places, &mut files);
         let scanned = Inventory::scan(places, &settings, &mut files);
-        Self::assemble(places, settings, scanned, files)
+        let plugins = scanned.inventory.plugins().iter().filter(|plugin| plugin.is_active());
+        let plugins: Vec<_> = plugins.filter_map(|plugin| plugin.path()).collect();
+        let unread = unread::find(places, &settings, &scanned.hooks, &plugins, &mut files);
+        Self { unread, ..Self::assemble(places, settings, scanned, files) }
     }
 
     /// A setup of these settings alone, for linting documents held in memory. Its inventory is empty.
@@ -59,8 +64,16 @@ impl Setup {
         let shared = shared_variables(places, &settings);
         let launches = hooks.iter().map(|hook| launches_of(hook, places, &shared)).collect();
         let inventory = scanned.inventory;
-        let mut setup =
-            Self { places: places.clone(), settings, inventory, hooks, launches, problems, watched: Vec::new() };
+        let mut setup = Self {
+            places: places.clone(),
+            settings,
+            inventory,
+            hooks,
+            launches,
+            problems,
+            unread: Vec::new(),
+            watched: Vec::new(),
+        };
 
         let mut watched = files.watched;
         for launch in setup.launches.iter().flatten() {
@@ -110,6 +123,11 @@ impl Setup {
 
     pub(crate) fn has_read(&self, file: &Path) -> bool {
         self.watched.iter().any(|path| path == file)
+    }
+
+    /// Hooks in places that the client does not read. They are not among [`Self::hooks`].
+    pub(crate) fn unread(&self) -> &[Unread] {
+        &self.unread
     }
 
     /// What the hook at `index` starts.

@@ -78,6 +78,11 @@ impl Catalogue {
         self.events.iter().find(|event| event.name == name)
     }
 
+    /// Today's name for a tool that may go by a former one.
+    pub fn current_tool_name<'a>(&'a self, tool: &'a str) -> &'a str {
+        self.tool_aliases.get(tool).map_or(tool, String::as_str)
+    }
+
     /// The names under which matchers know built-in tools.
     pub fn tool_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.tools.iter().chain(self.tool_aliases.keys()).map(String::as_str)
@@ -85,6 +90,15 @@ impl Catalogue {
 }
 
 impl Event {
+    /// The values of its matcher's field that come at launch, before a handler of this type can run.
+    pub fn values_too_early_for(&self, kind: HandlerType) -> &'static [&'static str] {
+        match (kind, self.name.as_str()) {
+            (HandlerType::McpTool, "SessionStart") => &["startup", "resume"],
+            (HandlerType::McpTool, "InstructionsLoaded") => &["session_start"],
+            _ => &[],
+        }
+    }
+
     pub fn matches_tools(&self) -> bool {
         self.matcher.as_ref().is_some_and(|subject| subject.kind == SubjectKind::Tool)
     }

@@ -18,6 +18,7 @@
 
 pub(crate) mod catalogue;
 pub(crate) mod channels;
+pub(crate) mod condition;
 pub mod event;
 mod handler;
 pub(crate) mod launch;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use super::document::Node;
 use super::source::Origin;
 use super::{Location, Scope, Source};
 use crate::hook::Handler;
@@ -106,6 +107,11 @@ impl Hook {
 
     pub(crate) fn cause(&self) -> Option<&Cause> {
         self.inactive.as_ref().map(|inactive| &inactive.cause)
+    }
+
+    /// The group that holds the handler.
+    pub(crate) fn group(&self) -> Option<Node<'_>> {
+        self.location.ancestor(2)
     }
 
     pub(crate) fn known_event(&self) -> Option<&'static Event> {

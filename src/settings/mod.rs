@@ -11,6 +11,7 @@ pub(crate) mod problem;
 mod schema;
 pub(crate) mod source;
 pub(crate) mod switches;
+pub(crate) mod unread;
 pub(crate) mod workspace;
 
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Settings that turn hooks off, and the client's rule that one handler runs once.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 
 use serde_json::Value;
 
@@ -82,18 +83,22 @@ pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
     pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
 }
 
+/// Equal handlers are merged only within one pool.
+pub(crate) fn pool(hook: &Hook) -> OsString {
+    match hook.source() {
+        Source::Managed => "managed".into(),
+        Source::User | Source::Project | Source::Local | Source::Flag => "settings".into(),
+        Source::Plugin => hook.plugin_id().unwrap_or_default().into(),
+        Source::Skill | Source::Agent => hook.location.file().as_os_str().to_owned(),
+    }
+}
+
 /// A hook is a duplicate when later copies of its handler fire whenever it would.
 fn remove_duplicates(hooks: &mut [Hook]) {
     let mut later: HashMap<_, HashMap<String, Location>> = HashMap::new();
     for hook in hooks.iter_mut().rev().filter(|hook| hook.is_active()) {
         let Some(event) = hook.known_event() else { continue };
-        let pool = match hook.source() {
-            Source::Managed => "managed".into(),
-            Source::User | Source::Project | Source::Local | Source::Flag => "settings".into(),
-            Source::Plugin => hook.plugin_id().unwrap_or_default().into(),
-            Source::Skill | Source::Agent => hook.location.file().as_os_str().to_owned(),
-        };
-        let copies = later.entry((pool, &event.name, hook.handler.identity())).or_default();
+        let copies = later.entry((pool(hook), &event.name, hook.handler.identity())).or_default();
         let written = hook.matcher.clone();
         let occasions = match Matcher::new(event, written.as_deref()) {
             Matcher::Names(names) => names,

@@ -13,9 +13,9 @@ use crate::Places;
 const LARGEST_STATE: u64 = 64 << 20;
 /// The state file holds sign-in data too. Only these keys of it, and of a project in it, are kept.
 #[rustfmt::skip]
-const STATE_KEYS: [&str; 6] = [
+const STATE_KEYS: [&str; 7] = [
     "mcpServers", "hasTrustDialogAccepted", "enableAllProjectMcpServers", "enabledMcpjsonServers",
-    "disabledMcpjsonServers", "disabledMcpServers",
+    "disabledMcpjsonServers", "disabledMcpServers", "hooks",
 ];
 
 /// How far the user has trusted the project.

@@ -6,3 +6,4 @@ mod support;
 mod hooks;
 mod observer;
 mod rig;
+mod which;

@@ -31,17 +31,10 @@ const UNREPORTED: &[&str] = &[
     "handler-async-guard",
     "handler-bashism-double-bracket",
     "handler-bashism-here-string",
+    "handler-exit-1-in-script",
     "handler-exit-1-inline",
     "handler-invented-tool-input",
-    "if-bare-command",
-    "if-on-non-tool-event",
-    "if-other-tool-than-matcher",
-    "if-two-rules",
-    "merge-async-copy-replaces-guard",
-    "merge-hooks-in-claude-json",
-    "merge-hooks-json-in-project",
-    "merge-managed-wrong-name",
-    "merge-subfolder-with-git",
+    "handler-relative-path-after-cd",
 ];
 
 /// The verdicts are model-labelled from runs of the real client.
@@ -66,7 +59,7 @@ fn recorded_cases_get_the_clients_verdict() {
         let is_right = match case["verdict"].as_str().unwrap() {
             "works" => loud.next().is_none(),
             "broken" => loud.any(|finding| files.iter().any(|file| file == finding.location().file())),
-            _ => continue,
+            _ => findings.iter().any(|finding| files.iter().any(|file| file == finding.location().file())),
         };
         wrong.extend((!is_right).then(|| path.file_stem().unwrap().to_str().unwrap().to_owned()));
     }

@@ -12,5 +12,6 @@ mod hook_runner;
 mod inventory;
 mod lint;
 mod lint_commands;
+mod lint_structure;
 mod reader;
 mod settings;

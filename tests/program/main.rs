@@ -17,3 +17,4 @@ mod store;
 mod tail;
 #[cfg(unix)]
 mod terminal;
+mod which;

@@ -3,6 +3,7 @@
 mod list;
 mod payload;
 mod verdict;
+mod which;
 
 use clap::{Args, Subcommand};
 use color_eyre::Result;
@@ -22,6 +23,8 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say which handlers an event would start, and why the others would not
+    Which(which::Arguments),
     /// Print a realistic input, to pipe into a script
     Payload(payload::Arguments),
     /// Read a script's output, and say what Claude Code would do with it
@@ -38,6 +41,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let format = if arguments.json { Format::Json } else { Format::Text };
     match &arguments.command {
         None => list::run(format, context, output),
+        Some(Command::Which(arguments)) => which::run(arguments, format, context, output),
         Some(Command::Payload(arguments)) => payload::run(arguments, context, output),
         Some(Command::Verdict(arguments)) => verdict::run(arguments, format, output),
     }?;

@@ -60,9 +60,7 @@ impl<'a> Matcher<'a> {
     /// Whether it lets `event` through, given the value of the field that the event's matchers are compared with.
     pub fn fires(&self, event: &Event, value: &str) -> Option<bool> {
         match event.matcher.as_ref().map(|subject| (subject.kind, subject.field.as_str())) {
-            Some((SubjectKind::Tool, _)) => {
-                self.matches_tool(CATALOGUE.tool_aliases.get(value).map_or(value, String::as_str))
-            }
+            Some((SubjectKind::Tool, _)) => self.matches_tool(CATALOGUE.current_tool_name(value)),
             Some((SubjectKind::File, _)) => self.matches(value.rsplit(['/', '\\']).next().unwrap_or(value)),
             Some((_, "to_model")) => self.matches(&format!("claude-{}", crate::cost::short_model_name(value))),
             _ => self.matches(value),
@@ -92,6 +90,39 @@ impl<'a> Matcher<'a> {
             .chain(CATALOGUE.tools.iter().map(String::as_str))
             .all(|name| self.matches_tool(name) == Some(true))
     }
+}
+
+/// The alternatives of a valid regular expression, also when one group, anchored or not, holds them all.
+pub fn alternatives(pattern: &str) -> Vec<&str> {
+    let unanchored = pattern.trim_start_matches('^').trim_end_matches('$');
+    let inner = unanchored.strip_prefix("(?:").or(unanchored.strip_prefix('(')).and_then(|rest| rest.strip_suffix(')'));
+    inner
+        .filter(|inner| !inner.starts_with('?'))
+        .and_then(split_at_bars)
+        .or_else(|| split_at_bars(pattern))
+        .unwrap_or_default()
+}
+
+/// `None` when a group is closed that was not opened.
+fn split_at_bars(pattern: &str) -> Option<Vec<&str>> {
+    let (mut pieces, mut start, mut depth, mut in_class) = (Vec::new(), 0, 0_usize, false);
+    let mut characters = pattern.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '[' | ']' => in_class = character == '[',
+            _ if in_class => {}
+            '(' => depth += 1,
+            ')' => depth = depth.checked_sub(1)?,
+            '|' if depth == 0 => {
+                pieces.push(&pattern[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    pieces.push(&pattern[start..]);
+    Some(pieces)
 }
 
 impl Pattern {

@@ -27,7 +27,9 @@ impl Location {
     pub(crate) fn append(&self, key: Option<&str>, value: impl Into<Value>) -> Edit {
         let (node, source, value) = (self.node(), self.source(), value.into());
         let label = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
-        let (opening, end) = (node.spans.value.start + 1, source[..node.spans.value.end - 1].trim_end().len());
+        // Frontmatter and property lists have no brackets at these places. Their edits are never applied.
+        let opening = source.ceil_char_boundary(node.spans.value.start + 1);
+        let end = source[..source.floor_char_boundary(node.spans.value.end.saturating_sub(1))].trim_end().len();
         let gap = &source[opening..source.len() - source[opening..].trim_start().len()];
         let text = match (end <= opening, gap.rfind('\n')) {
             (true, _) => format!("{label}{value}"),

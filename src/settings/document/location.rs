@@ -58,9 +58,17 @@ impl Location {
 
     /// The value that is written here.
     pub(crate) fn node(&self) -> Node<'_> {
-        let keys: Vec<_> =
-            self.pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")).collect();
-        self.document.root().nearest(&keys)
+        self.document.root().nearest(&self.keys())
+    }
+
+    /// The value so many levels above this one.
+    pub(crate) fn ancestor(&self, levels: usize) -> Option<Node<'_>> {
+        let keys = self.keys();
+        Some(self.document.root().nearest(&keys[..keys.len().checked_sub(levels)?]))
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~")).collect()
     }
 
     /// The place of a value below this one, or of its nearest ancestor that exists.

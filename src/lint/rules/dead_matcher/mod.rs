@@ -1,9 +1,14 @@
 //! A matcher, or one of its names, that nothing can match.
 
+mod repair;
+
+use repair::repair;
+
 use crate::hook::catalogue::{self, CATALOGUE, Subject, SubjectKind};
-use crate::hook::matcher::{Matcher, Pattern};
+use crate::hook::matcher::{Matcher, Pattern, alternatives};
 use crate::inventory::{FACTS, Item};
 use crate::lint::context::{Context, Group, nearest, quote};
+use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -32,6 +37,9 @@ pub(super) const RULE: Rule = Rule {
 /// From this likeness on, a name is taken for a misspelling of another.
 const MISSPELT: f64 = 0.7;
 
+/// A regular expression with more alternatives is only judged whole.
+const MOST_BRANCHES: usize = 64;
+
 /// Why a matcher or a name matches nothing.
 struct Flaw {
     severity: Severity,
@@ -49,7 +57,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context
         .groups
         .iter()
-        .flat_map(|group| check_group(group, &agents).map(|finding| finding.about(group.hooks[0].index)))
+        .filter_map(|group| {
+            Some(
+                check_group(group, &agents)?
+                    .fixed_by(Safety::Unsafe, repair(group).unwrap_or_default())
+                    .about(group.hooks[0].index),
+            )
+        })
         .collect()
 }
 
@@ -90,8 +104,11 @@ fn check_group(group: &Group<'_>, agents: &[&str]) -> Option<Finding> {
             mildest.or_else(|| flaw(Severity::Error, "remove the matcher to match everything"))
         }
         matcher => match (matcher, matcher.matches_any(known.iter().copied())) {
-            (_, Some(true)) => None,
-            (Matcher::Pattern(pattern), Some(false)) => pattern_flaw(pattern, written, subject),
+            (_, Some(true)) => return dead_branch(group, written, subject, &known),
+            (Matcher::Pattern(pattern), Some(false)) => match pattern_flaw(pattern, written, subject) {
+                None => return dead_branch(group, written, subject, &known),
+                flaw => flaw,
+            },
             _ => {
                 let flaw = flaw(Severity::Notice, "use a list of names, or fewer repetitions")?;
                 return Some(
@@ -108,6 +125,27 @@ fn check_group(group: &Group<'_>, agents: &[&str]) -> Option<Finding> {
     Some(report(flaw, &fault))
 }
 
+/// An alternative that matches nothing, in a regular expression that does match something.
+fn dead_branch(group: &Group<'_>, written: &str, subject: &Subject, known: &[&str]) -> Option<Finding> {
+    let branches = alternatives(written);
+    if !(2..=MOST_BRANCHES).contains(&branches.len()) {
+        return None;
+    }
+    let flaws = branches
+        .iter()
+        .filter(|branch| !CATALOGUE.retired_tools.iter().any(|retired| branch.contains(retired)))
+        .filter_map(|branch| {
+            // The group keeps a plain name a regular expression, as it is in the whole.
+            let alone = format!("(?:{branch})");
+            let Matcher::Pattern(pattern) = Matcher::new(group.event, Some(&alone)) else { return None };
+            let is_dead = Matcher::new(group.event, Some(&alone)).matches_any(known.iter().copied()) == Some(false);
+            let flaw = pattern_flaw(&pattern, branch, subject).filter(|_| is_dead)?;
+            let is_other_case = known.iter().any(|tool| tool.eq_ignore_ascii_case(branch));
+            Some((*branch, if is_other_case { name_flaw(branch, subject, known)? } else { flaw }))
+        });
+    dead_alternative(group, &branches, flaws.collect())
+}
+
 /// A name that matches nothing, in a list where others do.
 fn dead_alternative(group: &Group<'_>, names: &[&str], flaws: Vec<(&str, Flaw)>) -> Option<Finding> {
     let is_harmless = |name: &str| {
@@ -116,7 +154,10 @@ fn dead_alternative(group: &Group<'_>, names: &[&str], flaws: Vec<(&str, Flaw)>)
     };
     let (name, flaw) =
         flaws.into_iter().filter(|(name, _)| !is_harmless(name)).max_by_key(|(_, flaw)| flaw.severity)?;
-    let severity = if flaw.severity == Severity::Error { Severity::Warning } else { Severity::Notice };
+    let is_typo = |tool: &str| name.len() < 64 && !names.contains(&tool) && strsim::osa_distance(name, tool) == 1;
+    let is_sure =
+        flaw.severity == Severity::Error || group.event.matches_tools() && CATALOGUE.tool_names().any(is_typo);
+    let severity = if is_sure { Severity::Warning } else { Severity::Notice };
     let finding =
         Finding::new(severity, group.location.clone(), format!("{} in the matcher matches nothing", quote(name)));
     Some(finding.costing("the hook misses what it stands for").mended_by(flaw.help))
