@@ -27,7 +27,7 @@ mod response;
 mod runner;
 mod sample;
 pub(crate) mod shape;
-mod shell;
+pub(crate) mod shell;
 pub(crate) mod spec;
 #[cfg(all(test, feature = "app"))]
 mod tests;

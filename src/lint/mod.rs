@@ -11,6 +11,7 @@
 //! assert_eq!(findings[0].code(), "CCH002");
 //! ```
 
+mod code;
 mod context;
 pub(crate) mod evidence;
 mod finding;

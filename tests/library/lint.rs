@@ -35,6 +35,15 @@ const UNREPORTED: &[&str] = &[
     "handler-exit-1-inline",
     "handler-invented-tool-input",
     "handler-relative-path-after-cd",
+    "if-bare-command",
+    "if-on-non-tool-event",
+    "if-other-tool-than-matcher",
+    "if-two-rules",
+    "merge-async-copy-replaces-guard",
+    "merge-hooks-in-claude-json",
+    "merge-hooks-json-in-project",
+    "merge-managed-wrong-name",
+    "merge-subfolder-with-git",
 ];
 
 /// The verdicts are model-labelled from runs of the real client.

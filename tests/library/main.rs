@@ -11,6 +11,7 @@ mod hook_events;
 mod hook_runner;
 mod inventory;
 mod lint;
+mod lint_code;
 mod lint_commands;
 mod lint_structure;
 mod reader;

@@ -41,13 +41,20 @@ pub enum Started<'a> {
         field: &'a Field,
         interpreter: &'a str,
     },
-    /// The argument of `sh -c`.
-    Line(&'a str),
+    /// The argument of `sh -c`, `python -c` or `node -e`.
+    Inline {
+        code: &'a Field,
+        interpreter: &'a str,
+    },
 }
 
 /// Whether the program only exists to start something else.
 pub fn is_runner(program: &str) -> bool {
     [WRAPPERS, SHELLS, INTERPRETERS, RUNNERS].iter().any(|names| names.contains(&without_version(program)))
+}
+
+pub fn is_shell(program: &str) -> bool {
+    SHELLS.contains(&without_version(program))
 }
 
 fn without_version(program: &str) -> &str {
@@ -60,7 +67,7 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
         let name = program.text.as_str();
         if matches!(name, "." | "source") {
             let script = operands.first().filter(|field| field.text.contains('/'));
-            started.extend(script.map(|field| Started::Script { field, interpreter: "sh" }));
+            started.extend(script.map(|field| Started::Script { field, interpreter: "." }));
         }
         if BUILT_INS.contains(&name) {
             break;
@@ -96,8 +103,8 @@ fn interpreted<'a>(interpreter: &'a str, operands: &'a [Field]) -> Option<Starte
     };
     let mut rest = operands.iter().skip_while(|field| is_plain(&field.text));
     let field = rest.next()?;
-    if is_shell && field.text == "-c" {
-        return rest.next().filter(|line| line.is_known).map(|line| Started::Line(&line.text));
+    if matches!((family, field.text.as_str()), ("python", "-c") | ("node", "-e")) || is_shell && field.text == "-c" {
+        return rest.next().map(|code| Started::Inline { code, interpreter });
     }
     let has_extension = EXTENSIONS.iter().any(|extension| field.text.ends_with(extension));
     // Node adds an extension when there is none.

@@ -10,7 +10,7 @@ use super::{Handler, HandlerType};
 use arguments::{Field, Started};
 
 /// Longer command lines are not read, and longer values of variables are unknown.
-const LONGEST_TEXT: usize = 16 * 1024;
+pub const LONGEST_TEXT: usize = 16 * 1024;
 /// Exec form has no shell: the client fills in these, written with braces, and nothing else.
 const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
 /// These may write the script that a later command starts.
@@ -28,6 +28,14 @@ pub struct Launch {
     pub need: Need,
     /// An unquoted variable held a space, so `name` is only the start of what was meant.
     pub is_split: bool,
+    /// The path starts from whichever folder the conversation is in.
+    pub follows_conversation: bool,
+}
+
+/// Code that a command hands to an interpreter as an argument.
+pub struct Snippet {
+    pub interpreter: String,
+    pub code: String,
 }
 
 /// What the command does when a script or program cannot be started.
@@ -54,10 +62,19 @@ pub fn script_name(handler: &Handler) -> Option<String> {
     walk.script_name
 }
 
+/// Those whose text is known.
+pub fn snippets(handler: &Handler) -> Vec<Snippet> {
+    let mut walk = Walk::default();
+    walk.handler(handler);
+    walk.snippets
+}
+
 #[derive(Default)]
 struct Walk {
     variables: HashMap<String, String>,
     folder: Option<PathBuf>,
+    has_changed_folder: bool,
+    snippets: Vec<Snippet>,
     functions: Vec<String>,
     /// Something earlier may have tested for, or made, any file.
     files_in_doubt: bool,
@@ -113,7 +130,18 @@ impl Walk {
 
     fn start(&mut self, started: Started<'_>, need: Need) {
         let (field, interpreter) = match started {
-            Started::Line(source) => return self.line(source),
+            Started::Inline { code, .. } if !code.is_known => return,
+            Started::Inline { code, interpreter } => {
+                self.snippets.push(Snippet { interpreter: interpreter.to_owned(), code: code.text.clone() });
+                if arguments::is_shell(interpreter) {
+                    // What makes the shell optional, as in `sh -c guard || true`, covers all that it starts.
+                    let first = self.launches.len();
+                    self.line(&code.text);
+                    let required = self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required);
+                    required.for_each(|launch| launch.need = need);
+                }
+                return;
+            }
             Started::Program(field) => (field, None),
             Started::Script { field, interpreter } => (field, Some(interpreter.to_owned())),
         };
@@ -138,6 +166,7 @@ impl Walk {
             interpreter,
             need: if in_doubt { Need::Optional } else { need },
             is_split: field.is_split,
+            follows_conversation: is_path && !self.has_changed_folder && Path::new(&field.text).is_relative(),
         });
     }
 
@@ -159,6 +188,7 @@ impl Walk {
                 self.files_in_doubt |= command.fallback.is_some()
                     && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);
                 self.variables.remove("PWD");
+                self.has_changed_folder = true;
             }
             Some("." | "source" | "eval") => {
                 self.variables.retain(|name, _| name == "HOME" || PLACEHOLDERS.contains(&name.as_str()));

@@ -40,7 +40,31 @@ pub enum Part {
     Computed,
 }
 
+/// A use of a variable or a numbered parameter, at any depth.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expansion {
+    pub span: Range<usize>,
+    pub name: String,
+    /// What follows the name inside braces, such as `:-fallback`.
+    pub modifier: Range<usize>,
+}
+
+/// What lies inside words and between lines, which tokens do not show.
+#[derive(Default)]
+pub struct Inner {
+    pub expansions: Vec<Expansion>,
+    /// The tokens of each `$(...)`.
+    pub substitutions: Vec<Vec<Token>>,
+    /// Where each here-document's delimiter is named, and the span of its body.
+    pub here_documents: Vec<(usize, Range<usize>)>,
+}
+
 impl Word {
+    /// The word without its quotes, with `…` for each expansion.
+    pub fn text(&self) -> String {
+        self.parts.iter().map(|part| if let Part::Text(text, _) = part { text } else { "…" }).collect()
+    }
+
     /// The word, if it is neither quoted nor expanded, as a keyword must be.
     pub fn bare(&self) -> Option<&str> {
         match self.parts.as_slice() {
@@ -69,7 +93,12 @@ fn name_length(text: &str) -> usize {
 
 /// `None` when a quote or substitution is left open.
 pub fn lex(source: &str) -> Option<Vec<Token>> {
-    Lexer { source, at: 0, depth: 0 }.tokens()
+    lex_deeply(source).map(|(tokens, _)| tokens)
+}
+
+pub fn lex_deeply(source: &str) -> Option<(Vec<Token>, Inner)> {
+    let mut lexer = Lexer { source, at: 0, depth: 0, inner: Inner::default() };
+    Some((lexer.tokens()?, lexer.inner))
 }
 
 struct Lexer<'a> {
@@ -77,6 +106,7 @@ struct Lexer<'a> {
     at: usize,
     /// How many substitutions are open.
     depth: usize,
+    inner: Inner,
 }
 
 impl<'a> Lexer<'a> {
@@ -114,14 +144,14 @@ impl<'a> Lexer<'a> {
                     "(" => open += 1,
                     ")" if open == 0 && self.depth > 0 => return Some(tokens),
                     ")" => open -= 1,
-                    "\n" => delimiters.drain(..).for_each(|delimiter: String| self.skip_here_document(&delimiter)),
+                    "\n" => delimiters.drain(..).for_each(|delimiter| self.skip_here_document(&delimiter)),
                     _ => {}
                 }
                 tokens.push(Token::Operator(operator, start..start + operator.len()));
             } else {
                 let word = self.word()?;
                 if matches!(tokens.last(), Some(Token::Operator("<<" | "<<-", _))) {
-                    delimiters.push(self.source[word.span.clone()].replace(['"', '\'', '\\'], ""));
+                    delimiters.push(word.span.clone());
                 }
                 let is_descriptor = word.bare().is_some_and(|text| text.parse::<u8>().is_ok());
                 if !(is_descriptor && self.rest().starts_with(['<', '>'])) {
@@ -131,10 +161,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn skip_here_document(&mut self, delimiter: &str) {
+    fn skip_here_document(&mut self, named_at: &Range<usize>) {
+        let (start, delimiter) = (self.at, self.source[named_at.clone()].replace(['"', '\'', '\\'], ""));
         for line in self.rest().split_inclusive('\n') {
             self.at += line.len();
             if line.trim_matches(['\t', '\n']) == delimiter {
+                self.inner.here_documents.push((named_at.start, start..self.at - line.len()));
                 return;
             }
         }
@@ -189,12 +221,24 @@ impl<'a> Lexer<'a> {
     /// What follows a `$`.
     fn expansion(&mut self, quoting: Quoting) -> Option<Part> {
         if self.eat("(") {
-            return self.tokens().map(|_| Part::Computed);
+            let is_arithmetic = self.rest().starts_with('(');
+            let tokens = self.tokens()?;
+            self.inner.substitutions.extend((!is_arithmetic).then_some(tokens));
+            return Some(Part::Computed);
         }
+        let start = self.at - 1;
         let braced = self.eat("{");
         let name = self.rest()[..name_length(self.rest())].to_owned();
+        let digit = self.rest().get(..1).filter(|next| name.is_empty() && next.parse::<u8>().is_ok());
+        let name_end = self.at + digit.unwrap_or(&name).len();
+        let used = |end: usize| Expansion {
+            span: start..end,
+            name: digit.unwrap_or(&name).to_owned(),
+            modifier: name_end..name_end.max(end - 1),
+        };
         self.at += name.len();
         if !name.is_empty() && (!braced || self.eat("}")) {
+            self.inner.expansions.push(used(self.at));
             return Some(Part::Variable(name, quoting));
         }
         if braced {
@@ -202,10 +246,12 @@ impl<'a> Lexer<'a> {
             while !self.eat("}") {
                 self.piece(&mut Vec::new(), quoting)?;
             }
+            self.inner.expansions.push(used(self.at));
             return Some(if has_fallback { Part::VariableOr(name, quoting) } else { Part::Computed });
         }
         if self.rest().starts_with(|next: char| next.is_ascii_digit() || "@*#?$!-".contains(next)) {
             self.next();
+            self.inner.expansions.extend(digit.map(|_| used(self.at)));
             return Some(Part::Computed);
         }
         // bash and dash disagree about `$'...'`.

@@ -4,7 +4,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::hook::launch::Launch;
+use crate::hook::shell;
 use crate::lint::context::{Checked, Context};
+use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -37,20 +39,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.required_launches().filter_map(|(checked, launch)| {
         let path = launch.path.as_deref()?;
         let is_absent = path.metadata().is_err_and(|error| error.kind() != ErrorKind::PermissionDenied);
-        if !(is_absent || launch.is_split && path.is_dir()) {
+        if !(is_absent || launch.is_split && path.is_dir()) || checked.refused_plugin_variable().is_some() {
             return None;
         }
-        let exits_with_2 = launch
-            .interpreter
-            .as_deref()
-            .is_some_and(|name| matches!(name, "sh" | "dash" | "uv") || name.starts_with("python"));
         let (message, help) = diagnose(context, checked, launch, path);
-        let finding = Finding::new(Severity::Error, checked.field("command"), message).costing(if exits_with_2 {
-            checked.blocking_failure()
-        } else {
-            checked.failure(launch)
-        });
-        Some(finding.mended_by(help).about(checked.index))
+        let finding = checked.finding(Severity::Error, message).costing(checked.failure_when_missing(launch));
+        Some(checked.with_command(finding.mended_by(help), Safety::Safe, mended(context, checked, launch)))
     });
     findings.collect()
 }
@@ -77,4 +71,29 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
     } else {
         (missing(), "create the script, or correct the path")
     }
+}
+
+/// The command with the script's path spelt as it was meant, if the script is then found.
+fn mended(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<String> {
+    let (places, root) = (context.setup.places(), checked.hook.plugin_root());
+    let roots =
+        [("HOME", Some(places.home())), ("CLAUDE_PROJECT_DIR", Some(places.project())), ("CLAUDE_PLUGIN_ROOT", root)];
+    let resolve = |word: &str| {
+        let (name, rest) = word.strip_prefix("\"${")?.strip_suffix('"')?.split_once("}/")?;
+        let folder = roots.iter().find(|(known, _)| *known == name)?.1?;
+        Some(folder.join(rest)).filter(|path| path.is_file())
+    };
+    if checked.hook.handler().arguments().is_some() {
+        let command = checked.hook.handler().command().filter(|command| *command == launch.name)?;
+        let word =
+            shell::requoted(command).filter(|word| word.starts_with("\"${CLAUDE_") && resolve(word).is_some())?;
+        return Some(word.trim_matches('"').to_owned());
+    }
+    checked.respelt(|written| {
+        let is_meant =
+            launch.is_split && !written.starts_with(['"', '~']) || written.replace(['"', '\''], "") == launch.name;
+        let in_plugin = || shell::requoted(&format!("$CLAUDE_PLUGIN_ROOT/{}", written.trim_start_matches("./")));
+        let word = shell::requoted(written).or_else(|| in_plugin().filter(|_| launch.follows_conversation));
+        word.filter(|word| is_meant && resolve(word).is_some())
+    })
 }

@@ -1,33 +1,47 @@
 //! The registry of rules. Each has a file of its own.
 
+mod async_guard;
+mod bashism;
 mod broken_item;
+mod crlf_script;
 mod dead_condition;
 mod dead_matcher;
-mod discarded_output;
 mod disarming_copy;
+mod discarded_output;
 mod duplicate_key;
 mod http_variable;
 mod http_without_timeout;
-mod keeps_failing;
 mod ignored_key;
 mod ignored_matcher;
+mod invented_variable;
+mod keeps_failing;
 mod literal_secret;
 mod malformed_hook;
 mod managed_only_setting;
 mod match_all;
+mod misquoted_path;
 mod missed_launch;
+mod misshapen_answer;
 mod missing_script;
 mod model_on_every_call;
 mod no_matcher;
+mod option_in_shell_form;
+mod plugin_variable_outside_plugin;
 mod program_not_found;
 mod rejected_file;
+mod relative_script;
 #[cfg(test)]
 mod repair_tests;
 mod script_cannot_start;
+mod shell_syntax_in_args;
 mod silenced_hooks;
 mod slow_hook;
-mod times_out;
+mod status_does_not_block;
+mod stop_loop;
+mod template_placeholder;
 mod timeout_in_milliseconds;
+mod times_out;
+mod unclosed_quote;
 mod unknown_event;
 mod unread_file;
 mod unsupported_handler;
@@ -69,4 +83,18 @@ pub(super) const ALL: &[Rule] = &[
     http_variable::RULE,
     timeout_in_milliseconds::RULE,
     missed_launch::RULE,
+    invented_variable::RULE,
+    template_placeholder::RULE,
+    plugin_variable_outside_plugin::RULE,
+    option_in_shell_form::RULE,
+    bashism::RULE,
+    unclosed_quote::RULE,
+    async_guard::RULE,
+    status_does_not_block::RULE,
+    misshapen_answer::RULE,
+    stop_loop::RULE,
+    relative_script::RULE,
+    shell_syntax_in_args::RULE,
+    crlf_script::RULE,
+    misquoted_path::RULE,
 ];

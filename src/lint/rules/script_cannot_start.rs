@@ -45,7 +45,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (fault, help) = obstacle(checked, path)?;
         let finding =
             Finding::new(Severity::Error, checked.field("command"), format!("{} {fault}", context.short_path(path)));
-        Some(finding.costing(checked.failure(launch)).mended_by(help).about(checked.index))
+        let finding = finding.costing(checked.failure(launch)).mended_by(help).about(checked.index);
+        let lacks_bit = path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
+        Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
     });
     findings.collect()
 }

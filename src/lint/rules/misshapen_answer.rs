@@ -1,0 +1,99 @@
+//! A JSON answer that the client rejects or overlooks.
+
+use crate::hook::verdict::{self, Run, Verdict};
+use crate::lint::code::answers::{Answer, answers};
+use crate::lint::code::exits::exits;
+use crate::lint::context::{Checked, Context};
+use crate::lint::{Finding, Profile, Rule, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    code: "CCH028",
+    name: "misshapen-answer",
+    explanation: "Each event takes answers of one shape. `{\"decision\": \"deny\"}`, a `permissionDecision` at the top \
+        level, and a `hookSpecificOutput` without `hookEventName` all let the call through. Answers that are \
+        written out in `echo`, `printf`, `jq`, a here-document, `json.dumps` or `JSON.stringify` are judged \
+        as `cch-top hooks verdict` would judge them.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "if grep -q secret; then echo '{\"decision\": \"deny\"}'; fi"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "if grep -q secret; then echo '{\"decision\": \"block\"}'; fi"}
+]}]}}"#,
+    )],
+    check,
+};
+
+/// An object with none of these is not meant for the client.
+const ANSWER_KEYS: &[&str] = &["decision", "permissionDecision", "hookSpecificOutput", "additionalContext", "block"];
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    context.command_hooks().filter_map(|checked| misshapen(context, checked)).collect()
+}
+
+fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+    let handler = checked.hook.handler();
+    if handler.is_async() || handler.text("onFailure") == Some("block") {
+        return None;
+    }
+    let all = context.code_of(checked);
+    let inline = all.iter().filter(|code| code.launch().is_none());
+    let is_piped_on = inline
+        .flat_map(|code| &code.outline.statements)
+        .any(|statement| statement.after == "|" && statement.program() == "jq");
+    let own = all.iter().filter(|code| !context.is_shared(checked, code) && !(is_piped_on && code.launch().is_some()));
+    let judged = own.flat_map(|code| answers(code).into_iter().map(move |answer| (code, answer)));
+    let judged = judged.filter(|(_, answer)| ANSWER_KEYS.iter().any(|key| answer.json.get(key).is_some()));
+    let judged: Vec<_> = judged.filter_map(|(code, answer)| Some((code, judge(checked, &answer)?, answer))).collect();
+    // A script for several clients has an answer for each, and status 2 blocks whatever was printed.
+    let blocks_otherwise =
+        judged.iter().any(|(_, verdict, _)| verdict.blocked) || all.iter().flat_map(exits).any(|exit| exit.status == 2);
+    let is_heard_otherwise = judged.iter().any(|(code, ..)| code.text.contains("hookSpecificOutput"));
+    let faults = judged.iter().filter_map(|(code, verdict, answer)| {
+        let is_effective = verdict.blocked || answer.json["continue"] == false && !verdict.failed;
+        let is_misplaced = ["permissionDecision", "additionalContext"].iter().any(|key| answer.json.get(key).is_some());
+        let (severity, consequence) = match answer.refuses() {
+            _ if is_effective => return None,
+            true if blocks_otherwise => return None,
+            true if checked.event.guard => (code.gravest(), "lets the call through"),
+            true => (Severity::Warning, "it blocks nothing"),
+            // An approval that is rejected leaves things as they would have been.
+            false if verdict.failed && answer.json["decision"].is_string() => {
+                (Severity::Notice, "the hook counts as failed")
+            }
+            false if verdict.failed => (Severity::Warning, "the hook counts as failed, and its answer is lost"),
+            false if is_misplaced && !is_heard_otherwise => (Severity::Warning, "the answer has no effect"),
+            false => return None,
+        };
+        let message = format!(
+            "{} prints an answer that is dropped ({})",
+            code.place(context, answer.at),
+            verdict.dropped.first()?
+        );
+        Some(checked.finding(severity, message).costing(consequence).mended_by(help(checked, answer)))
+    });
+    faults.min_by_key(|finding| std::cmp::Reverse(finding.severity()))
+}
+
+fn judge(checked: Checked<'_>, answer: &Answer) -> Option<Verdict> {
+    verdict::judge(&checked.event.name, Run { stdout: &answer.json.to_string(), ..Run::default() })
+}
+
+fn help(checked: Checked<'_>, answer: &Answer) -> String {
+    let event = checked.event.name.as_str();
+    let member = match event {
+        "PreToolUse" if answer.refuses() => r#""permissionDecision": "deny""#,
+        "PermissionRequest" => r#""decision": {"behavior": …}"#,
+        _ if answer.refuses() => {
+            return r#"where the event can be blocked, print `{"decision": "block", "reason": …}`"#.into();
+        }
+        _ if answer.json["decision"].is_string() => return "to raise no objection, print nothing".to_owned(),
+        _ => "…",
+    };
+    format!(r#"print `{{"hookSpecificOutput": {{"hookEventName": "{event}", {member}}}}}`"#)
+}
