@@ -4,6 +4,7 @@
 mod support;
 
 mod hooks;
+mod lint;
 mod observer;
 mod rig;
 mod which;

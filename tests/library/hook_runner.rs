@@ -225,6 +225,6 @@ fn an_allowance_outlives_neither_a_failure_nor_its_input() {
     };
     assert_eq!(
         combined(vec![running("ls").allow("harmless"), running("rm x")]).json()["hookSpecificOutput"],
-        json!({"hookEventName": "PreToolUse", "updatedInput": {"command": "rm x"}})
+        json!({"hookEventName": "PreToolUse", "updatedInput": {"command": "rm x", "description": "List the files"}})
     );
 }

@@ -26,26 +26,6 @@ fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     }
 }
 
-/// Faults of kinds that no rule looks for.
-const UNREPORTED: &[&str] = &[
-    "handler-async-guard",
-    "handler-bashism-double-bracket",
-    "handler-bashism-here-string",
-    "handler-exit-1-in-script",
-    "handler-exit-1-inline",
-    "handler-invented-tool-input",
-    "handler-relative-path-after-cd",
-    "if-bare-command",
-    "if-on-non-tool-event",
-    "if-other-tool-than-matcher",
-    "if-two-rules",
-    "merge-async-copy-replaces-guard",
-    "merge-hooks-in-claude-json",
-    "merge-hooks-json-in-project",
-    "merge-managed-wrong-name",
-    "merge-subfolder-with-git",
-];
-
 /// The verdicts are model-labelled from runs of the real client.
 #[test]
 fn recorded_cases_get_the_clients_verdict() {
@@ -73,7 +53,7 @@ fn recorded_cases_get_the_clients_verdict() {
         wrong.extend((!is_right).then(|| path.file_stem().unwrap().to_str().unwrap().to_owned()));
     }
     wrong.sort();
-    assert_eq!(wrong, UNREPORTED);
+    assert_eq!(wrong, Vec::<String>::new());
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn a_finding_about_a_script_names_its_line_and_points_at_the_handler() {
     home.write("hook", "#!/bin/sh\n# Format.\necho $CLAUDE_FILE_PATH\n");
     home.write_json(PROJECT, hook("PostToolUse", "Write", command(SCRIPT)));
     let [finding] = &home.complaints()[..] else { panic!("expected one finding") };
-    assert_eq!(finding.message(), "line 3 of ~/shop/hook reads `CLAUDE_FILE_PATH`, which is not set");
+    assert_eq!(finding.message(), "line 3 of hook reads `CLAUDE_FILE_PATH`, which is not set");
     assert_eq!(finding.location().pointer(), "/hooks/PostToolUse/0/hooks/0/command");
 }
 

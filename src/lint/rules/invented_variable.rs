@@ -70,7 +70,9 @@ enum Meant {
 
 fn meaning(checked: Checked<'_>, code: &Code<'_>, read: &Read<'_>) -> Option<Meant> {
     let is_inline = code.launch().is_none();
-    if VARIABLES.always.iter().any(|name| name == read.name) {
+    // `${tool_input.command}` is a placeholder, which has its own rule.
+    let is_placeholder = code.text.contains(&format!("${{{}.", read.name));
+    if is_placeholder || VARIABLES.always.iter().any(|name| name == read.name) {
         return None;
     } else if read.name == "1" {
         return lacks_arguments(checked, code, read.at).then_some(Meant::Argument);

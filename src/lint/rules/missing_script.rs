@@ -64,7 +64,7 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
         (unexpanded(), "with `args` there is no shell: only `${CLAUDE_PROJECT_DIR}`, with braces, is filled in")
     } else if launch.name.starts_with('~') {
         (unexpanded(), "take `~` out of the quotes, or use `$HOME`")
-    } else if launch.name.contains(['$', '%']) {
+    } else if launch.name.contains('$') || launch.name.matches('%').count() > 1 {
         (unexpanded(), "write the variable as `$NAME`, in double quotes")
     } else if root.is_some_and(|root| root.join(&launch.name).exists()) {
         (missing(), "a relative path starts from the session's folder: begin it with `${CLAUDE_PLUGIN_ROOT}/`")
