@@ -4,10 +4,11 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
+use clap::ValueEnum;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::cost::{PriceEntries, Prices};
+use crate::cost::{Money, PriceEntries, Prices};
 use crate::lint;
 use crate::toml_text::{self, TomlError};
 use crate::transcript::read_small;
@@ -16,13 +17,70 @@ use crate::transcript::read_small;
 pub(crate) struct Config {
     pub prices: Arc<Prices>,
     pub lint: lint::Options,
+    pub screen: Screen,
+    pub alerts: Alerts,
     /// Why the file was not used.
     pub warning: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Screen {
+    pub ascii: bool,
+    pub mouse: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Alerts {
+    pub on: Vec<Occasion>,
+    pub by: Vec<Signal>,
+    pub daily_budget: Option<Budget>,
+    pub monthly_budget: Option<Budget>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Occasion {
+    /// A session needs you
+    Waiting,
+    /// A session has finished its turn
+    Finished,
+    /// A hook starts failing
+    Hook,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Signal {
+    Bell,
+    Notification,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Budget(pub Money);
+
+impl TryFrom<f64> for Budget {
+    type Error = &'static str;
+
+    fn try_from(dollars: f64) -> Result<Self, Self::Error> {
+        let is_amount = dollars > 0.0 && dollars.is_finite();
+        is_amount.then(|| Self(Money::from_dollars(dollars))).ok_or("expected a number of dollars above 0")
+    }
+}
+
+impl Default for Alerts {
+    fn default() -> Self {
+        Self { on: Vec::new(), by: vec![Signal::Bell], daily_budget: None, monthly_budget: None }
+    }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Written {
+    screen: Screen,
+    alerts: Alerts,
     prices: PriceEntries,
     lint: WrittenLint,
 }
@@ -64,12 +122,19 @@ impl Config {
     fn parse(text: &str) -> Result<Self, TomlError> {
         let written: Written = toml_text::parse(text)?;
         let prices = Arc::new(Prices::builtin().with_entries(written.prices, text)?);
-        Ok(Self { prices, lint: written.lint.options(text)?, warning: None })
+        Ok(Self {
+            prices,
+            lint: written.lint.options(text)?,
+            screen: written.screen,
+            alerts: written.alerts,
+            warning: None,
+        })
     }
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { prices: Arc::new(Prices::builtin()), lint: lint::Options::default(), warning: None }
+        let (lint, screen, alerts) = Default::default();
+        Self { prices: Arc::new(Prices::builtin()), lint, screen, alerts, warning: None }
     }
 }

@@ -31,6 +31,8 @@ mod columns;
 #[cfg(feature = "app")]
 mod config;
 #[cfg(feature = "app")]
+mod demo;
+#[cfg(feature = "app")]
 mod format;
 #[cfg(feature = "app")]
 mod history;

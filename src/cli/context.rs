@@ -15,6 +15,7 @@ use jiff::tz::TimeZone;
 use super::output;
 use crate::checkup::Checkup;
 use crate::config::Config;
+use crate::demo::Demo;
 use crate::history::{History, Selection};
 use crate::places::{Places, SettingSource};
 use crate::session::{Board, Depth, FileIndex};
@@ -47,6 +48,9 @@ pub(super) struct Common {
     /// Neither read nor write history.db
     #[arg(long, global = true)]
     no_store: bool,
+    /// Play invented sessions in a temporary folder, and read nothing of yours
+    #[arg(long, global = true)]
+    demo: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,10 +71,14 @@ pub(super) struct Context {
     pub named_project: Option<PathBuf>,
     pub store: Option<PathBuf>,
     pub config: Config,
+    _demo: Option<Demo>,
 }
 
 impl Context {
     pub fn new(common: Common) -> Result<Self> {
+        if common.demo {
+            return Self::of_demo();
+        }
         let home = BaseDirs::new().ok_or_eyre("cannot tell the home folder: set HOME")?.home_dir().to_owned();
         let own = ProjectDirs::from("", "", "cch-top").ok_or_eyre("cannot tell the home folder: set HOME")?;
         let named_project = common.project.as_deref().map(resolved).transpose()?;
@@ -122,7 +130,16 @@ impl Context {
             named_project,
             store,
             config: Config::load(&own.config_dir().join("config.toml")),
+            _demo: None,
         })
+    }
+
+    fn of_demo() -> Result<Self> {
+        let demo =
+            Demo::start(Timestamp::now().as_millisecond()).wrap_err("cannot write the demo to a temporary folder")?;
+        let places = Places::new(&demo.home, &demo.project).with_managed_dir(demo.home.join("managed"));
+        let config_dirs = vec![places.config_dir().to_owned()];
+        Ok(Self { places, config_dirs, named_project: None, store: None, config: Config::default(), _demo: Some(demo) })
     }
 
     pub fn places(&self) -> &Places {

@@ -5,6 +5,7 @@ use color_eyre::Result;
 
 use super::output::Output;
 use super::{Context, Verdict};
+use crate::config::{Budget, Occasion, Signal};
 use crate::observer::Inputs;
 use crate::tui::{self, Theme};
 
@@ -23,6 +24,22 @@ pub(super) struct Arguments {
     /// Draw with ASCII characters only
     #[arg(long)]
     ascii: bool,
+    /// Select and scroll with the mouse
+    #[arg(long)]
+    mouse: bool,
+    /// Alert on these occasions [default: all three]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "waiting,finished,hook")]
+    alert: Option<Vec<Occasion>>,
+    /// How to alert [default: bell]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    alert_by: Option<Vec<Signal>>,
+    /// Alert when today's cost passes this many dollars
+    #[arg(long, value_name = "USD", value_parser = budget)]
+    budget: Option<Budget>,
+}
+
+fn budget(typed: &str) -> Result<Budget, &'static str> {
+    typed.trim_start_matches('$').parse().unwrap_or(f64::NAN).try_into()
 }
 
 fn size(typed: &str) -> Result<(u16, u16), String> {
@@ -32,16 +49,21 @@ fn size(typed: &str) -> Result<(u16, u16), String> {
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+    let mut config = context.config.clone();
+    config.screen.mouse |= arguments.mouse;
+    config.alerts.on = arguments.alert.clone().unwrap_or(config.alerts.on);
+    config.alerts.by = arguments.alert_by.clone().unwrap_or(config.alerts.by);
+    config.alerts.daily_budget = arguments.budget.or(config.alerts.daily_budget);
     let theme = Theme {
         is_colourless: std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()),
-        is_ascii: arguments.ascii,
+        is_ascii: arguments.ascii || config.screen.ascii,
     };
     let inputs = Inputs {
         places: context.places().clone(),
         has_named_project: context.named_project.is_some(),
         config_dirs: context.config_dirs.clone(),
         store: context.store.clone(),
-        config: context.config.clone(),
+        config,
         zone: context.zone(),
     };
     if output.is_terminal() && !arguments.once && arguments.size.is_none() {

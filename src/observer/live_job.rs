@@ -10,7 +10,7 @@ use super::Inputs;
 use super::history_job::News;
 use super::snapshot::{Live, Reading, Wishes};
 use crate::report::Recent;
-use crate::session::{Board, FileIndex, State, read_in_full};
+use crate::session::{Board, FileIndex, Replay, State, read_in_full};
 use crate::time::{MINUTE, Millis};
 use crate::transcript::{Listing, projects_of};
 
@@ -27,6 +27,8 @@ pub(super) struct LiveJob {
     live: Live,
     reading: Reading,
     wishes: Wishes,
+    /// Kept while it is not wished for, since it may well be again.
+    replay: Option<Replay>,
     minute: Millis,
     pub has_backlog: bool,
 }
@@ -35,7 +37,7 @@ impl LiveJob {
     pub fn new(inputs: Arc<Inputs>) -> Self {
         let board = Board::new(&inputs.config_dirs, inputs.config.prices.clone());
         let (live, reading, wishes) = Default::default();
-        Self { inputs, board, live, reading, wishes, minute: 0, has_backlog: false }
+        Self { inputs, board, live, reading, wishes, replay: None, minute: 0, has_backlog: false }
     }
 
     /// `None` if nothing has changed.
@@ -66,6 +68,13 @@ impl LiveJob {
         self.has_backlog = self.board.follow(&followed);
         self.live.sessions = self.board.sessions(now).into();
         self.live.feed = selected.and_then(|id| self.board.feed(&id).cloned().map(|feed| (id, feed)));
+        self.live.lanes = if wishes.lanes { self.board.lanes() } else { Default::default() };
+        self.live.replayed = wishes.replay.as_ref().map(|scope| {
+            self.replay.take_if(|replay| replay.found.scope != *scope);
+            let replay = self.replay.get_or_insert_with(|| Replay::new(scope.clone()));
+            self.has_backlog |= replay.step(self.board.files_of(&scope.session), wishes.anchor.as_ref());
+            replay.found.clone()
+        });
         if wishes.record != self.wishes.record {
             self.live.record = wishes.record.as_ref().map(|event| (event.id, read_in_full(event).into()));
         }

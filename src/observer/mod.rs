@@ -36,7 +36,7 @@ const TICKS_PER_BUSY_SWEEP: u64 = 3;
 const TICKS_PER_CHECKUP_SWEEP: u64 = 5;
 pub(crate) const TICKS_PER_FULL_SWEEP: u64 = 30;
 /// Under a stream of lines, these keep the jobs to a small share of a core. The first line after a pause never waits.
-const LIVE_REST: Duration = Duration::from_millis(8);
+const LIVE_REST: Duration = Duration::from_millis(25);
 const HISTORY_REST: Duration = Duration::from_millis(100);
 const CHECKUP_REST: Duration = Duration::from_millis(100);
 const REST_PER_WORK: u32 = 4;
@@ -54,7 +54,7 @@ impl Inputs {
     pub fn empty_snapshot(&self) -> Snapshot {
         Snapshot {
             config_dirs: self.config_dirs.as_slice().into(),
-            prices: self.config.prices.clone(),
+            config: Arc::new(self.config.clone()),
             ..Snapshot::default()
         }
     }
@@ -106,6 +106,7 @@ pub(crate) async fn observe(
             }
             changed = wishes.changed() => {
                 let Ok(()) = changed else { return Ok(()) };
+                live.rest(Duration::ZERO);
                 live.ask();
                 if wishes.borrow().folder != folder {
                     checkup.rest(Duration::ZERO);

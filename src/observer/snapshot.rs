@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use crate::checkup::Checkup;
-use crate::cost::Prices;
+use crate::config::Config;
 use crate::report::Recent;
-use crate::session::{Event, Feed, FileIndex, Section, Session};
+use crate::session::{Anchor, Event, Feed, FileIndex, Lanes, Replayed, Scope, Section, Session};
 
 /// Cheap to clone, and never changed once it is published.
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     pub config_dirs: Arc<[PathBuf]>,
-    pub prices: Arc<Prices>,
+    pub config: Arc<Config>,
     pub live: Arc<Live>,
     /// For the project that was wished for last, or the one before it.
     pub checkup: Option<Arc<Checkup>>,
@@ -24,6 +26,9 @@ pub(crate) struct Live {
     pub sessions: Arc<[Arc<Session>]>,
     /// With the id of its session.
     pub feed: Option<(String, Feed)>,
+    /// By session id, while they are wished for.
+    pub lanes: HashMap<String, Lanes>,
+    pub replayed: Option<Replayed>,
     /// With the id of its event.
     pub record: Option<(u64, Arc<[Section]>)>,
     /// As of the last sweep, or of the last new file.
@@ -50,6 +55,10 @@ pub(crate) struct Wishes {
     pub folder: Option<PathBuf>,
     /// The event to read again in full.
     pub record: Option<Arc<Event>>,
+    /// What to go through from its first line, and which part of it to show.
+    pub replay: Option<Scope>,
+    pub anchor: Option<Anchor>,
+    pub lanes: bool,
 }
 
 impl Live {

@@ -16,7 +16,7 @@ use crate::cost::{Prices, Sum};
 use crate::time::Millis;
 use crate::transcript::TranscriptFile;
 
-const LIMITS: TailLimits = TailLimits { backlog_bytes: 2 << 20, turn_bytes: 256 << 10, text_columns: 240 };
+const LANE_ROWS: usize = 70;
 /// A session's share of one round of reading.
 const EVENTS_PER_TURN: usize = 5000;
 
@@ -28,7 +28,16 @@ pub(crate) struct Board {
     /// The views of sessions that only a new line or a new client can change.
     settled: HashMap<String, Option<Arc<Session>>>,
     pub files: FileIndex,
-    followed: HashMap<String, (Follower, Feed)>,
+    followed: HashMap<String, Followed>,
+}
+
+/// By agent id. Each has rows of its own, so that a busy agent cannot push a quiet one's out.
+pub(crate) type Lanes = HashMap<String, Feed>;
+
+struct Followed {
+    follower: Follower,
+    feed: Feed,
+    lanes: Lanes,
 }
 
 impl Board {
@@ -75,7 +84,7 @@ impl Board {
                 sessions.extend(view.clone());
                 continue;
             }
-            let activities = self.followed.get(id).map(|(follower, _)| &follower.activities);
+            let activities = self.followed.get(id).map(|followed| &followed.follower.activities);
             let present = Present { client, activities, prices: &self.prices, now };
             let view = Session::new(id, self.pasts.get(id).cloned().unwrap_or_default(), present).map(Arc::new);
             if is_unwatched
@@ -99,14 +108,23 @@ impl Board {
         self.followed.retain(|id, _| ids.contains(id));
         let mut has_more = false;
         for id in ids {
-            let (follower, feed) =
-                self.followed.entry(id.clone()).or_insert_with(|| (Follower::new(LIMITS), Feed::default()));
+            let Followed { follower, feed, lanes } = self.followed.entry(id.clone()).or_insert_with(|| Followed {
+                follower: Follower::new(TailLimits::ON_SCREEN),
+                feed: Feed::default(),
+                lanes: Lanes::default(),
+            });
             self.files
                 .of(id, self.pasts.get(id).map(|past| &past.outline))
                 .into_iter()
                 .for_each(|file| follower.notice(file));
-            let events = std::iter::from_fn(|| follower.next_shown()).take(EVENTS_PER_TURN);
-            has_more |= events.map(|event| feed.add(event)).count() == EVENTS_PER_TURN;
+            for (count, event) in (1..=EVENTS_PER_TURN).zip(std::iter::from_fn(|| follower.next_shown().map(Arc::new)))
+            {
+                if let Some(agent) = &event.thread.agent {
+                    lanes.entry(agent.clone()).or_default().add_within(LANE_ROWS, event.clone());
+                }
+                feed.add(event);
+                has_more |= count == EVENTS_PER_TURN;
+            }
             // History reads the same files, and reports what it cannot.
             follower.take_problems();
         }
@@ -122,7 +140,12 @@ impl Board {
     }
 
     pub fn feed(&self, id: &str) -> Option<&Feed> {
-        self.followed.get(id).map(|(_, feed)| feed)
+        self.followed.get(id).map(|followed| &followed.feed)
+    }
+
+    /// By session id.
+    pub fn lanes(&self) -> HashMap<String, Lanes> {
+        self.followed.iter().map(|(id, followed)| (id.clone(), followed.lanes.clone())).collect()
     }
 
     pub fn warnings(&self) -> &[String] {

@@ -29,6 +29,8 @@ pub(crate) struct Client {
     pub cwd: Option<String>,
     pub name: Option<String>,
     pub entrypoint: Option<String>,
+    /// The 3 of `work:@1.%3`.
+    pub tmux_pane: Option<u32>,
 }
 
 /// The clients of some config folders, by file.
@@ -120,6 +122,7 @@ impl Client {
             cwd: cwd.string(),
             name: label(name),
             entrypoint: label(entrypoint),
+            tmux_pane: file.get("tmux").text().and_then(|target| target.rsplit_once('%')?.1.parse().ok()),
         })
     }
 }

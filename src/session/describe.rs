@@ -5,6 +5,7 @@ use jiff::tz::TimeZone;
 use super::hook_run::Outcome;
 use super::live::{Doing, Event, EventKind, OpenCall};
 use super::state::State;
+use super::tool::launches_agent;
 use super::view::Session;
 use crate::format;
 use crate::time::Millis;
@@ -25,6 +26,10 @@ impl Doing {
             Self::Thinking { attempt: ..=1, .. } => "thinking".to_owned(),
             Self::Thinking { attempt, .. } => format!("retrying, attempt {attempt}"),
         }
+    }
+
+    pub fn is_delegating(&self) -> bool {
+        matches!(self, Self::Call(call) if launches_agent(call.tool.as_bytes()))
     }
 
     pub fn since(&self) -> Millis {
@@ -50,10 +55,12 @@ impl Session {
         let limit = self.limited_until.map(|until| format!("plan limit until {}", format::moment(until, now, zone)));
         match self.state() {
             State::Waiting => self.awaited.as_ref().map(|(_, call)| call.describe()),
-            State::Working => self.main.doing.as_ref().map(Doing::describe).or_else(|| {
+            State::Working => {
                 let running = self.agents.iter().filter(|agent| agent.state == super::AgentState::Running).count();
-                (running > 0).then(|| format!("{} running", crate::text::count(running, "agent")))
-            }),
+                let own = self.main.doing.as_ref().filter(|doing| running == 0 || !doing.is_delegating());
+                own.map(Doing::describe)
+                    .or((running > 0).then(|| format!("{} running", crate::text::count(running, "agent"))))
+            }
             State::Idle => limit.or(self.idle_note.clone()),
             State::Ended => limit,
         }

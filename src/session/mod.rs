@@ -16,15 +16,16 @@ mod state;
 mod tool;
 mod view;
 
-pub(crate) use board::Board;
+pub(crate) use board::{Board, Lanes};
 pub(crate) use client::clients_folder;
 pub(crate) use digest::{Depth, Digest, Past, Pasts, Reading, gather_pasts};
 pub(crate) use file_index::FileIndex;
 pub(crate) use hook_run::Outcome;
 pub(crate) use hook_tally::{HandlerMark, HookTally, KeptRun, Tallier};
 pub(crate) use live::{
-    Doing, Event, EventKind, Feed, Follower, OpenCall, Section, TailLimits, output_of, read_in_full,
+    Anchor, Doing, Event, EventKind, Feed, Follower, OpenCall, Replay, Replayed, Scope, Section, Spent, Stretch,
+    TailLimits, Track, output_of, read_in_full,
 };
-pub(crate) use outline::{AgentState, Outline, ServerState};
+pub(crate) use outline::{AgentState, Outline, ServerState, Used};
 pub(crate) use state::{SILENT_END, State};
 pub(crate) use view::{Agent, Session, Work, tree_branches};

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::client::{Client, Status};
 use super::digest::Past;
 use super::live::{Activities, Activity, Doing, OpenCall};
-use super::outline::{AgentState, LinkedAgent, Phase, ThreadOutline};
+use super::outline::{AgentState, LinkedAgent, Phase, Progress, ThreadOutline};
 use super::process::Liveness;
 use super::state::{SILENT_WORK, Standing, State};
 use crate::cost::{Money, Pricer, Prices, Total};
@@ -28,6 +28,7 @@ pub(crate) struct Session {
     pub limited_until: Option<Millis>,
     pub is_print_mode: bool,
     pub pid: Option<u32>,
+    pub tmux_pane: Option<u32>,
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
     pub main: Work,
@@ -62,6 +63,7 @@ pub(crate) struct Work {
     pub context_tokens: Option<u64>,
     pub context_window: Option<u64>,
     pub doing: Option<Doing>,
+    pub progress: Option<Progress>,
     /// The ids of its calls that have no result yet.
     pub open_calls: Vec<String>,
     /// Its own requests, without those of the agents below it.
@@ -106,7 +108,8 @@ impl Session {
             }
             None => is_active && (wrote_lately(agent) || standing.state == State::Waiting),
         };
-        let main = work(None, &outline.main, is_active);
+        let mut main = work(None, &outline.main, is_active);
+        main.progress = outline.tasks.progress().or(main.progress);
         let mut agents: Vec<Agent> = (linked.iter())
             .map(|agent| {
                 let state =
@@ -132,6 +135,7 @@ impl Session {
             limited_until: outline.limited_until(now),
             is_print_mode: entrypoint.is_some_and(|entrypoint| entrypoint.starts_with("sdk")),
             pid: process.map(|process| process.pid),
+            tmux_pane: client.filter(|_| process.is_some()).and_then(|client| client.tmux_pane),
             started_at: outline.first_at().or(client.and_then(|client| client.process.started_at)),
             last_at: outline.last_at().or(standing.since),
             total: pricer.total(&past.sums),
@@ -145,6 +149,11 @@ impl Session {
     /// Its last turn ended in an API error.
     pub fn has_failed(&self) -> bool {
         self.state() == State::Idle && matches!(self.past.outline.main.phase, Some((_, Phase::Failed)))
+    }
+
+    /// The user ended its last turn, and so knows that it is over.
+    pub fn was_interrupted(&self) -> bool {
+        matches!(self.past.outline.main.phase, Some((_, Phase::Interrupted)))
     }
 
     pub fn state(&self) -> State {
@@ -163,6 +172,14 @@ impl Session {
 
     pub fn agent(&self, id: &str) -> Option<&Agent> {
         self.agents.iter().find(|agent| agent.id == id)
+    }
+
+    /// The ids of an agent and of all below it.
+    pub fn family_of(&self, id: &str) -> Vec<String> {
+        let mut agents = self.agents.iter().skip_while(|agent| agent.id != id);
+        let depth = agents.next().map_or(0, |head| head.depth);
+        let below = agents.take_while(|agent| agent.depth > depth).map(|agent| agent.id.clone());
+        [id.to_owned()].into_iter().chain(below).collect()
     }
 
     /// What to call a thread of this session in a feed.
@@ -203,7 +220,8 @@ impl Work {
         let context_window = window_of(&thread.requested_model).or(window_of(&thread.model));
         let (doing, open_calls) =
             (activity.and_then(Activity::doing), activity.map(Activity::open_calls).unwrap_or_default());
-        Self { model: thread.model.clone(), context_tokens: tokens, context_window, doing, open_calls, total }
+        let progress = thread.todos.filter(|todos| todos.total > 0);
+        Self { model: thread.model.clone(), context_tokens: tokens, context_window, doing, progress, open_calls, total }
     }
 
     pub fn context_percent(&self) -> Option<u64> {

@@ -2,6 +2,7 @@
 
 use super::keymap::{Action, BINDINGS};
 use super::marks;
+use super::state::Target;
 use super::table::{Cell, cell, cut, fit_parts, width};
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, span};
 use super::view::View;
@@ -54,12 +55,26 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let warnings = found(Severity::Warning)
         .filter(|&warnings| warnings > 0)
         .map(|warnings| cell(format!("▲ {warnings}"), DOUBTFUL));
+    let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
+    let alerts = &view.snapshot.config.alerts;
+    let is_over_budget = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)]
+        .iter()
+        .any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0));
     let skipped: u64 = live.reading.skipped_lines.iter().map(|(_, lines)| lines).sum();
     vec![
         (9, cell("cch-top", STRONG)),
         (0, counted(State::Waiting, needs_you)),
         (3, counted(State::Working, " working")),
+        (
+            2,
+            if finished > 0 {
+                cell(format!("{} {finished} finished", marks::UNSEEN.0), marks::UNSEEN.1)
+            } else {
+                Vec::new()
+            },
+        ),
         (0, vec![label("today "), span(today, STRONG)]),
+        (2, if is_over_budget { cell("▲ over budget", BAD) } else { Vec::new() }),
         (5, rate.unwrap_or_default()),
         (8, if has_pulse { cell(marks::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
         (0, vec![label("hooks "), errors]),
@@ -74,10 +89,21 @@ pub(super) fn footer(view: View, columns: usize) -> Cell {
     if ui.is_typing {
         return cut(vec![span(format!(" /{}", ui.list(ui.focus).search), PLAIN), span("▏", ACCENT)], columns);
     }
-    let has_page = !ui.pages.is_empty();
+    if let Some((message, _)) = &ui.message {
+        return cut(cell(format!(" {message}"), STRONG), columns);
+    }
+    let (has_page, selection) = (!ui.pages.is_empty(), view.selection());
     let applies = |action: Action| match action {
-        Action::Back => has_page || ui.is_zoomed || !ui.list(ui.focus).search.is_empty(),
-        Action::Help | Action::Quit => true,
+        Action::Back => has_page || ui.is_zoomed || ui.narrowed.is_some() || !ui.list(ui.focus).search.is_empty(),
+        Action::Help | Action::Quit | Action::Copy => true,
+        Action::Lanes | Action::Timeline => !has_page || matches!(selection, Some(Target::Lanes | Target::Timeline)),
+        Action::Edit => matches!(selection, Some(Target::Finding(_) | Target::Hook(_) | Target::Item(_))),
+        Action::Narrow => matches!(selection, Some(Target::Agent { .. })),
+        Action::Jump => {
+            matches!(selection, Some(Target::Session(_)))
+                && view.session().is_some_and(|session| session.tmux_pane.is_some())
+        }
+        Action::Follow => !has_page && ui.anchor.is_some(),
         _ => !has_page,
     };
     let hints = BINDINGS.iter().filter(|binding| applies(binding.action)).filter_map(|binding| {

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, Borders, Widget};
 
 use super::layout::{self, Chrome};
-use super::panes::{Pane, Room};
+use super::panes::{Pane, Room, Rows};
 use super::state::Ui;
 use super::table::{self, Cell, cell, fit_parts};
 use super::theme::{ACCENT, FAINT, FOCUS, PLAIN, SELECTED, STRONG, Theme, span};
@@ -17,16 +17,17 @@ use crate::text;
 
 const FOOTER_FROM: u16 = 8;
 
-/// It changes `ui` only to remember how far each list was scrolled.
+/// It changes `ui` only to remember how far each list was scrolled, and what is where.
 pub(super) fn draw(screen: &mut Buffer, scene: Scene, ui: &mut Ui, theme: Theme) {
     let whole = screen.area;
     if whole.is_empty() {
         return;
     }
+    ui.regions.clear();
     let (view, columns) = (View { scene, ui }, usize::from(whole.width));
     put(screen, whole, 0, bars::header(view, columns));
-    let footer =
-        (whole.height >= FOOTER_FROM || (ui.is_typing && whole.height > 1)).then(|| bars::footer(view, columns));
+    let footer = (whole.height >= FOOTER_FROM || ((ui.is_typing || ui.message.is_some()) && whole.height > 1))
+        .then(|| bars::footer(view, columns));
     let body = Rect { y: whole.y + 1, height: whole.height - 1 - u16::from(footer.is_some()), ..whole };
     footer.into_iter().for_each(|footer| put(screen, whole, whole.height - 1, footer));
 
@@ -81,9 +82,7 @@ fn draw_pane(screen: &mut Buffer, scene: Scene, ui: &mut Ui, pane: Pane, area: R
     let (view, inner, is_focused) = (View { scene, ui }, chrome.inner(area), ui.focus == pane);
     let room = Room { width: inner.width.into(), height: inner.height.into() };
     let rows = pane.rows(view, room);
-    let top = table::scroll(ui.list(pane).top, rows.selected, rows.targets.len(), room.height, |index| {
-        rows.row(index).height()
-    });
+    let top = first_row(ui, pane, &rows, room.height);
     let mut used = 0;
     let shown = (top..rows.targets.len()).map(|index| rows.row(index)).take_while(|row| {
         used += row.height();
@@ -97,14 +96,20 @@ fn draw_pane(screen: &mut Buffer, scene: Scene, ui: &mut Ui, pane: Pane, area: R
     title.extend((!search.is_empty()).then(|| span(format!(" /{search}"), ACCENT)));
     let below = rows.targets.len() - top - shown.len();
     let mut note = if room.height == 0 { pane.summary(view) } else { Vec::new() };
-    note.extend((room.height > 0 && below > 0).then(|| (0, cell(format!("↓ {below}"), FAINT))));
+    let more = if pane == Pane::Live && view.window().is_some() { "+" } else { "" };
+    note.extend((room.height > 0 && below > 0).then(|| (0, cell(format!("↓ {below}{more}"), FAINT))));
     frame(screen, area, chrome, is_focused, title, note);
 
     // The newest event is not marked: a bar that jumps with each line would only distract.
-    let is_marked = is_focused && (pane != Pane::Live || ui.list(pane).selected.is_some());
-    let mut y = 0;
+    let is_marked = is_focused && (pane != Pane::Live || ui.anchor.is_some());
+    let (mut y, mut regions) = (0, vec![(area, pane, None)]);
     for (index, lines) in (top..).zip(shown) {
         let first = Rect { y: inner.y + y, height: 1, ..inner };
+        regions.push((
+            Rect { height: lines.len() as u16, ..first }.intersection(inner),
+            pane,
+            Some(rows.targets[index].clone()),
+        ));
         for line in lines {
             put(screen, inner, y, line);
             y += 1;
@@ -119,17 +124,27 @@ fn draw_pane(screen: &mut Buffer, scene: Scene, ui: &mut Ui, pane: Pane, area: R
             .zip(text::wrap(&text::sanitise(&why), room.width))
             .for_each(|(y, line)| put(screen, inner, y, cell(line, FAINT)));
     }
+    let top_target = rows.targets.get(top).filter(|_| pane == Pane::Live).cloned();
     drop(rows);
-    ui.list_mut(pane).top = top;
+    ui.regions.extend(regions);
+    (ui.list_mut(pane).top, ui.list_mut(pane).top_target) = (top, top_target);
     ui.page_rows = if is_focused { room.height } else { ui.page_rows };
+}
+
+fn first_row(ui: &Ui, pane: Pane, rows: &Rows, height: usize) -> usize {
+    let list = ui.list(pane);
+    let from = |top| table::scroll(top, rows.selected, rows.targets.len(), height, |index| rows.row(index).height());
+    let held = list.top_target.as_ref().and_then(|held| rows.targets.iter().position(|target| target == held));
+    // Those who need you are at the top, and only the user scrolls them away.
+    if pane == Pane::Sessions && (list.selected.is_none() || from(0) == 0) { 0 } else { from(held.unwrap_or(list.top)) }
 }
 
 fn draw_page(screen: &mut Buffer, scene: Scene, ui: &mut Ui, area: Rect) {
     let Some(open) = ui.pages.last() else { return };
     let chrome = if area.width >= 60 && area.height >= 12 { Chrome::Box } else { Chrome::Rule };
     let inner = chrome.inner(area).inner(ratatui::layout::Margin::new(u16::from(chrome == Chrome::Box), 0));
-    let page = pages::build(View { scene, ui }, open, inner.width.into());
     let height = usize::from(inner.height);
+    let page = pages::build(View { scene, ui }, open, Room { width: inner.width.into(), height });
     let top = open.top.min(page.lines.len().saturating_sub(height));
     let below = page.lines.len().saturating_sub(top + height);
     frame(

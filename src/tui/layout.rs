@@ -91,7 +91,7 @@ fn share_rows(panes: &[Pane], focus: Pane, height: u16, chrome: Chrome, wanted: 
     order.iter().for_each(|&index| grow(index, chrome.rows() + u16::from(chrome == Chrome::Box)));
     // Each round gives every pane a larger share, in order, until the rows run out.
     let rows = height.saturating_sub(chrome.rows() * panes.len() as u16);
-    for (focused, main, other) in [(rows / 3, rows / 4, 0), (rows / 2, rows / 3, 2), (rows / 3 * 2, rows / 3, rows / 6)]
+    for (focused, main, other) in [(rows / 3, rows / 4, 0), (rows / 2, rows / 3, 2), (rows * 3 / 4, rows / 3, rows / 6)]
     {
         for &index in &order {
             let share = if panes[index] == focus {

@@ -5,9 +5,22 @@ use ratatui::style::Style;
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN};
 use crate::cost::Money;
 use crate::lint::Severity;
-use crate::session::{AgentState, State};
+use crate::session::{AgentState, Spent, State};
 
 pub(super) type Mark = (&'static str, Style);
+
+pub(super) const UNSEEN: Mark = ("★", GOOD.bold());
+
+pub(super) fn of_time(spent: Spent) -> Mark {
+    match spent {
+        Spent::Model => ("━", ACCENT),
+        Spent::Tools => ("▆", GOOD),
+        Spent::Hooks => ("▒", DOUBTFUL),
+        Spent::Waiting => ("◆", NEEDS_YOU),
+        Spent::Agents => ("·", FAINT),
+        Spent::Idle => (" ", PLAIN),
+    }
+}
 
 pub(super) fn of_session(state: State) -> Mark {
     match state {

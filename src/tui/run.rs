@@ -1,6 +1,5 @@
 //! The event loop. It draws when a key, a snapshot or the clock has changed something, and otherwise sleeps.
 
-use std::pin::pin;
 use std::time::Duration;
 
 use color_eyre::Result;
@@ -8,16 +7,21 @@ use crossterm::event::{Event, EventStream, KeyEventKind};
 use futures_core::Stream;
 use jiff::Timestamp;
 use tokio::sync::watch;
+use tokio::task::spawn_blocking;
 
 use super::draw::draw;
 use super::input::Effect;
+use super::news::{Lookout, News};
+use super::outside;
+use super::signals::{Signalled, Signals};
 use super::state::Ui;
-use super::terminal::{Terminal, ending_signal};
+use super::terminal::{self, Terminal};
 use super::theme::Theme;
 use super::view::Scene;
 use crate::observer::{self, Inputs, Wishes};
 use crate::session::State;
-use crate::time::SECOND;
+use crate::text;
+use crate::time::{Millis, SECOND};
 
 pub(crate) fn run(inputs: Inputs, theme: Theme) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -27,36 +31,80 @@ pub(crate) fn run(inputs: Inputs, theme: Theme) -> Result<()> {
     result
 }
 
+fn now() -> Millis {
+    Timestamp::now().as_millisecond()
+}
+
 async fn interact(inputs: Inputs, theme: Theme) -> Result<()> {
-    let (zone, home) = (inputs.zone.clone(), inputs.places.home().to_owned());
+    let (zone, home, has_mouse) = (inputs.zone.clone(), inputs.places.home().to_owned(), inputs.config.screen.mouse);
     let (publisher, mut snapshots) = watch::channel(inputs.empty_snapshot());
     let (wishes, wished) = watch::channel(Wishes::default());
     let mut observer = tokio::spawn(observer::observe(inputs, wished, publisher));
-    let mut signal = pin!(ending_signal()?);
-    let (mut terminal, mut events, mut ui) = (Terminal::take()?, EventStream::new(), Ui::default());
+    let (mut signals, mut lookout, mut ui) = (Signals::listen()?, Lookout::new(now()), Ui::default());
+    let (mut terminal, mut events) = (Terminal::take(has_mouse)?, EventStream::new());
     loop {
         let snapshot = snapshots.borrow_and_update().clone();
-        let scene = Scene { snapshot: &snapshot, now: Timestamp::now().as_millisecond(), zone: &zone, home: &home };
+        let scene = Scene { snapshot: &snapshot, now: now(), zone: &zone, home: &home };
         let wanted = ui.settle(&snapshot.live);
         wishes.send_if_modified(|wishes| std::mem::replace(wishes, wanted) != *wishes);
+        announce(lookout.look(scene, &mut ui.unseen), scene, &terminal, &mut ui)?;
+        ui.message.take_if(|(_, until)| *until <= scene.now);
         terminal.draw(|screen| draw(screen, scene, &mut ui, theme))?;
 
         let shows_seconds = snapshot.live.sessions.iter().any(|session| session.state() <= State::Working);
+        let is_ticking = shows_seconds || lookout.is_unsettled() || ui.message.is_some();
         let next_second = Duration::from_millis((SECOND - scene.now.rem_euclid(SECOND)) as u64);
+        let mut effect = None;
         tokio::select! {
             biased;
-            () = &mut signal => return Ok(()),
-            event = std::future::poll_fn(|context| Pin::new(&mut events).poll_next(context)) => match event.transpose()? {
-                Some(Event::Key(key)) if key.kind != KeyEventKind::Release => match ui.press(key, scene) {
-                    Some(Effect::Quit) => return Ok(()),
-                    None => {}
-                },
-                Some(_) => {}
-                None => return Ok(()),
-            },
+            signalled = signals.next() => effect = Some(if signalled == Signalled::End { Effect::Quit } else { Effect::Redraw }),
+            event = std::future::poll_fn(|context| std::pin::Pin::new(&mut events).poll_next(context)) => {
+                let scene = Scene { now: now(), ..scene };
+                match event.transpose()? {
+                    Some(Event::Key(key)) if key.kind != KeyEventKind::Release => effect = ui.press(key, scene),
+                    Some(Event::Mouse(mouse)) => ui.point(mouse, scene),
+                    Some(_) => {}
+                    None => return Ok(()),
+                }
+            }
             ended = &mut observer => return Ok(ended??),
             _ = snapshots.changed() => {}
-            () = tokio::time::sleep(next_second), if shows_seconds => {}
+            () = tokio::time::sleep(next_second), if is_ticking => {}
         }
+        let message = match effect {
+            None => continue,
+            Some(Effect::Quit) => return Ok(()),
+            Some(Effect::Redraw) => terminal.retake().map(|()| None)?,
+            Some(Effect::Suspend) => terminal.suspend().map(|()| None)?,
+            Some(Effect::JumpToPane(pane)) => spawn_blocking(move || outside::jump_to(pane)).await?.err(),
+            Some(Effect::Copy(content)) => {
+                terminal.copy(&content)?;
+                Some(format!("Copied {}.", text::count(content.lines().count(), "line")))
+            }
+            Some(Effect::ToggleMouse) => {
+                terminal.has_mouse ^= true;
+                terminal.retake()?;
+                Some(format!("The mouse is {}.", if terminal.has_mouse { "on" } else { "off" }))
+            }
+            Some(Effect::Edit(file, line)) => {
+                // The stream's thread would take keys from the editor.
+                drop(events);
+                terminal::restore();
+                let edited = spawn_blocking(move || outside::edit(&file, line)).await?;
+                terminal.retake()?;
+                events = EventStream::new();
+                edited.err()
+            }
+        };
+        message.into_iter().for_each(|message| ui.say(message, now()));
     }
+}
+
+fn announce(news: Vec<News>, scene: Scene, terminal: &Terminal, ui: &mut Ui) -> Result<()> {
+    let alerts = &scene.snapshot.config.alerts;
+    for news in news.into_iter().filter(|news| news.occasion.is_none_or(|occasion| alerts.on.contains(&occasion))) {
+        alerts.by.iter().try_for_each(|&signal| terminal.alert(signal, &news.text))?;
+        ui.say(news.text, scene.now);
+    }
+    Ok(())
 }

@@ -26,6 +26,11 @@ impl Row {
         Self { cells: Vec::new(), lines: vec![line] }
     }
 
+    pub fn without(mut self, column: usize) -> Self {
+        self.cells.get_mut(column).into_iter().for_each(Vec::clear);
+        self
+    }
+
     pub fn height(&self) -> usize {
         usize::from(!self.cells.is_empty()) + self.lines.len()
     }
@@ -63,6 +68,33 @@ pub(super) fn cut(cell: Cell, columns: usize) -> Cell {
         kept.push(span);
     }
     kept
+}
+
+/// At most `most` lines, the last of which is cut.
+pub(super) fn wrapped(mut cell: Cell, columns: usize, most: usize) -> Vec<Cell> {
+    let mut lines = Vec::new();
+    while lines.len() + 1 < most && width(&cell) > columns {
+        let whole: String = cell.iter().map(|span| &*span.content).collect();
+        let mut left = text::wrap(&whole, columns)[0].len();
+        let split = |span: Span<'static>| {
+            let (head, tail) = span.content.split_at(left.min(span.content.len()));
+            let tail = if left > 0 { tail.trim_start() } else { tail };
+            left -= head.len();
+            (Span::styled(head.to_owned(), span.style), Span::styled(tail.to_owned(), span.style))
+        };
+        let (line, rest) = cell.into_iter().map(split).unzip();
+        lines.push(line);
+        cell = rest;
+    }
+    lines.push(cut(cell, columns));
+    lines
+}
+
+/// Exactly as wide as `columns`.
+pub(super) fn padded(cell: Cell, columns: usize) -> Cell {
+    let mut cell = cut(cell, columns);
+    cell.push(Span::raw(" ".repeat(columns.saturating_sub(width(&cell)))));
+    cell
 }
 
 /// Joins as many parts as fit whole, in their order. Those of the highest rank are left out first.

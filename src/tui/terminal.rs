@@ -1,33 +1,80 @@
 //! Takes the terminal over, and gives it back on quit, error, signal and panic.
 
-use std::io::{self, BufWriter, Stdout};
+use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
 
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
-pub(super) struct Terminal(std::mem::ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
+use super::outside::is_in_tmux;
+use crate::config::Signal;
+use crate::text;
+
+pub(super) struct Terminal {
+    /// ratatui's own drop prints, and so panics, when the terminal has closed. `restore` does its work.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    pub has_mouse: bool,
+}
 
 impl Terminal {
     /// color-eyre's panic hook must be installed first, so that its report is printed on the restored screen.
-    pub fn take() -> io::Result<Self> {
+    pub fn take(has_mouse: bool) -> io::Result<Self> {
         let report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             restore();
             report(panic);
         }));
         // One write for a frame keeps it from tearing.
-        let terminal = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout())))?;
-        // ratatui's own drop prints, and so panics, when the terminal has closed. `restore` does its work.
-        let terminal = Self(std::mem::ManuallyDrop::new(terminal));
-        enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen)?;
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout())))?;
+        let mut terminal = Self { screen: ManuallyDrop::new(screen), has_mouse };
+        terminal.retake()?;
         Ok(terminal)
     }
 
+    /// After another program has had it. The next frame is drawn whole.
+    pub fn retake(&mut self) -> io::Result<()> {
+        // crossterm would do nothing if it believes the mode to be on still.
+        disable_raw_mode()?;
+        enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, DisableMouseCapture)?;
+        if self.has_mouse {
+            execute!(io::stdout(), EnableMouseCapture)?;
+        }
+        let size = self.screen.size()?;
+        self.screen.resize(Rect::new(0, 0, size.width, size.height))
+    }
+
     pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
-        self.0.draw(|frame| paint(frame.buffer_mut())).map(drop)
+        self.screen.draw(|frame| paint(frame.buffer_mut())).map(drop)
+    }
+
+    pub fn copy(&self, content: &str) -> io::Result<()> {
+        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(&*text::sanitise(content)))
+    }
+
+    pub fn alert(&self, signal: Signal, message: &str) -> io::Result<()> {
+        let notification = format!("\x1b]9;cch-top: {}\x1b\\", text::excerpt(message, 200));
+        match signal {
+            Signal::Bell => write!(io::stdout(), "\x07"),
+            Signal::Notification if is_in_tmux() => {
+                write!(io::stdout(), "\x1bPtmux;{}\x1b\\", notification.replace('\x1b', "\x1b\x1b"))
+            }
+            Signal::Notification => write!(io::stdout(), "{notification}"),
+        }?;
+        io::stdout().flush()
+    }
+
+    /// Returns when the shell resumes the job.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        restore();
+        #[cfg(unix)]
+        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+        self.retake()
     }
 }
 
@@ -38,28 +85,8 @@ impl Drop for Terminal {
 }
 
 /// Nothing can be done about a terminal that has gone.
-fn restore() {
+pub(super) fn restore() {
+    let _ = execute!(io::stdout(), DisableMouseCapture);
     let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
     let _ = disable_raw_mode();
-}
-
-/// Waits for any signal that asks the program to end.
-#[cfg(unix)]
-pub(super) fn ending_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup(), SignalKind::quit()];
-    let mut signals = kinds.into_iter().map(signal).collect::<io::Result<Vec<_>>>()?;
-    Ok(std::future::poll_fn(move |context| {
-        if signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
-            std::task::Poll::Ready(())
-        } else {
-            std::task::Poll::Pending
-        }
-    }))
-}
-
-#[cfg(not(unix))]
-pub(super) fn ending_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -1,13 +1,14 @@
 //! All that drawing may look at. It touches neither the disk nor the clock, so any screen can be tested as text.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
 use super::state::Ui;
 use crate::checkup::Checkup;
 use crate::observer::{Live, Snapshot};
-use crate::session::{Feed, Session};
+use crate::session::{Event, Feed, Replayed, Scope, Session};
 use crate::time::Millis;
 
 /// The moment that is drawn.
@@ -46,8 +47,23 @@ impl<'a> View<'a> {
         self.live().session(self.ui.session.as_deref()?).map(|session| &**session)
     }
 
-    pub fn feed(&self) -> Option<&'a Feed> {
-        self.live().feed.as_ref().filter(|(id, _)| Some(id) == self.ui.session.as_ref()).map(|(_, feed)| feed)
+    pub fn replayed(&self, scope: &Scope) -> Option<&'a Replayed> {
+        self.live().replayed.as_ref().filter(|replayed| replayed.scope == *scope)
+    }
+
+    /// The part of the feed that was scrolled back to, if that is far from its end.
+    pub fn window(&self) -> Option<&'a Feed> {
+        self.replayed(&self.ui.scope(self.session()?))?.window.as_ref().filter(|_| self.ui.anchor.is_some())
+    }
+
+    /// The selected session's feed, as far as it is scrolled, narrowed and paused.
+    pub fn events(&self) -> Option<Vec<&'a Arc<Event>>> {
+        let scope = self.ui.scope(self.session()?);
+        let whole = self.replayed(&scope).filter(|replayed| replayed.is_caught_up).map(|replayed| &replayed.latest);
+        let recent = self.live().feed.as_ref().filter(|(id, _)| *id == scope.session).map(|(_, feed)| feed);
+        let rows = &self.window().or(whole).or(recent)?.rows;
+        let last = self.ui.paused_at.as_ref().and_then(|last| rows.iter().rposition(|event| event.id == last.id));
+        Some(rows.iter().take(last.map_or(usize::MAX, |last| last + 1)).filter(|event| scope.covers(event)).collect())
     }
 
     /// For a sentence that names files.

@@ -1,102 +1,10 @@
 //! The interface in a pseudo-terminal.
 
-use std::io::{Read, Write};
-use std::sync::{Arc, Mutex};
-
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use serde_json::json;
 
+use crate::pty::Terminal;
+use crate::support::Home;
 use crate::support::lines::*;
-use crate::support::{Home, eventually};
-
-fn side(length: u16) -> std::num::NonZero<u16> {
-    length.try_into().unwrap()
-}
-
-pub struct Terminal {
-    child: Box<dyn Child + Send + Sync>,
-    master: Box<dyn MasterPty + Send>,
-    keys: Box<dyn Write + Send>,
-    emulator: Arc<Mutex<vt100::Parser>>,
-    received: Arc<Mutex<Vec<u8>>>,
-}
-
-impl Terminal {
-    pub fn start(home: &Home, arguments: &[&str], (cols, rows): (u16, u16)) -> Self {
-        let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
-        let plain = home.command(arguments);
-        let mut command = CommandBuilder::new(plain.get_program());
-        command.args(plain.get_args());
-        command.env_clear();
-        plain.get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));
-        command.env("TERM", "xterm-256color");
-        command.cwd(home.project());
-
-        let (emulator, received) =
-            (Arc::new(Mutex::new(vt100::Parser::new(side(rows), side(cols), 0))), Arc::<Mutex<Vec<u8>>>::default());
-        let (mut output, emulated, kept) = (pty.master.try_clone_reader().unwrap(), emulator.clone(), received.clone());
-        std::thread::spawn(move || {
-            let mut bytes = [0; 4096];
-            while let Ok(length @ 1..) = output.read(&mut bytes) {
-                kept.lock().unwrap().extend(&bytes[..length]);
-                emulated.lock().unwrap().process(&bytes[..length]);
-            }
-        });
-        Self {
-            child: pty.slave.spawn_command(command).unwrap(),
-            keys: pty.master.take_writer().unwrap(),
-            master: pty.master,
-            emulator,
-            received,
-        }
-    }
-
-    pub fn press(&mut self, keys: &str) {
-        self.keys.write_all(keys.as_bytes()).unwrap();
-    }
-
-    pub fn wait_until(&self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> String {
-        eventually(what, || {
-            let emulator = self.emulator.lock().unwrap();
-            let screen = emulator.screen();
-            if holds(screen) { Ok(screen.contents()) } else { Err(screen.contents()) }
-        })
-    }
-
-    pub fn wait_for(&self, text: &str) -> String {
-        self.wait_until(text, |screen| screen.contents().contains(text))
-    }
-
-    pub fn received(&self) -> String {
-        String::from_utf8_lossy(&self.received.lock().unwrap()).into_owned()
-    }
-
-    pub fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.child.process_id().unwrap());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
-
-    fn is_line_buffered(&self) -> bool {
-        format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON")
-    }
-
-    pub fn wait_until_restored(&self) {
-        self.wait_until("the first screen", |screen| {
-            !screen.alternate_screen() && !screen.hide_cursor() && self.is_line_buffered()
-        });
-    }
-
-    fn assert_clean_exit(mut self) {
-        assert!(self.child.wait().unwrap().success());
-        self.wait_until_restored();
-    }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-    }
-}
 
 #[test]
 fn it_watches_a_folder_come_into_being_and_a_session_grow() {
@@ -119,8 +27,7 @@ fn it_watches_a_folder_come_into_being_and_a_session_grow() {
     terminal.press("?");
     terminal.wait_for("Next pane");
     terminal.press("1");
-    terminal.emulator.lock().unwrap().screen_mut().set_size(side(12), side(40));
-    terminal.master.resize(PtySize { rows: 12, cols: 40, ..PtySize::default() }).unwrap();
+    terminal.resize(40, 12);
     terminal.wait_for("3 Cost  4 Hooks  5 Inventory");
     terminal.press("q");
     terminal.assert_clean_exit();
@@ -181,4 +88,96 @@ fn escape_sequences_in_files_never_reach_the_terminal() {
             "{output}"
         );
     }
+}
+
+#[test]
+fn the_editor_gets_the_line_the_file_as_one_argument_and_the_keys() {
+    let home = Home::new();
+    let project = home.home().join("my $(touch owned) shop");
+    home.write(
+        "~/my $(touch owned) shop/.claude/settings.json",
+        "{\n\"hooks\": {\n\"stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"true\"}]}]}}",
+    );
+    let editor =
+        home.write("~/edit", "#!/bin/sh\necho Editing\nread -r typed\nprintf '%s\\n' \"$@\" \"$typed\" > ~/edited\n");
+    let mut command = home.command(&["--project", project.to_str().unwrap()]);
+    let mut terminal = Terminal::run(&home, command.env("EDITOR", format!("{} --wait", editor.display())), (100, 24));
+    terminal.wait_for("unknown event");
+    terminal.press("4e");
+    terminal.wait_for("Editing");
+    terminal.press("q and more\r");
+    terminal.wait_for("4 Hooks");
+    let expected = format!("--wait\n+3\n{}/.claude/settings.json\nq and more\n", project.display());
+    assert_eq!(std::fs::read_to_string(home.path("~/edited")).unwrap(), expected);
+    terminal.press("q");
+    terminal.assert_clean_exit();
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_to_the_shell_until_fg() {
+    let home = Home::new();
+    let (program, mut shell) = (home.command(&[]), std::process::Command::new("/bin/sh"));
+    shell
+        .args(["-mc", r#""$@"; echo Stopped it; read -r line; fg"#, "sh"])
+        .arg(program.get_program())
+        .args(program.get_args());
+    shell.envs(program.get_envs().map(|(name, value)| (name, value.unwrap())));
+    let mut terminal = Terminal::run(&home, &shell, (80, 24));
+    terminal.wait_for("No sessions yet");
+    terminal.press("\x1a");
+    terminal.wait_for("Stopped it");
+    terminal.wait_until_restored();
+    terminal.press("\r");
+    terminal.wait_for("No sessions yet");
+    terminal.press("q");
+    terminal.assert_clean_exit();
+}
+
+#[test]
+fn the_mouse_is_off_until_it_is_asked_for_and_a_row_can_be_copied() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([prompt("Copy me"), reply("1")]));
+    let mut terminal = Terminal::start(&home, &[], (80, 24));
+    let row = terminal.wait_for("› Copy me").lines().position(|line| line.contains("› Copy me")).unwrap() + 1;
+    assert!(!terminal.received().contains("\x1b[?1000h"));
+    terminal.press("m");
+    terminal.wait_to_receive("\x1b[?1000h");
+    terminal.press(&format!("\x1b[<0;20;{row}My"));
+    terminal.wait_to_receive("\x1b]52;c;Q29weSBtZQ==");
+    terminal.press("q");
+    terminal
+        .wait_until("the mouse to be let go", |screen| screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
+}
+
+#[test]
+fn alerts_ring_and_notify_only_when_they_are_switched_on() {
+    let home = Home::new();
+    let silent = Terminal::start(&home, &[], (100, 24));
+    let flagged = Terminal::start(&home, &["--alert"], (100, 24));
+    [&silent, &flagged].map(|terminal| terminal.wait_for("No sessions yet"));
+    home.write("~/.config/cch-top/config.toml", "[alerts]\non = [\"finished\"]\nby = [\"notification\"]\n");
+    let configured = Terminal::start(&home, &[], (100, 24));
+    configured.wait_for("No sessions yet");
+    home.write(TRANSCRIPT, jsonl([prompt("Mend it"), reply("1")].map(|line| ago(0, line))));
+    configured.wait_to_receive("\x1b]9;cch-top: shop finished: Mend it\x1b\\");
+    let bells = [&silent, &flagged, &configured].map(|terminal| {
+        terminal.wait_for("★ 1 finished");
+        terminal.received().matches('\x07').count()
+    });
+    assert_eq!(bells, [0, 1, 0]);
+}
+
+#[test]
+fn the_demo_plays_and_leaves_nothing_behind() {
+    let (home, scratch) = (Home::new(), tempfile::tempdir().unwrap());
+    home.write(TRANSCRIPT, jsonl([ago(0, prompt("Private"))]));
+    home.write("~/.config/cch-top/config.toml", "not toml");
+    let mut terminal = Terminal::run(&home, home.command(&["--demo"]).env("TMPDIR", scratch.path()), (140, 40));
+    terminal.wait_for("guard.sh is not executable");
+    let screen = terminal.wait_for("Test the disc");
+    assert!(screen.contains("1 needs you") && !screen.contains("Private") && !screen.contains("toml"), "{screen}");
+    terminal.wait_for("Bash make sample-invoices");
+    terminal.press("q");
+    terminal.assert_clean_exit();
+    assert!(scratch.path().read_dir().unwrap().next().is_none() && !home.path("~/.local").exists());
 }

@@ -15,6 +15,7 @@ use crate::transcript::Thread;
 pub(crate) struct Place {
     pub path: Arc<Path>,
     pub offset: u64,
+    pub end: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +40,7 @@ pub(crate) enum EventKind {
         call_id: String,
         /// Filled in by the feed, which shows a call and its result as one row.
         #[serde(skip)]
-        result: Option<Box<Event>>,
+        result: Option<Arc<Event>>,
     },
     ToolResult {
         call_id: String,

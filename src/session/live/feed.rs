@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::event::{Event, EventKind};
 
-const MAX_ROWS: usize = 2000;
+pub(super) const MAX_ROWS: usize = 2000;
 
 /// Cheap to clone, so that each snapshot has its own.
 #[derive(Clone, Debug, Default)]
@@ -15,17 +15,21 @@ pub(crate) struct Feed {
 }
 
 impl Feed {
-    pub fn add(&mut self, event: Event) {
+    pub fn add(&mut self, event: Arc<Event>) {
+        self.add_within(MAX_ROWS, event);
+    }
+
+    pub fn add_within(&mut self, max_rows: usize, event: Arc<Event>) {
         if let EventKind::ToolResult { call_id: answered, .. } = &event.kind
             && let Some(row) = self.rows.iter_mut().rev().find(|row| is_call(row, answered))
             && let EventKind::ToolCall { result, .. } = &mut Arc::make_mut(row).kind
         {
-            *result = Some(Box::new(event));
+            *result = Some(event);
             return;
         }
         let position = self.rows.iter().rposition(|row| row.time <= event.time).map_or(0, |before| before + 1);
-        self.rows.insert(position, Arc::new(event));
-        if self.rows.len() > MAX_ROWS {
+        self.rows.insert(position, event);
+        if self.rows.len() > max_rows {
             self.rows.pop_front();
         }
     }

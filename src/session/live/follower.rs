@@ -70,7 +70,7 @@ impl Follower {
         std::iter::from_fn(|| self.next_event()).find(Event::is_shown)
     }
 
-    fn next_event(&mut self) -> Option<Event> {
+    pub(super) fn next_event(&mut self) -> Option<Event> {
         for lane in self.lanes.values_mut() {
             while lane.unread.is_empty() && lane.tail.is_due {
                 match lane.tail.read(self.limits) {

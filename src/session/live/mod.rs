@@ -6,11 +6,15 @@ mod feed;
 mod follower;
 mod in_full;
 mod narrator;
+mod replay;
 mod tail;
+mod timeline;
 
 pub(crate) use activity::{Activity, Doing, OpenCall};
 pub(crate) use event::{Event, EventKind};
 pub(crate) use feed::Feed;
 pub(crate) use follower::{Activities, Follower};
 pub(crate) use in_full::{Section, output_of, read_in_full};
+pub(crate) use replay::{Anchor, Replay, Replayed, Scope};
 pub(crate) use tail::TailLimits;
+pub(crate) use timeline::{Spent, Stretch, Track};

@@ -23,6 +23,10 @@ pub(crate) struct TailLimits {
     pub text_columns: usize,
 }
 
+impl TailLimits {
+    pub const ON_SCREEN: Self = Self { backlog_bytes: 2 << 20, turn_bytes: 128 << 10, text_columns: 240 };
+}
+
 pub(super) struct Tail {
     pub file: TranscriptFile,
     cursor: Option<Cursor>,
@@ -70,7 +74,7 @@ impl Tail {
             self.latest_time = self.latest_time.max(line.record.time);
             for told in narrate(&line, &self.cwd, limits.text_columns) {
                 if self.seen.admits(told.id, time) {
-                    let place = Place { path: path.clone(), offset: line.start };
+                    let place = Place { path: path.clone(), offset: line.start, end: line.range().end };
                     events.push(Event {
                         id: told.id,
                         time,

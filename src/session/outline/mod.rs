@@ -6,11 +6,17 @@
 
 mod agents;
 mod notes;
+mod tasks;
+mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use agents::{AgentState, LinkedAgent};
 use serde::{Deserialize, Serialize};
+pub(crate) use tasks::Progress;
+use tasks::Tasks;
+pub(crate) use uses::Used;
+use uses::Uses;
 
 use super::limit::Limit;
 use crate::time::Millis;
@@ -43,6 +49,10 @@ pub(crate) struct Outline {
     pub five_hour_resets: BTreeSet<Millis>,
     /// By the server's name as tool names spell it.
     pub mcp_servers: BTreeMap<String, ServerState>,
+    #[serde(skip_serializing_if = "Tasks::is_empty")]
+    pub tasks: Tasks,
+    #[serde(skip_serializing_if = "Uses::is_empty")]
+    pub uses: Uses,
     pub main: ThreadOutline,
     agents: BTreeMap<String, AgentOutline>,
     /// Calls of the `Agent` tool, by call id.
@@ -76,6 +86,8 @@ pub(crate) struct ThreadOutline {
     /// As it was asked for, which is the only place that says `[1m]`.
     pub requested_model: Option<String>,
     pub context_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub todos: Option<Progress>,
     first_prompt: Option<FirstPrompt>,
 }
 
@@ -208,6 +220,8 @@ impl Outline {
         self.limit = self.limit.max(later.limit);
         self.five_hour_resets.extend(later.five_hour_resets);
         self.mcp_servers.extend(later.mcp_servers);
+        self.tasks.merge(later.tasks);
+        self.uses.merge(later.uses);
         self.main.merge(later.main);
         for (id, agent) in later.agents {
             let known = self.agents.entry(id).or_default();
@@ -261,6 +275,7 @@ impl ThreadOutline {
         update(&mut self.model, later.model);
         update(&mut self.requested_model, later.requested_model);
         update(&mut self.context_tokens, later.context_tokens);
+        update(&mut self.todos, later.todos);
     }
 }
 

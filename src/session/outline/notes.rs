@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    AgentMeta, AgentOutline, AgentState, End, FirstPrompt, Launch, Outline, Phase, ServerState, ThreadOutline,
-    keep_least, update,
+    AgentMeta, AgentOutline, AgentState, End, FirstPrompt, Launch, Outline, Phase, Progress, ServerState,
+    ThreadOutline, Used, keep_least, update,
 };
 use crate::hook::catalogue::server_in_tool_names;
 use crate::session::limit::Limit;
@@ -18,6 +18,10 @@ const TITLE_COLUMNS: usize = 100;
 
 fn label(value: Json) -> Option<String> {
     value.text().map(|text| text::excerpt(&text, TITLE_COLUMNS)).filter(|text| !text.is_empty())
+}
+
+fn server_of(tool: &str) -> Option<&str> {
+    Some(tool.strip_prefix("mcp__")?.rsplit_once("__")?.0)
 }
 
 /// For a field that nearly every line repeats.
@@ -137,22 +141,32 @@ impl Outline {
         };
         for call in record.blocks(BlockKind::ToolUse) {
             phase = if asks_the_user(call.name.word()) { Phase::Asking } else { Phase::Working };
-            if launches_agent(call.name.word()) {
-                let [kind, description, prompt] = call.body.fields(["subagent_type", "description", "prompt"]);
-                self.note_launch(
-                    call.call_id,
-                    Launch {
-                        at: Some(at),
-                        caller: agent.map(str::to_owned),
-                        kind: label(kind),
-                        description: label(description),
-                        prompt_hash: prompt.text().map(|text| xxh3_64(text.trim().as_bytes())),
-                        ..Launch::default()
-                    },
-                );
-            }
+            self.note_call(call, at, agent);
         }
         Some(phase)
+    }
+
+    fn note_call(&mut self, call: &Block, at: Millis, agent: Option<&str>) {
+        let mut note_use = |kind, name: Option<&str>| name.into_iter().for_each(|name| self.uses.note(kind, name, at));
+        match call.name.word() {
+            b"TodoWrite" => self.thread(agent).todos = Some(Progress::of_todos(call.body)),
+            b"Skill" => note_use(Used::Skill, call.body.get("skill").text().as_deref()),
+            [b'm', b'c', b'p', ..] => note_use(Used::Server, call.name.text().as_deref().and_then(server_of)),
+            tool if launches_agent(tool) => {
+                let [kind, description, prompt] = call.body.fields(["subagent_type", "description", "prompt"]);
+                note_use(Used::Agent, Some(kind.text().as_deref().unwrap_or("general-purpose")));
+                let launch = Launch {
+                    at: Some(at),
+                    caller: agent.map(str::to_owned),
+                    kind: label(kind),
+                    description: label(description),
+                    prompt_hash: prompt.text().map(|text| xxh3_64(text.trim().as_bytes())),
+                    ..Launch::default()
+                };
+                self.note_launch(call.call_id, launch);
+            }
+            _ => {}
+        }
     }
 
     fn note_launch(&mut self, call_id: Json, launch: Launch) {
@@ -189,6 +203,8 @@ impl Outline {
                 if status.is_present() { AgentState::from_status(status.word()) } else { Some(AgentState::Completed) };
             let end = state.map(|state| End { at, state });
             self.note_launch(result.call_id, Launch { agent: agent.string(), end, ..Launch::default() });
+        } else if [&b"Task #"[..], b"Updated task #"].iter().any(|start| result.body.word().starts_with(start)) {
+            self.tasks.note(record.tool_use_result, at);
         }
     }
 
@@ -206,6 +222,9 @@ impl Outline {
                 return Some(Phase::Working);
             }
         };
+        if let Some(name) = prompt.strip_prefix('/').filter(|_| is_command).and_then(|line| line.split(' ').next()) {
+            self.uses.note(Used::Skill, name, at);
+        }
         let first = &mut self.thread(agent).first_prompt;
         if first.as_ref().is_none_or(|first| (is_command, at) < (first.is_command, first.at)) {
             // An agent is named by its description, so none of its prompt is kept, unless it is the client's own.
@@ -251,7 +270,7 @@ impl Outline {
     fn note_servers(&mut self, delta: Json) {
         let [tools, failed, unauthorised] = delta.fields(["addedNames", "failedMcpServers", "needsAuthMcpServers"]);
         for tool in tools.items().iter().filter_map(|name| name.text()) {
-            if let Some((server, _)) = tool.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")) {
+            if let Some(server) = server_of(&tool) {
                 self.mcp_servers.insert(server.to_owned(), ServerState::Connected);
             }
         }

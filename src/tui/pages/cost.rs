@@ -7,7 +7,7 @@ use crate::format;
 use crate::report::reasons_for_floor;
 use crate::session::Session;
 use crate::tui::marks;
-use crate::tui::panes::by_model;
+use crate::tui::panes::{self, by_model};
 use crate::tui::table::{Row, cell};
 use crate::tui::theme::{ACCENT, DOUBTFUL, FAINT, PLAIN, STRONG};
 use crate::tui::view::View;
@@ -56,26 +56,21 @@ pub(super) fn write(page: &mut Page, view: View) {
     );
 }
 
-/// Dearest first.
 pub(super) fn by_thread(page: &mut Page, session: &Session) {
     const COLUMNS: &[Column] = &[
         Column::new("agent", Fit::Text(20), 0),
         Column::new("requests", Fit::Number, 1),
         Column::new("cost", Fit::Number, 0),
     ];
-    if session.agents.is_empty() {
+    let threads = panes::by_thread(session);
+    if threads.is_empty() {
         return;
     }
-    let agents = session.agents.iter().map(|agent| {
-        (format!("{} {}", agent.label, agent.description.as_deref().unwrap_or_default()), &agent.work.total)
-    });
-    let mut threads: Vec<_> = [("main".to_owned(), &session.main.total)].into_iter().chain(agents).collect();
-    threads.sort_by_key(|(_, total)| std::cmp::Reverse(total.cost));
     page.heading("By agent");
     page.table(
         COLUMNS,
         threads.into_iter().map(|(name, total)| {
-            Row::of([name, format::number(total.requests), format::cost(total)].map(|text| cell(text, PLAIN)))
+            Row::of([name, format::number(total.requests), format::cost(&total)].map(|text| cell(text, PLAIN)))
         }),
     );
 }

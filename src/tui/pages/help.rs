@@ -36,7 +36,7 @@ pub(super) fn write(page: &mut Page, view: View) {
         page.line(vec![span(glyph, style), span(format!(" {}", state.name()), PLAIN)]);
     }
     page.heading("Figures");
-    page.text("A percentage is how full the context is. A cost that ends in + leaves out a model with no price. -p marks a run of `claude -p`. A hook's runs are ✔ succeeded, ■ blocked and ✖ failed or timed out.", PLAIN);
+    page.text("★ marks what has finished since you were last on it. 3/7 is tasks done, and a percentage how full the context is. A cost that ends in + leaves out a model with no price. -p marks a run of `claude -p`. A hook's runs are ✔ succeeded, ■ blocked and ✖ failed or timed out.", PLAIN);
     page.heading("Watching");
     view.snapshot.config_dirs.iter().for_each(|folder| page.text(&view.short_path(folder), PLAIN));
 }

@@ -35,6 +35,7 @@ pub(super) fn finding(page: &mut Page, view: View, checkup: &Checkup, finding: &
             style,
         ));
     }
+    finding.repeats().for_each(|repeat| page.text(&format!("also at {}", place(view, repeat)), FAINT));
     finding.hook().into_iter().for_each(|index| runs(page, view, checkup, index));
     if let Ok(rule) = crate::lint::rule(finding.code()) {
         page.heading(rule.name());

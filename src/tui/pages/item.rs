@@ -1,13 +1,19 @@
 //! The page of a plugin, skill, command, agent or MCP server.
 
+use std::path::Path;
+
 use super::Page;
 use crate::checkup::Checkup;
+use crate::hook::catalogue::server_in_tool_names;
 use crate::inventory::Item;
+use crate::session::Used;
+use crate::settings::Scope;
 use crate::tui::panes::items;
 use crate::tui::theme::PLAIN;
 use crate::tui::view::View;
+use crate::{format, text};
 
-pub(super) fn write(page: &mut Page, view: View, kind: &str, item: &Item) {
+pub(super) fn write(page: &mut Page, view: View, kind: &'static str, item: &Item) {
     page.title = format!("{kind} · {}", item.name());
     page.field("about", item.description());
     page.field("state", Some(if item.is_active() { "loaded by the client" } else { "not loaded" }));
@@ -17,9 +23,54 @@ pub(super) fn write(page: &mut Page, view: View, kind: &str, item: &Item) {
     page.field("plugin", item.plugin_id());
     page.field("version", item.version());
     page.field("path", item.path().map(|path| view.short_path(path)));
+    page.field("shadows", view.checkup().map(|checkup| shadowed_by(view, checkup, kind, item)));
+    page.field("used", view.checkup().map(|checkup| usage(view, checkup, kind, item)));
     if let Some(config) = item.config() {
         page.heading("Definition");
         page.text(&format!("{config:#}"), PLAIN);
+    }
+}
+
+/// The others of its name that lose to it. One that loses says so in its reason.
+fn shadowed_by(view: View, checkup: &Checkup, kind: &str, winner: &Item) -> String {
+    let loses = |(other_kind, other): &(&str, &Item)| {
+        let is_shadowed = other.reason().is_some_and(|reason| reason.starts_with("shadowed"));
+        winner.is_active() && is_shadowed && other.name() == winner.name() && use_of(other_kind) == use_of(kind)
+    };
+    let place = |(kind, item): (&str, &Item)| {
+        let path = item.path().map(|path| format!(" in {}", view.short_path(path))).unwrap_or_default();
+        format!("the {} {kind}{path}", item.scope().as_str())
+    };
+    items(&checkup.inventory).filter(loses).map(place).collect::<Vec<_>>().join("\n")
+}
+
+fn use_of(kind: &str) -> Option<Used> {
+    match kind {
+        "skill" | "command" => Some(Used::Skill),
+        "agent" => Some(Used::Agent),
+        "MCP server" => Some(Used::Server),
+        _ => None,
+    }
+}
+
+/// A plugin is used when any of its parts is. A transcript has only names, so it tells of the item that loads.
+fn usage(view: View, checkup: &Checkup, kind: &'static str, item: &Item) -> String {
+    let is_part = |(_, part): &(&str, &Item)| use_of(kind).is_none() && part.plugin_id() == Some(item.name());
+    let names: Vec<(Used, String)> = (items(&checkup.inventory).filter(is_part).chain([(kind, item)]))
+        .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
+        .map(|(used, name)| (used, if used == Used::Server { server_in_tool_names(name) } else { name.to_owned() }))
+        .collect();
+    let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
+    let is_here = |cwd: &String| Path::new(cwd).starts_with(checkup.setup.places().project());
+    let sessions = view.live().sessions.iter().filter(|session| !is_local || session.cwd.as_ref().is_some_and(is_here));
+    let last_uses: Vec<_> = sessions
+        .filter_map(|session| names.iter().filter_map(|(used, name)| session.past.outline.uses.last(*used, name)).max())
+        .collect();
+    match last_uses.iter().max() {
+        _ if item.reason().is_some_and(|reason| reason.starts_with("shadowed")) => String::new(),
+        Some(&last) => format!("in {}, last {}", text::count(last_uses.len(), "session"), format::ago(last, view.now)),
+        None if use_of(kind).is_none() => "no transcript shows a use of its skills, agents or servers".to_owned(),
+        None => "no transcript shows a use".to_owned(),
     }
 }
 

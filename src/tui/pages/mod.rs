@@ -4,12 +4,14 @@ mod cost;
 mod help;
 mod hook;
 mod item;
+mod lanes;
 mod page;
 mod session;
+mod timeline;
 
 use page::Page;
 
-use super::panes::{finding_key, hook_key, item_key, items};
+use super::panes::Room;
 use super::state::{OpenPage, Target};
 use super::theme::{FAINT, PLAIN};
 use super::view::View;
@@ -17,16 +19,16 @@ use crate::format;
 use crate::session::Event;
 use crate::transcript::describe_skipped;
 
-pub(super) fn build(view: View, open: &OpenPage, columns: usize) -> Page {
-    let mut page = Page::new(columns);
-    if write(&mut page, view, open).is_none() {
+pub(super) fn build(view: View, open: &OpenPage, room: Room) -> Page {
+    let mut page = Page::new(room.width);
+    if write(&mut page, view, open, room.height).is_none() {
         page.title = "Gone".to_owned();
         page.text("This is no longer there: it was mended, changed or removed.", FAINT);
     }
     page
 }
 
-fn write(page: &mut Page, view: View, open: &OpenPage) -> Option<()> {
+fn write(page: &mut Page, view: View, open: &OpenPage, height: usize) -> Option<()> {
     match &open.target {
         Target::Session(id) => session::session(page, view, view.live().session(id)?),
         Target::Agent { session, agent } => {
@@ -35,19 +37,12 @@ fn write(page: &mut Page, view: View, open: &OpenPage) -> Option<()> {
         }
         Target::Event(_) => event(page, view, open.event.as_ref()?),
         Target::Cost(_) => cost::write(page, view),
-        Target::Finding(key) => {
-            let checkup = view.checkup()?;
-            hook::finding(page, view, checkup, checkup.findings.iter().find(|finding| finding_key(finding) == *key)?);
-        }
-        Target::Hook(key) => {
-            let checkup = view.checkup()?;
-            hook::hook(page, view, checkup, checkup.setup.hooks().iter().position(|hook| hook_key(hook) == *key)?);
-        }
+        Target::Finding(key) => hook::finding(page, view, view.checkup()?, view.finding(key)?),
+        Target::Hook(key) => hook::hook(page, view, view.checkup()?, view.hook_index(key)?),
         Target::Item(key) if key.is_empty() => item::overview(page, view, view.checkup()?),
-        Target::Item(key) => {
-            let (kind, found) = items(&view.checkup()?.inventory).find(|(kind, item)| item_key(kind, item) == *key)?;
-            item::write(page, view, kind, found);
-        }
+        Target::Item(key) => view.item(key).map(|(kind, found)| item::write(page, view, kind, found))?,
+        Target::Lanes => lanes::write(page, view, height),
+        Target::Timeline => timeline::write(page, view),
         Target::Warnings => warnings(page, view),
         Target::Help => help::write(page, view),
         Target::EndedSessions => return None,

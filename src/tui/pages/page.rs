@@ -58,11 +58,10 @@ impl Page {
     /// With the columns' titles, and no wider than is easy to read across.
     pub(super) fn table(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {
         let titles = Row::of(columns.iter().map(|column| cell(column.title, FAINT)));
-        self.lines.extend(
-            table::lay_out(columns, [titles].into_iter().chain(rows).collect(), self.columns.min(80))
-                .into_iter()
-                .flatten(),
-        );
+        let mut rows: Vec<_> = [titles].into_iter().chain(rows).collect();
+        let spaced = rows.iter_mut().flat_map(|row| row.cells.iter_mut().skip(1)).filter(|_| self.columns >= 60);
+        spaced.for_each(|cell| cell.insert(0, span(" ", PLAIN)));
+        self.lines.extend(table::lay_out(columns, rows, self.columns.min(90)).into_iter().flatten());
     }
 
     pub(super) fn rows(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {

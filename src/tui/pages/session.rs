@@ -2,8 +2,8 @@
 
 use super::{Page, cost};
 use crate::format;
-use crate::session::{Agent, Doing, EventKind, Session, Work};
-use crate::tui::panes::{FEED_COLUMNS, event_row};
+use crate::session::{Agent, AgentState, Doing, EventKind, Scope, Session, Work};
+use crate::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, event_row};
 use crate::tui::theme::{FAINT, PLAIN};
 use crate::tui::view::View;
 
@@ -41,6 +41,7 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
 }
 
 fn work(page: &mut Page, work: &Work) {
+    page.field("tasks", work.progress.map(|tasks| format!("{} of {} done", tasks.done, tasks.total)));
     page.field("model", work.model.as_ref());
     let window = work
         .context_window
@@ -74,28 +75,23 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
     );
     page.field("id", Some(&agent.id));
 
-    let rows = view.feed().into_iter().flat_map(|feed| &feed.rows);
-    let events: Vec<_> = rows.filter(|event| event.thread.agent.as_ref() == Some(&agent.id)).collect();
-    if let Some(prompt) = events.iter().find(|event| event.kind == EventKind::Prompt) {
-        page.heading("Prompt");
-        page.text(&prompt.text, PLAIN);
-    }
-    if let Some(result) = events
-        .iter()
-        .rfind(|event| matches!(event.kind, EventKind::Reply | EventKind::Error))
-        .filter(|_| agent.work.doing.is_none())
-    {
-        page.heading("Result");
-        page.text(&result.text, PLAIN);
+    let scope = Scope { session: session.id.clone(), agents: vec![agent.id.clone()] };
+    let Some(replayed) = view.replayed(&scope) else { return page.heading("Reading…") };
+    let result = replayed.last_word.as_ref().filter(|_| agent.state != AgentState::Running);
+    for (heading, sections) in [("Prompt", replayed.prompt.as_ref()), ("Result", result)] {
+        sections.inspect(|_| page.heading(heading));
+        sections.into_iter().flat_map(|sections| sections.iter()).for_each(|section| page.text(&section.text, PLAIN));
     }
     page.heading("Calls");
-    let calls: Vec<_> = events
-        .iter()
-        .filter(|event| matches!(event.kind, EventKind::ToolCall { .. }))
-        .map(|event| event_row(view, session, event, page.columns))
-        .collect();
-    if calls.is_empty() {
-        page.text("None in the feed.", FAINT);
+    let calls = replayed.latest.rows.iter().filter(|event| matches!(event.kind, EventKind::ToolCall { .. }));
+    let calls: Vec<_> =
+        calls.map(|event| event_row(view, session, event, page.columns).without(AGENT_COLUMN)).collect();
+    let all = replayed.timeline.values().map(|track| track.calls as usize).sum::<usize>();
+    match calls.len() {
+        0 if replayed.latest.rows.is_empty() => page.text("Its transcript is empty or gone.", FAINT),
+        0 => page.text("None.", FAINT),
+        shown if shown < all => page.text(&format!("The last {shown} of {all}. Narrow the feed to see all."), FAINT),
+        _ => {}
     }
     page.rows(FEED_COLUMNS, calls);
 }

@@ -1,4 +1,4 @@
-//! What the selected session costs, by model.
+//! What the selected session costs, by model and by agent.
 
 use std::collections::BTreeMap;
 
@@ -6,18 +6,15 @@ use super::{Room, Rows};
 use crate::columns::{Column, Fit};
 use crate::cost::{Pricer, Total};
 use crate::format;
-use crate::session::Session;
+use crate::session::{Agent, Session};
 use crate::tui::marks;
 use crate::tui::state::Target;
 use crate::tui::table::{Cell, Row, cell, fit_parts};
 use crate::tui::theme::{ACCENT, FAINT, PLAIN, STRONG, span};
 use crate::tui::view::View;
 
-const COLUMNS: &[Column] = &[
-    Column::new("model", Fit::Text(10), 0),
-    Column::new("share", Fit::Text(4), 1),
-    Column::new("cost", Fit::Number, 0),
-];
+const COLUMNS: &[Column] =
+    &[Column::new("model", Fit::Text(10), 0), Column::new("share", Fit::Word, 1), Column::new("cost", Fit::Number, 0)];
 
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
     let recent = &view.live().recent;
@@ -31,7 +28,7 @@ pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
 
 /// Dearest first.
 pub(in crate::tui) fn by_model(view: View, session: &Session) -> Vec<(String, Total)> {
-    let prices = &view.snapshot.prices;
+    let prices = &view.snapshot.config.prices;
     let (mut pricer, mut models) = (Pricer::new(prices), BTreeMap::<String, Total>::new());
     for sum in &session.past.sums {
         let name = prices.display_name(&sum.key.model);
@@ -42,19 +39,30 @@ pub(in crate::tui) fn by_model(view: View, session: &Session) -> Vec<(String, To
     models
 }
 
+/// Dearest first, and none if there is only the main thread.
+pub(in crate::tui) fn by_thread(session: &Session) -> Vec<(String, Total)> {
+    let named = |agent: &Agent| format!("{} {}", agent.label, agent.description.as_deref().unwrap_or_default());
+    let mut threads: Vec<_> = session.agents.iter().map(|agent| (named(agent), agent.work.total.clone())).collect();
+    threads.extend((!threads.is_empty()).then(|| ("main".to_owned(), session.main.total.clone())));
+    threads.sort_by_key(|(_, total)| std::cmp::Reverse(total.cost));
+    threads
+}
+
 pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
-    let models = view.session().map(|session| by_model(view, session)).unwrap_or_default();
+    let (models, threads) =
+        view.session().map(|session| (by_model(view, session), by_thread(session))).unwrap_or_default();
     let dearest = models.first().map(|(_, total)| total.cost).unwrap_or_default();
-    let texts = models.iter().map(|(name, total)| name.len() + format::cost(total).len());
-    let bar_columns = room.width.saturating_sub(texts.max().unwrap_or(0) + 6).min(40);
-    let model_row = |(name, total): &(String, Total)| {
-        Row::of([
-            cell(name, PLAIN),
-            cell(marks::bar(total.cost, dearest, bar_columns), ACCENT),
-            cell(format::cost(total), PLAIN),
-        ])
+    let share_row = |(name, total): &(String, Total)| {
+        let bar = marks::bar(total.cost, dearest, (room.width / 4).min(40));
+        Row::of([cell(name, PLAIN), cell(bar, ACCENT), cell(format::cost(total), PLAIN)])
     };
-    let rows =
-        [Row::across(fit_parts(summary(view), "  ", room.width))].into_iter().chain(models.iter().map(model_row));
-    Rows::new(COLUMNS, rows.enumerate().map(|(index, row)| (Target::Cost(index), row)).collect(), Row::clone)
+    let mut rows = vec![Row::across(fit_parts(summary(view), "  ", room.width))];
+    rows.extend(models.iter().map(share_row));
+    rows.extend((!threads.is_empty()).then(|| Row::across(cell("by agent", FAINT))));
+    rows.extend(threads.iter().map(share_row));
+    Rows::new(
+        COLUMNS,
+        rows.into_iter().enumerate().map(|(index, row)| (Target::Cost(index), row)).collect(),
+        Row::clone,
+    )
 }

@@ -1,9 +1,11 @@
 //! The selected session's feed.
 
+use foldhash::HashSet;
+
 use super::{Room, Rows};
 use crate::columns::{Column, Fit};
 use crate::format;
-use crate::session::{Event, EventKind, Session, State};
+use crate::session::{Anchor, Event, EventKind, Session, State};
 use crate::text;
 use crate::tui::keymap::Toggle;
 use crate::tui::state::Target;
@@ -14,35 +16,59 @@ use crate::tui::view::View;
 pub(in crate::tui) const COLUMNS: &[Column] = &[
     Column::new("time", Fit::Word, 3),
     Column::new("agent", Fit::Word, 1),
-    Column::new("text", Fit::Text(24), 0),
+    Column::new("text", Fit::Text(20), 0),
     Column::new("ending", Fit::Number, 2),
 ];
+
+pub(in crate::tui) const AGENT_COLUMN: usize = 1;
 
 pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     let Some(session) = view.session() else {
         return Rows::empty("Prompts, replies, tool calls and hook runs show here once a session starts.");
     };
-    let Some(feed) = view.feed() else { return Rows::empty("Reading…").about(session.project_name()) };
-    let is_shown = |event: &&Event| match event.kind {
+    let Some(events) = view.events() else { return Rows::empty("Reading…").about(session.project_name()) };
+    let why_empty = match (events.is_empty(), session.past.outline.last_at()) {
+        (false, _) => "All events are hidden by a toggle: press T, C or H.",
+        (true, None) => "No prompt yet.",
+        (true, Some(_)) if view.ui.narrowed.is_some() => "No lines of this agent. Esc shows all again.",
+        (true, Some(_)) => "Nothing to show: its transcript is empty or gone. Its cost was kept.",
+    };
+    let is_reading = view.live().replayed.as_ref().is_some_and(|replayed| !replayed.is_caught_up);
+    let notes = [
+        view.ui.paused_at.as_ref().map(|_| "paused".to_owned()),
+        view.ui.narrowed.as_deref().map(|agent| format!("only {}", session.thread_label(Some(agent)))),
+        Some(session.project_name()),
+        (!view.ui.shows(Toggle::Tools)).then(|| "no tools".to_owned()),
+        (!view.ui.shows(Toggle::Hooks)).then(|| "no hooks".to_owned()),
+        is_reading.then(|| "reading…".to_owned()),
+    ];
+    let entries =
+        events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::Event(event.id), event));
+    Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, room.width))
+        .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        .or_else(why_empty)
+}
+
+pub(in crate::tui) fn is_shown(view: View, event: &Event) -> bool {
+    match event.kind {
         EventKind::Thinking => view.ui.shows(Toggle::Thinking),
         EventKind::ToolCall { .. } | EventKind::ToolResult { .. } => view.ui.shows(Toggle::Tools),
         EventKind::Hook { .. } => view.ui.shows(Toggle::Hooks),
         _ => true,
-    };
-    let entries =
-        feed.rows.iter().map(|event| &**event).filter(is_shown).map(|event| (Target::Event(event.id), event)).collect();
-    let hidden = [(Toggle::Tools, " · no tools"), (Toggle::Hooks, " · no hooks")]
-        .into_iter()
-        .filter(|(toggle, _)| !view.ui.shows(*toggle));
-    let why_empty = match (feed.rows.is_empty(), session.past.outline.last_at()) {
-        (false, _) => "All events are hidden by a toggle.",
-        (true, None) => "No prompt yet.",
-        (true, Some(_)) => "Nothing to show: its transcript is empty or gone. Its cost was kept.",
-    };
-    let subject = session.project_name() + &hidden.map(|(_, note)| note).collect::<String>();
-    Rows::new(COLUMNS, entries, move |event| event_row(view, session, event, room.width))
-        .about(subject)
-        .or_else(why_empty)
+    }
+}
+
+/// The row to be on when none is selected, or the selected one is not at hand.
+pub(super) fn anchored_row(view: View, rows: &[Target]) -> Option<usize> {
+    match &view.ui.anchor {
+        None => rows.len().checked_sub(1),
+        Some(Anchor::First) => Some(0),
+        Some(Anchor::Near(anchor)) => {
+            let later: HashSet<u64> =
+                view.events()?.iter().filter(|event| event.time > anchor.time).map(|event| event.id).collect();
+            rows.iter().rposition(|row| matches!(row, Target::Event(id) if !later.contains(id)))
+        }
+    }
 }
 
 pub(in crate::tui) fn event_row(view: View, session: &Session, event: &Event, columns: usize) -> Row {

@@ -4,12 +4,14 @@ mod cost;
 mod hooks;
 mod inventory;
 mod live;
+mod session_rows;
 mod sessions;
 
-pub(super) use cost::by_model;
+pub(super) use cost::{by_model, by_thread};
 pub(super) use hooks::{finding_key, hook_key};
 pub(super) use inventory::{item_key, items};
-pub(super) use live::{COLUMNS as FEED_COLUMNS, event_row};
+pub(super) use live::{AGENT_COLUMN, COLUMNS as FEED_COLUMNS, event_row, is_shown};
+pub(super) use session_rows::agent_mark;
 
 use super::state::Target;
 use super::table::{Cell, Row};
@@ -114,8 +116,7 @@ impl Pane {
         let position = |wanted: &Target| rows.targets.iter().rposition(|target| target == wanted);
         let default = || match self {
             Self::Sessions => position(&Target::Session(view.ui.session.clone()?)),
-            // A selected event that is gone has dropped off the top.
-            Self::Live if list.selected.is_none() => rows.targets.len().checked_sub(1),
+            Self::Live => live::anchored_row(view, &rows.targets),
             _ => None,
         };
         Rows { selected: list.selected.as_ref().and_then(position).or_else(default).unwrap_or(0), ..rows }

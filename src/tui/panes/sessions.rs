@@ -2,23 +2,22 @@
 
 use std::cmp::Reverse;
 
-use ratatui::style::Style;
-
+use super::session_rows::{agent_row, doing_cell, session_action, session_row};
 use super::{Pane, Room, Rows};
 use crate::columns::{Column, Fit};
-use crate::session::{Agent, AgentState, Doing, Session, State, Work, tree_branches};
+use crate::session::{Agent, AgentState, Session, State, tree_branches};
+use crate::text;
 use crate::time::{MINUTE, Millis};
 use crate::tui::keymap::Toggle;
-use crate::tui::marks;
 use crate::tui::state::Target;
-use crate::tui::table::{Cell, Row, cell};
-use crate::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, NEEDS_YOU, PLAIN, STRONG, span};
+use crate::tui::table::{Cell, Row, cell, wrapped};
+use crate::tui::theme::{DOUBTFUL, FAINT, PLAIN, span};
 use crate::tui::view::View;
-use crate::{format, text};
 
 const COLUMNS: &[Column] = &[
     Column::new("name", Fit::Text(22), 0),
     Column::new("action", Fit::Text(16), 1),
+    Column::new("tasks", Fit::Number, 4),
     Column::new("time", Fit::Number, 2),
     Column::new("context", Fit::Number, 3),
     Column::new("cost", Fit::Number, 0),
@@ -27,8 +26,8 @@ const COLUMNS: &[Column] = &[
 const ACTION_COLUMN_FROM: usize = 76;
 /// How long what has ended stays in view before it is folded away.
 const LINGER: Millis = 10 * MINUTE;
-const LONG_CALL: Millis = 2 * MINUTE;
-const FULL_CONTEXT_PERCENT: u64 = 80;
+/// For what a session asks, which matters more than anything else on the screen.
+const REQUEST_LINES: usize = 2;
 
 enum Entry<'a> {
     Session(&'a Session),
@@ -39,33 +38,34 @@ enum Entry<'a> {
 
 pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     let entries = entries(view);
-    let is_busy = |(_, entry): &&(Target, Entry)| match entry {
-        Entry::Session(session) => session.state() != State::Ended,
-        Entry::Agent(_, agent, _) => agent.state == AgentState::Running,
-        _ => false,
+    let mut spare_lines = room.height.saturating_sub(entries.iter().map(|(_, entry)| least_height(entry)).sum());
+    let mut takes_spare_line = |entry: &Entry| {
+        let takes = spare_lines > 0 && least_height(entry) == 1 && !action(view, entry).is_empty();
+        spare_lines -= usize::from(takes);
+        takes
     };
-    let has_spare_lines = entries.len() + entries.iter().filter(is_busy).count() <= room.height;
-    let place = move |mut row: Row, action: Cell, indent: String, is_vital: bool| {
+    let entries = entries.into_iter().map(|(target, entry)| {
+        let has_second_line = room.width < ACTION_COLUMN_FROM && (least_height(&entry) > 1 || takes_spare_line(&entry));
+        (target, (entry, has_second_line))
+    });
+    let place = move |mut row: Row, action: Cell, indent: &str, has_second_line: bool| {
         if room.width >= ACTION_COLUMN_FROM {
             row.cells[1] = action;
-        } else if !action.is_empty() && (is_vital || has_spare_lines) {
+        } else if has_second_line && !action.is_empty() {
             row.lines.push([cell(indent, FAINT), action].concat());
         }
         row
     };
-    let rows = Rows::new(COLUMNS, entries, move |entry| match entry {
-        Entry::Session(session) => {
-            let is_vital = session.state() <= State::Working || session.limited_until.is_some() || session.has_failed();
-            place(session_row(view, session), session_action(view, session), "  ".to_owned(), is_vital)
+    let rows = Rows::new(COLUMNS, entries.collect(), move |(entry, has_second_line)| match entry {
+        Entry::Session(session) if session.state() == State::Waiting => {
+            let lines = wrapped(action(view, entry), room.width.saturating_sub(2), REQUEST_LINES);
+            let lines = lines.into_iter().map(|line| [cell("  ", PLAIN), line].concat()).collect();
+            Row { lines, ..session_row(view, session) }
         }
+        Entry::Session(session) => place(session_row(view, session), action(view, entry), "  ", *has_second_line),
         Entry::Agent(session, agent, branch) => {
             let trunk = format!("  {}  ", branch.replace('├', "│").replace('└', " "));
-            place(
-                agent_row(view, session, agent, branch),
-                agent.work.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default(),
-                trunk,
-                false,
-            )
+            place(agent_row(view, session, agent, branch), action(view, entry), &trunk, *has_second_line)
         }
         Entry::Fold { count, is_open } => {
             Row::across(cell(format!("{} {count} ended", if *is_open { "▾" } else { "▸" }), FAINT))
@@ -80,12 +80,29 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     })
 }
 
+/// Where actions need a line of their own, some get it however little room there is.
+fn least_height(entry: &Entry) -> usize {
+    let is_vital = |session: &Session| {
+        session.state() <= State::Working || session.limited_until.is_some() || session.has_failed()
+    };
+    1 + usize::from(matches!(entry, Entry::Session(session) if is_vital(session)))
+}
+
+fn action(view: View, entry: &Entry) -> Cell {
+    match entry {
+        Entry::Session(session) => session_action(view, session),
+        Entry::Agent(_, agent, _) => agent.work.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default(),
+        Entry::Fold { .. } | Entry::Warning(_) => Vec::new(),
+    }
+}
+
 fn entries(view: View<'_>) -> Vec<(Target, Entry<'_>)> {
     let is_selected = |session: &Session| view.ui.session.as_ref() == Some(&session.id);
     let is_recent = |time: Option<Millis>| time > Some(view.now - LINGER);
     let all = view.live().sessions.iter().map(|session| &**session);
-    let (mut current, mut ended): (Vec<_>, Vec<_>) =
-        all.partition(|session| session.state() != State::Ended || is_recent(session.last_at));
+    let (mut current, mut ended): (Vec<_>, Vec<_>) = all.partition(|session| {
+        session.state() != State::Ended || is_recent(session.last_at) || view.ui.unseen.contains(&session.id)
+    });
     current.sort_by_key(|session| (session.state(), Reverse(session.started_at)));
     let is_open = view.ui.shows(Toggle::EndedSessions) || !view.ui.list(Pane::Sessions).search.is_empty();
     let fold = (!current.is_empty() && !ended.is_empty())
@@ -131,91 +148,4 @@ fn warning(view: View) -> Option<String> {
         .or((skipped > 0).then(|| format!("skipped {}", text::count(skipped as usize, "line"))))?;
     let all = reading.warnings.len() + usize::from(skipped > 0);
     Some(if all > 1 { format!("{all} warnings: {first}") } else { first })
-}
-
-fn session_row(view: View, session: &Session) -> Row {
-    let ((glyph, style), is_ended) = (marks::of_session(session.state()), session.state() == State::Ended);
-    let is_selected = view.ui.session.as_ref() == Some(&session.id);
-    let name_style = if is_selected {
-        STRONG.underlined()
-    } else if is_ended {
-        PLAIN
-    } else {
-        STRONG
-    };
-    let name = vec![
-        span(format!("{glyph} "), style),
-        span(text::cut(&session.project_name(), 20), name_style),
-        span(if session.is_print_mode { " -p " } else { " " }, FAINT),
-        span(session.title.as_deref().unwrap_or("(no prompt)"), PLAIN),
-    ];
-    let time = match session.state() {
-        State::Waiting | State::Working => session.standing.since.map(|since| format::duration(view.now - since)),
-        State::Idle | State::Ended => session.last_at.map(|time| format::ago(time, view.now)),
-    };
-    let time_style = if session.state() == State::Waiting { NEEDS_YOU } else { FAINT };
-    Row::of([
-        name,
-        Vec::new(),
-        cell(time.unwrap_or_default(), time_style),
-        context(&session.main),
-        cell(format::cost(&session.total), PLAIN),
-    ])
-}
-
-fn session_action(view: View, session: &Session) -> Cell {
-    let action = session.action(view.now, view.zone).unwrap_or_default();
-    match (session.short_reason(), &session.main.doing) {
-        (Some(reason), _) => {
-            let asker = session.awaited.as_ref().and_then(|(agent, _)| agent.as_deref());
-            let asker = asker.map(|agent| format!(" for {}", session.thread_label(Some(agent)))).unwrap_or_default();
-            vec![
-                span(format!("{reason}{asker}{}", if action.is_empty() { "" } else { ": " }), NEEDS_YOU),
-                span(action, STRONG),
-            ]
-        }
-        (None, Some(doing)) => doing_cell(view, doing),
-        _ if action.is_empty() => Vec::new(),
-        _ if session.limited_until.is_some() && session.state() != State::Working => cell(format!("▲ {action}"), BAD),
-        _ if session.has_failed() => cell(format!("✖ {action}"), BAD),
-        _ => cell(action, FAINT),
-    }
-}
-
-fn doing_cell(view: View, doing: &Doing) -> Cell {
-    let length = view.now - doing.since();
-    match doing {
-        Doing::Thinking { attempt: 2.., .. } => cell(format!("▲ {}", doing.describe()), DOUBTFUL),
-        _ if length >= LONG_CALL => {
-            vec![span(format!("▲ {} ", format::duration(length)), DOUBTFUL), span(doing.describe(), ACCENT)]
-        }
-        _ => cell(doing.describe(), ACCENT),
-    }
-}
-
-fn agent_row(view: View, session: &Session, agent: &Agent, branch: &str) -> Row {
-    let is_asking = session.awaited.as_ref().is_some_and(|(asker, _)| asker.as_ref() == Some(&agent.id));
-    let (glyph, style) = if is_asking { marks::of_session(State::Waiting) } else { marks::of_agent(agent.state) };
-    let name = vec![
-        span(format!("  {branch}"), FAINT),
-        span(format!("{glyph} "), style),
-        span(text::cut(&agent.label, 20), PLAIN),
-        span(
-            format!(" {}", agent.description.as_deref().unwrap_or_default()),
-            if agent.state == AgentState::Running { PLAIN } else { FAINT },
-        ),
-    ];
-    let time = match agent.state {
-        AgentState::Failed | AgentState::Stopped => cell(agent.state.name(), style),
-        _ => cell(agent.duration(view.now).map(format::duration).unwrap_or_default(), FAINT),
-    };
-    Row::of([name, Vec::new(), time, context(&agent.work), cell(format::cost(&agent.work.total), PLAIN)])
-}
-
-fn context(work: &Work) -> Cell {
-    let style = |percent| if percent >= FULL_CONTEXT_PERCENT { DOUBTFUL.patch(STRONG) } else { FAINT };
-    let shown = work.context_percent().map(|percent| (format!("{percent}%"), style(percent)));
-    let (text, style): (_, Style) =
-        shown.or(work.context_tokens.map(|tokens| (format::tokens(tokens), FAINT))).unwrap_or_default();
-    cell(text, style)
 }

@@ -1,0 +1,73 @@
+//! What counts as news, for alerts and for the mark on what has finished.
+
+use serde_json::Value;
+
+use super::*;
+use crate::tui::news::Lookout;
+
+impl Screen {
+    /// Appends lines, and waits for states to settle.
+    fn news_of(&mut self, lookout: &mut Lookout, lines: impl IntoIterator<Item = Value>) -> Vec<String> {
+        let time = crate::time::timestamp(self.now);
+        self.home.append(TRANSCRIPT, jsonl(lines.into_iter().map(|line| at(time, line))));
+        let mut news = Vec::new();
+        for _ in 0..3 {
+            self.now += 1000;
+            self.observe();
+            let scene =
+                Scene { snapshot: &self.snapshot, now: self.now, zone: &TimeZone::UTC, home: &self.home.home() };
+            news.extend(lookout.look(scene, &mut self.ui.unseen).into_iter().map(|news| news.text));
+        }
+        news
+    }
+}
+
+fn failure(id: &str) -> Value {
+    let run = json!({"type": "hook_non_blocking_error", "hookName": "PreToolUse:Bash", "toolUseID": id, "command": "guard", "exitCode": 127});
+    record("attachment", json!({"attachment": run}))
+}
+
+fn question() -> Value {
+    call("q", "AskUserQuestion", json!({"questions": [{"question": "Which one?"}]}))
+}
+
+#[test]
+fn each_occasion_is_told_once() {
+    let mut screen = Screen::of(Home::new());
+    screen.config.alerts.daily_budget = 1.5.try_into().ok();
+    let mut lookout = Lookout::new(screen.now);
+    let mut after = |lines: &[Value]| screen.news_of(&mut lookout, lines.to_vec());
+    assert_eq!(after(&[prompt("Mend it")]), [""; 0]);
+    assert_eq!(after(&[question()]), ["shop needs you: Which one?"]);
+    assert_eq!(after(&[result("q", "That"), failure("1")]), ["shop: a PreToolUse hook is failing"]);
+    assert_eq!(
+        after(&[failure("2"), reply("1")]),
+        ["$2.00 today is past the budget of $1.50", "shop finished: Mend it"]
+    );
+    assert_eq!(after(&[]), [""; 0]);
+    assert_eq!(after(&[prompt("More")]), [""; 0]);
+    assert_eq!(after(&[prompt("[Request interrupted by user]")]), [""; 0]);
+}
+
+#[test]
+fn history_is_no_news_even_when_it_arrives_late() {
+    let mut screen = Screen::of(Home::new());
+    screen.config.alerts.daily_budget = 0.5.try_into().ok();
+    let mut lookout = Lookout::new(screen.now);
+    screen.news_of(&mut lookout, []);
+    for lines in [vec![prompt("Old"), failure("1")], vec![question()], vec![result("q", ""), reply("1")]] {
+        screen.home.append(TRANSCRIPT, jsonl(lines.into_iter().map(|line| at("2026-12-25T18:29:00Z", line))));
+        assert_eq!(screen.news_of(&mut lookout, []), [""; 0]);
+    }
+    assert!(screen.ui.unseen.is_empty() && screen.at(120, 24).contains("over budget"));
+}
+
+#[test]
+fn what_has_finished_is_marked_until_the_user_is_on_it() {
+    let mut screen = Screen::of(Home::new());
+    let mut lookout = Lookout::new(screen.now);
+    screen.news_of(&mut lookout, [prompt("Mend it"), reply("1")]);
+    let text = screen.press("3").at(100, 24);
+    assert!(text.contains("★ 1 finished") && text.contains("○ ★ shop"), "{text}");
+    assert!(!screen.press("1j").at(100, 24).contains('★'));
+}
