@@ -16,6 +16,8 @@ pub(crate) struct Facts {
     pub built_in_agents: Vec<String>,
     /// Built in, but offered only in some sessions.
     pub occasional_agents: Vec<String>,
+    /// Bundled skills, and the commands that expand to a prompt.
+    pub built_in_commands: Vec<String>,
     pub built_in_plugins: Vec<String>,
     pub reserved_servers: Vec<String>,
     pub manifest: Shape,

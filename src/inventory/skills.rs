@@ -105,7 +105,8 @@ impl Scan<'_> {
             return self.list(entry).into_iter().find(|file| file_name(file).eq_ignore_ascii_case(SKILL_FILE));
         }
         entry.extension().filter(|end| *end == "md")?;
-        Markdown::read(entry, self.files).ok()?.fields().get("description").map(|_| entry.to_owned())
+        let markdown = Markdown::read(entry, self.files).ok()?;
+        (markdown.mentions_hooks || markdown.fields().get("description").is_some()).then(|| entry.to_owned())
     }
 
     fn commands_in(&mut self, folder: &Path, owner: Owner<'_>) -> Vec<Found> {

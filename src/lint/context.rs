@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::Profile;
+use super::checked::Checked;
+use super::code::{self, Code};
 use super::evidence::Evidence;
+use super::{Profile, Severity};
+use crate::hook::HandlerType;
 use crate::hook::catalogue::Event;
 use crate::hook::launch::{Launch, Need};
 use crate::hook::matcher::Matcher;
 use crate::settings::hook::Cause;
 use crate::settings::problem::ProblemKind;
-use crate::settings::{Hook, Location, Problem};
+use crate::settings::{Location, Problem, Scope};
 use crate::{Setup, text};
 
 /// The most of any input that a message quotes.
 const EXCERPT_COLUMNS: usize = 48;
+/// From this likeness on, a name is taken for a misspelling of another.
+const MISSPELT: f64 = 0.7;
 
 pub(super) struct Context<'a> {
     pub setup: &'a Setup,
@@ -26,13 +31,8 @@ pub(super) struct Context<'a> {
     pub groups: Vec<Group<'a>>,
     /// By file and pointer.
     indices: HashMap<(&'a Path, &'a str), usize>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Checked<'a> {
-    pub index: usize,
-    pub hook: &'a Hook,
-    pub event: &'static Event,
+    /// What each command hook runs, by its index.
+    code: HashMap<usize, Vec<Code<'a>>>,
 }
 
 pub(super) struct Group<'a> {
@@ -58,7 +58,8 @@ impl<'a> Context<'a> {
             Group { event, written, matcher: Matcher::new(event, written), location, hooks: members.to_vec() }
         });
         let indices = all.map(|(index, hook)| ((hook.location().file(), hook.location().pointer()), index)).collect();
-        Self { setup, profile, evidence, groups: groups.collect(), hooks, indices }
+        let code = commands(&hooks).map(|it| (it.index, code::read(it, setup.launches(it.index)))).collect();
+        Self { setup, profile, evidence, groups: groups.collect(), hooks, indices, code }
     }
 
     pub fn problems(&self, is_wanted: fn(&ProblemKind) -> bool) -> impl Iterator<Item = &'a Problem> {
@@ -77,6 +78,61 @@ impl<'a> Context<'a> {
         self.hooks.iter().flat_map(of_hook).filter(|(_, launch)| launch.need != Need::Optional)
     }
 
+    pub fn command_hooks(&self) -> impl Iterator<Item = Checked<'a>> {
+        commands(&self.hooks)
+    }
+
+    /// What the hook at `index` runs.
+    pub fn code_of(&self, index: usize) -> &[Code<'a>] {
+        self.code.get(&index).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn all_code(&self) -> impl Iterator<Item = (Checked<'a>, &Code<'a>)> {
+        self.hooks.iter().flat_map(|checked| std::iter::repeat(*checked).zip(self.code_of(checked.index)))
+    }
+
+    /// Whether a script also serves other events, so that a line of it may not be meant for this one.
+    pub fn is_shared(&self, checked: Checked<'_>, code: &Code<'_>) -> bool {
+        let Some(launch) = code.launch() else { return false };
+        let mut others = self.hooks.iter().filter(|other| other.event.name != checked.event.name);
+        code.text.contains("hook_event_name")
+            || others.any(|other| self.setup.launches(other.index).iter().any(|theirs| theirs.path == launch.path))
+    }
+
+    /// Whether the settings' `env`, or the environment, gives hooks this variable.
+    pub fn is_in_env(&self, name: &str) -> bool {
+        self.setup.settings().values("env").any(|(_, env)| env.get(name).is_some())
+            || self.setup.places().variable(name).is_some()
+    }
+
+    /// Whether a plugin that is checked on its own names a file of its own from the session's folder.
+    pub fn is_plugins_own(&self, checked: Checked<'_>, launch: &Launch) -> bool {
+        let root = checked.hook.plugin_id().and(self.setup.places().subject()).and(checked.hook.plugin_root());
+        launch.follows_conversation && root.is_some_and(|root| root.join(&launch.name).is_file())
+    }
+
+    /// For what works, and a policy should still not do.
+    pub fn advice(&self) -> Severity {
+        if self.profile == Profile::Policy { Severity::Warning } else { Severity::Notice }
+    }
+
+    /// For a fault of this machine. A path that is checked on its own is meant for others.
+    pub fn on_this_machine(&self, severity: Severity) -> Severity {
+        if self.setup.places().subject().is_some() { Severity::Notice } else { severity }
+    }
+
+    /// For an agent, command or server that a hook names and the inventory lacks. Other projects may have it.
+    pub fn when_not_in_inventory(&self, checked: Checked<'_>) -> Severity {
+        // A scan finds at least the built-in agents.
+        let is_scanned = !self.setup.inventory().agents().is_empty();
+        let is_for_project = matches!(checked.hook.scope(), Scope::Project | Scope::Local);
+        self.on_this_machine(if is_scanned && is_for_project { Severity::Warning } else { Severity::Notice })
+    }
+
+    pub fn short_place(&self, location: &Location) -> String {
+        format!("{}:{}", self.short_path(location.file()), location.line())
+    }
+
     /// A path as its owner thinks of it, and cut from the left, since the end says most.
     pub fn short_path(&self, path: &Path) -> String {
         let shown = text::excerpt(&self.setup.places().abbreviate(path), 4096);
@@ -87,30 +143,12 @@ impl<'a> Context<'a> {
     }
 }
 
-impl Checked<'_> {
-    pub fn field(&self, name: &str) -> Location {
-        self.hook.location().below(&[name])
-    }
-
-    /// What follows when `launch` fails with a status other than 2.
-    pub fn failure(&self, launch: &Launch) -> &'static str {
-        match self.hook.handler().text("onFailure") {
-            Some("block") => self.blocking_failure(),
-            _ if launch.need == Need::OrBlocks => self.blocking_failure(),
-            _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
-            _ => "fails every time",
-        }
-    }
-
-    /// What follows when its command exits with 2.
-    pub fn blocking_failure(&self) -> &'static str {
-        match self.event.name.as_str() {
-            _ if self.hook.handler().is_async() => "fails every time",
-            "PreToolUse" | "PreSkillShellCommand" => "blocks every matching call",
-            "UserPromptSubmit" if self.hook.plugin_id().is_none() => "blocks every prompt",
-            _ => "fails every time",
-        }
-    }
+/// Commands on Windows run under Git Bash or PowerShell, which are not modelled.
+fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
+    hooks
+        .iter()
+        .copied()
+        .filter(|checked| !cfg!(windows) && checked.hook.handler().kind() == Some(HandlerType::Command))
 }
 
 /// Input as a message may quote it.
@@ -124,4 +162,9 @@ pub(super) fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str
     let written = written[..written.floor_char_boundary(64)].to_lowercase();
     let name = names.into_iter().min_by_key(|name| strsim::osa_distance(&written, &name.to_lowercase()))?;
     Some((name, strsim::normalized_damerau_levenshtein(&written, &name.to_lowercase())))
+}
+
+/// The name that `written` is most likely a misspelling of.
+pub(super) fn misspelt<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest(written, names).filter(|(near, likeness)| *near != written && *likeness >= MISSPELT).map(|(near, _)| near)
 }

@@ -3,7 +3,8 @@
 use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
-use super::context::{Checked, Context};
+use super::checked::Checked;
+use super::context::Context;
 use crate::time::Millis;
 
 /// Older runs say little about a hook that has left no record since.

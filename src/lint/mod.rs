@@ -11,6 +11,7 @@
 //! assert_eq!(findings[0].code(), "CCH002");
 //! ```
 
+mod checked;
 mod code;
 mod context;
 pub(crate) mod evidence;
@@ -19,6 +20,7 @@ pub(crate) mod fix;
 mod rule;
 mod rules;
 mod sift;
+mod variables;
 
 use std::str::FromStr;
 

@@ -9,21 +9,23 @@ use indexmap::map::Entry;
 use super::{Finding, Severity};
 use crate::Setup;
 
-const MISSING_SCRIPT: &str = "CCH009";
 const PROGRAM_NOT_FOUND: &str = "CCH016";
 /// These tell of a symptom, and say nothing more once another finding names the cause.
 const SYMPTOMS: [&str; 2] = ["CCH060", "CCH062"];
+const DISARMING_COPY: &str = "CCH043";
+/// These name the option by which a copy disarms, and not what it replaces.
+const WEAK_OPTIONS: [&str; 2] = ["CCH026", "CCH050"];
 
 pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> {
     if let Some(subject) = setup.places().subject() {
         findings.retain(|finding| concerns(finding, subject, setup));
-        for finding in findings.iter_mut().filter(|finding| depends_on_machine(finding, setup)) {
-            finding.severity = Severity::Notice;
-        }
     }
     let is_cause = |finding: &&Finding| finding.severity == Severity::Error || finding.code == PROGRAM_NOT_FOUND;
     let explained: HashSet<_> = findings.iter().filter(is_cause).map(Finding::hook).collect();
     findings.retain(|finding| !SYMPTOMS.contains(&finding.code) || !explained.contains(&finding.hook()));
+    let is_disarming = |finding: &&Finding| finding.code == DISARMING_COPY && finding.severity > Severity::Notice;
+    let copies: HashSet<_> = findings.iter().filter(is_disarming).map(Finding::hook).collect();
+    findings.retain(|finding| !WEAK_OPTIONS.contains(&finding.code) || !copies.contains(&finding.hook()));
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     grouped(findings)
 }
@@ -33,19 +35,6 @@ fn concerns(finding: &Finding, subject: &Path, setup: &Setup) -> bool {
     let mut scripts =
         finding.hook().into_iter().flat_map(|hook| setup.launches(hook)).filter_map(|launch| launch.path.as_deref());
     finding.location().file().starts_with(subject) || scripts.any(|script| script == subject)
-}
-
-/// Whether it could be otherwise on the machine, or in the project, where the hook is really used.
-fn depends_on_machine(finding: &Finding, setup: &Setup) -> bool {
-    let is_elsewhere = |index: usize| {
-        let hook = &setup.hooks()[index];
-        let own = hook.plugin_root().unwrap_or(setup.places().project());
-        let names_root =
-            hook.plugin_id().is_none() || hook.handler().written().to_string().contains("CLAUDE_PLUGIN_ROOT");
-        let mut scripts = setup.launches(index).iter().filter_map(|launch| launch.path.as_deref());
-        !names_root || !scripts.any(|script| script.starts_with(own) && !script.exists())
-    };
-    finding.code == PROGRAM_NOT_FOUND || (finding.code == MISSING_SCRIPT && finding.hook().is_some_and(is_elsewhere))
 }
 
 fn grouped(findings: Vec<Finding>) -> Vec<Finding> {

@@ -94,9 +94,12 @@ impl Declared {
         if let Some((name, guard)) = find_guard(key, node) {
             self.refuse(misplaced(name, &guard));
         }
-        // Events under a key such as `_disabled` were put aside on purpose.
-        let is_misspelt = key.eq_ignore_ascii_case("hooks") || key.eq_ignore_ascii_case("hook");
-        for (name, groups) in node.members().filter(|_| is_misspelt).chain([(key, node.clone())]) {
+        // A brace in the wrong place leaves `hooks` inside another setting.
+        let below = node.members().chain(node.get("hooks").into_iter().flat_map(|events| events.members()));
+        let holds_groups = |(_, groups): &(&str, Node<'_>)| groups.items().any(|group| group.value.is_object());
+        for (name, groups) in
+            below.filter(|member| !is_parked(key) && holds_groups(member)).chain([(key, node.clone())])
+        {
             let Some(event) = CATALOGUE.event(name).filter(|_| !is_empty(groups.value)) else { continue };
             let fault = misplaced(name, &groups);
             self.list_rejected(name, &groups, &fault.message);
@@ -198,6 +201,12 @@ fn group_fault(group: &Node<'_>) -> Option<Fault> {
         Ok(()) => (group.location(), "the group has no `hooks` array".to_owned()),
     };
     Some(Fault::new(ProblemKind::Hook, location, message))
+}
+
+/// Whether what is under this key was put aside on purpose.
+fn is_parked(key: &str) -> bool {
+    let marks = ["disable", "inactive", "off", "old", "bak", "backup", "example", "optional", "unused"];
+    key.starts_with(['_', '$', '/', '#']) || marks.iter().any(|mark| key.to_lowercase().contains(mark))
 }
 
 fn is_bare_handler(group: &Node<'_>) -> bool {

@@ -17,11 +17,13 @@ const MANAGED_SETTINGS: &str =
     "move them to managed-settings.json, or a .json file directly in managed-settings.d, in the managed folder";
 const START_FOLDER: &str = "start Claude Code in that folder, or repeat them in this folder's .claude/settings.json";
 const PLUGIN_HOOKS: &str = "move the file to hooks/hooks.json, or name it in the manifest's `hooks`";
+const ADD_MANIFEST: &str = "add .claude-plugin/plugin.json, with a `name`, to the folder";
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 /// Parts of the names of files that were put aside on purpose.
-const PARKED: [&str; 11] = ["bak", "disabled", "off", "old", "orig", "example", "sample", "dpkg", "rpm", "swp", "~"];
-/// The most entries of a drop-in folder that are looked at.
-const MOST_DROP_INS: usize = 256;
+const PARKED: [&str; 12] =
+    ["bak", "backup", "disabled", "off", "old", "orig", "example", "sample", "dpkg", "rpmnew", "rpmsave", "swp"];
+/// The most entries of a folder that are looked at.
+const MOST_ENTRIES: usize = 256;
 
 /// A place with hooks that the client never sees, and that no file that it reads repeats.
 #[derive(Clone)]
@@ -57,6 +59,7 @@ pub(crate) fn find(
     }
     if places.loads(SettingSource::Project) && places.loads(SettingSource::Local) && places.project() != places.home() {
         search.project(places.project());
+        search.skills_folder(&places.project().join(".claude"));
         search.parents(places, settings);
     }
     search.managed(places.managed_dir());
@@ -87,6 +90,20 @@ impl Search<'_> {
             self.file(path, Source::User, USER_SETTINGS);
         }
         self.file(&places.config_dir().join("managed-settings.json"), Source::Managed, MANAGED_SETTINGS);
+        self.skills_folder(places.config_dir());
+    }
+
+    /// Only a manifest makes a folder among the skills a plugin.
+    fn skills_folder(&mut self, home: &Path) {
+        for folder in entries(&home.join("skills")) {
+            let hooks = folder.join("hooks/hooks.json");
+            if hooks.exists() && !folder.join(MANIFEST).exists() {
+                let reason = "without a manifest this folder is no plugin, so its hooks are not read";
+                if let Some(unread) = self.file_because(&hooks, Source::Plugin, reason, ADD_MANIFEST) {
+                    unread.may_be_deliberate = folder.join("SKILL.md").exists();
+                }
+            }
+        }
     }
 
     fn project(&mut self, project: &Path) {
@@ -136,7 +153,7 @@ impl Search<'_> {
         self.file(&folder.join("settings.json"), Source::Managed, MANAGED_SETTINGS);
         for entry in entries(&folder.join("managed-settings.d")) {
             let name = entry.file_name().unwrap_or_default().to_string_lossy();
-            let is_parked = PARKED.iter().any(|mark| name.contains(mark));
+            let is_parked = name.ends_with('~') || name.split(['.', '-', '_']).any(|part| PARKED.contains(&part));
             let paths = match entry.is_dir() {
                 true => entries(&entry),
                 false if name.ends_with(".json") && !name.starts_with('.') => continue,
@@ -192,7 +209,7 @@ impl Search<'_> {
 
 /// Hidden ones too, which [`Files::list`] leaves out.
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listed = folder.read_dir().into_iter().flatten().flatten().take(MOST_DROP_INS);
+    let listed = folder.read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES);
     let mut paths: Vec<_> = listed.map(|entry| entry.path()).collect();
     paths.sort();
     paths

@@ -53,6 +53,11 @@ pub fn is_runner(program: &str) -> bool {
     [WRAPPERS, SHELLS, INTERPRETERS, RUNNERS].iter().any(|names| names.contains(&without_version(program)))
 }
 
+/// Whether the program's operands are paths, in which it expands nothing itself.
+pub fn takes_plain_paths(program: &str) -> bool {
+    ["cd", "mkdir", "touch", "tee", "cat", "rm", "cp", "mv"].contains(&program.rsplit('/').next().unwrap_or_default())
+}
+
 pub fn is_shell(program: &str) -> bool {
     SHELLS.contains(&without_version(program))
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::shell::{self, Command, Part, Quoting, Word};
 use super::{Handler, HandlerType};
+pub use arguments::takes_plain_paths;
 use arguments::{Field, Started};
 
 /// Longer command lines are not read, and longer values of variables are unknown.
@@ -94,7 +95,9 @@ impl Walk {
                 let fields: Vec<_> = [command].into_iter().chain(arguments).map(|text| self.fill_in(text)).collect();
                 arguments::started(&fields).into_iter().for_each(|started| self.start(started, Need::Required));
             }
-            None if handler.text("shell") == Some("powershell") => {}
+            None if handler.text("shell") == Some("powershell") => {
+                self.start(Started::Program(&self.fill_in("pwsh")), Need::Required);
+            }
             None => self.line(command),
         }
     }
@@ -113,6 +116,8 @@ impl Walk {
     fn line(&mut self, source: &str) {
         let Some(script) = (source.len() <= LONGEST_TEXT).then(|| shell::parse(source)).flatten() else { return };
         self.functions.extend(script.functions);
+        // What is meant for another operating system need not be here.
+        self.programs_in_doubt |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
         for command in &script.commands {
             let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
             let need = match command.fallback.map(|next| exit_status(&script.commands[next..])) {

@@ -18,6 +18,10 @@ pub enum Outcome {
     Fails,
     /// The command goes to the background, and what tests its status sees success.
     LosesStatus,
+    /// The command goes to the background, and the file for its output stays empty.
+    LosesOutput,
+    /// The command goes to the background, and its status would have been that of the whole.
+    DetachesLast,
     /// The command goes to the background, and nothing tests its status.
     Detaches,
 }
@@ -29,7 +33,7 @@ pub fn bashisms(source: &str, outline: &Outline) -> Vec<Bashism> {
         Some((span.start, of_operator(operator, &source[..span.start], &source[span.end..])?))
     });
     let statements = outline.statements.iter().enumerate().filter_map(|(index, statement)| {
-        Some((statement.at, of_statement(statement, outline.statements.get(index + 1))?))
+        Some((statement.at, of_statement(statement, outline.statements.get(index + 1), source)?))
     });
     let expansions = outline.expansions.iter().filter_map(|used| Some((used.span.start, of_expansion(source, used)?)));
     let all = operators.chain(statements).chain(expansions);
@@ -48,7 +52,7 @@ fn of_operator(operator: &str, before: &str, after: &str) -> Option<Kind> {
     Some((construct, portable, Outcome::Aborts))
 }
 
-fn of_statement(statement: &Statement, next: Option<&Statement>) -> Option<Kind> {
+fn of_statement(statement: &Statement, next: Option<&Statement>, source: &str) -> Option<Kind> {
     let has = |text| statement.operands().iter().any(|word| word.bare() == Some(text));
     // The word may be a pattern of `case`.
     let is_command = !statement.operands().is_empty();
@@ -69,8 +73,16 @@ fn of_statement(statement: &Statement, next: Option<&Statement>) -> Option<Kind>
         _ if statement.redirections.iter().any(|(operator, _)| operator.starts_with('&')) => {
             let is_tested = statement.keywords.iter().any(|keyword| ["if", "elif", "while", "until"].contains(keyword))
                 || statement.before == "&&"
+                || source.get(statement.at..).is_some_and(|rest| rest.contains("$?"))
                 || statement.before == "||" && next.is_some_and(|next| !matches!(next.program(), "true" | ":"));
-            ("`&>`", "`>file 2>&1`", if is_tested { Outcome::LosesStatus } else { Outcome::Detaches })
+            let names_log = |(operator, file): &(&str, Word)| operator.starts_with('&') && file.text() != "/dev/null";
+            let outcome = match next {
+                _ if is_tested => Outcome::LosesStatus,
+                _ if statement.redirections.iter().any(names_log) => Outcome::LosesOutput,
+                None => Outcome::DetachesLast,
+                Some(_) => Outcome::Detaches,
+            };
+            ("`&>`", "`>file 2>&1`", outcome)
         }
         _ => return None,
     })

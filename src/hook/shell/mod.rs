@@ -11,5 +11,5 @@ mod tests;
 pub use dialect::{Bashism, Outcome, bashisms};
 pub use lexer::{Expansion, Part, Quoting, Word};
 pub use outline::{Outline, Statement, is_left_open, outline};
-pub use parser::{Command, parse};
+pub use parser::{Command, is_unfinished, parse};
 pub use quoting::requoted;

@@ -40,9 +40,31 @@ impl Statement {
     pub fn operands(&self) -> &[Word] {
         self.words.get(1..).unwrap_or_default()
     }
+
+    pub fn ends_block(&self) -> bool {
+        matches!(self.program(), "fi" | "done" | "esac" | "}")
+    }
+
+    /// Whether some of its output goes elsewhere.
+    pub fn is_redirected(&self) -> bool {
+        self.redirections.iter().any(|(operator, _)| operator.contains('>'))
+    }
+
+    /// Whether a pipe or a redirection gives it its input.
+    pub fn is_fed(&self) -> bool {
+        self.after == "|" || self.redirections.iter().any(|(operator, _)| operator.starts_with('<'))
+    }
 }
 
 impl Outline {
+    /// The statements that always run: those before the first that can branch, leave or define a function.
+    pub fn prelude(&self) -> impl Iterator<Item = &Statement> {
+        self.statements.iter().take_while(|statement| {
+            let branches = !statement.keywords.is_empty() || matches!(statement.after, "&&" | "||" | "(");
+            !branches && !matches!(statement.program(), "case" | "for" | "exit" | "exec" | "function")
+        })
+    }
+
     /// The span of the here-document that a statement reads.
     pub fn here_document(&self, statement: &Statement) -> Option<Range<usize>> {
         let (_, delimiter) = statement.redirections.iter().find(|(operator, _)| matches!(*operator, "<<" | "<<-"))?;

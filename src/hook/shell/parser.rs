@@ -27,6 +27,15 @@ pub struct Script {
 
 /// `None` when the line is not understood.
 pub fn parse(source: &str) -> Option<Script> {
+    read(source).filter(|parser| parser.lists.len() == 1).map(|parser| parser.script)
+}
+
+/// Whether the line ends inside an `if`, a loop, a `case` or a group.
+pub fn is_unfinished(source: &str) -> bool {
+    read(source).is_some_and(|parser| parser.lists.len() > 1)
+}
+
+fn read(source: &str) -> Option<Parser> {
     let tokens = lexer::lex(source)?.into_iter().peekable();
     Parser { tokens, script: Script::default(), lists: vec![List::default()] }.run()
 }
@@ -46,7 +55,7 @@ struct Parser {
 }
 
 impl Parser {
-    fn run(mut self) -> Option<Script> {
+    fn run(mut self) -> Option<Self> {
         while let Some(token) = self.tokens.next() {
             match token {
                 Token::Operator("(", span) => match self.tokens.peek() {
@@ -74,7 +83,7 @@ impl Parser {
                 },
             }
         }
-        (self.lists.len() == 1).then_some(self.script)
+        Some(self)
     }
 
     fn open(&mut self) -> Option<()> {

@@ -11,6 +11,7 @@ pub(super) use contents::Plugin;
 
 use super::scan::{Found, Scan, file_name, incomplete, whereabouts};
 use super::{FACTS, Item};
+use crate::settings::hook::Cause;
 use crate::settings::workspace::Trust;
 use crate::settings::{Location, Scope, Source};
 use crate::text;
@@ -129,8 +130,12 @@ impl Scan<'_> {
         plugin.describe(&mut found, faults, self.files);
 
         self.apply_choice(&mut found);
-        if self.settings.plugin_only_lock(|_| true).is_some() {
+        if let Some(lock) = self.settings.plugin_only_lock(|_| true).filter(|_| found.item.is_active()) {
+            let reason = "`strictPluginOnlyCustomization` keeps plugins in a skills folder from loading";
+            let mut hooks = std::mem::take(&mut found.hooks);
+            hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Switch(lock.clone()), reason));
             found.set_aside("disabled by `strictPluginOnlyCustomization` in managed settings");
+            found.hooks = hooks;
         }
         if scope == Scope::Project && self.settings.workspace.trust < Trust::Accepted {
             found.await_trust();
@@ -152,7 +157,7 @@ impl Found {
     fn await_trust(&mut self) {
         let reason = "the project is not trusted yet";
         self.item.deactivate(&format!("unapproved: {reason}"));
-        self.hooks.iter_mut().for_each(|hook| hook.deactivate(crate::settings::hook::Cause::Untrusted, reason));
+        self.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Untrusted, reason));
     }
 }
 

@@ -2,15 +2,26 @@
 
 use serde_json::Value;
 
+use super::literal::is_in_name;
 use super::{Code, literal};
 use crate::hook::shell::{Statement, Word};
 
-const PRINTERS: &[&str] = &["print(json.dumps(", "console.log(JSON.stringify(", "stdout.write(JSON.stringify("];
+const SERIALISERS: &[&str] = &["json.dumps(", "json.dump(", "JSON.stringify("];
+pub const PRINTERS: &[&str] = &["print(", "console.log(", "stdout.write("];
 const MOST_ANSWERS: usize = 64;
 
 pub struct Answer {
     pub at: usize,
     pub json: Value,
+    pub delivery: Delivery,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    Stdout,
+    Stderr,
+    /// The shell takes the quotes of the JSON for its own, and removes them.
+    Unquoted,
 }
 
 impl Answer {
@@ -28,17 +39,37 @@ pub fn answers(code: &Code<'_>) -> Vec<Answer> {
     if code.is_shell() {
         let printed = code.outline.statements.iter().filter_map(|statement| {
             let text = printed(code, statement)?;
+            let delivery = match statement.program() {
+                _ if is_to_stderr(statement) => Delivery::Stderr,
+                "echo" if !text.contains('"') => Delivery::Unquoted,
+                _ => Delivery::Stdout,
+            };
+            // Without its quotes, a decision would pass for the name of a variable.
+            let requote = |text: String, word: &&str| text.replacen(word, &format!("\"{word}\""), 1);
+            let decisions = ["deny", "block", "PreToolUse"].iter().filter(|_| delivery == Delivery::Unquoted);
+            let text = decisions.fold(text, requote);
             let (json, _) = literal::object(&text).filter(|(_, rest)| matches!(rest.trim(), "" | "\\n"))?;
-            Some(Answer { at: statement.at, json })
+            Some(Answer { at: statement.at, json, delivery })
         });
         return printed.take(MOST_ANSWERS).collect();
     }
-    let calls = PRINTERS.iter().flat_map(|printer| code.text.match_indices(printer)).take(MOST_ANSWERS);
-    let printed = calls.filter_map(|(at, printer)| {
-        let (json, rest) = literal::object(&code.text[at + printer.len()..])?;
-        (!rest.lines().next()?.contains("file=")).then_some(Answer { at, json })
+    let calls = SERIALISERS.iter().flat_map(|call| code.text.match_indices(call)).take(MOST_ANSWERS);
+    let printed = calls.filter_map(|(at, call)| {
+        let (before, argument) = (&code.text[..at], &code.text[at + call.len()..]);
+        let (json, rest) = literal::object(argument).or_else(|| held_object(before, argument))?;
+        let rest = rest.lines().next().unwrap_or_default();
+        let is_printed = PRINTERS.iter().any(|printer| before.trim_end().ends_with(printer)) && !rest.contains("file=");
+        (is_printed || rest.contains("sys.stdout")).then_some(Answer { at, json, delivery: Delivery::Stdout })
     });
     printed.collect()
+}
+
+/// The object in the variable that `argument` starts with, if it was written out and not touched since.
+fn held_object<'a>(before: &str, argument: &'a str) -> Option<(Value, &'a str)> {
+    let (name, rest) = argument.split_at(argument.find([',', ')'])?);
+    let (ahead, assignment) = before.rsplit_once(name).filter(|_| !name.is_empty() && name.chars().all(is_in_name))?;
+    let (json, _) = literal::object(assignment.trim_start().strip_prefix('=')?)?;
+    ahead.ends_with(char::is_whitespace).then_some((json, rest))
 }
 
 /// Whether the code may answer in JSON, written out or not.
@@ -48,18 +79,21 @@ pub fn may_decide(code: &Code<'_>) -> bool {
         .any(|key| code.text.contains(key))
 }
 
-/// What a statement writes to the hook's stdout.
+fn is_to_stderr(statement: &Statement) -> bool {
+    statement.redirections.iter().any(|(operator, target)| *operator == ">&" && target.bare() == Some("2"))
+}
+
+/// What a statement writes to the hook's stdout or stderr.
 fn printed(code: &Code<'_>, statement: &Statement) -> Option<String> {
-    let is_redirected = statement.redirections.iter().any(|(operator, _)| operator.contains('>'));
-    if statement.is_captured || statement.before == "|" || is_redirected {
+    if statement.is_captured || statement.before == "|" || statement.is_redirected() && !is_to_stderr(statement) {
         return None;
     }
     let mut operands = statement.operands().iter().map(Word::text);
     match statement.program() {
-        "echo" | "printf" | "jq" => {
-            // Without quotes of their own, the keys are a filter of jq's or no JSON at all.
-            operands.find(|text| text.starts_with('{') && (statement.program() == "jq" || text.contains('"')))
+        "echo" if statement.operands().first().is_some_and(|word| word.text().starts_with('{')) => {
+            Some(operands.collect::<Vec<_>>().join(" "))
         }
+        "echo" | "printf" | "jq" => operands.find(|text| text.starts_with('{')),
         "cat" => Some(code.text.get(code.outline.here_document(statement)?)?.to_owned()),
         _ => None,
     }

@@ -1,4 +1,4 @@
-//! Where a hook's code ends with status 1 or 2, and what it seems to mean by that.
+//! Where a hook's code ends with a status other than 0, and what it seems to mean by that.
 
 use super::Code;
 use crate::hook::shell::{Statement, Word};
@@ -13,9 +13,14 @@ const REFUSALS: &[&str] = &[
 /// Signs that the hook is giving up, or knows that it does not block.
 #[rustfmt::skip]
 const MISHAPS: &[&str] = &[
-    "except", "catch", "usage", "not found", "not installed", "install ", "required", "requires", "missing", "invalid",
-    "failed", "unable", "could not", "command -v", "which ", "warn", "non-blocking", "not block", "argv", "unknown",
-    "permission denied", "-z ", "! -f", "! -x", "! -d", "parse", "empty",
+    "except", "catch", "usage", "not installed", "install ", "command -v", "which ", "warn", "non-blocking", "not block",
+    "argv", "permission denied", "parse",
+];
+/// These fit the hook's own trouble as well as a check that the call has failed.
+#[rustfmt::skip]
+const FAILURES: &[&str] = &[
+    "not found", "required", "requires", "missing", "invalid", "failed", "unable", "could not", "unknown", "-z ", "! -f",
+    "! -x", "! -d", "empty",
 ];
 
 pub struct Exit {
@@ -30,8 +35,16 @@ pub enum Intent {
     Refusal,
     /// Nothing says why.
     Unstated,
+    /// Something failed, which may be the hook or what it checks.
+    Failure,
     /// The hook itself could not do its work, or only warns.
     Mishap,
+}
+
+impl Exit {
+    pub fn blocks(&self) -> bool {
+        self.status == 2 && self.intent != Intent::Mishap
+    }
 }
 
 pub fn exits(code: &Code<'_>) -> Vec<Exit> {
@@ -45,7 +58,7 @@ pub fn exits(code: &Code<'_>) -> Vec<Exit> {
     };
     let exit = |(at, status, follows_failure)| {
         let intent = match intent(code.text.get(..at).unwrap_or_default()) {
-            Intent::Unstated if follows_failure && status == 1 => Intent::Mishap,
+            Intent::Unstated if follows_failure && status != 2 => Intent::Failure,
             intent => intent,
         };
         Exit { at, status, intent }
@@ -60,7 +73,7 @@ fn status_of(statement: &Statement) -> Option<u8> {
 
 fn status_in(text: &str) -> Option<u8> {
     let digits = text.split(|character: char| !character.is_ascii_digit()).next()?;
-    digits.parse().ok().filter(|status| matches!(status, 1 | 2))
+    digits.parse().ok().filter(|status| *status > 0)
 }
 
 /// Judged by the exit's own line and the three before it, back to any earlier exit.
@@ -68,10 +81,12 @@ fn intent(before: &str) -> Intent {
     let lead_in = before[before.ceil_char_boundary(before.len().saturating_sub(LEAD_IN))..].to_lowercase();
     let lines: Vec<_> = lead_in.rsplit("exit").next().unwrap_or_default().rsplit('\n').take(4).collect();
     let says = |words: &[&str]| lines.iter().any(|line| words.iter().any(|word| line.contains(word)));
-    if says(&["blocked:"]) && !says(&["warn"]) || says(REFUSALS) && !says(MISHAPS) {
+    if says(&["blocked:"]) && !says(&["warn"]) || says(REFUSALS) && !says(MISHAPS) && !says(FAILURES) {
         Intent::Refusal
     } else if says(MISHAPS) {
         Intent::Mishap
+    } else if says(FAILURES) {
+        Intent::Failure
     } else {
         Intent::Unstated
     }

@@ -100,3 +100,7 @@ fn expression_length(text: &str) -> Option<usize> {
         at += string_length(&text[at..]).unwrap_or(character.len_utf8());
     }
 }
+
+pub fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}

@@ -1,47 +1,8 @@
-//! The variables that a hook's code reads, and what the client offers, from `assets/hook-variables.json`.
+//! The variables that a hook's code reads and sets.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
+use super::literal::is_in_name;
 use super::{Code, Language};
 use crate::hook::shell::Statement;
-
-pub static VARIABLES: LazyLock<Variables> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../../../assets/hook-variables.json")).expect("the bundled variables are valid")
-});
-
-#[derive(Deserialize)]
-pub struct Variables {
-    pub always: Vec<String>,
-    pub in_plugins: Vec<String>,
-    pub on_events: HashMap<String, Vec<String>>,
-    /// Longest first.
-    prefixes: Vec<String>,
-    /// A field of the payload, and the names that people give it after a prefix.
-    in_payload: HashMap<String, Vec<String>>,
-    /// Those names that are also guessed without a prefix, beside the ones that start with `TOOL_`.
-    unprefixed: Vec<String>,
-    /// A guess, and the variable that was meant.
-    pub misnamed: HashMap<String, String>,
-}
-
-impl Variables {
-    /// The field of the payload that a variable of this name would hold. Other names may be the user's own.
-    pub fn field_meant_by(&self, name: &str) -> Option<&str> {
-        let name = name.to_ascii_uppercase();
-        let is_guessed = name.starts_with("TOOL_") || self.unprefixed.contains(&name);
-        let stem = self.prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)).or(is_guessed.then_some(&name))?;
-        let field = self.field_named(stem);
-        field.or(["TOOL_INPUT_", "TOOL_ARG_"].iter().any(|start| stem.starts_with(start)).then_some("tool_input"))
-    }
-
-    pub fn field_named(&self, stem: &str) -> Option<&str> {
-        let mut fields = self.in_payload.iter();
-        fields.find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(stem))).map(|(field, _)| &**field)
-    }
-}
 
 pub struct Read<'a> {
     pub at: usize,
@@ -76,10 +37,6 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<Read<'a>> {
     reads.collect()
 }
 
-fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
-}
-
 /// Whether the name appears other than where it is read, as in an assignment, `read NAME` or `for NAME in`.
 pub fn may_set(code: &Code<'_>, name: &str) -> bool {
     code.text.match_indices(name).any(|(at, _)| {
@@ -106,9 +63,8 @@ pub fn imports_variables(code: &Code<'_>) -> bool {
 /// Whether it seems to read the payload where the client does send it.
 pub fn reads_stdin(code: &Code<'_>) -> bool {
     let is_reader = |statement: &Statement| {
-        let is_fed = statement.after == "|" || statement.redirections.iter().any(|(how, _)| how.starts_with('<'));
         let last = statement.words.iter().rev().map(|word| word.text()).find(|text| text != "-");
-        !is_fed && (matches!(statement.program(), "jq" | "read") || last.as_deref() == Some("cat"))
+        !statement.is_fed() && (matches!(statement.program(), "jq" | "read") || last.as_deref() == Some("cat"))
     };
     ["stdin", "readFileSync(0", "`cat`"].iter().any(|sign| code.text.contains(sign))
         || code.outline.statements.iter().any(is_reader)

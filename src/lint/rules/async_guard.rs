@@ -1,11 +1,11 @@
 //! A hook that tries to block, and is not waited for.
 
 use crate::hook::channels::CHANNELS;
-use crate::lint::code::answers::{Answer, answers};
-use crate::lint::code::exits::{Intent, exits};
-use crate::lint::context::{Checked, Context};
+use crate::lint::checked::Checked;
+use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::Hook;
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH026",
@@ -41,14 +41,9 @@ fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     if !handler.is_async() || !(checked.event.guard || can_block && !rewakes) {
         return None;
     }
-    let all = context.code_of(checked);
-    let (code, at) = all.iter().find_map(|code| {
-        let exit = exits(code).into_iter().find(|exit| exit.status == 2 && exit.intent != Intent::Mishap);
-        let at = exit.map(|exit| exit.at).or_else(|| Some(answers(code).into_iter().find(Answer::refuses)?.at))?;
-        Some((code, at))
-    })?;
+    let (code, at) = context.code_of(checked.index).iter().find_map(|code| Some((code, code.first_refusal()?)))?;
     let severity = match rewakes {
-        _ if context.is_shared(checked, code) => Severity::Notice,
+        _ if context.is_shared(checked, code) || has_awaited_copy(context, checked) => Severity::Notice,
         true => Severity::Warning,
         false => code.gravest(),
     };
@@ -62,4 +57,11 @@ fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let finding = Finding::new(severity, checked.field(key), message).about(checked.index).costing(consequence);
     let edit = (checked.is_editable() && severity > Severity::Notice).then(|| checked.field(key).remove());
     Some(finding.mended_by(format!("remove `{key}`")).fixed_by(Safety::Unsafe, edit))
+}
+
+/// A copy in managed settings or in a plugin runs as well, and blocks.
+fn has_awaited_copy(context: &Context<'_>, checked: Checked<'_>) -> bool {
+    let identity = checked.hook.handler().identity();
+    let others = context.hooks.iter().map(|other| other.hook).filter(|other| other.event() == checked.hook.event());
+    others.map(Hook::handler).any(|other| !other.is_async() && other.identity() == identity)
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::hook::shell::{self, Bashism, Outcome};
+use crate::lint::checked::Checked;
 use crate::lint::code::{Code, Language, Origin};
-use crate::lint::context::{Checked, Context};
+use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::files;
@@ -45,8 +46,7 @@ static SH_HAS_PIPEFAIL: LazyLock<bool> = LazyLock::new(|| {
 });
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let of_hook = |checked| context.code_of(checked).into_iter().filter_map(move |code| worst(context, checked, &code));
-    context.command_hooks().flat_map(of_hook).collect()
+    context.all_code().filter_map(|(checked, code)| worst(context, checked, code)).collect()
 }
 
 fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {
@@ -66,7 +66,13 @@ fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option
         }
         Outcome::Fails => (code.gravest(), "that step fails every time"),
         Outcome::LosesStatus => (Severity::Warning, "the step goes to the background, and always seems to succeed"),
-        Outcome::Detaches => (Severity::Notice, "the step goes to the background, and its output is not redirected"),
+        Outcome::LosesOutput => (Severity::Warning, "the step goes to the background, and nothing reaches the file"),
+        Outcome::DetachesLast if checked.event.guard => {
+            (Severity::Warning, "the step goes to the background, so it gets no input and cannot block")
+        }
+        Outcome::DetachesLast | Outcome::Detaches => {
+            (Severity::Notice, "the step goes to the background, and its output is not redirected")
+        }
     };
     let (help, command) = match (code.origin, checked.command_line()) {
         (Origin::CommandLine, Some(line)) => {

@@ -1,7 +1,8 @@
 //! A shell script with Windows line ends, handed to a shell.
 
+use crate::lint::checked::Checked;
 use crate::lint::code::Code;
-use crate::lint::context::{Checked, Context};
+use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -33,8 +34,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let of_hook = |checked| context.code_of(checked).into_iter().filter_map(move |code| crlf(context, checked, &code));
-    context.command_hooks().flat_map(of_hook).collect()
+    context.all_code().filter_map(|(checked, code)| crlf(context, checked, code)).collect()
 }
 
 fn crlf(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {

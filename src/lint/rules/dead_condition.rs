@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use crate::hook::catalogue::{self, CATALOGUE};
 use crate::hook::condition::{self, Condition, Operand};
 use crate::hook::matcher::Matcher;
-use crate::lint::context::{Checked, Context, Group, nearest, quote};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, Group, nearest, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -151,7 +152,8 @@ fn specifier_flaw(specifier: &str, operand: Operand, context: &Context<'_>) -> O
     }
     let is_regex = specifier.starts_with('^')
         || specifier.contains("\\s+")
-        || specifier.ends_with('$') && specifier.contains(".*");
+        || specifier.contains(".*") && (specifier.ends_with('$') || specifier.contains("\\."))
+        || operand == Operand::Command && repeats_any(specifier);
     let has_choice = |open, separator, close| {
         specifier
             .split(open)
@@ -180,8 +182,19 @@ fn specifier_flaw(specifier: &str, operand: Operand, context: &Context<'_>) -> O
         Operand::Command if specifier.strip_suffix(":*").is_some_and(|prefix| !is_quoted && prefix.contains('*')) => {
             flaw(Severity::Warning, "ends in `:*`, which makes its other `*` literal", "end it in ` *`")
         }
+        Operand::Command if specifier.starts_with('!') => {
+            flaw(Severity::Warning, "is not negated by its `!`", "remove `if`, and test in the handler")
+        }
+        Operand::Command if !is_quoted && (has_choice('{', ',', '}') || specifier.contains("*, ")) => {
+            flaw(Severity::Warning, "lists choices, and is read as one pattern", ONE_EACH)
+        }
         Operand::Command => None,
-        Operand::Path(_) if has_choice('{', ',', '}') || specifier.contains('|') => {
+        Operand::Path(_)
+            if has_choice('{', ',', '}')
+                || specifier.contains('|')
+                || specifier.contains(", *")
+                || specifier.contains(",*") =>
+        {
             flaw(Severity::Error, "lists choices, which a path rule cannot", ONE_EACH)
         }
         Operand::Path(_) => {
@@ -193,4 +206,15 @@ fn specifier_flaw(specifier: &str, operand: Operand, context: &Context<'_>) -> O
                 .filter(|_| is_absolute)
         }
     }
+}
+
+/// Whether a `.*` stands for any text, and not for hidden files or the ending of a file's name.
+fn repeats_any(specifier: &str) -> bool {
+    let program = specifier.split([' ', '.']).next().unwrap_or_default();
+    let takes_subcommand = ["git", "gh", "npm", "pnpm", "yarn", "cargo", "docker", "kubectl"].contains(&program);
+    specifier.starts_with(".*")
+        || takes_subcommand
+            && specifier.ends_with(".*")
+            && specifier.split(' ').count() <= 3
+            && !specifier.contains(" add ")
 }

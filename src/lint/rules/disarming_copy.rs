@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use crate::hook::catalogue::{CATALOGUE, Event};
 use crate::hook::matcher::Matcher;
+use crate::lint::code::answers::may_decide;
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Hook;
-use crate::settings::files::read_start;
 use crate::settings::hook::Cause;
 use crate::settings::switches::pool;
 
@@ -45,8 +45,6 @@ pub(super) const RULE: Rule = Rule {
 const SHORT_TIMEOUT: f64 = 2.0;
 /// The most copies of one handler that are compared with each other.
 const MOST_COPIES: usize = 16;
-const SCRIPT_BYTES: u64 = 64 * 1024;
-const SIGNS_OF_BLOCKING: [&str; 7] = ["exit 2", "exit(2)", "return 2", "exitCode = 2", "deny", "\"block", "'block"];
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let (mut later, mut findings) = (HashMap::<_, Vec<(usize, &Hook)>>::new(), Vec::new());
@@ -57,8 +55,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         if let Some((copy_index, copy)) = winner
             && let Some((key, weakness, consequence)) = weakening(hook, copy)
         {
-            let severity = if can_block(context, index) { Severity::Warning } else { Severity::Notice };
-            let original = format!("{}:{}", context.short_path(hook.location().file()), hook.location().line());
+            let severity = if can_block(context, hook, *copy_index) { Severity::Warning } else { Severity::Notice };
+            let original = context.short_place(hook.location());
             let message = format!("this copy of the hook at {original} replaces it, and {weakness}");
             let finding = Finding::new(severity, copy.location().below(&[key]), message).costing(consequence);
             findings.push(finding.mended_by("remove this copy, or give it the same options").about(*copy_index));
@@ -95,12 +93,7 @@ fn overlap(event: &Event, first: &Hook, second: &Hook) -> bool {
 }
 
 /// A logger loses little by being disarmed, so only a hook that shows signs of blocking is worth a warning.
-fn can_block(context: &Context<'_>, index: usize) -> bool {
-    let handler = context.setup.hooks()[index].handler();
-    let has_sign = |text: &str| SIGNS_OF_BLOCKING.iter().any(|sign| text.contains(sign));
-    let mut scripts =
-        context.setup.launches(index).iter().filter_map(|launch| read_start(launch.path.as_ref()?, SCRIPT_BYTES).ok());
-    handler.text("onFailure") == Some("block")
-        || handler.command().into_iter().chain(handler.arguments().unwrap_or_default()).any(has_sign)
-        || scripts.any(|script| has_sign(&String::from_utf8_lossy(&script)))
+fn can_block(context: &Context<'_>, original: &Hook, copy: usize) -> bool {
+    original.handler().text("onFailure") == Some("block")
+        || context.code_of(copy).iter().any(|code| code.first_refusal().is_some() || may_decide(code))
 }

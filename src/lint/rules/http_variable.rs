@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use crate::hook::HandlerType;
-use crate::lint::context::{Checked, Context, quote};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Source;

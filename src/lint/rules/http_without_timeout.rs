@@ -2,7 +2,7 @@
 
 use crate::hook::HandlerType;
 use crate::lint::context::Context;
-use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::lint::{Finding, Profile, Rule};
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH004",
@@ -26,12 +26,11 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let severity = if context.profile == Profile::Policy { Severity::Warning } else { Severity::Notice };
     let findings = context.hooks.iter().filter_map(|checked| {
         let handler = checked.hook.handler();
         (handler.kind() == Some(HandlerType::Http) && handler.timeout().is_none()).then(|| {
             Finding::new(
-                severity,
+                context.advice(),
                 checked.hook.location().clone(),
                 format!("the http handler for {} has no timeout", handler.label()),
             )

@@ -2,7 +2,8 @@
 
 use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
-use crate::lint::context::{Checked, Context, Group, nearest, quote};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, Group, misspelt, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Source;
@@ -46,8 +47,6 @@ const HANDLER_OPTIONS: [&str; 11] = [
 const WORDS_FOR_MATCHER: [&str; 8] =
     ["match", "matches", "tool", "tools", "toolName", "tool_name", "pattern", "filter"];
 const WORDS_FOR_IF: [&str; 2] = ["when", "condition"];
-/// From this likeness on, a key is taken for a misspelling of another.
-const MISSPELT: f64 = 0.7;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -158,10 +157,6 @@ fn anywhere(key: &str, member: &Node<'_>, place: &str) -> Option<Finding> {
         _ => return None,
     };
     Some(ignored(Severity::Warning, key, member, place).costing(consequence).mended_by(help))
-}
-
-fn misspelt<const N: usize>(key: &str, known: [&'static str; N]) -> Option<&'static str> {
-    nearest(key, known).filter(|(near, likeness)| *near != key && *likeness >= MISSPELT).map(|(near, _)| near)
 }
 
 /// Whether this value, as the group's matcher, would leave anything out.

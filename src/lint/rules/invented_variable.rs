@@ -1,8 +1,10 @@
 //! A variable that is expected to describe the call, and that nothing sets.
 
-use crate::lint::code::variables::{self, Read, VARIABLES};
+use crate::lint::checked::Checked;
+use crate::lint::code::variables::{self, Read};
 use crate::lint::code::{Code, Origin};
-use crate::lint::context::{Checked, Context, quote};
+use crate::lint::context::{Context, quote};
+use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -38,11 +40,11 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 /// One for a hook, since reading stdin mends them all.
 fn gravest(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
-    let all = context.code_of(checked);
+    let all = context.code_of(checked.index);
     let reads = all.iter().flat_map(|code| variables::reads(code).into_iter().map(move |read| (code, read)));
     let suspects = reads.filter_map(|(code, read)| Some((code, meaning(checked, code, &read)?, read)));
     let findings = suspects.take(MOST_SUSPECTS).filter_map(|(code, meant, read)| {
-        let severity = severity(context, &all, code, &read, meant)?;
+        let severity = severity(context, all, code, &read, meant)?;
         let message = format!("{} reads {}, which is not set", code.place(context, read.at), quote(read.name));
         let consequence = match meant {
             _ if severity == Severity::Notice => "that part of the hook does nothing",
@@ -105,6 +107,15 @@ fn lacks_arguments(checked: Checked<'_>, code: &Code<'_>, at: usize) -> bool {
     gets_none && !may_have_own.iter().any(|sign| before.contains(sign))
 }
 
+/// Whether the line at this offset treats `$1` as part of the event, and not as an option that may be left out.
+fn expects_payload(code: &Code<'_>, at: usize) -> bool {
+    let start = code.text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+    let line = code.text[start..].lines().next().unwrap_or_default().to_lowercase();
+    let words = ["file", "path", "command", "cmd", "input", "tool", "json", "prompt", "payload", "jq", "grep", "*"];
+    words.iter().any(|word| line.contains(word))
+        || line.trim_start().starts_with("case ") && !code.text.contains("--help")
+}
+
 /// `None` if the variable may well be set.
 fn severity(
     context: &Context<'_>,
@@ -127,7 +138,8 @@ fn severity(
         Meant::Field(field) => reads_stdin && (code.launch().is_some() || field.rsplit('.').take(1).any(names)),
         // Scripts commonly try such a name, and then work the value out.
         Meant::Variable(name) => code.launch().is_some() || names(name),
-        Meant::Argument | Meant::OtherEvent(_) => false,
+        Meant::Argument => code.launch().is_some() && !expects_payload(code, read.at),
+        Meant::OtherEvent(_) => false,
     };
     Some(match meant {
         _ if has_other_source || read.has_default || all.iter().any(variables::imports_variables) => Severity::Notice,

@@ -38,6 +38,10 @@ const SHAPE: &str =
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.problems(|kind| *kind == ProblemKind::Hook).map(|problem| {
+        let mut keys = problem.location().pointer().rsplit('/');
+        if problem.location().node().value.is_null() && keys.next().is_some_and(|key| CATALOGUE.event(key).is_some()) {
+            return Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("remove it");
+        }
         let hook = context.hook_at(problem.location());
         let is_field = hook.is_some_and(|index| context.setup.hooks()[index].location() != problem.location());
         let finding = Finding::of_problem(Severity::Error, problem).about(hook);

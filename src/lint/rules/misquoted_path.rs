@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use crate::hook::launch;
 use crate::hook::shell::{self, Part, Quoting, Word};
-use crate::lint::context::{Checked, Context, quote};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -29,9 +31,6 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// These take paths, and expand nothing themselves.
-const FILE_PROGRAMS: &[&str] = &["cd", "mkdir", "touch", "tee", "cat", "rm", "cp", "mv"];
-
 fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misquoted(context, checked)).collect()
 }
@@ -41,7 +40,7 @@ fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let is_reported = context.setup.launches(checked.index).iter().any(|launch| launch.is_split);
     shell::outline(line)?.statements.iter().find_map(|statement| {
         let redirections = statement.redirections.iter().filter(|(operator, _)| !operator.starts_with("<<"));
-        let files = statement.operands().iter().filter(|_| FILE_PROGRAMS.contains(&statement.program()));
+        let files = statement.operands().iter().filter(|_| launch::takes_plain_paths(statement.program()));
         if let Some(word) = redirections.map(|(_, target)| target).chain(files).find(|word| is_unexpanded(word)) {
             let written = line.get(word.span.clone())?;
             let finding =

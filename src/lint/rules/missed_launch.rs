@@ -1,6 +1,7 @@
 //! A hook for the start of a session that is not ready by then.
 
-use crate::lint::context::{Checked, Context, Group};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, Group};
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Source;
 

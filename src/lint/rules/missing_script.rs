@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crate::hook::launch::Launch;
 use crate::hook::shell;
-use crate::lint::context::{Checked, Context};
+use crate::lint::checked::Checked;
+use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -35,18 +36,35 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+/// An installation or a build fills these.
+const MADE_FOLDERS: [&str; 8] = ["node_modules", ".venv", "venv", "vendor", "target", "dist", "build", "out"];
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.required_launches().filter_map(|(checked, launch)| {
         let path = launch.path.as_deref()?;
         let is_absent = path.metadata().is_err_and(|error| error.kind() != ErrorKind::PermissionDenied);
-        if !(is_absent || launch.is_split && path.is_dir()) || checked.refused_plugin_variable().is_some() {
+        let is_lost = is_absent || context.is_plugins_own(checked, launch);
+        if !(is_lost || launch.is_split && path.is_dir()) || checked.refused_plugin_variable().is_some() {
             return None;
         }
         let (message, help) = diagnose(context, checked, launch, path);
-        let finding = checked.finding(Severity::Error, message).costing(checked.failure_when_missing(launch));
+        let is_certain = is_shipped(context, checked, launch, path);
+        let severity = if is_certain { Severity::Error } else { context.on_this_machine(Severity::Error) };
+        let finding = checked.finding(severity, message).costing(checked.failure_when_missing(launch));
         Some(checked.with_command(finding.mended_by(help), Safety::Safe, mended(context, checked, launch)))
     });
     findings.collect()
+}
+
+/// Whether the script should be in the checkout itself, so that it is missing on every machine.
+fn is_shipped(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: &Path) -> bool {
+    let (hook, project) = (checked.hook, context.setup.places().project());
+    let names_root = hook.plugin_id().is_none() || checked.command_texts().any(|it| it.contains("CLAUDE_PLUGIN_ROOT"));
+    let inside = path.strip_prefix(hook.plugin_root().unwrap_or(project)).or(path.strip_prefix(project)).ok();
+    // A plugin is installed as it is, and nothing builds it.
+    let is_made =
+        |name: &&str| hook.plugin_id().is_none() && inside.is_some_and(|it| it.iter().any(|part| part == *name));
+    context.is_plugins_own(checked, launch) || names_root && inside.is_some() && !MADE_FOLDERS.iter().any(is_made)
 }
 
 /// The message and the help.
@@ -60,14 +78,20 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
         ("an unquoted variable splits the script's path at a space".to_owned(), "put the variable in double quotes")
     } else if root.is_none() && handler.written().to_string().contains("CLAUDE_PLUGIN_ROOT") {
         ("`CLAUDE_PLUGIN_ROOT` is not set outside plugins and skills".to_owned(), "use `$CLAUDE_PROJECT_DIR` instead")
+    } else if is_exec_form
+        && launch.interpreter.is_none()
+        && launch.name.split('/').next().is_some_and(|it| it.contains(' '))
+    {
+        (missing(), "with `args`, `command` is one program: move the rest into `args`")
     } else if is_exec_form && launch.name.contains(['$', '~', '"']) {
         (unexpanded(), "with `args` there is no shell: only `${CLAUDE_PROJECT_DIR}`, with braces, is filled in")
     } else if launch.name.starts_with('~') {
         (unexpanded(), "take `~` out of the quotes, or use `$HOME`")
     } else if launch.name.contains('$') || launch.name.matches('%').count() > 1 {
         (unexpanded(), "write the variable as `$NAME`, in double quotes")
-    } else if root.is_some_and(|root| root.join(&launch.name).exists()) {
-        (missing(), "a relative path starts from the session's folder: begin it with `${CLAUDE_PLUGIN_ROOT}/`")
+    } else if launch.follows_conversation && root.is_some_and(|root| root.join(&launch.name).exists()) {
+        let message = format!("{} is looked for in the session's folder", context.short_path(Path::new(&launch.name)));
+        (message, "begin it with `${CLAUDE_PLUGIN_ROOT}/`, which is the plugin's or skill's own folder")
     } else {
         (missing(), "create the script, or correct the path")
     }

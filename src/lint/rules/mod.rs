@@ -9,6 +9,7 @@ mod dead_matcher;
 mod disarming_copy;
 mod discarded_output;
 mod duplicate_key;
+mod empty_command;
 mod http_variable;
 mod http_without_timeout;
 mod ignored_key;
@@ -32,17 +33,21 @@ mod rejected_file;
 mod relative_script;
 #[cfg(test)]
 mod repair_tests;
+mod runs_twice;
 mod script_cannot_start;
 mod shell_syntax_in_args;
+mod short_timeout;
 mod silenced_hooks;
 mod slow_hook;
 mod status_does_not_block;
+mod stdin_read_twice;
 mod stop_loop;
 mod template_placeholder;
 mod timeout_in_milliseconds;
 mod times_out;
 mod unclosed_quote;
 mod unknown_event;
+mod unknown_server;
 mod unread_file;
 mod unsupported_handler;
 mod untrusted_folder;
@@ -69,6 +74,8 @@ pub(super) const ALL: &[Rule] = &[
     duplicate_key::RULE,
     program_not_found::RULE,
     unsupported_handler::RULE,
+    unknown_server::RULE,
+    empty_command::RULE,
     invented_variable::RULE,
     template_placeholder::RULE,
     plugin_variable_outside_plugin::RULE,
@@ -83,6 +90,7 @@ pub(super) const ALL: &[Rule] = &[
     shell_syntax_in_args::RULE,
     crlf_script::RULE,
     misquoted_path::RULE,
+    stdin_read_twice::RULE,
     unread_file::RULE,
     ignored_key::RULE,
     managed_only_setting::RULE,
@@ -93,6 +101,8 @@ pub(super) const ALL: &[Rule] = &[
     http_variable::RULE,
     timeout_in_milliseconds::RULE,
     missed_launch::RULE,
+    short_timeout::RULE,
+    runs_twice::RULE,
     keeps_failing::RULE,
     times_out::RULE,
     discarded_output::RULE,

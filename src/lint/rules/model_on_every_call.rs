@@ -2,13 +2,14 @@
 
 use crate::hook::HandlerType;
 use crate::lint::context::Context;
-use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::lint::{Finding, Profile, Rule};
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH011",
     name: "model-on-every-call",
     explanation: "A prompt or agent handler sends a request to a model each time it fires. With nothing to narrow \
-        it, it costs tokens and seconds on every tool call, reads included.",
+        it, it costs tokens and seconds on every tool call, reads included. A notice, and a warning under \
+        the `policy` profile.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -37,7 +38,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         };
         handler.condition().is_none().then(|| {
             Finding::new(
-                Severity::Warning,
+                context.advice(),
                 checked.hook.location().clone(),
                 format!("this {} handler runs on every tool call", kind.as_str()),
             )

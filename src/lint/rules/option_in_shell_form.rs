@@ -1,6 +1,7 @@
 //! A plugin's option, written into a command that a shell would read.
 
-use crate::lint::context::{Checked, Context};
+use crate::lint::checked::Checked;
+use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -31,7 +32,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.command_hooks().filter_map(|checked| option(checked)).collect()
+    context.command_hooks().filter_map(option).collect()
 }
 
 fn option(checked: Checked<'_>) -> Option<Finding> {

@@ -1,8 +1,9 @@
 //! A plugin's variable in a hook that no plugin or skill declares.
 
 use crate::hook::shell;
-use crate::lint::code::variables::VARIABLES;
-use crate::lint::context::{Checked, Context};
+use crate::lint::checked::Checked;
+use crate::lint::context::Context;
+use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {

@@ -1,10 +1,9 @@
 //! A command that names a program which is not on `PATH`.
 
 use crate::hook::launch::Launch;
-use crate::lint::code::shebang_program;
+use crate::lint::code::{opening, shebang_program};
 use crate::lint::context::{Context, quote};
 use crate::lint::{Finding, Profile, Rule, Severity};
-use crate::settings::files;
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH016",
@@ -28,22 +27,22 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// The kernel reads no more of a script's first line than this.
-const LONGEST_SHEBANG: u64 = 256;
-
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.required_launches().filter_map(|(checked, launch)| {
         let name = looked_up(launch).filter(|_| launch.path.is_none() || !checked.command_texts().any(sets_path))?;
         let is_found = context.setup.program_candidates(&name)?.iter().any(|candidate| candidate.is_file());
         let help = match checked.hook.handler().arguments() {
             Some(_) if launch.name.contains(' ') => "with `args`, `command` is one program: move the rest into `args`",
+            _ if launch.name.starts_with(".claude") => "separate the folders with `/`: the shell drops each `\\`",
+            _ if context.setup.places().project().join(&name).is_file() => {
+                "a name without `/` is not looked for in the project: begin it with `\"$CLAUDE_PROJECT_DIR\"/`"
+            }
             _ => "install it, or give its full path",
         };
         (!is_found).then(|| {
-            Finding::new(Severity::Warning, checked.field("command"), format!("{} is not on PATH", quote(&name)))
-                .costing(checked.failure(launch))
-                .mended_by(help)
-                .about(checked.index)
+            let severity = context.on_this_machine(Severity::Warning);
+            let finding = checked.finding(severity, format!("{} is not on PATH", quote(&name)));
+            finding.costing(checked.failure(launch)).mended_by(help)
         })
     });
     findings.collect()
@@ -52,8 +51,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 /// The program itself, or the interpreter that a script's `#!/usr/bin/env` line asks for.
 fn looked_up(launch: &Launch) -> Option<String> {
     let Some(path) = &launch.path else { return Some(launch.name.clone()) };
-    let start = launch.interpreter.is_none().then(|| files::read_start(path, LONGEST_SHEBANG))?.ok()?;
-    let start = String::from_utf8_lossy(&start);
+    let start = launch.interpreter.is_none().then(|| opening(path))??;
     let line = start.split('\n').next().filter(|line| line.starts_with("#!/usr/bin/env ") && !line.ends_with('\r'))?;
     let is_plain = line.split_whitespace().skip(1).all(|word| !word.contains(['/', '=']));
     shebang_program(line).filter(|_| is_plain).map(str::to_owned)

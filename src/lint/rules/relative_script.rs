@@ -1,7 +1,8 @@
 //! A script that is named from the working folder.
 
 use crate::hook::launch::Launch;
-use crate::lint::context::{Checked, Context, quote};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -36,7 +37,9 @@ pub(super) const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let relative = context.required_launches().filter(|(checked, launch)| {
         let fires_at_start = matches!(checked.event.name.as_str(), "SessionStart" | "Setup");
-        launch.follows_conversation && !fires_at_start && launch.path.as_ref().is_some_and(|path| path.is_file())
+        let is_found =
+            launch.path.as_ref().is_some_and(|path| path.is_file()) && !context.is_plugins_own(*checked, launch);
+        launch.follows_conversation && !fires_at_start && is_found
     });
     let findings = relative.map(|(checked, launch)| {
         let finding = checked

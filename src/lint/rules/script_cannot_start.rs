@@ -3,9 +3,10 @@
 use std::fs::Metadata;
 use std::path::Path;
 
-use crate::lint::context::{Checked, Context, quote};
+use crate::lint::checked::Checked;
+use crate::lint::code::opening;
+use crate::lint::context::{Context, quote};
 use crate::lint::{Finding, Profile, Rule, Severity};
-use crate::settings::files;
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH010",
@@ -35,17 +36,16 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// The kernel reads no more of a script's first line than this.
-const LONGEST_SHEBANG: u64 = 256;
-
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let direct = context.required_launches().filter(|(_, launch)| launch.interpreter.is_none() && !launch.is_split);
     let findings = direct.filter_map(|(checked, launch)| {
         let path = launch.path.as_deref()?;
-        let (fault, help) = obstacle(checked, path)?;
-        let finding =
-            Finding::new(Severity::Error, checked.field("command"), format!("{} {fault}", context.short_path(path)));
-        let finding = finding.costing(checked.failure(launch)).mended_by(help).about(checked.index);
+        let (severity, (fault, help)) = match obstacle(checked, path) {
+            Some(obstacle) => (Severity::Error, obstacle),
+            None => (context.on_this_machine(Severity::Error), missing_interpreter(path)?),
+        };
+        let finding = checked.finding(severity, format!("{} {fault}", context.short_path(path)));
+        let finding = finding.costing(checked.failure(launch)).mended_by(help);
         let lacks_bit = path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
         Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
     });
@@ -61,18 +61,19 @@ fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)>
     if !is_executable(&metadata) {
         return Some(("is not executable".to_owned(), "run `chmod +x` on it"));
     }
-    let start = files::read_start(path, LONGEST_SHEBANG).ok()?;
-    let start = String::from_utf8_lossy(&start);
+    let start = opening(path)?;
     let Some(shebang) = start.split('\n').next()?.strip_prefix("#!") else {
         // A shell runs a text file itself; in exec form there is none to do so.
         let needs_one = checked.hook.handler().arguments().is_some() && !start.contains('\0');
         return needs_one.then(|| ("has no `#!` line".to_owned(), "begin it with one, such as `#!/bin/sh`"));
     };
-    if shebang.ends_with('\r') {
-        return Some(("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"));
-    }
-    let interpreter =
-        shebang.split_whitespace().next().filter(|name| name.starts_with('/') && !Path::new(name).exists())?;
+    shebang.ends_with('\r').then(|| ("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"))
+}
+
+fn missing_interpreter(script: &Path) -> Option<(String, &'static str)> {
+    let start = opening(script)?;
+    let named = start.lines().next()?.strip_prefix("#!")?.split_whitespace().next();
+    let interpreter = named.filter(|name| name.starts_with('/') && !Path::new(name).exists())?;
     Some((format!("needs {}, which does not exist", quote(interpreter)), "correct its `#!` line"))
 }
 

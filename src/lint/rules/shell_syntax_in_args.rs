@@ -1,7 +1,10 @@
 //! An argument in exec form that only a shell would understand.
 
-use crate::lint::context::{Checked, Context, quote};
+use crate::hook::launch;
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
+use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -47,9 +50,15 @@ fn literal_argument(context: &Context<'_>, checked: Checked<'_>) -> Option<Findi
             _ if is_script(argument) => return None,
             Some(_) => (Severity::Warning, "write the variable in braces"),
             None if OPERATORS.contains(argument) => (Severity::Warning, "drop `args`, and write one command line"),
-            // Many programs expand these themselves.
-            None if ["~/", "$HOME/", "${HOME}/"].iter().any(|home| argument.starts_with(home)) => {
-                (Severity::Notice, "write the path in full")
+            None if is_quoted_path(argument) => (Severity::Warning, "remove the quotes: spaces are safe without them"),
+            None if names_payload(argument) => (Severity::Warning, "read the JSON on stdin"),
+            None if ["$HOME/", "${HOME}/"].iter().any(|home| argument.starts_with(home)) => {
+                (Severity::Warning, "write the path in full")
+            }
+            // Many programs expand this themselves.
+            None if argument.starts_with("~/") => {
+                let is_plain = checked.hook.handler().command().is_some_and(launch::takes_plain_paths);
+                (if is_plain { Severity::Warning } else { Severity::Notice }, "write the path in full")
             }
             None => return None,
         };
@@ -62,4 +71,12 @@ fn literal_argument(context: &Context<'_>, checked: Checked<'_>) -> Option<Findi
         let finding = finding.costing("the program gets it as it is written").mended_by(help).about(checked.index);
         Some(finding.fixed_by(Safety::Safe, edit))
     })
+}
+
+fn is_quoted_path(argument: &str) -> bool {
+    argument.strip_prefix(['"', '\'']).is_some_and(|rest| rest.starts_with("${CLAUDE_") || rest.starts_with("$CLAUDE_"))
+}
+
+fn names_payload(argument: &str) -> bool {
+    argument.strip_prefix('$').and_then(|name| VARIABLES.field_meant_by(name.trim_matches(['{', '}']))).is_some()
 }

@@ -1,9 +1,10 @@
 //! A Stop hook that blocks without asking whether it has already done so.
 
+use crate::lint::checked::Checked;
 use crate::lint::code::Code;
-use crate::lint::code::answers::answers;
-use crate::lint::code::exits::{Intent, exits};
-use crate::lint::context::{Checked, Context};
+use crate::lint::code::answers::{Delivery, answers};
+use crate::lint::code::exits::{Exit, exits};
+use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -38,7 +39,7 @@ fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     if !matches!(checked.event.name.as_str(), "Stop" | "SubagentStop") || checked.hook.handler().is_async() {
         return None;
     }
-    let all = context.code_of(checked);
+    let all = context.code_of(checked.index);
     let is_once = checked.hook.handler().written()["once"] == true;
     if is_once || all.iter().any(|code| code.text.contains("stop_hook_active")) {
         return None;
@@ -58,8 +59,8 @@ fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 }
 
 fn first_block(code: &Code<'_>) -> Option<usize> {
-    let exits = exits(code).into_iter().filter(|exit| exit.status == 2 && exit.intent != Intent::Mishap);
-    let answers = answers(code).into_iter().filter(|answer| {
+    let exits = exits(code).into_iter().filter(Exit::blocks);
+    let answers = answers(code).into_iter().filter(|answer| answer.delivery == Delivery::Stdout).filter(|answer| {
         answer.json["decision"] == "block" || answer.json["hookSpecificOutput"]["additionalContext"].is_string()
     });
     exits.map(|exit| exit.at).chain(answers.map(|answer| answer.at)).min()

@@ -1,7 +1,8 @@
 //! A placeholder for part of the event, in a command.
 
-use crate::lint::code::variables::VARIABLES;
-use crate::lint::context::{Checked, Context, quote};
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, quote};
+use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
@@ -27,7 +28,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.command_hooks().filter_map(|checked| placeholder(checked)).collect()
+    context.command_hooks().filter_map(placeholder).collect()
 }
 
 fn placeholder(checked: Checked<'_>) -> Option<Finding> {

@@ -1,13 +1,14 @@
 //! A command line that no shell can read.
 
 use crate::hook::shell;
-use crate::lint::context::{Checked, Context};
+use crate::lint::checked::Checked;
+use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH025",
     name: "unclosed-quote",
-    explanation: "A quote or substitution that is left open is a syntax error. The shell then exits with 2, which the \
+    explanation: "A quote, substitution or block that is left open is a syntax error. The shell then exits with 2, which the \
         client takes for a block. An apostrophe in a message is the usual cause.",
     example_profile: Profile::Default,
     bad: &[(
@@ -26,12 +27,18 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.command_hooks().filter_map(|checked| unclosed(checked)).collect()
+    context.command_hooks().filter_map(unclosed).collect()
 }
 
 fn unclosed(checked: Checked<'_>) -> Option<Finding> {
-    checked.command_line().is_some_and(shell::is_left_open).then(|| {
-        let finding = checked.finding(Severity::Error, "the command leaves a quote or substitution open");
-        finding.costing(checked.blocking_failure()).mended_by("close it, or move the command into a script")
-    })
+    let (message, help) = match checked.command_line()? {
+        line if shell::is_left_open(line) => {
+            ("the command leaves a quote or substitution open", "close it, or move the command into a script")
+        }
+        line if shell::is_unfinished(line) => {
+            ("the command leaves an `if`, a loop or a group open", "end it, with a `;` before `fi`, `done` or `}`")
+        }
+        _ => return None,
+    };
+    Some(checked.finding(Severity::Error, message).costing(checked.blocking_failure()).mended_by(help))
 }

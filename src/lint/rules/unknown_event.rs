@@ -27,6 +27,11 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+/// From this likeness on, the nearest event is taken for the one that was meant.
+const ALIKE: f64 = 0.6;
+/// Parts of the keys under which people explain their hooks.
+const NOTES: [&str; 6] = ["comment", "description", "note", "doc", "version", "name"];
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.setup.problems().iter().filter_map(|problem| {
         let ProblemKind::UnknownEvent(name) = &problem.kind else { return None };
@@ -38,16 +43,26 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         } else if name.starts_with(['_', '$', '/', '#']) {
             Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("move it out of `hooks`")
         } else {
-            let severity = if holds_hooks { Severity::Error } else { Severity::Notice };
+            let is_note = NOTES.iter().any(|note| name.to_lowercase().contains(note));
+            let holds_command = location.node().one_or_many().iter().any(|item| item.value.is_string()) && !is_note;
+            let severity = match holds_hooks {
+                true => Severity::Error,
+                false if holds_command => Severity::Warning,
+                false => Severity::Notice,
+            };
             let letters = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
             let safety = if letters(name) == letters(real) { Safety::Safe } else { Safety::Unsafe };
             let events = location.parent();
             let is_free = events.node().get(real).is_none();
-            let renaming =
-                (holds_hooks && is_free && likeness >= 0.6).then(|| location.node().key_location().replace_with(real));
+            let renaming = (holds_hooks && is_free && likeness >= ALIKE)
+                .then(|| location.node().key_location().replace_with(real));
+            let help = match likeness >= ALIKE {
+                true => format!("did you mean `{real}`?"),
+                false => "use one of the events that `cch-top spec show` lists".to_owned(),
+            };
             Finding::new(severity, location, format!("{} (the nearest is `{real}`)", problem.message()))
                 .costing(problem.consequence())
-                .mended_by(format!("did you mean `{real}`?"))
+                .mended_by(help)
                 .fixed_by(safety, renaming)
         })
     });

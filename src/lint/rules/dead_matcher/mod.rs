@@ -7,7 +7,7 @@ use repair::repair;
 use crate::hook::catalogue::{self, CATALOGUE, Subject, SubjectKind};
 use crate::hook::matcher::{Matcher, Pattern, alternatives};
 use crate::inventory::{FACTS, Item};
-use crate::lint::context::{Context, Group, nearest, quote};
+use crate::lint::context::{Context, Group, misspelt, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -34,9 +34,6 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// From this likeness on, a name is taken for a misspelling of another.
-const MISSPELT: f64 = 0.7;
-
 /// A regular expression with more alternatives is only judged whole.
 const MOST_BRANCHES: usize = 64;
 
@@ -51,41 +48,47 @@ fn flaw(severity: Severity, help: impl Into<String>) -> Option<Flaw> {
 }
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let listed = context.setup.inventory().agents().iter().map(Item::name);
-    let agents: Vec<_> =
-        listed.chain(FACTS.built_in_agents.iter().chain(&FACTS.occasional_agents).map(String::as_str)).collect();
-    context
-        .groups
-        .iter()
-        .filter_map(|group| {
-            Some(
-                check_group(group, &agents)?
-                    .fixed_by(Safety::Unsafe, repair(group).unwrap_or_default())
-                    .about(group.hooks[0].index),
-            )
-        })
-        .collect()
+    let findings = context.groups.iter().filter_map(|group| {
+        let finding = check_group(context, group)?.fixed_by(Safety::Unsafe, repair(group).unwrap_or_default());
+        Some(finding.about(group.hooks[0].index))
+    });
+    findings.collect()
 }
 
-fn check_group(group: &Group<'_>, agents: &[&str]) -> Option<Finding> {
-    let (written, subject) = (group.written?, group.event.matcher.as_ref()?);
-    let known: Vec<_> = match subject.kind {
+/// The values that the event is known to carry here.
+fn known_values<'a>(context: &Context<'a>, subject: &'a Subject) -> Vec<&'a str> {
+    let inventory = context.setup.inventory();
+    let names = |items: &'a [Item]| items.iter().map(Item::name);
+    let built_in = |names: &'a [String]| names.iter().map(String::as_str);
+    match subject.kind {
         SubjectKind::Tool => CATALOGUE.tool_names().collect(),
-        SubjectKind::Agent => agents.to_vec(),
+        SubjectKind::Agent => names(inventory.agents())
+            .chain(built_in(&FACTS.built_in_agents))
+            .chain(built_in(&FACTS.occasional_agents))
+            .collect(),
+        _ if names_commands(subject) => names(inventory.skills())
+            .chain(names(inventory.commands()))
+            .chain(built_in(&FACTS.built_in_commands))
+            .collect(),
         _ => subject.values.iter().map(String::as_str).collect(),
-    };
+    }
+}
+
+fn names_commands(subject: &Subject) -> bool {
+    subject.field == "command_name"
+}
+
+fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
+    let (written, subject) = (group.written?, group.event.matcher.as_ref()?);
+    let (known, unlisted) = (known_values(context, subject), context.when_not_in_inventory(group.hooks[0]));
     let report = |Flaw { severity, help }, fault: &str| {
         let consequence = if group.event.guard { "lets every call through" } else { "never runs" };
         let message = format!("matcher {} {fault}", quote(written));
         Finding::new(severity, group.location.clone(), message).costing(consequence).mended_by(help)
     };
     let flaw = match &group.matcher {
+        _ if subject.kind == SubjectKind::File => return unwatched(context, group, written),
         Matcher::Everything => None,
-        _ if subject.kind == SubjectKind::File => {
-            let watches_nothing = written.split('|').all(|name| name.contains(['*', '\\', '^', '$']));
-            flaw(Severity::Warning, "list the files by their literal names, separated by `|`")
-                .filter(|_| watches_nothing)
-        }
         Matcher::Invalid(cause) => {
             let help = rule_syntax(written, subject)
                 .unwrap_or_else(|| "`*` repeats what precedes it: any text is `.*`".to_owned());
@@ -96,7 +99,7 @@ fn check_group(group: &Group<'_>, agents: &[&str]) -> Option<Finding> {
         }
         Matcher::Names(names) => {
             let flaws: Vec<_> =
-                names.iter().filter_map(|name| Some((*name, name_flaw(name, subject, &known)?))).collect();
+                names.iter().filter_map(|name| Some((*name, name_flaw(name, subject, &known, unlisted)?))).collect();
             if flaws.len() < names.len() {
                 return dead_alternative(group, names, flaws);
             }
@@ -125,6 +128,20 @@ fn check_group(group: &Group<'_>, agents: &[&str]) -> Option<Finding> {
     Some(report(flaw, &fault))
 }
 
+/// A pattern among the names of the files to watch.
+fn unwatched(context: &Context<'_>, group: &Group<'_>, written: &str) -> Option<Finding> {
+    let name = written.split('|').find(|name| name.contains(['*', '\\', '^', '$', '{', ',']))?;
+    // A pattern still selects among the files that a hook's answer asks to watch.
+    let is_filter = context.all_code().any(|(_, code)| code.text.contains("watchPaths"));
+    let severity = if is_filter { Severity::Notice } else { Severity::Warning };
+    let finding = Finding::new(severity, group.location.clone(), format!("{} is taken for a file's name", quote(name)));
+    Some(
+        finding
+            .costing("nothing is watched for it")
+            .mended_by("list the files by their literal names, separated by `|`"),
+    )
+}
+
 /// An alternative that matches nothing, in a regular expression that does match something.
 fn dead_branch(group: &Group<'_>, written: &str, subject: &Subject, known: &[&str]) -> Option<Finding> {
     let branches = alternatives(written);
@@ -141,7 +158,7 @@ fn dead_branch(group: &Group<'_>, written: &str, subject: &Subject, known: &[&st
             let is_dead = Matcher::new(group.event, Some(&alone)).matches_any(known.iter().copied()) == Some(false);
             let flaw = pattern_flaw(&pattern, branch, subject).filter(|_| is_dead)?;
             let is_other_case = known.iter().any(|tool| tool.eq_ignore_ascii_case(branch));
-            Some((*branch, if is_other_case { name_flaw(branch, subject, known)? } else { flaw }))
+            Some((*branch, if is_other_case { name_flaw(branch, subject, known, Severity::Notice)? } else { flaw }))
         });
     dead_alternative(group, &branches, flaws.collect())
 }
@@ -163,22 +180,26 @@ fn dead_alternative(group: &Group<'_>, names: &[&str], flaws: Vec<(&str, Flaw)>)
     Some(finding.costing("the hook misses what it stands for").mended_by(flaw.help))
 }
 
-fn name_flaw(name: &str, subject: &Subject, known: &[&str]) -> Option<Flaw> {
+/// `unlisted` is how bad it is to name an agent or command that is not here.
+fn name_flaw(name: &str, subject: &Subject, known: &[&str], unlisted: Severity) -> Option<Flaw> {
     let is_tool = subject.kind == SubjectKind::Tool;
-    if subject.kind == SubjectKind::Free || known.contains(&name) || is_tool && catalogue::is_mcp_tool_name(name) {
+    let is_free = subject.kind == SubjectKind::Free && !names_commands(subject);
+    if is_free || known.contains(&name) || is_tool && catalogue::is_mcp_tool_name(name) {
         return None;
     }
-    let near = nearest(name, known.iter().copied()).filter(|(_, likeness)| *likeness >= MISSPELT).map(|(near, _)| near);
+    let near = misspelt(name, known.iter().copied());
     let suggestion = near.map(|near| format!("did you mean {}?", quote(near)));
     let is_other_case = near.is_some_and(|near| near.eq_ignore_ascii_case(name));
     match subject.kind {
         SubjectKind::Closed => flaw(Severity::Error, values_help(subject)),
         SubjectKind::Open => flaw(Severity::Warning, suggestion.unwrap_or_else(|| values_help(subject))),
         SubjectKind::Agent if is_other_case => flaw(Severity::Warning, suggestion?),
-        // The agent may belong to another project, or come from the command line.
+        SubjectKind::Free => {
+            flaw(unlisted, suggestion.unwrap_or_else(|| "name a skill or command, without its `/`".to_owned()))
+        }
         SubjectKind::Agent => {
             let names_a_tool = CATALOGUE.tool_names().any(|tool| tool == name);
-            let severity = if names_a_tool { Severity::Warning } else { Severity::Notice };
+            let severity = if names_a_tool { Severity::Warning } else { unlisted };
             flaw(severity, suggestion.unwrap_or_else(|| "name an agent's type, such as `general-purpose`".to_owned()))
         }
         _ if name.contains(' ') => flaw(Severity::Error, "separate names with `|`; to match a command, use `if`"),

@@ -1,0 +1,104 @@
+//! One hook as rules see it: its command, what its failure brings about, and findings about it.
+
+use super::fix::Safety;
+use super::variables::VARIABLES;
+use super::{Finding, Severity};
+use crate::hook::catalogue::Event;
+use crate::hook::launch::{LONGEST_TEXT, Launch, Need};
+use crate::hook::shell;
+use crate::settings::{Hook, Location};
+
+#[derive(Clone, Copy)]
+pub(super) struct Checked<'a> {
+    pub index: usize,
+    pub hook: &'a Hook,
+    pub event: &'static Event,
+}
+
+impl<'a> Checked<'a> {
+    pub fn field(&self, name: &str) -> Location {
+        self.hook.location().below(&[name])
+    }
+
+    /// The command, if `/bin/sh` is given it.
+    pub fn command_line(&self) -> Option<&'a str> {
+        let handler = self.hook.handler();
+        let is_for_sh = handler.arguments().is_none() && handler.text("shell") != Some("powershell");
+        handler.command().filter(|line| is_for_sh && line.len() <= LONGEST_TEXT)
+    }
+
+    /// The command, and in exec form its arguments.
+    pub fn command_texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let handler = self.hook.handler();
+        handler.command().into_iter().chain(handler.arguments().unwrap_or_default())
+    }
+
+    /// A placeholder of plugins that makes the client refuse this hook.
+    pub fn refused_plugin_variable(&self) -> Option<&'static str> {
+        let is_named = |name: &&str| self.command_texts().any(|text| text.contains(&format!("${{{name}}}")));
+        let mut names = VARIABLES.in_plugins.iter().map(String::as_str);
+        names.find(is_named).filter(|_| self.hook.plugin_root().is_none())
+    }
+
+    /// What follows when the command fails with a status other than 2, or is not run at all.
+    pub fn failure_to_run(&self) -> &'static str {
+        match self.hook.handler().text("onFailure") {
+            Some("block") => self.blocking_failure(),
+            _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
+            _ => "fails every time",
+        }
+    }
+
+    /// What follows when `launch` fails with a status other than 2.
+    pub fn failure(&self, launch: &Launch) -> &'static str {
+        if launch.need == Need::OrBlocks { self.blocking_failure() } else { self.failure_to_run() }
+    }
+
+    /// What follows when its command exits with 2.
+    pub fn blocking_failure(&self) -> &'static str {
+        match self.event.name.as_str() {
+            _ if self.hook.handler().is_async() => "fails every time",
+            "PreToolUse" | "PreSkillShellCommand" => "blocks every matching call",
+            "UserPromptSubmit" if self.hook.plugin_id().is_none() => "blocks every prompt",
+            _ => "fails every time",
+        }
+    }
+
+    /// Some interpreters exit with 2 when their script is not there.
+    pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
+        let exits_with_2 = |name: &str| matches!(name, "sh" | "dash" | "." | "uv") || name.starts_with("python");
+        if launch.interpreter.as_deref().is_some_and(exits_with_2) {
+            self.blocking_failure()
+        } else {
+            self.failure(launch)
+        }
+    }
+
+    pub fn finding(&self, severity: Severity, message: impl AsRef<str>) -> Finding {
+        Finding::new(severity, self.field("command"), message).about(self.index)
+    }
+
+    /// Frontmatter is never edited.
+    pub fn is_editable(&self) -> bool {
+        self.hook.location().file().extension().is_some_and(|extension| extension == "json")
+    }
+
+    pub fn with_command(&self, finding: Finding, safety: Safety, command: Option<String>) -> Finding {
+        let command = command.filter(|_| self.is_editable());
+        finding.fixed_by(safety, command.map(|command| self.field("command").replace_with(command)))
+    }
+
+    /// The command line with every word that `rewrite` has another spelling for replaced, if there is one.
+    pub fn respelt(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
+        let line = self.command_line()?;
+        let statements = shell::outline(line)?.statements;
+        let words = statements.iter().filter(|statement| !statement.is_captured).flat_map(|statement| &statement.words);
+        let mut respelt = line.to_owned();
+        for word in words.rev() {
+            if let Some(spelling) = rewrite(&line[word.span.clone()]) {
+                respelt.replace_range(word.span.clone(), &spelling);
+            }
+        }
+        (respelt != line).then_some(respelt)
+    }
+}

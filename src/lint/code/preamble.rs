@@ -1,0 +1,74 @@
+//! Plain text that a hook prints before its answer.
+
+use super::Code;
+use super::answers::PRINTERS;
+use crate::hook::shell::{Statement, Word};
+
+/// Where plain text is sure to be printed before the answer at `answer`, which is then no JSON.
+pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
+    if !code.is_shell() {
+        return printed_line_before(code.text.get(..answer)?);
+    }
+    let statements: Vec<_> = code.outline.statements.iter().filter(|statement| !statement.is_captured).collect();
+    let (earlier, later) = statements.split_at(statements.iter().position(|statement| statement.at == answer)?);
+    let is_diverted = |statement: &&Statement| {
+        (statement.ends_block() || statement.program() == "exec")
+            && (statement.is_redirected() || statement.before == "|")
+    };
+    if statements.iter().any(is_diverted) {
+        return None;
+    }
+    // Walks back through the blocks that hold the answer, and over those that end before it.
+    let (mut closed, mut next) = (0_usize, later[0]);
+    for &statement in earlier.iter().rev() {
+        let leaves_branch = next.after == ";;"
+            || statement.before == ";;"
+            || next.keywords.iter().any(|it| matches!(*it, "else" | "elif" | "{"));
+        if closed == 0
+            && (leaves_branch || statement.program() == "exit" && statement.after != "&&" && statement.after != "||")
+        {
+            return None;
+        }
+        closed += usize::from(statement.ends_block());
+        let is_sure =
+            closed == 0 && !matches!(statement.after, "&&" | "||") && !matches!(statement.before, "|" | "||" | ")");
+        let text = statement.operands().first().map(Word::text).unwrap_or_default();
+        if is_sure && matches!(statement.program(), "echo" | "printf") && !statement.is_redirected() && is_prose(&text)
+        {
+            return Some(statement.at);
+        }
+        let opened = statement.keywords.iter().filter(|it| matches!(**it, "if" | "do" | "{")).count();
+        closed = closed.saturating_sub(opened + usize::from(statement.program() == "case"));
+        next = statement;
+    }
+    None
+}
+
+/// For Python and JavaScript, where indentation tells which lines lead to the last one.
+fn printed_line_before(before: &str) -> Option<usize> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = before.split_inclusive('\n').rev();
+    let last = lines.next()?;
+    let (mut depth, mut at) = (indent(last), before.len() - last.len());
+    for line in lines {
+        at -= line.len();
+        let statement = line.trim();
+        if statement.is_empty() || indent(line) > depth {
+            continue;
+        }
+        if indent(line) < depth && !statement.starts_with("if ") {
+            return None;
+        }
+        depth = indent(line);
+        let argument = PRINTERS.iter().find_map(|printer| statement.strip_prefix(printer)).unwrap_or_default();
+        let text = argument.trim_start_matches('f').strip_prefix(['"', '\'', '`']);
+        if text.is_some_and(is_prose) && statement.ends_with([')', ';']) && !statement.contains("file=") {
+            return Some(at);
+        }
+    }
+    None
+}
+
+fn is_prose(text: &str) -> bool {
+    !text.starts_with(['{', '-', '%']) && text.contains(char::is_alphabetic)
+}

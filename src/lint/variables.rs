@@ -1,0 +1,41 @@
+//! The variables that the client gives a hook, and those that people expect, from `assets/hook-variables.json`.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+pub static VARIABLES: LazyLock<Variables> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../assets/hook-variables.json")).expect("the bundled variables are valid")
+});
+
+#[derive(Deserialize)]
+pub struct Variables {
+    pub always: Vec<String>,
+    pub in_plugins: Vec<String>,
+    pub on_events: HashMap<String, Vec<String>>,
+    /// Longest first.
+    prefixes: Vec<String>,
+    /// A field of the payload, and the names that people give it after a prefix.
+    in_payload: HashMap<String, Vec<String>>,
+    /// Those names that are also guessed without a prefix, beside the ones that start with `TOOL_`.
+    unprefixed: Vec<String>,
+    /// A guess, and the variable that was meant.
+    pub misnamed: HashMap<String, String>,
+}
+
+impl Variables {
+    /// The field of the payload that a variable of this name would hold. Other names may be the user's own.
+    pub fn field_meant_by(&self, name: &str) -> Option<&str> {
+        let name = name.to_ascii_uppercase();
+        let is_guessed = name.starts_with("TOOL_") || self.unprefixed.contains(&name);
+        let stem = self.prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)).or(is_guessed.then_some(&name))?;
+        let field = self.field_named(stem);
+        field.or(["TOOL_INPUT_", "TOOL_ARG_"].iter().any(|start| stem.starts_with(start)).then_some("tool_input"))
+    }
+
+    pub fn field_named(&self, stem: &str) -> Option<&str> {
+        let mut fields = self.in_payload.iter();
+        fields.find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(stem))).map(|(field, _)| &**field)
+    }
+}
