@@ -10,6 +10,7 @@ mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]
 mod lint_fix;
+#[cfg(unix)]
 mod pty;
 mod run;
 mod sessions;

@@ -154,7 +154,8 @@ fn alerts_ring_and_notify_only_when_they_are_switched_on() {
     let home = Home::new();
     let silent = Terminal::start(&home, &[], (100, 24));
     let flagged = Terminal::start(&home, &["--alert"], (100, 24));
-    [&silent, &flagged].map(|terminal| terminal.wait_for("No sessions yet"));
+    silent.wait_for("No sessions yet");
+    flagged.wait_for("No sessions yet");
     home.write("~/.config/cch-top/config.toml", "[alerts]\non = [\"finished\"]\nby = [\"notification\"]\n");
     let configured = Terminal::start(&home, &[], (100, 24));
     configured.wait_for("No sessions yet");

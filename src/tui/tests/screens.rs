@@ -136,12 +136,7 @@ fn a_row_counts_the_tasks_of_the_current_list() {
         let line = with(result(&second.to_string(), text), json!({"toolUseResult": details}));
         screen.home.append(TRANSCRIPT, jsonl([at(format!("2026-12-25T18:29:{second:02}Z"), line)]));
         screen.observe();
-        screen
-            .at(120, 24)
-            .split_whitespace()
-            .find(|word| word.len() == 3 && word[1..].starts_with('/'))
-            .unwrap()
-            .to_owned()
+        screen.at(120, 24).split_whitespace().find(|word| matches!(word.as_bytes(), [_, b'/', _])).unwrap().to_owned()
     };
     let steps = [
         ("1", None),
@@ -166,7 +161,7 @@ fn an_item_says_what_it_shadows_and_whether_it_was_used() {
     let mut page = |search: &str| screen.press(&format!("5⎋/{search}⏎g⏎")).at(150, 30);
     let deploy = page(" deploy ");
     assert!(deploy.contains("shadows     the project skill in ~/shop/.claude/skills/deploy"), "{deploy}");
-    for used in ["toolkit:reviewer", "plugin:toolkit:depot", "toolkit@acme", "command  ship"] {
+    for used in ["toolkit:reviewer", "plugin:toolkit:depot", "toolkit@acme", "command ship"] {
         assert!(page(used).contains("used        in 1 session, last"), "{}", page(used));
     }
     assert!(page("offline").contains("no transcript shows a use"));
