@@ -8,6 +8,7 @@ mod hooks;
 mod interface;
 mod inventory;
 mod lint;
+mod manuals;
 mod output;
 mod sessions;
 mod spec;
@@ -18,7 +19,7 @@ mod tail;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
 use context::{Common, Context};
 use output::Output;
@@ -60,6 +61,10 @@ enum Command {
     Spec(spec::Arguments),
     /// Delete a project, or all before a date, from cch-top's own history
     Forget(forget::Arguments),
+    /// Print completions for a shell
+    Completions(manuals::Completions),
+    /// Print the man page
+    Man,
 }
 
 /// What a command that ran to its end found.
@@ -72,8 +77,8 @@ enum Verdict {
 /// Runs the program with the arguments and the environment of this process.
 pub fn main() -> ExitCode {
     let mut output = Output::new();
-    let result = run(Arguments::parse(), &mut output).and_then(|verdict| Ok(output.flush().map(|()| verdict)?));
-    match result {
+    let result = run(Arguments::parse(), &mut output);
+    match result.and_then(|verdict| Ok(despite_closed_pipe(output.flush()).map(|()| verdict)?)) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Faults) => ExitCode::from(1),
         // The reader has all that it wants, as with `| head`.
@@ -87,6 +92,11 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// For output that a verdict follows, so that `lint | head` still fails.
+fn despite_closed_pipe(written: std::io::Result<()>) -> std::io::Result<()> {
+    written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
@@ -105,5 +115,7 @@ fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
         Command::Explain(arguments) => explain::run(&arguments, output),
         Command::Spec(arguments) => spec::run(&arguments, output),
         Command::Forget(arguments) => forget::run(&arguments, &context, output),
+        Command::Completions(arguments) => manuals::completions(&arguments, Arguments::command(), output),
+        Command::Man => manuals::man(Arguments::command(), output),
     }
 }

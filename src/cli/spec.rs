@@ -42,7 +42,7 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
         }
         Action::Diff { old, new } => {
             let drift = Drift::between(&catalogue(old)?, &catalogue(new)?);
-            drift.markdown_lines().iter().try_for_each(|line| output.line(line))?;
+            super::despite_closed_pipe(drift.markdown_lines().iter().try_for_each(|line| output.line(line)))?;
             if !drift.is_empty() {
                 return Ok(Verdict::Faults);
             }

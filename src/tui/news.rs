@@ -45,6 +45,9 @@ impl Lookout {
 
     /// Gives each piece of news once, and keeps the ids of what has finished in `unseen`.
     pub fn look(&mut self, scene: Scene, unseen: &mut HashSet<String>) -> Vec<News> {
+        if scene.now < self.opened_at {
+            self.reopen(scene);
+        }
         let mut news = Vec::new();
         for session in scene.snapshot.live.sessions.iter() {
             let is_recent = session.last_at.max(session.standing.since) >= Some(self.opened_at);
@@ -56,6 +59,15 @@ impl Lookout {
         }
         news.extend(self.passed_budgets(scene));
         news
+    }
+
+    /// After the clock is set back. What has already happened then has a later time than now, and is still no news.
+    fn reopen(&mut self, scene: Scene) {
+        self.opened_at = scene.now;
+        for session in scene.snapshot.live.sessions.iter().filter(|session| session.last_at >= Some(scene.now)) {
+            self.known.entry(session.id.clone()).or_insert((session.state(), None));
+            self.failures_in(session);
+        }
     }
 
     fn change_of(&mut self, session: &Session, scene: Scene, unseen: &mut HashSet<String>) -> Option<News> {

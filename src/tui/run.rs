@@ -48,7 +48,7 @@ async fn interact(inputs: Inputs, theme: Theme) -> Result<()> {
         let wanted = ui.settle(&snapshot.live);
         wishes.send_if_modified(|wishes| std::mem::replace(wishes, wanted) != *wishes);
         announce(lookout.look(scene, &mut ui.unseen), scene, &terminal, &mut ui)?;
-        ui.message.take_if(|(_, until)| *until <= scene.now);
+        ui.expire_message(scene.now);
         terminal.draw(|screen| draw(screen, scene, &mut ui, theme))?;
 
         let shows_seconds = snapshot.live.sessions.iter().any(|session| session.state() <= State::Working);

@@ -102,7 +102,11 @@ impl Ui {
     }
 
     pub(super) fn say(&mut self, message: impl Into<String>, now: Millis) {
-        self.message = Some((message.into(), now + MESSAGE_TIME));
+        self.message = Some((message.into(), now));
+    }
+
+    pub(super) fn expire_message(&mut self, now: Millis) {
+        self.message.take_if(|(_, said_at)| !(0..MESSAGE_TIME).contains(&(now - *said_at)));
     }
 
     pub(super) fn follow_feed(&mut self) {

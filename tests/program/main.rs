@@ -5,11 +5,14 @@ mod support;
 
 mod configuration;
 mod cost;
+#[cfg(unix)]
+mod faults;
 mod hook_tools;
 mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]
 mod lint_fix;
+mod manuals;
 #[cfg(unix)]
 mod pty;
 mod run;

@@ -11,6 +11,30 @@ fn side(length: u16) -> std::num::NonZero<u16> {
     length.try_into().unwrap()
 }
 
+fn in_terminal(home: &Home, plain: &std::process::Command) -> CommandBuilder {
+    let mut command = CommandBuilder::new(plain.get_program());
+    command.args(plain.get_args());
+    command.env_clear();
+    plain.get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));
+    command.env("TERM", "xterm-256color");
+    command.cwd(home.project());
+    command
+}
+
+/// Only a controlling terminal sends a signal when it closes.
+pub fn start_and_hang_up(home: &Home, is_controlling: bool, once_shown: &str) -> Box<dyn Child + Send + Sync> {
+    let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+    let mut command = in_terminal(home, &home.command(&[]));
+    command.set_controlling_tty(is_controlling);
+    let (child, mut output) = (pty.slave.spawn_command(command).unwrap(), pty.master.try_clone_reader().unwrap());
+    let (mut emulator, mut bytes) = (vt100::Parser::default(), [0; 4096]);
+    while !emulator.screen().contents().contains(once_shown) {
+        let length = output.read(&mut bytes).unwrap();
+        emulator.process(&bytes[..length]);
+    }
+    child
+}
+
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
@@ -26,13 +50,6 @@ impl Terminal {
 
     pub fn run(home: &Home, plain: &std::process::Command, (cols, rows): (u16, u16)) -> Self {
         let pty = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
-        let mut command = CommandBuilder::new(plain.get_program());
-        command.args(plain.get_args());
-        command.env_clear();
-        plain.get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));
-        command.env("TERM", "xterm-256color");
-        command.cwd(home.project());
-
         let (emulator, received) =
             (Arc::new(Mutex::new(vt100::Parser::new(side(rows), side(cols), 0))), Arc::<Mutex<Vec<u8>>>::default());
         let (mut output, emulated, kept) = (pty.master.try_clone_reader().unwrap(), emulator.clone(), received.clone());
@@ -44,7 +61,7 @@ impl Terminal {
             }
         });
         Self {
-            child: pty.slave.spawn_command(command).unwrap(),
+            child: pty.slave.spawn_command(in_terminal(home, plain)).unwrap(),
             keys: pty.master.take_writer().unwrap(),
             master: pty.master,
             emulator,

@@ -21,6 +21,14 @@ impl Home {
         command
     }
 
+    /// The same, started by a line of shell in which it is `"$@"`.
+    pub fn in_shell(&self, line: &str, arguments: &[&str]) -> Command {
+        let (program, mut shell) = (self.command(arguments), Command::new("/bin/sh"));
+        shell.args(["-c", line, "sh"]).arg(program.get_program()).args(program.get_args()).current_dir(self.project());
+        shell.env_clear().envs(program.get_envs().map(|(name, value)| (name, value.unwrap())));
+        shell
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         let output = self.command(arguments).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();

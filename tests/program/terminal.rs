@@ -116,12 +116,7 @@ fn the_editor_gets_the_line_the_file_as_one_argument_and_the_keys() {
 #[test]
 fn ctrl_z_gives_the_terminal_to_the_shell_until_fg() {
     let home = Home::new();
-    let (program, mut shell) = (home.command(&[]), std::process::Command::new("/bin/sh"));
-    shell
-        .args(["-mc", r#""$@"; echo Stopped it; read -r line; fg"#, "sh"])
-        .arg(program.get_program())
-        .args(program.get_args());
-    shell.envs(program.get_envs().map(|(name, value)| (name, value.unwrap())));
+    let shell = home.in_shell(r#"set -m; "$@"; echo Stopped it; read -r line; fg"#, &[]);
     let mut terminal = Terminal::run(&home, &shell, (80, 24));
     terminal.wait_for("No sessions yet");
     terminal.press("\x1a");

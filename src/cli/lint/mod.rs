@@ -75,7 +75,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         None => context.checkup(&options).map(|Checkup { findings, setup, .. }| (findings, setup))?,
     };
     if !arguments.diff {
-        print(arguments.format, &findings, &setup, output)?;
+        super::despite_closed_pipe(print(arguments.format, &findings, &setup, output))?;
     }
     ensure!(is_fixed_whole, "not every fix could be written");
     let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::event::{Event, EventKind};
+use crate::time::MINUTE;
 
 pub(super) const MAX_ROWS: usize = 2000;
 
 /// Cheap to clone, so that each snapshot has its own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Feed {
-    /// In order of time.
+    /// In order of time, as far as the clock can be trusted.
     pub rows: VecDeque<Arc<Event>>,
 }
 
@@ -28,7 +29,10 @@ impl Feed {
             return;
         }
         let position = self.rows.iter().rposition(|row| row.time <= event.time).map_or(0, |before| before + 1);
-        self.rows.insert(position, event);
+        // A thread's own lines are at most seconds out of order, unless the clock was set back.
+        let is_set_back =
+            self.rows.range(position..).any(|row| row.thread == event.thread && row.time - event.time > MINUTE);
+        self.rows.insert(if is_set_back { self.rows.len() } else { position }, event);
         if self.rows.len() > max_rows {
             self.rows.pop_front();
         }

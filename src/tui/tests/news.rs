@@ -71,3 +71,26 @@ fn what_has_finished_is_marked_until_the_user_is_on_it() {
     assert!(text.contains("★ 1 finished") && text.contains("○ ★ shop"), "{text}");
     assert!(!screen.press("1j").at(100, 24).contains('★'));
 }
+
+#[test]
+fn a_clock_that_jumps_loses_no_news_no_line_and_no_dollar() {
+    let mut screen = Screen::of(Home::new());
+    let earlier = [prompt("Old"), failure("1"), reply("old")];
+    screen.home.write(
+        "~/.claude/projects/-api/api.jsonl",
+        jsonl(earlier.map(|line| with(at("2026-12-25T17:45:00Z", line), json!({"sessionId": "api"})))),
+    );
+    let mut lookout = Lookout::new(screen.now);
+    assert_eq!(screen.news_of(&mut lookout, [prompt("Mend it")]), [""; 0]);
+    screen.now -= crate::time::HOUR;
+    assert_eq!(screen.news_of(&mut lookout, [call("1", "Bash", json!({"command": "make"}))]), [""; 0]);
+    assert_eq!(screen.news_of(&mut lookout, [result("1", ""), question()]), ["shop needs you: Which one?"]);
+    let text = screen.at(100, 24);
+    assert!(text.find("› Mend it").unwrap() < text.rfind("Bash make").unwrap(), "{text}");
+    assert!(text.contains("today $3.00"), "{text}");
+
+    screen.now += 24 * crate::time::HOUR;
+    screen.news_of(&mut lookout, [result("q", ""), reply("2")]);
+    let text = screen.at(100, 24);
+    assert!(text.contains("today $1.00") && text.contains("session $3.00") && !text.contains("needs you"), "{text}");
+}
