@@ -9,25 +9,34 @@ use indexmap::map::Entry;
 use super::{Finding, Severity};
 use crate::Setup;
 
-const PROGRAM_NOT_FOUND: &str = "CCH016";
-/// These tell of a symptom, and say nothing more once another finding names the cause.
-const SYMPTOMS: [&str; 2] = ["CCH060", "CCH062"];
-const DISARMING_COPY: &str = "CCH043";
-/// These name the option by which a copy disarms, and not what it replaces.
-const WEAK_OPTIONS: [&str; 2] = ["CCH026", "CCH050"];
+/// These tell of a symptom, and say nothing more once an error names the cause.
+const SYMPTOMS: &[&str] = &["CCH060", "CCH062"];
+/// One fault gives one finding: an error or warning of the first rule hides the others' about the same hook.
+const CAUSES: &[(&str, &[&str])] = &[
+    ("CCH016", SYMPTOMS),
+    // A handler that is skipped needs no server.
+    ("CCH017", &["CCH018"]),
+    ("CCH049", &["CCH018"]),
+    // These name the option by which a copy disarms, and not what it replaces.
+    ("CCH043", &["CCH026", "CCH050"]),
+    ("CCH050", &["CCH061"]),
+];
 
 pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> {
     if let Some(subject) = setup.places().subject() {
         findings.retain(|finding| concerns(finding, subject, setup));
     }
-    let is_cause = |finding: &&Finding| finding.severity == Severity::Error || finding.code == PROGRAM_NOT_FOUND;
-    let explained: HashSet<_> = findings.iter().filter(is_cause).map(Finding::hook).collect();
-    findings.retain(|finding| !SYMPTOMS.contains(&finding.code) || !explained.contains(&finding.hook()));
-    let is_disarming = |finding: &&Finding| finding.code == DISARMING_COPY && finding.severity > Severity::Notice;
-    let copies: HashSet<_> = findings.iter().filter(is_disarming).map(Finding::hook).collect();
-    findings.retain(|finding| !WEAK_OPTIONS.contains(&finding.code) || !copies.contains(&finding.hook()));
+    let explained: HashSet<_> = findings.iter().flat_map(explained_by).collect();
+    findings.retain(|finding| finding.hook().is_none_or(|hook| !explained.contains(&(hook, finding.code))));
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     grouped(findings)
+}
+
+/// The hook, with each rule that has nothing to add about it.
+fn explained_by(cause: &Finding) -> impl Iterator<Item = (usize, &'static str)> {
+    let listed = CAUSES.iter().filter(|(code, _)| *code == cause.code && cause.severity > Severity::Notice);
+    let codes = listed.map(|(_, hidden)| *hidden).chain((cause.severity == Severity::Error).then_some(SYMPTOMS));
+    codes.flatten().filter_map(|code| Some((cause.hook()?, *code)))
 }
 
 /// A script is checked through the hooks that start it.

@@ -41,6 +41,12 @@ impl Home {
     }
 }
 
+/// Each finding as its code and severity.
+pub fn report(places: &Places) -> Vec<String> {
+    let findings = lint::check(&Setup::load(places), &Options::default());
+    findings.iter().map(|finding| format!("{} {}", finding.code(), finding.severity().as_str())).collect()
+}
+
 pub fn command(text: &str) -> Value {
     json!({"type": "command", "command": text})
 }

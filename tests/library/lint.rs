@@ -109,8 +109,9 @@ fn matchers_are_judged_by_what_the_event_can_carry() {
         ("PreToolUse", &["mcp__notes__", "mcp__*__save", r"mcp__my\.notes__.*", "Edit|write", "^MultiEdit$"]),
         ("SessionStart", &["^start$", "Startup"]),
         ("StopFailure", &["rate_limit, overloaded"]),
-        ("SubagentStop", &["Task", "explore"]),
-        ("FileChanged", &["*.env"]),
+        ("SubagentStop", &["Task", "explore", "code-reveiwer", "tester"]),
+        ("UserPromptExpansion", &["/deploy", "deplyo"]),
+        ("FileChanged", &["*.env", ".envrc|*.env", ".env,.envrc"]),
     ];
     let live: &[(&str, &[&str])] = &[
         (
@@ -121,7 +122,8 @@ fn matchers_are_judged_by_what_the_event_can_carry() {
             "PreToolUse",
             &[".*_file$", "mcp__[a-z]+__query", "(Edit|MultiEdit)", "mcp__plugin_a_b__.*", "Edit|Write|", "(a*)*b"],
         ),
-        ("SubagentStop", &["code-reviewer", "kit:reviewer"]),
+        ("SubagentStop", &["code-reviewer", "general-purpose|Explore", "kit:reviewer"]),
+        ("UserPromptExpansion", &["deploy", "review"]),
         ("Notification", &["permission_prompt|idle_prompt"]),
         ("FileChanged", &[".env|.envrc"]),
     ];
@@ -130,6 +132,8 @@ fn matchers_are_judged_by_what_the_event_can_carry() {
             table.iter().flat_map(|(event, matchers)| matchers.iter().map(move |matcher| (event, matcher)))
         {
             let home = Home::trusted();
+            home.write("~/.claude/agents/a.md", "---\nname: code-reviewer\ndescription: Reviews\n---\n");
+            home.write(".claude/commands/deploy.md", "Deploy.\n");
             home.write_json(PROJECT, hook(event, matcher, command("true")));
             assert_eq!(
                 home.complaints().iter().map(|finding| finding.code()).collect::<Vec<_>>(),

@@ -58,12 +58,13 @@ fn if_rules_are_judged_as_the_client_reads_them() {
         "Edit|Write", "*", "*.ts", "bash(touch *)", "Bash(touch *", "Bash (touch *)", " Bash", "!Bash", "tool == 'Bash'",
         "Bash(a *), Bash(b *)", "Bash(a *|b *)", "Bash(^git.*)", "Bash(git (push|pull) *)", "Edit(*.{ts,js})",
         "Agent(general-purpose)", "mcp__notes", "mcp__notes__*", "Skill(deploy)", "WebFetch(domain:localhost)",
-        "Bash(echo * > *)", "Bash(git * push:*)",
+        "Bash(echo * > *)", "Bash(git * push:*)", "Bash(git push.*)", "Bash(!git *)", "Bash(git {push,pull} *)",
+        "Edit(*.ts, *.js)", r"Edit(.*\.ts)",
     ];
     #[rustfmt::skip]
     let live = [
         "", "Bash()", "Bash(*)", "Task", "mcp__my-notes__save", "Bash(grep 'a|b' *)", "Bash(git * main)", "Read(.*)",
-        "Write(app/(shop)/**)", "Glob(*.md)",
+        "Write(app/(shop)/**)", "Glob(*.md)", "Bash(git add .*)", "Bash(rm .*)",
     ];
     for (rules, expected) in [(&dead[..], "CCH046"), (&live, "")] {
         for rule in rules {

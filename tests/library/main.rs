@@ -13,6 +13,8 @@ mod inventory;
 mod lint;
 mod lint_code;
 mod lint_commands;
+mod lint_guards;
+mod lint_reach;
 mod lint_structure;
 mod reader;
 mod settings;

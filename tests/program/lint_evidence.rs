@@ -35,6 +35,17 @@ fn their_examples_hold() {
     }
 }
 
+#[test]
+fn a_timeout_that_the_command_explains_is_reported_once() {
+    let home = Home::new();
+    for (name, text) in cch_top::lint::rule("times-out").unwrap().bad_example() {
+        let text = text.replace("du -s ~", "sleep 2");
+        home.write(name, text.replace(r#""uuid""#, &format!(r#""timestamp":"{}","uuid""#, jiff::Timestamp::now())));
+    }
+    assert_eq!(home.json(&["hooks", "--json"])["hooks"][0]["runs"]["timed_out"], 1);
+    assert_eq!(loud(&home), ["CCH050 warning settings.json"]);
+}
+
 /// A user's hook with a script that is a month old, and its runs in another project, as ages and exit statuses.
 fn home_with(runs: &[(i64, i32)]) -> Home {
     let home = Home::new();

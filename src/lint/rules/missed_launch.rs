@@ -20,8 +20,8 @@ pub(super) const RULE: Rule = Rule {
     )],
     good: &[(
         ".claude/settings.json",
-        r#"{"hooks": {"SessionStart": [{"matcher": "compact", "hooks": [
-  {"type": "mcp_tool", "server": "notes", "tool": "load"}
+        r#"{"hooks": {"SessionStart": [{"matcher": "startup", "hooks": [
+  {"type": "command", "command": "cat ~/notes.md"}
 ]}]}}"#,
     )],
     check,

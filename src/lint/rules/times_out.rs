@@ -7,7 +7,7 @@ use crate::text;
 
 const TRANSCRIPT: (&str, &str) = (
     "~/.claude/projects/-shop/session.jsonl",
-    r#"{"type":"attachment","uuid":"1","attachment":{"type":"hook_cancelled","hookName":"Stop","hookEvent":"Stop","toolUseID":"1","command":"sleep 2","timedOut":true,"durationMs":1020}}
+    r#"{"type":"attachment","uuid":"1","attachment":{"type":"hook_cancelled","hookName":"Stop","hookEvent":"Stop","toolUseID":"1","command":"du -s ~","timedOut":true,"durationMs":1020}}
 "#,
 );
 
@@ -21,7 +21,7 @@ pub(super) const RULE: Rule = Rule {
         (
             "~/.claude/settings.json",
             r#"{"hooks": {"Stop": [{"hooks": [
-  {"type": "command", "command": "sleep 2", "timeout": 1}
+  {"type": "command", "command": "du -s ~", "timeout": 1}
 ]}]}}"#,
         ),
         TRANSCRIPT,
@@ -30,7 +30,7 @@ pub(super) const RULE: Rule = Rule {
         (
             "~/.claude/settings.json",
             r#"{"hooks": {"Stop": [{"hooks": [
-  {"type": "command", "command": "sleep 2", "timeout": 10}
+  {"type": "command", "command": "du -s ~", "timeout": 10}
 ]}]}}"#,
         ),
         TRANSCRIPT,

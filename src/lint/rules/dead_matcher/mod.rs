@@ -229,6 +229,9 @@ fn pattern_flaw(pattern: &Pattern, written: &str, subject: &Subject) -> Option<F
         SubjectKind::Closed => return flaw(Severity::Error, values_help(subject)),
         SubjectKind::Open => return flaw(Severity::Warning, values_help(subject)),
         SubjectKind::Tool => {}
+        _ if names_commands(subject) && written.trim_start_matches(['^', '(']).starts_with('/') => {
+            return flaw(Severity::Warning, "name a skill or command, without its `/`");
+        }
         _ => return None,
     }
     let fragments = pattern.mcp_fragments();
