@@ -8,6 +8,7 @@ const PREFERENCES_FILE: &str = "com.anthropic.claudecode.plist";
 
 /// A source of settings that the client's `--setting-sources` can leave out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SettingSource {
     /// The config folder.
     User,

@@ -77,10 +77,13 @@ enum Verdict {
 /// Runs the program with the arguments and the environment of this process.
 pub fn main() -> ExitCode {
     let mut output = Output::new();
+    let had_terminal = output.is_terminal();
     let result = run(Arguments::parse(), &mut output);
     match result.and_then(|verdict| Ok(despite_closed_pipe(output.flush()).map(|()| verdict)?)) {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Faults) => ExitCode::from(1),
+        // The terminal has closed, which is how many people quit.
+        Err(_) if had_terminal && !output.is_terminal() => ExitCode::SUCCESS,
         // The reader has all that it wants, as with `| head`.
         Err(error)
             if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>

@@ -61,8 +61,11 @@ impl Standing {
     }
 
     fn inferred(outline: &Outline, foreign: Option<&Client>, has_busy_agents: bool, now: Millis) -> Self {
-        let last_at = outline.last_at().or(foreign.and_then(|client| client.status_since));
-        let silence = last_at.map_or(Millis::MAX, |last| now.saturating_sub(last).saturating_abs());
+        let distance = |time: &Millis| now.saturating_sub(*time).saturating_abs();
+        // Once the clock has been set back, the last line is not the one with the latest time.
+        let last_at = outline.last_at().into_iter().chain(outline.main.phase.map(|(at, _)| at)).min_by_key(distance);
+        let last_at = last_at.or(foreign.and_then(|client| client.status_since));
+        let silence = last_at.as_ref().map_or(Millis::MAX, distance);
         let phase = outline.main.phase.map(|(_, phase)| phase);
         let is_mid_turn = has_busy_agents || matches!(phase, Some(Phase::Working | Phase::Asking));
         // A transcript cannot tell a call that awaits permission from one that runs. The file can, unless it is stale.

@@ -105,4 +105,4 @@ class Session:
 
     def cost(self) -> str:
         """As the Cost pane shows it once every line has been read."""
-        return f"session ${self.replies / 100:,.2f}"
+        return f"session ${self.replies / 100:.2f}"

@@ -7,4 +7,5 @@ mod hooks;
 mod lint;
 mod observer;
 mod rig;
+mod watches;
 mod which;

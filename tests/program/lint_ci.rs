@@ -91,9 +91,9 @@ fn repeats_are_one_finding_and_an_annotation_each() {
 fn config_toml_ignores_rules_and_a_mistake_in_it_is_named() {
     let home = Home::new();
     home.write(".claude/settings.json", hooks("stop", &["true"]));
-    home.write("~/.config/cch-top/config.toml", "[lint]\nprofile = \"policy\"\nignore = [\"unknown-event\"]\n");
+    home.write_config("[lint]\nprofile = \"policy\"\nignore = [\"unknown-event\"]\n");
     assert_eq!(home.lint(&["."]), [""; 0]);
-    home.write("~/.config/cch-top/config.toml", "[lint]\nignore = [\"CCH999\"]\n");
+    home.write_config("[lint]\nignore = [\"CCH999\"]\n");
     let outcome = home.run(&["lint", "."]);
     assert!(
         outcome.code == 1 && outcome.stderr.contains("line 2: `lint.ignore`: `CCH999` is not"),

@@ -19,6 +19,7 @@ mod run;
 mod sessions;
 mod spec;
 mod store;
+mod surface;
 mod tail;
 #[cfg(unix)]
 mod terminal;

@@ -151,7 +151,7 @@ fn alerts_ring_and_notify_only_when_they_are_switched_on() {
     let flagged = Terminal::start(&home, &["--alert"], (100, 24));
     silent.wait_for("No sessions yet");
     flagged.wait_for("No sessions yet");
-    home.write("~/.config/cch-top/config.toml", "[alerts]\non = [\"finished\"]\nby = [\"notification\"]\n");
+    home.write_config("[alerts]\non = [\"finished\"]\nby = [\"notification\"]\n");
     let configured = Terminal::start(&home, &[], (100, 24));
     configured.wait_for("No sessions yet");
     home.write(TRANSCRIPT, jsonl([prompt("Mend it"), reply("1")].map(|line| ago(0, line))));
@@ -167,7 +167,7 @@ fn alerts_ring_and_notify_only_when_they_are_switched_on() {
 fn the_demo_plays_and_leaves_nothing_behind() {
     let (home, scratch) = (Home::new(), tempfile::tempdir().unwrap());
     home.write(TRANSCRIPT, jsonl([ago(0, prompt("Private"))]));
-    home.write("~/.config/cch-top/config.toml", "not toml");
+    home.write_config("not toml");
     let mut terminal = Terminal::run(&home, home.command(&["--demo"]).env("TMPDIR", scratch.path()), (140, 40));
     terminal.wait_for("guard.sh is not executable");
     let screen = terminal.wait_for("Test the disc");
