@@ -57,7 +57,7 @@ pub fn short_duration(length: Millis) -> String {
     match length {
         ..100 => format!("{}ms", length.max(0)),
         100..9950 => format!("{:.1}s", length as f64 / 1000.0),
-        _ => duration(length),
+        _ => duration(length.max(10 * SECOND)),
     }
 }
 

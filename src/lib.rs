@@ -18,6 +18,8 @@ mod time;
 mod toml_text;
 pub mod transcript;
 
+/// The type of times, so that using this crate takes no second one.
+pub use jiff::Timestamp;
 pub use places::{Places, SettingSource};
 pub use setup::Setup;
 

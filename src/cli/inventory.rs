@@ -34,17 +34,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         return Ok(Verdict::Fine);
     }
     let mut table = Table::new(&COLUMNS);
-    for (kind, items) in [
-        ("plugin", inventory.plugins()),
-        ("skill", inventory.skills()),
-        ("command", inventory.commands()),
-        ("agent", inventory.agents()),
-        ("mcp", inventory.mcp_servers()),
-    ] {
-        for item in items {
-            let path = item.path().map(|path| context.places().abbreviate(path)).unwrap_or_default();
-            table.add([kind, item.name(), item.scope().as_str(), &state(item), &path].map(str::to_owned));
-        }
+    for (kind, item) in inventory.items() {
+        let path = item.path().map(|path| context.places().abbreviate(path)).unwrap_or_default();
+        table.add([kind.short_name(), item.name(), item.scope().as_str(), &state(item), &path].map(str::to_owned));
     }
     table.print(output)?;
     Ok(Verdict::Fine)

@@ -31,11 +31,35 @@ pub struct Item {
     pub(super) config: Option<Value>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Server,
+    Plugin,
+    Skill,
+    Command,
+    Agent,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        if self == Self::Server { "MCP server" } else { self.short_name() }
+    }
+
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Server => "MCP",
+            Self::Plugin => "plugin",
+            Self::Skill => "skill",
+            Self::Command => "command",
+            Self::Agent => "agent",
+        }
+    }
+}
+
 /// How an MCP server fared when a session connected to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Health {
+pub(crate) enum Health {
     /// No session has said.
     #[default]
     Unknown,
@@ -126,8 +150,12 @@ impl Item {
         self.version.as_deref()
     }
 
-    /// An MCP server's health.
-    pub fn health(&self) -> Option<Health> {
+    pub(crate) fn is_shadowed(&self) -> bool {
+        self.reason().is_some_and(|reason| reason.starts_with("shadowed"))
+    }
+
+    /// Only an MCP server has one.
+    pub(crate) fn health(&self) -> Option<Health> {
         self.health
     }
 

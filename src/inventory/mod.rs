@@ -12,7 +12,8 @@ mod skills;
 use serde::Serialize;
 
 pub(crate) use facts::FACTS;
-pub use item::{Health, Item};
+pub use item::Item;
+pub(crate) use item::{Health, Kind};
 
 use crate::Places;
 use crate::hook::catalogue::server_in_tool_names;
@@ -83,9 +84,23 @@ impl Inventory {
         &self.mcp_servers
     }
 
+    pub(crate) fn lists(&self) -> [(Kind, &[Item]); 5] {
+        [
+            (Kind::Server, &self.mcp_servers),
+            (Kind::Plugin, &self.plugins),
+            (Kind::Skill, &self.skills),
+            (Kind::Command, &self.commands),
+            (Kind::Agent, &self.agents),
+        ]
+    }
+
+    pub(crate) fn items(&self) -> impl Iterator<Item = (Kind, &Item)> {
+        self.lists().into_iter().flat_map(|(kind, items)| items.iter().map(move |item| (kind, item)))
+    }
+
     /// Records what a session saw of an active server. `server` is the client's name for it,
     /// or the form that it takes in tool names.
-    pub fn set_health(&mut self, server: &str, health: Health) {
+    pub(crate) fn set_health(&mut self, server: &str, health: Health) {
         let wanted = server_in_tool_names(server);
         let active = self.mcp_servers.iter_mut().filter(|item| item.is_active());
         active.filter(|item| server_in_tool_names(item.name()) == wanted).for_each(|item| item.health = Some(health));

@@ -26,7 +26,7 @@ impl CheckupJob {
 
     /// `folder` is where the selected session started. `None` if nothing has changed.
     pub fn step(&mut self, folder: Option<&Path>, live: &Live, now: Millis) -> Option<Arc<Checkup>> {
-        // A history copied from another machine names folders that are not here.
+        // A copied history names folders that are not here. The current one could be any project, so it is no stand-in.
         let folder = folder.filter(|folder| !self.inputs.has_named_project || folder.is_dir());
         let project = folder.unwrap_or(self.inputs.places.project()).to_owned();
         let known =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Inputs;
-use super::snapshot::Reading;
+use super::snapshot::Progress;
 use super::watches::Watches;
 use crate::history::{History, Selection, Update};
 use crate::session::Depth;
@@ -19,13 +19,15 @@ const LARGEST_STEP_BYTES: u64 = 128 << 20;
 pub(super) struct Chores {
     pub paths: BTreeSet<PathBuf>,
     pub sweep: bool,
+    /// Try again what has failed.
+    pub retry: bool,
 }
 
-pub(super) struct News {
+pub(super) struct HistoryUpdate {
     /// Every file there is, after a sweep.
     pub all_files: Option<Vec<TranscriptFile>>,
     pub update: Update,
-    pub reading: Reading,
+    pub progress: Progress,
 }
 
 pub(super) struct HistoryJob {
@@ -36,7 +38,7 @@ pub(super) struct HistoryJob {
     revision: Option<i64>,
     step_bytes: u64,
     backlog_bytes: u64,
-    reading: Reading,
+    progress: Progress,
 }
 
 impl HistoryJob {
@@ -48,7 +50,7 @@ impl HistoryJob {
             revision: None,
             step_bytes: FIRST_STEP_BYTES,
             backlog_bytes: 0,
-            reading: Reading::default(),
+            progress: Progress::default(),
         }
     }
 
@@ -60,7 +62,8 @@ impl HistoryJob {
         self.watches.as_ref().is_some_and(|watches| watches.warning().is_some())
     }
 
-    pub fn step(&mut self, chores: Chores) -> Option<News> {
+    pub fn step(&mut self, chores: Chores) -> Option<HistoryUpdate> {
+        self.watches.iter_mut().filter(|_| chores.retry).for_each(Watches::retry);
         let folders_changed =
             self.watches.as_mut().is_some_and(|watches| watches.keep_on_sessions(&self.inputs.config_dirs));
         let is_sweep = chores.sweep || folders_changed || self.history.is_none();
@@ -87,12 +90,12 @@ impl HistoryJob {
             _ => (self.backlog_bytes.max(unread_before).max(unread), (self.step_bytes * 4).min(LARGEST_STEP_BYTES)),
         };
         let polling = self.watches.as_ref().and_then(Watches::warning);
-        self.reading = Reading {
+        self.progress = Progress {
             has_begun: true,
             percent: (unread > 0).then(|| ((self.backlog_bytes - unread) * 100 / self.backlog_bytes).min(99)),
             skipped_lines: history.skipped_lines(),
             warnings: self.inputs.config.warning.iter().cloned().chain(polling).chain(history.warnings()).collect(),
         };
-        Some(News { all_files, update: update.unwrap_or_default(), reading: self.reading.clone() })
+        Some(HistoryUpdate { all_files, update: update.unwrap_or_default(), progress: self.progress.clone() })
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::Inputs;
-use super::history_job::News;
-use super::snapshot::{Live, Reading, Wishes};
+use super::history_job::HistoryUpdate;
+use super::snapshot::{Live, Progress, Wishes};
 use crate::report::Recent;
 use crate::session::{Board, FileIndex, Replay, State, read_in_full};
 use crate::time::{MINUTE, Millis};
@@ -17,7 +17,7 @@ use crate::transcript::{Listing, projects_of};
 #[derive(Default)]
 pub(super) struct Chores {
     pub paths: BTreeSet<PathBuf>,
-    pub news: Vec<News>,
+    pub news: Vec<HistoryUpdate>,
     pub check_clients: bool,
 }
 
@@ -25,7 +25,7 @@ pub(super) struct LiveJob {
     inputs: Arc<Inputs>,
     board: Board,
     live: Live,
-    reading: Reading,
+    progress: Progress,
     wishes: Wishes,
     /// Kept while it is not wished for, since it may well be again.
     replay: Option<Replay>,
@@ -36,8 +36,8 @@ pub(super) struct LiveJob {
 impl LiveJob {
     pub fn new(inputs: Arc<Inputs>) -> Self {
         let board = Board::new(&inputs.config_dirs, inputs.config.prices.clone());
-        let (live, reading, wishes) = Default::default();
-        Self { inputs, board, live, reading, wishes, replay: None, minute: 0, has_backlog: false }
+        let (live, progress, wishes) = Default::default();
+        Self { inputs, board, live, progress, wishes, replay: None, minute: 0, has_backlog: false }
     }
 
     /// `None` if nothing has changed.
@@ -52,6 +52,7 @@ impl LiveJob {
             self.live.files = Arc::new(self.board.files.clone());
         }
         if has_aged || has_news {
+            self.live.hook_runs = self.board.hook_runs();
             let (resets, inputs) = (self.board.five_hour_resets(), &self.inputs);
             self.live.recent =
                 Arc::new(Recent::new(self.board.sums(), &resets, &inputs.config.prices, now, &inputs.zone));
@@ -79,12 +80,12 @@ impl LiveJob {
             self.live.record = wishes.record.as_ref().map(|event| (event.id, read_in_full(event).into()));
         }
         self.wishes = wishes.clone();
-        self.live.reading = self.reading.clone();
-        self.live.reading.warnings.extend_from_slice(self.board.warnings());
+        self.live.progress = self.progress.clone();
+        self.live.progress.warnings.extend_from_slice(self.board.warnings());
         Some(self.live.clone())
     }
 
-    fn take(&mut self, news: News) {
+    fn take(&mut self, news: HistoryUpdate) {
         if let Some(files) = news.all_files {
             self.board.files = FileIndex::new(files);
             self.live.files = Arc::new(self.board.files.clone());
@@ -93,7 +94,7 @@ impl LiveJob {
             self.board.forget_pasts();
         }
         self.board.add_pasts(news.update.pasts);
-        self.reading = news.reading;
+        self.progress = news.progress;
     }
 
     /// Whether any file differs from what was known.

@@ -39,6 +39,7 @@ pub(crate) const TICKS_PER_FULL_SWEEP: u64 = 30;
 const LIVE_REST: Duration = Duration::from_millis(25);
 const HISTORY_REST: Duration = Duration::from_millis(100);
 const CHECKUP_REST: Duration = Duration::from_millis(100);
+const LONGEST_REST: Duration = Duration::from_secs(5);
 const REST_PER_WORK: u32 = 4;
 
 pub(crate) struct Inputs {
@@ -118,6 +119,7 @@ pub(crate) async fn observe(
                 live.ask().check_clients = true;
                 let is_polling = history.idle().is_some_and(HistoryJob::is_polling);
                 history.ask().sweep |= session_hints.were_lost() || is_polling || ticks % TICKS_PER_FULL_SWEEP == 0;
+                history.ask().retry |= ticks % TICKS_PER_FULL_SWEEP == 0;
                 if ticks % TICKS_PER_BUSY_SWEEP == 0 && let Some(paths) = live.idle().map(LiveJob::busy_paths) {
                     live.ask().paths.extend(paths.iter().cloned());
                     history.ask().paths.extend(paths);
@@ -133,7 +135,7 @@ pub(crate) async fn observe(
                     if job.has_backlog() {
                         history.ask();
                     } else {
-                        history.rest((took * REST_PER_WORK).clamp(HISTORY_REST, TICK));
+                        history.rest((took * REST_PER_WORK).clamp(HISTORY_REST, LONGEST_REST));
                     }
                     live.ask().news.push(news);
                 }
@@ -151,7 +153,8 @@ pub(crate) async fn observe(
                         live.rest(LIVE_REST);
                     }
                     // History brings the runs of hooks, and says whether there is a session at all.
-                    if newer.reading.has_begun && !Arc::ptr_eq(&newer.recent, &snapshots.borrow().live.recent) {
+                    let evidence = |live: &Live| (live.progress.has_begun, live.progress.percent, live.hook_runs);
+                    if evidence(&newer) != evidence(&snapshots.borrow().live) {
                         checkup.ask();
                     }
                     snapshots.send_modify(|snapshot| snapshot.live = Arc::new(newer));

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::checkup::Checkup;
 use crate::config::Config;
 use crate::report::Recent;
-use crate::session::{Anchor, Event, Feed, FileIndex, Lanes, Replayed, Scope, Section, Session};
+use crate::session::{Anchor, Event, Feed, FileIndex, Lanes, ReplayScope, Replayed, Section, Session};
 
 /// Cheap to clone, and never changed once it is published.
 #[derive(Clone, Default)]
@@ -34,12 +34,14 @@ pub(crate) struct Live {
     /// As of the last sweep, or of the last new file.
     pub files: Arc<FileIndex>,
     pub recent: Arc<Recent>,
-    pub reading: Reading,
+    /// How many are recorded, in all sessions.
+    pub hook_runs: u64,
+    pub progress: Progress,
 }
 
 /// How the reading of history is going.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Reading {
+pub(crate) struct Progress {
     pub has_begun: bool,
     /// From 0 to 99, while a backlog is read.
     pub percent: Option<u64>,
@@ -56,7 +58,7 @@ pub(crate) struct Wishes {
     /// The event to read again in full.
     pub record: Option<Arc<Event>>,
     /// What to go through from its first line, and which part of it to show.
-    pub replay: Option<Scope>,
+    pub replay: Option<ReplayScope>,
     pub anchor: Option<Anchor>,
     pub lanes: bool,
 }

@@ -105,6 +105,14 @@ impl Watches {
         before != self.watched
     }
 
+    /// Other programs may have released some watches. The next `keep` asks for all again, if any had failed.
+    pub fn retry(&mut self) {
+        if self.watcher.is_some() && self.warning().is_some() {
+            (self.watched, self.failure) = Default::default();
+            self.ran_out.store(false, Ordering::Relaxed);
+        }
+    }
+
     /// Why changes have to be polled for, if they do.
     pub fn warning(&self) -> Option<String> {
         let cause = if self.ran_out.load(Ordering::Relaxed) {

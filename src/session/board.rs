@@ -10,7 +10,7 @@ use super::client::Clients;
 use super::digest::{Past, Pasts};
 use super::file_index::FileIndex;
 use super::live::{Feed, Follower, TailLimits};
-use super::state::State;
+use super::state::{SILENT_END, State};
 use super::view::{Agent, Present, Session};
 use crate::cost::{Prices, Sum};
 use crate::time::Millis;
@@ -19,10 +19,12 @@ use crate::transcript::TranscriptFile;
 const LANE_ROWS: usize = 70;
 /// A session's share of one round of reading.
 const EVENTS_PER_TURN: usize = 5000;
+/// Of one session's newest files: more than it takes to fill a feed.
+const FOLLOWED_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Board {
     config_dirs: Vec<PathBuf>,
-    pub prices: Arc<Prices>,
+    prices: Arc<Prices>,
     clients: Clients,
     pasts: HashMap<String, Arc<Past>>,
     /// The views of sessions that only a new line or a new client can change.
@@ -66,6 +68,10 @@ impl Board {
 
     pub fn sums(&self) -> impl Iterator<Item = &Sum> + Clone {
         self.pasts.values().flat_map(|past| &past.sums)
+    }
+
+    pub fn hook_runs(&self) -> u64 {
+        self.pasts.values().flat_map(|past| &past.hook_tallies).map(|tally| tally.count).sum()
     }
 
     pub fn five_hour_resets(&self) -> Vec<Millis> {
@@ -113,10 +119,8 @@ impl Board {
                 feed: Feed::default(),
                 lanes: Lanes::default(),
             });
-            self.files
-                .of(id, self.pasts.get(id).map(|past| &past.outline))
-                .into_iter()
-                .for_each(|file| follower.notice(file));
+            let files = self.files.of(id, self.pasts.get(id).map(|past| &past.outline));
+            worth_following(files).for_each(|file| follower.notice(file));
             for (count, event) in (1..=EVENTS_PER_TURN).zip(std::iter::from_fn(|| follower.next_shown().map(Arc::new)))
             {
                 if let Some(agent) = &event.thread.agent {
@@ -151,6 +155,17 @@ impl Board {
     pub fn warnings(&self) -> &[String] {
         &self.clients.problems
     }
+}
+
+/// A long session has hundreds of agents, and the feed would keep nothing of most of them.
+fn worth_following(mut files: Vec<&TranscriptFile>) -> impl Iterator<Item = &TranscriptFile> {
+    files.sort_by_key(|file| Reverse(file.modified));
+    let (newest, mut bytes) = (files.first().map_or(0, |file| file.modified), 0);
+    files.into_iter().filter(move |file| {
+        let has_room = bytes < FOLLOWED_BYTES;
+        bytes += file.size.min(TailLimits::ON_SCREEN.backlog_bytes);
+        has_room || file.agent_id().is_none() || newest - file.modified <= SILENT_END
+    })
 }
 
 /// An agent that runs through `/clear` has its start in one session and its end in the next. Each keeps its own part of

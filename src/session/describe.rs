@@ -6,7 +6,7 @@ use super::hook_run::Outcome;
 use super::live::{Doing, Event, EventKind, OpenCall};
 use super::state::State;
 use super::tool::launches_agent;
-use super::view::Session;
+use super::view::{Agent, Session};
 use crate::format;
 use crate::time::Millis;
 
@@ -126,4 +126,22 @@ fn short_command(command: &str) -> &str {
     let program = command.split(' ').next().unwrap_or(command);
     let folder = program.rfind('/').filter(|_| !program.contains("://")).map_or(0, |slash| slash + 1);
     command[folder..].trim_end_matches('"')
+}
+
+/// What to draw before each agent, so that a list in tree order reads as a tree.
+pub(crate) fn tree_branches<'a>(
+    agents: impl IntoIterator<Item = &'a Agent, IntoIter: DoubleEndedIterator>,
+) -> Vec<String> {
+    const DEEPEST_DRAWN: usize = 8;
+    // Going upwards, this says at which depths a later sibling was passed.
+    let mut continues = Vec::new();
+    let branch = |agent: &Agent| {
+        let depth = agent.depth.min(DEEPEST_DRAWN);
+        continues.resize(depth + 1, false);
+        let trunk: String = continues[..depth].iter().map(|&open| if open { "│ " } else { "  " }).collect();
+        trunk + if std::mem::replace(&mut continues[depth], true) { "├ " } else { "└ " }
+    };
+    let mut branches: Vec<String> = agents.into_iter().rev().map(branch).collect();
+    branches.reverse();
+    branches
 }

@@ -18,14 +18,15 @@ mod view;
 
 pub(crate) use board::{Board, Lanes};
 pub(crate) use client::clients_folder;
+pub(crate) use describe::tree_branches;
 pub(crate) use digest::{Depth, Digest, Past, Pasts, Reading, gather_pasts};
 pub(crate) use file_index::FileIndex;
 pub(crate) use hook_run::Outcome;
 pub(crate) use hook_tally::{HandlerMark, HookTally, KeptRun, Tallier};
 pub(crate) use live::{
-    Anchor, Doing, Event, EventKind, Feed, Follower, OpenCall, Replay, Replayed, Scope, Section, Spent, Stretch,
+    Anchor, Doing, Event, EventKind, Feed, Follower, OpenCall, Replay, ReplayScope, Replayed, Section, Spent, Stretch,
     TailLimits, Track, output_of, read_in_full,
 };
 pub(crate) use outline::{AgentState, Outline, ServerState, Used};
 pub(crate) use state::{SILENT_END, State};
-pub(crate) use view::{Agent, Session, Work, tree_branches};
+pub(crate) use view::{Agent, Session, Work};

@@ -1,7 +1,13 @@
 //! What a tool call is about, in a few words.
 
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
 use crate::text;
 use crate::transcript::Json;
+
+const DIFF_PATIENCE: Duration = Duration::from_millis(100);
 
 pub(crate) fn launches_agent(tool: &[u8]) -> bool {
     matches!(tool, b"Agent" | b"Task")
@@ -37,8 +43,9 @@ pub(super) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize) -> S
     let subject = telling.as_deref().map(|text| relative(text, cwd));
     let summary = match (tool, subject) {
         ("Edit", Some(path)) => {
-            let (added, removed) = changed_lines(field("old_string"), field("new_string"));
-            format!("{path} +{added} -{removed}")
+            let changes = changes(field("old_string"), field("new_string"));
+            let count = |wanted| changes.iter().filter(|(tag, _)| *tag == wanted).count();
+            format!("{path} +{} -{}", count(ChangeTag::Insert), count(ChangeTag::Delete))
         }
         ("Write", Some(path)) => format!("{path} +{}", field("content").text().map_or(0, |text| text.lines().count())),
         ("AskUserQuestion", _) => {
@@ -60,11 +67,10 @@ fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
     path.strip_prefix(cwd).filter(|_| !cwd.is_empty()).and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
 }
 
-/// Lines added and removed, leaving out those that an edit repeats at its two ends to find its place.
-fn changed_lines(old: Json, new: Json) -> (usize, usize) {
-    let (old, new) = (old.text().unwrap_or_default(), new.text().unwrap_or_default());
-    let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
-    (new.len() - head - tail, old.len() - head - tail)
+/// The lines of an edit, each as added, removed or kept. Those tags display as `+`, `-` and a space.
+pub(super) fn changes(old: Json, new: Json) -> Vec<(ChangeTag, String)> {
+    let [old, new] = [old, new]
+        .map(|side| side.text().map(|text| text.trim_end_matches('\n').to_owned() + "\n").unwrap_or_default());
+    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old, &new);
+    diff.iter_all_changes().map(|change| (change.tag(), change.value().to_owned())).collect()
 }

@@ -260,21 +260,3 @@ fn idle_note(present: Present) -> Option<String> {
         _ => present.activities?.get(&None)?.last_word.clone(),
     }
 }
-
-/// What to draw before each agent, so that a list in tree order reads as a tree.
-pub(crate) fn tree_branches<'a>(
-    agents: impl IntoIterator<Item = &'a Agent, IntoIter: DoubleEndedIterator>,
-) -> Vec<String> {
-    const DEEPEST_DRAWN: usize = 8;
-    // Going upwards, this says at which depths a later sibling was passed.
-    let mut continues = Vec::new();
-    let branch = |agent: &Agent| {
-        let depth = agent.depth.min(DEEPEST_DRAWN);
-        continues.resize(depth + 1, false);
-        let trunk: String = continues[..depth].iter().map(|&open| if open { "│ " } else { "  " }).collect();
-        trunk + if std::mem::replace(&mut continues[depth], true) { "├ " } else { "└ " }
-    };
-    let mut branches: Vec<String> = agents.into_iter().rev().map(branch).collect();
-    branches.reverse();
-    branches
-}

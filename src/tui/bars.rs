@@ -41,7 +41,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         _ => " need you",
     };
     let label = |word: &str| span(if wording == Wording::Full { word } else { "" }, FAINT);
-    let today = if live.reading.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
+    let today = if live.progress.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
     let rate = recent.burn.as_ref().map(|burn| cell(format!("{}/h", format::money(burn.per_hour)), PLAIN));
     let has_pulse = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
     let rate = rate.filter(|_| has_pulse);
@@ -60,7 +60,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let is_over_budget = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)]
         .iter()
         .any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0));
-    let skipped: u64 = live.reading.skipped_lines.iter().map(|(_, lines)| lines).sum();
+    let skipped: u64 = live.progress.skipped_lines.iter().map(|(_, lines)| lines).sum();
     vec![
         (9, cell("cch-top", STRONG)),
         (0, counted(State::Waiting, needs_you)),
@@ -79,7 +79,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         (8, if has_pulse { cell(marks::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
         (0, vec![label("hooks "), errors]),
         (4, warnings.unwrap_or_default()),
-        (1, live.reading.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
+        (1, live.progress.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
         (2, if skipped > 0 { cell(format!("{skipped} skipped"), DOUBTFUL) } else { Vec::new() }),
     ]
 }

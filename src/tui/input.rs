@@ -36,33 +36,24 @@ impl Ui {
     }
 
     fn act(&mut self, action: Action, scene: Scene) -> Result<Option<Effect>, &'static str> {
-        let view = View { scene, ui: self };
-        let effect = match action {
-            Action::Quit => Effect::Quit,
-            Action::Suspend => Effect::Suspend,
-            Action::Redraw => Effect::Redraw,
-            Action::Mouse => Effect::ToggleMouse,
-            Action::Copy => Effect::Copy(view.text_to_copy().ok_or("Nothing to copy.")?),
+        let (view, panes) = (View { scene, ui: self }, Pane::ALL.len());
+        let mut effect = None;
+        match action {
+            Action::Quit => effect = Some(Effect::Quit),
+            Action::Suspend => effect = Some(Effect::Suspend),
+            Action::Redraw => effect = Some(Effect::Redraw),
+            Action::Mouse => effect = Some(Effect::ToggleMouse),
+            Action::Copy => effect = Some(Effect::Copy(view.text_to_copy().ok_or("Nothing to copy.")?)),
             Action::Edit => {
                 let source = view.selection().and_then(|target| view.source_of(&target));
-                source.map(|(file, line)| Effect::Edit(file, line)).ok_or("Select a finding, hook or item first.")?
+                let (file, line) = source.ok_or("Select a finding, hook or item first.")?;
+                effect = Some(Effect::Edit(file, line));
             }
             Action::Jump => {
                 let pane = view.session().and_then(|session| session.tmux_pane);
-                Effect::JumpToPane(pane.ok_or("This session is not running in tmux.")?)
+                effect = Some(Effect::JumpToPane(pane.ok_or("This session is not running in tmux.")?));
             }
-            Action::Narrow => return self.narrow(scene).map(|()| None),
-            _ => {
-                self.navigate(action, scene);
-                return Ok(None);
-            }
-        };
-        Ok(Some(effect))
-    }
-
-    fn navigate(&mut self, action: Action, scene: Scene) {
-        let panes = Pane::ALL.len();
-        match action {
+            Action::Narrow => self.narrow(scene)?,
             Action::NextPane => self.focus_on(Pane::ALL[(self.focus as usize + 1) % panes]),
             Action::PreviousPane => self.focus_on(Pane::ALL[(self.focus as usize + panes - 1) % panes]),
             Action::Focus(pane) => self.focus_on(pane),
@@ -80,8 +71,8 @@ impl Ui {
             Action::Lanes => self.flip_page(Target::Lanes),
             Action::Timeline => self.flip_page(Target::Timeline),
             Action::Help => self.flip_page(Target::Help),
-            _ => {}
         }
+        Ok(effect)
     }
 
     /// A click selects, and one on the selected row opens it.

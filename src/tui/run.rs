@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use color_eyre::Result;
-use crossterm::event::{Event, EventStream, KeyEventKind};
+use crossterm::event::{Event, EventStream, KeyEventKind, MouseEvent, MouseEventKind};
 use futures_core::Stream;
 use jiff::Timestamp;
 use tokio::sync::watch;
@@ -58,7 +58,7 @@ async fn interact(inputs: Inputs, theme: Theme) -> Result<()> {
         tokio::select! {
             biased;
             signalled = signals.next() => effect = Some(if signalled == Signalled::End { Effect::Quit } else { Effect::Redraw }),
-            event = std::future::poll_fn(|context| std::pin::Pin::new(&mut events).poll_next(context)) => {
+            event = next_event(&mut events) => {
                 let scene = Scene { now: now(), ..scene };
                 match event.transpose()? {
                     Some(Event::Key(key)) if key.kind != KeyEventKind::Release => effect = ui.press(key, scene),
@@ -97,6 +97,16 @@ async fn interact(inputs: Inputs, theme: Theme) -> Result<()> {
             }
         };
         message.into_iter().for_each(|message| ui.say(message, now()));
+    }
+}
+
+/// A pointer that only moves sends events by the hundred, and none is worth a frame.
+async fn next_event(events: &mut EventStream) -> Option<std::io::Result<Event>> {
+    loop {
+        match std::future::poll_fn(|context| std::pin::Pin::new(&mut *events).poll_next(context)).await {
+            Some(Ok(Event::Mouse(MouseEvent { kind: MouseEventKind::Moved | MouseEventKind::Drag(_), .. }))) => {}
+            event => return event,
+        }
     }
 }
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::pages;
-use super::panes::{Room, finding_key, hook_key, item_key, items};
+use super::panes::{Room, finding_key, hook_key, item_key};
 use super::state::Target;
 use super::view::View;
-use crate::inventory::Item;
+use crate::inventory::{Item, Kind};
 use crate::lint::Finding;
 use crate::session::Event;
 
@@ -35,8 +35,8 @@ impl<'a> View<'a> {
         self.checkup()?.setup.hooks().iter().position(|hook| hook_key(hook) == key)
     }
 
-    pub fn item(&self, key: &str) -> Option<(&'static str, &'a Item)> {
-        items(&self.checkup()?.inventory).find(|(kind, item)| item_key(kind, item) == key)
+    pub fn item(&self, key: &str) -> Option<(Kind, &'a Item)> {
+        self.checkup()?.inventory.items().find(|(kind, item)| item_key(*kind, item) == key)
     }
 
     pub fn agent_of(&self, target: &Target) -> Option<String> {

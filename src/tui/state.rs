@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use super::keymap::Toggle;
 use super::panes::Pane;
 use crate::observer::{Live, Wishes};
-use crate::session::{Anchor, Event, Scope, Session, State};
+use crate::session::{Anchor, Event, ReplayScope, Session, State};
 use crate::time::{Millis, SECOND};
 
 const MESSAGE_TIME: Millis = 8 * SECOND;
@@ -114,9 +114,9 @@ impl Ui {
     }
 
     /// Whose events the feed shows.
-    pub(super) fn scope(&self, session: &Session) -> Scope {
+    pub(super) fn scope(&self, session: &Session) -> ReplayScope {
         let agents = self.narrowed.as_deref().map(|agent| session.family_of(agent));
-        Scope { session: session.id.clone(), agents: agents.unwrap_or_default() }
+        ReplayScope { session: session.id.clone(), agents: agents.unwrap_or_default() }
     }
 
     /// Corrects the selection for a new snapshot, and says what the screen now needs.
@@ -142,7 +142,7 @@ impl Ui {
             self.narrowed = None;
             self.follow_feed();
         }
-        self.has_seen_history = live.reading.has_begun;
+        self.has_seen_history = live.progress.has_begun;
         self.running = live
             .sessions
             .iter()
@@ -159,9 +159,9 @@ impl Ui {
         };
         let replay = match self.page() {
             Some(Target::Agent { session, agent }) => {
-                Some(Scope { session: session.clone(), agents: vec![agent.clone()] })
+                Some(ReplayScope { session: session.clone(), agents: vec![agent.clone()] })
             }
-            Some(Target::Timeline) => self.session.clone().map(|session| Scope { session, agents: Vec::new() }),
+            Some(Target::Timeline) => self.session.clone().map(|session| ReplayScope { session, agents: Vec::new() }),
             _ => {
                 session.filter(|_| self.anchor.is_some() || self.narrowed.is_some()).map(|session| self.scope(session))
             }

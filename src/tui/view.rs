@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use super::state::Ui;
 use crate::checkup::Checkup;
 use crate::observer::{Live, Snapshot};
-use crate::session::{Event, Feed, Replayed, Scope, Session};
+use crate::session::{Event, Feed, ReplayScope, Replayed, Session};
 use crate::time::Millis;
 
 /// The moment that is drawn.
@@ -47,7 +47,7 @@ impl<'a> View<'a> {
         self.live().session(self.ui.session.as_deref()?).map(|session| &**session)
     }
 
-    pub fn replayed(&self, scope: &Scope) -> Option<&'a Replayed> {
+    pub fn replayed(&self, scope: &ReplayScope) -> Option<&'a Replayed> {
         self.live().replayed.as_ref().filter(|replayed| replayed.scope == *scope)
     }
 

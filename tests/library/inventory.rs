@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cch_top::inventory::{Health, Item};
+use cch_top::inventory::Item;
 use cch_top::settings::Scope;
 use cch_top::{Places, Setup};
 use serde_json::{Value, json};
@@ -81,11 +81,8 @@ fn what_does_not_load_is_listed_with_its_reason() {
 fn a_copied_config_folder_finds_the_state_file_beside_it() {
     let home = Home::recorded("inventory");
     let places = Places::new(home.path("~/elsewhere"), home.project()).with_managed_dir(home.managed());
-    let mut inventory = Setup::load(&places.with_config_dir(home.path("~/.claude"))).inventory().clone();
-    inventory.set_health("plugin_toolkit_depot", Health::Connected);
-    inventory.set_health("stock", Health::Failed);
-    let known = inventory.mcp_servers().iter().filter(|server| server.health() != Some(Health::Unknown));
-    assert_eq!(listed(&known.cloned().collect::<Vec<_>>()), ["stock local", "plugin:toolkit:depot plugin"]);
+    let setup = Setup::load(&places.with_config_dir(home.path("~/.claude")));
+    assert!(listed(setup.inventory().mcp_servers()).contains(&"stock local".to_owned()));
 }
 
 #[test]

@@ -23,6 +23,12 @@ fn inventory_lists_what_loads_and_why_the_rest_does_not() {
     );
     assert_eq!(inventory["mcp_servers"][0]["config"]["env"], json!({"STOCK_TOKEN": "***"}));
 
+    let health = |name: &str| {
+        let servers = inventory["mcp_servers"].as_array().unwrap();
+        &servers.iter().find(|server| server["name"] == name).unwrap()["health"]
+    };
+    assert_eq!([health("offline"), health("plugin:toolkit:depot")], ["failed", "connected"]);
+
     let text = home.run(&["inventory"]).stdout;
     let row = text.lines().find(|line| line.contains("git:sync")).unwrap();
     assert!(

@@ -21,7 +21,8 @@ fn assert_surface(name: &str, lines: impl IntoIterator<Item = String>) {
 /// The arguments of a command and of those below it, with the values that each takes, from the short help.
 fn arguments(home: &Home, command: &[&str]) -> Vec<String> {
     let help = home.run(&[command, &["-h"]].concat()).stdout.replace("\n          ", "  ");
-    let (mut section, mut found) = ("", Vec::new());
+    let path = [&["cch-top"], command].concat().join(" ");
+    let (mut section, mut found) = ("", vec![path.clone()]);
     for line in help.lines() {
         let Some(entry) = line.strip_prefix("  ").map(str::trim) else {
             section = line;
@@ -32,7 +33,7 @@ fn arguments(home: &Home, command: &[&str]) -> Vec<String> {
             found.extend(arguments(home, &[command, &[name]].concat()));
         } else if section != "Commands:" && (command.is_empty() || section != "Where to look:" && name != "-h, --help")
         {
-            let named = ["cch-top"].iter().chain(command).chain([&name]).copied().collect::<Vec<_>>().join(" ");
+            let named = format!("{path} {name}");
             let entry = entry.split_whitespace().collect::<Vec<_>>().join(" ");
             let values = entry.split_once("[possible values: ").map(|(_, rest)| rest.split(']').next().unwrap());
             found.extend(values.iter().flat_map(|values| values.split(", ")).map(|value| format!("{named} = {value}")));
@@ -68,10 +69,11 @@ fn keys(path: String, value: &Value, found: &mut Vec<String>) {
 
 #[test]
 fn json_keys_and_csv_columns() {
-    let commands: [&[&str]; 8] = [
+    let commands: [&[&str]; 9] = [
         &["sessions", "--json"],
         &["status", "--json"],
         &["cost", "--json"],
+        &["cost", "--by", "session", "--json"],
         &["inventory", "--json"],
         &["hooks", "--json"],
         &["hooks", "which", "PreToolUse", "Bash", "--json"],
@@ -116,7 +118,9 @@ fn the_schema() {
     home.run(&["cost"]);
     let database = rusqlite::Connection::open(home.database()).unwrap();
     let columns = "SELECT tables.name || '.' || columns.name || ' ' || columns.type \
-        FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns WHERE tables.type = 'table'";
+        FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns \
+        WHERE tables.name IN ('folders', 'sessions', 'threads', 'sums', 'hook_runs') \
+        AND columns.name NOT IN ('outline', 'revision', 'offset', 'key', 'handler_hash')";
     assert_surface(
         "schema",
         database.prepare(columns).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap),

@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
-use similar::{ChangeTag, TextDiff};
-
 use super::event::{Event, EventKind};
 use crate::session::file_index::FileIndex;
 use crate::session::hook_run::{HookRun, Trace};
 use crate::session::hook_tally::KeptRun;
+use crate::session::tool::changes;
 use crate::transcript::{Entry, Json, Reader, Record};
 use crate::{secret, text};
 
 /// More than anyone scrolls through.
 const MAX_SECTION_BYTES: usize = 256 << 10;
-const DIFF_PATIENCE: std::time::Duration = std::time::Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Section {
@@ -34,26 +32,18 @@ impl Section {
         Self { heading: text::excerpt(heading, 60), text: shown, is_diff: false }
     }
 
-    fn of_value(heading: &str, value: Json) -> Self {
+    fn of_value(key: &str, value: Json) -> Self {
         let pretty =
             || serde_json::to_string_pretty(&serde_json::from_slice::<serde_json::Value>(value.raw()).ok()?).ok();
-        Self::new(
-            heading,
-            &value.string().or_else(pretty).unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned()),
-        )
+        let shown = value.string().or_else(pretty).unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned());
+        // Often only the key tells a secret, as it does in the feed's row.
+        let start = format!("{key}={}", &shown[..shown.floor_char_boundary(200)]);
+        let is_secret = secret::find(&start).first().is_some_and(|secret| secret.span.start == key.len() + 1);
+        Self::new(key, if is_secret { secret::MASK } else { &shown })
     }
 
     fn diff(old: Json, new: Json) -> Self {
-        let [old, new] = [old, new]
-            .map(|side| side.string().map(|text| text.trim_end_matches('\n').to_owned() + "\n").unwrap_or_default());
-        let sign = |tag| match tag {
-            ChangeTag::Insert => '+',
-            ChangeTag::Delete => '-',
-            ChangeTag::Equal => ' ',
-        };
-        let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old, &new);
-        let lines: String =
-            diff.iter_all_changes().map(|change| format!("{}{}", sign(change.tag()), change.value())).collect();
+        let lines: String = changes(old, new).iter().map(|(sign, line)| format!("{sign}{line}")).collect();
         Self { is_diff: true, ..Self::new("change", &lines) }
     }
 }

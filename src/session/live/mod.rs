@@ -15,6 +15,6 @@ pub(crate) use event::{Event, EventKind};
 pub(crate) use feed::Feed;
 pub(crate) use follower::{Activities, Follower};
 pub(crate) use in_full::{Section, output_of, read_in_full};
-pub(crate) use replay::{Anchor, Replay, Replayed, Scope};
+pub(crate) use replay::{Anchor, Replay, ReplayScope, Replayed};
 pub(crate) use tail::TailLimits;
 pub(crate) use timeline::{Spent, Stretch, Track};

@@ -23,7 +23,7 @@ const WINDOW_PAGES: usize = 2 * PAGES_AROUND + 1;
 const PAGE_EVENTS: usize = MAX_ROWS / WINDOW_PAGES;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Scope {
+pub(crate) struct ReplayScope {
     pub session: String,
     /// With none, all threads.
     pub agents: Vec<String>,
@@ -39,7 +39,7 @@ pub(crate) enum Anchor {
 /// What a replay has found so far.
 #[derive(Clone)]
 pub(crate) struct Replayed {
-    pub scope: Scope,
+    pub scope: ReplayScope,
     pub is_caught_up: bool,
     /// The rows around the anchor, when that is far from the end.
     pub window: Option<Feed>,
@@ -61,7 +61,7 @@ pub(crate) struct Replay {
     window_start: usize,
 }
 
-impl Scope {
+impl ReplayScope {
     pub fn covers(&self, event: &Event) -> bool {
         self.agents.is_empty() || event.thread.agent.as_ref().is_some_and(|agent| self.agents.contains(agent))
     }
@@ -77,7 +77,7 @@ impl Scope {
 }
 
 impl Replay {
-    pub fn new(scope: Scope) -> Self {
+    pub fn new(scope: ReplayScope) -> Self {
         let (window, latest, timeline, prompt, last_word) = Default::default();
         let found = Replayed { scope, is_caught_up: false, window, latest, timeline, prompt, last_word };
         let (follower, read_to) = (Follower::new(LIMITS), Offsets::default());

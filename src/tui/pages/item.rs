@@ -5,16 +5,15 @@ use std::path::Path;
 use super::Page;
 use crate::checkup::Checkup;
 use crate::hook::catalogue::server_in_tool_names;
-use crate::inventory::Item;
+use crate::inventory::{Item, Kind};
 use crate::session::Used;
 use crate::settings::Scope;
-use crate::tui::panes::items;
 use crate::tui::theme::PLAIN;
 use crate::tui::view::View;
 use crate::{format, text};
 
-pub(super) fn write(page: &mut Page, view: View, kind: &'static str, item: &Item) {
-    page.title = format!("{kind} · {}", item.name());
+pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
+    page.title = format!("{} · {}", kind.name(), item.name());
     page.field("about", item.description());
     page.field("state", Some(if item.is_active() { "loaded by the client" } else { "not loaded" }));
     page.field("reason", item.reason());
@@ -32,31 +31,33 @@ pub(super) fn write(page: &mut Page, view: View, kind: &'static str, item: &Item
 }
 
 /// The others of its name that lose to it. One that loses says so in its reason.
-fn shadowed_by(view: View, checkup: &Checkup, kind: &str, winner: &Item) -> String {
-    let loses = |(other_kind, other): &(&str, &Item)| {
-        let is_shadowed = other.reason().is_some_and(|reason| reason.starts_with("shadowed"));
-        winner.is_active() && is_shadowed && other.name() == winner.name() && use_of(other_kind) == use_of(kind)
+fn shadowed_by(view: View, checkup: &Checkup, kind: Kind, winner: &Item) -> String {
+    let loses = |(other_kind, other): &(Kind, &Item)| {
+        winner.is_active()
+            && other.is_shadowed()
+            && other.name() == winner.name()
+            && use_of(*other_kind) == use_of(kind)
     };
-    let place = |(kind, item): (&str, &Item)| {
+    let place = |(kind, item): (Kind, &Item)| {
         let path = item.path().map(|path| format!(" in {}", view.short_path(path))).unwrap_or_default();
-        format!("the {} {kind}{path}", item.scope().as_str())
+        format!("the {} {}{path}", item.scope().as_str(), kind.name())
     };
-    items(&checkup.inventory).filter(loses).map(place).collect::<Vec<_>>().join("\n")
+    checkup.inventory.items().filter(loses).map(place).collect::<Vec<_>>().join("\n")
 }
 
-fn use_of(kind: &str) -> Option<Used> {
+fn use_of(kind: Kind) -> Option<Used> {
     match kind {
-        "skill" | "command" => Some(Used::Skill),
-        "agent" => Some(Used::Agent),
-        "MCP server" => Some(Used::Server),
-        _ => None,
+        Kind::Skill | Kind::Command => Some(Used::Skill),
+        Kind::Agent => Some(Used::Agent),
+        Kind::Server => Some(Used::Server),
+        Kind::Plugin => None,
     }
 }
 
 /// A plugin is used when any of its parts is. A transcript has only names, so it tells of the item that loads.
-fn usage(view: View, checkup: &Checkup, kind: &'static str, item: &Item) -> String {
-    let is_part = |(_, part): &(&str, &Item)| use_of(kind).is_none() && part.plugin_id() == Some(item.name());
-    let names: Vec<(Used, String)> = (items(&checkup.inventory).filter(is_part).chain([(kind, item)]))
+fn usage(view: View, checkup: &Checkup, kind: Kind, item: &Item) -> String {
+    let is_part = |(_, part): &(Kind, &Item)| kind == Kind::Plugin && part.plugin_id() == Some(item.name());
+    let names: Vec<(Used, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
         .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
         .map(|(used, name)| (used, if used == Used::Server { server_in_tool_names(name) } else { name.to_owned() }))
         .collect();
@@ -67,16 +68,16 @@ fn usage(view: View, checkup: &Checkup, kind: &'static str, item: &Item) -> Stri
         .filter_map(|session| names.iter().filter_map(|(used, name)| session.past.outline.uses.last(*used, name)).max())
         .collect();
     match last_uses.iter().max() {
-        _ if item.reason().is_some_and(|reason| reason.starts_with("shadowed")) => String::new(),
+        _ if item.is_shadowed() => String::new(),
         Some(&last) => format!("in {}, last {}", text::count(last_uses.len(), "session"), format::ago(last, view.now)),
-        None if use_of(kind).is_none() => "no transcript shows a use of its skills, agents or servers".to_owned(),
+        None if kind == Kind::Plugin => "no transcript shows a use of its skills, agents or servers".to_owned(),
         None => "no transcript shows a use".to_owned(),
     }
 }
 
 pub(super) fn overview(page: &mut Page, view: View, checkup: &Checkup) {
     page.title = format!("Inventory · {}", view.short_path(checkup.setup.places().project()));
-    let all: Vec<_> = items(&checkup.inventory).collect();
+    let all: Vec<_> = checkup.inventory.items().collect();
     for same_kind in all.chunk_by(|(a, _), (b, _)| a == b) {
         let names = |is_active| {
             same_kind
@@ -86,7 +87,7 @@ pub(super) fn overview(page: &mut Page, view: View, checkup: &Checkup) {
                 .collect::<Vec<_>>()
                 .join(", ")
         };
-        page.heading(&format!("{}s", same_kind[0].0));
+        page.heading(&format!("{}s", same_kind[0].0.name()));
         page.field("loaded", Some(names(true)));
         page.field("not loaded", Some(names(false)));
     }

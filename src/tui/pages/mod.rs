@@ -67,7 +67,7 @@ fn event(page: &mut Page, view: View, event: &Event) {
 
 fn warnings(page: &mut Page, view: View) {
     page.title = "Warnings".to_owned();
-    let reading = &view.live().reading;
+    let reading = &view.live().progress;
     let skipped = reading.skipped_lines.iter().map(|(path, lines)| describe_skipped(path, *lines));
     for warning in reading.warnings.iter().cloned().chain(skipped) {
         page.gap();

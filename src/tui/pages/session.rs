@@ -2,7 +2,7 @@
 
 use super::{Page, cost};
 use crate::format;
-use crate::session::{Agent, AgentState, Doing, EventKind, Scope, Session, Work};
+use crate::session::{Agent, AgentState, Doing, EventKind, ReplayScope, Session, Work};
 use crate::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, event_row};
 use crate::tui::theme::{FAINT, PLAIN};
 use crate::tui::view::View;
@@ -21,10 +21,9 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     page.field("branch", outline.branch.as_ref());
     page.field("worktree", outline.worktree());
     work(page, &session.main);
-    page.field(
-        "cost",
-        Some(format!("${:.4}{}", session.total.cost.dollars(), if session.total.is_complete() { "" } else { "+" })),
-    );
+    // To as many places as the client's total below it.
+    let total = &session.total;
+    page.field("cost", Some(if total.is_complete() { format!("{:.4}", total.cost) } else { format::cost(total) }));
     page.field(
         "client's",
         session.client_total().map(|total| {
@@ -75,7 +74,7 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
     );
     page.field("id", Some(&agent.id));
 
-    let scope = Scope { session: session.id.clone(), agents: vec![agent.id.clone()] };
+    let scope = ReplayScope { session: session.id.clone(), agents: vec![agent.id.clone()] };
     let Some(replayed) = view.replayed(&scope) else { return page.heading("Reading…") };
     let result = replayed.last_word.as_ref().filter(|_| agent.state != AgentState::Running);
     for (heading, sections) in [("Prompt", replayed.prompt.as_ref()), ("Result", result)] {

@@ -3,7 +3,7 @@
 use super::Page;
 use crate::columns::{Column, Fit};
 use crate::format;
-use crate::session::{AgentState, Scope, Session, Spent, State, Stretch, Track, Work, tree_branches};
+use crate::session::{AgentState, ReplayScope, Session, Spent, State, Stretch, Track, Work, tree_branches};
 use crate::time::{MINUTE, Millis};
 use crate::tui::marks;
 use crate::tui::panes::agent_mark;
@@ -76,7 +76,7 @@ pub(super) fn write(page: &mut Page, view: View) {
 }
 
 fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
-    let replayed = view.replayed(&Scope { session: session.id.clone(), agents: Vec::new() })?;
+    let replayed = view.replayed(&ReplayScope { session: session.id.clone(), agents: Vec::new() })?;
     let track = |agent: Option<&String>, is_running: bool| {
         let mut track = replayed.timeline.get(&agent.cloned()).map(|track| (**track).clone()).unwrap_or_default();
         let is_asking = session.awaited.as_ref().is_some_and(|(asker, _)| asker.as_ref() == agent);

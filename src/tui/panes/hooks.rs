@@ -61,7 +61,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         Entry::Finding(finding) => finding_row(checkup, finding, room.width),
         Entry::Hook(hook, runs) => hook_row(hook, runs),
     });
-    rows.or_else(format!("No hooks apply in {}.", view.short_path(checkup.setup.places().project())))
+    rows.when_empty(format!("No hooks apply in {}.", view.short_path(checkup.setup.places().project())))
 }
 
 fn finding_row(checkup: &Checkup, finding: &Finding, columns: usize) -> Row {
@@ -104,7 +104,7 @@ fn hook_row(hook: &Hook, runs: &Runs) -> Row {
     ])
 }
 
-pub(in crate::tui) fn runs_summary(runs: &Runs) -> Cell {
+fn runs_summary(runs: &Runs) -> Cell {
     let counts = [(runs.succeeded, "✔", GOOD), (runs.blocked, "■", DOUBTFUL), (runs.failed + runs.timed_out, "✖", BAD)];
     let shown = counts
         .into_iter()

@@ -2,7 +2,7 @@
 
 use super::{Pane, Room, Rows};
 use crate::columns::{Column, Fit};
-use crate::inventory::{Health, Inventory, Item};
+use crate::inventory::{Health, Item, Kind};
 use crate::settings::Scope;
 use crate::text;
 use crate::tui::marks::Mark;
@@ -18,48 +18,34 @@ const COLUMNS: &[Column] = &[
     Column::new("scope", Fit::Word, 2),
 ];
 
-fn kinds(inventory: &Inventory) -> [(&'static str, &[Item]); 5] {
-    [
-        ("MCP server", inventory.mcp_servers()),
-        ("plugin", inventory.plugins()),
-        ("skill", inventory.skills()),
-        ("command", inventory.commands()),
-        ("agent", inventory.agents()),
-    ]
-}
-
-pub(in crate::tui) fn items(inventory: &Inventory) -> impl Iterator<Item = (&'static str, &Item)> {
-    kinds(inventory).into_iter().flat_map(|(kind, items)| items.iter().map(move |item| (kind, item)))
-}
-
-pub(in crate::tui) fn item_key(kind: &str, item: &Item) -> String {
-    format!("{kind} {} {} {:?}", item.name(), item.scope().as_str(), item.path())
+pub(in crate::tui) fn item_key(kind: Kind, item: &Item) -> String {
+    format!("{kind:?} {} {} {:?}", item.name(), item.scope().as_str(), item.path())
 }
 
 /// What the user has added: the client's own are the same everywhere.
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
-    let count = |(kind, items): (&str, &[Item])| {
+    let count = |(kind, items): (Kind, &[Item])| {
         let active = items.iter().filter(|item| item.is_active() && item.scope() != Scope::Builtin).count();
         let failed = items.iter().filter(|item| item.health() == Some(Health::Failed)).count();
-        let mut part = if active > 0 { cell(text::count(active, kind), PLAIN) } else { Vec::new() };
+        let mut part = if active > 0 { cell(text::count(active, kind.name()), PLAIN) } else { Vec::new() };
         part.extend((failed > 0).then(|| span(format!(" ✖ {failed}"), BAD)));
         (u8::from(failed == 0), part)
     };
-    view.checkup().into_iter().flat_map(|checkup| kinds(&checkup.inventory)).map(count).collect()
+    view.checkup().into_iter().flat_map(|checkup| checkup.inventory.lists()).map(count).collect()
 }
 
 pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     let Some(checkup) = view.checkup() else { return Rows::empty("Reading settings…") };
     let shows_builtin = view.ui.is_zoomed || !view.ui.list(Pane::Inventory).search.is_empty();
     let mut listed: Vec<_> =
-        items(&checkup.inventory).filter(|(_, item)| shows_builtin || item.scope() != Scope::Builtin).collect();
+        checkup.inventory.items().filter(|(_, item)| shows_builtin || item.scope() != Scope::Builtin).collect();
     listed.sort_by_key(|(_, item)| {
         (!matches!(item.health(), Some(Health::Failed | Health::NeedsAuth)), item.scope() == Scope::Builtin)
     });
     let entries = listed.into_iter().map(|(kind, item)| (Target::Item(item_key(kind, item)), Some((kind, item))));
     let entries = [(Target::Item(String::new()), None)].into_iter().chain(entries).collect();
     Rows::new(COLUMNS, entries, move |entry| match entry {
-        Some((kind, item)) => item_row(view, kind, item),
+        Some((kind, item)) => item_row(view, *kind, item),
         None => counts_row(view, room.width),
     })
 }
@@ -78,7 +64,7 @@ fn counts_row(view: View, columns: usize) -> Row {
     Row { cells: Vec::new(), lines }
 }
 
-fn item_row(view: View, kind: &str, item: &Item) -> Row {
+fn item_row(view: View, kind: Kind, item: &Item) -> Row {
     let ((glyph, style), note): (Mark, _) = match (item.reason().filter(|_| !item.is_active()), item.health()) {
         (Some(reason), _) => (("○", FAINT), reason),
         (_, Some(Health::Failed)) => (("✖", BAD), "failed to connect"),
@@ -86,7 +72,7 @@ fn item_row(view: View, kind: &str, item: &Item) -> Row {
         (_, Some(Health::Connected)) => (("✔", GOOD), "connected"),
         _ => (("•", FAINT), item.description().unwrap_or_default()),
     };
-    let kind = vec![span(format!("{glyph} "), style), span(kind.trim_end_matches(" server"), FAINT)];
+    let kind = vec![span(format!("{glyph} "), style), span(kind.short_name(), FAINT)];
     Row::of([
         kind,
         cell(item.name(), if item.is_active() { PLAIN } else { FAINT }),

@@ -46,7 +46,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::Event(event.id), event));
     Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, room.width))
         .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
-        .or_else(why_empty)
+        .when_empty(why_empty)
 }
 
 pub(in crate::tui) fn is_shown(view: View, event: &Event) -> bool {

@@ -9,7 +9,7 @@ mod sessions;
 
 pub(super) use cost::{by_model, by_thread};
 pub(super) use hooks::{finding_key, hook_key};
-pub(super) use inventory::{item_key, items};
+pub(super) use inventory::item_key;
 pub(super) use live::{AGENT_COLUMN, COLUMNS as FEED_COLUMNS, event_row, is_shown};
 pub(super) use session_rows::agent_mark;
 
@@ -58,10 +58,10 @@ impl<'a> Rows<'a> {
     }
 
     fn empty(why: impl Into<String>) -> Self {
-        Self::new(&[], Vec::new(), |(): &()| Row::default()).or_else(why)
+        Self::new(&[], Vec::new(), |(): &()| Row::default()).when_empty(why)
     }
 
-    fn or_else(self, why_empty: impl Into<String>) -> Self {
+    fn when_empty(self, why_empty: impl Into<String>) -> Self {
         Self { why_empty: why_empty.into(), ..self }
     }
 
@@ -79,13 +79,14 @@ impl<'a> Rows<'a> {
         if rows == 0 { EXPLANATION_ROWS } else { rows }.min(most)
     }
 
-    fn matching(self, search: &str) -> Self {
+    /// `uncut` has the same rows, with room for all their text.
+    fn matching(self, search: &str, uncut: &Rows) -> Self {
         let search = search.to_lowercase();
         let found = self
             .targets
             .iter()
             .enumerate()
-            .filter(|(index, _)| self.row(*index).text().to_lowercase().contains(&search));
+            .filter(|(index, _)| uncut.row(*index).text().to_lowercase().contains(&search));
         let entries = found.map(|(index, target)| (target.clone(), index)).collect();
         Self::new(self.columns, entries, move |&index| (self.make)(index)).about(self.subject)
     }
@@ -95,24 +96,36 @@ impl Pane {
     pub const ALL: [Self; 5] = [Self::Sessions, Self::Live, Self::Cost, Self::Hooks, Self::Inventory];
 
     pub fn title(self) -> &'static str {
-        ["1 Sessions", "2 Live", "3 Cost", "4 Hooks", "5 Inventory"][self as usize]
+        match self {
+            Self::Sessions => "1 Sessions",
+            Self::Live => "2 Live",
+            Self::Cost => "3 Cost",
+            Self::Hooks => "4 Hooks",
+            Self::Inventory => "5 Inventory",
+        }
     }
 
     /// The lowest gets room first.
     pub fn precedence(self) -> u8 {
-        [0, 1, 3, 2, 4][self as usize]
+        match self {
+            Self::Sessions => 0,
+            Self::Live => 1,
+            Self::Hooks => 2,
+            Self::Cost => 3,
+            Self::Inventory => 4,
+        }
     }
 
     pub fn rows<'a>(self, view: View<'a>, room: Room) -> Rows<'a> {
-        let rows = match self {
+        let within = |room| match self {
             Self::Sessions => sessions::rows(view, room),
             Self::Live => live::rows(view, room),
             Self::Cost => cost::rows(view, room),
             Self::Hooks => hooks::rows(view, room),
             Self::Inventory => inventory::rows(view, room),
         };
-        let list = view.ui.list(self);
-        let rows = if list.search.is_empty() { rows } else { rows.matching(&list.search) };
+        let (list, rows) = (view.ui.list(self), within(room));
+        let rows = if list.search.is_empty() { rows } else { rows.matching(&list.search, &within(Room::ANY)) };
         let position = |wanted: &Target| rows.targets.iter().rposition(|target| target == wanted);
         let default = || match self {
             Self::Sessions => position(&Target::Session(view.ui.session.clone()?)),

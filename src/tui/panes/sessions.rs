@@ -73,7 +73,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         Entry::Warning(warning) => Row::across(vec![span("▲ ", DOUBTFUL), span(view.with_short_paths(warning), PLAIN)]),
     });
     let folders = view.snapshot.config_dirs.iter().map(|folder| view.short_path(folder)).collect::<Vec<_>>().join(", ");
-    rows.or_else(if view.live().reading.has_begun {
+    rows.when_empty(if view.live().progress.has_begun {
         format!("No sessions yet. Watching {folders} for Claude Code.")
     } else {
         format!("Reading {folders}…")
@@ -139,7 +139,7 @@ fn shown_agents(session: &Session, is_wanted: impl Fn(&Agent) -> bool) -> Vec<&A
 }
 
 fn warning(view: View) -> Option<String> {
-    let reading = &view.live().reading;
+    let reading = &view.live().progress;
     let skipped: u64 = reading.skipped_lines.iter().map(|(_, lines)| lines).sum();
     let first = reading
         .warnings

@@ -90,3 +90,38 @@ fn the_timeline_splits_time_between_model_user_tools_and_hooks() {
     assert_eq!(seconds, [21, 30, 20, 4]);
     assert!(text.contains("15:00 → 16:56 · 1m15s, without 1 pause"), "{text}");
 }
+
+#[test]
+fn a_calls_page_agrees_with_its_row() {
+    let home = Home::new();
+    let edit = json!({"file_path": "a.py", "old_string": "a\nb\nc\nd", "new_string": "A\nb\nc\nD\nE"});
+    let login = json!({"user": "dev", "password": "made-up-Zebra99"});
+    home.write(TRANSCRIPT, jsonl([call("1", "Edit", edit), call("2", "mcp__db__login", login)]));
+    let mut screen = Screen::of(home);
+    let feed = screen.press("2z").at(80, 20);
+    assert!(feed.contains("a.py +3 -2") && feed.contains("password=***"), "{feed}");
+    let page = screen.press("⏎").at(80, 20);
+    assert!(page.contains("dev") && page.contains("***") && !page.contains("Zebra"), "{page}");
+}
+
+#[test]
+fn a_search_finds_what_a_narrow_pane_cuts_off() {
+    let mut screen = Screen::of(Home::recorded("hooks"));
+    let text = screen.press("4z/through⏎").at(20, 20);
+    assert!(text.contains('✖') && !text.contains("Nothing matches"), "{text}");
+}
+
+#[test]
+fn the_feed_leaves_the_files_of_long_ended_agents_to_scrolling() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([at(time(100), prompt("line 100 ."))]));
+    let bulk = record("progress", json!({"data": "x".repeat(1 << 20)}));
+    for number in 0..20 {
+        let lines = jsonl([bulk.clone(), at(time(number), prompt(&format!("line {number} .")))]);
+        let file = std::fs::File::open(home.write(&format!("{AGENT}{number}.jsonl"), lines)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(number as u64)).unwrap();
+    }
+    let mut screen = Screen::of(home);
+    assert_eq!(numbers_in(&screen.press("2z").at(60, 30))[0], 4);
+    assert_eq!(numbers_in(&screen.press("g").at(60, 30)), Vec::from_iter((0..20).chain([100])));
+}
