@@ -5,11 +5,28 @@ use std::io::Write;
 use clap::{Args, Command};
 use clap_complete::{Generator, Shell};
 use clap_mangen::Man;
-use clap_mangen::roff::{Roff, roman};
+use clap_mangen::roff::{Roff, bold, roman};
 use color_eyre::Result;
 
 use super::Verdict;
 use super::output::Output;
+
+const ENVIRONMENT: [(&str, &str); 4] = [
+    ("CLAUDE_CONFIG_DIR", "Claude Code's config folder, unless --config-dir is given"),
+    ("COLUMNS", "The width that tables keep to"),
+    ("NO_COLOR", "Turns colour off"),
+    ("VISUAL, EDITOR", "What the key e opens a file in"),
+];
+const FILES: [(&str, &str); 2] = [
+    (
+        "~/.config/cch-top/config.toml",
+        "Alerts, prices and lint options. On macOS, in ~/Library/Application Support/cch-top",
+    ),
+    (
+        "~/.local/share/cch-top/history.db",
+        "Spend and sessions, kept after their transcripts are deleted. On macOS, beside config.toml",
+    ),
+];
 
 #[derive(Args)]
 pub(super) struct Completions {
@@ -37,7 +54,23 @@ pub(super) fn man(program: Command, output: &mut Output) -> Result<Verdict> {
     page.render_options_section(output)?;
     Roff::new().control("SH", ["COMMANDS"]).to_writer(output)?;
     commands(&program, program.get_name(), output)?;
+    terms("KEYS", crate::tui::keys(), output)?;
+    terms("ENVIRONMENT", ENVIRONMENT, output)?;
+    terms("FILES", FILES, output)?;
     Ok(Verdict::Fine)
+}
+
+fn terms(
+    title: &str,
+    entries: impl IntoIterator<Item = (impl Into<String>, &'static str)>,
+    output: &mut Output,
+) -> std::io::Result<()> {
+    let mut section = Roff::new();
+    section.control("SH", [title]);
+    for (term, meaning) in entries {
+        section.control("TP", []).text([bold(term)]).text([roman(meaning)]);
+    }
+    section.to_writer(output)
 }
 
 fn commands(parent: &Command, path: &str, output: &mut Output) -> Result<()> {

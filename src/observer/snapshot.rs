@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use crate::checkup::Checkup;
 use crate::config::Config;
 use crate::report::Recent;
-use crate::session::{Anchor, Event, Feed, FileIndex, Lanes, ReplayScope, Replayed, Section, Session};
+use crate::session::{Anchor, Event, Feed, FileIndex, Lanes, ReplayScope, Replayed, Section, Session, State};
+use crate::text;
 
 /// Cheap to clone, and never changed once it is published.
 #[derive(Clone, Default)]
@@ -64,6 +65,18 @@ pub(crate) struct Wishes {
 }
 
 impl Live {
+    /// By its folder, and its title too if another session runs there.
+    pub fn name_of(&self, session: &Session) -> String {
+        let folder = session.project_name();
+        let is_namesake = |other: &Arc<Session>| {
+            other.state() != State::Ended && other.id != session.id && other.project_name() == folder
+        };
+        match session.title.as_deref().filter(|_| self.sessions.iter().any(is_namesake)) {
+            Some(title) => format!("{folder} ({})", text::cut(title, 30)),
+            None => folder,
+        }
+    }
+
     pub fn session(&self, id: &str) -> Option<&Arc<Session>> {
         self.sessions.iter().find(|session| session.id == id)
     }

@@ -9,6 +9,11 @@ use crate::text;
 use crate::time::Millis;
 use crate::transcript::{Json, read_small};
 
+/// What a client says that it waits for. It may say other things too.
+pub(super) const PERMISSION: &str = "permission prompt";
+pub(super) const QUESTION: &str = "input needed";
+pub(super) const DIALOG: &str = "dialog open";
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Status {
     Idle,

@@ -2,10 +2,10 @@
 
 use jiff::tz::TimeZone;
 
+use super::client::{DIALOG, PERMISSION, QUESTION};
 use super::hook_run::Outcome;
 use super::live::{Doing, Event, EventKind, OpenCall};
 use super::state::State;
-use super::tool::launches_agent;
 use super::view::{Agent, Session};
 use crate::format;
 use crate::time::Millis;
@@ -14,6 +14,7 @@ impl OpenCall {
     pub fn describe(&self) -> String {
         match self.tool.as_str() {
             "AskUserQuestion" => self.summary.clone(),
+            "ExitPlanMode" => format!("approve the plan {}", self.summary).trim_end().to_owned(),
             tool => format!("{} {}", short_tool_name(tool), self.summary).trim_end().to_owned(),
         }
     }
@@ -29,7 +30,7 @@ impl Doing {
     }
 
     pub fn is_delegating(&self) -> bool {
-        matches!(self, Self::Call(call) if launches_agent(call.tool.as_bytes()))
+        matches!(self, Self::Call(call) if call.launches_agent())
     }
 
     pub fn since(&self) -> Millis {
@@ -43,9 +44,9 @@ impl Session {
     /// What it waits for, in a word.
     pub fn short_reason(&self) -> Option<&str> {
         self.standing.waiting_for.as_deref().map(|reason| match reason {
-            "permission prompt" => "permission",
-            "input needed" => "question",
-            "dialog open" => "dialog",
+            PERMISSION => "permission",
+            QUESTION => "question",
+            DIALOG => "dialog",
             other => other,
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::client::{Client, Status};
+use super::client::{Client, QUESTION, Status};
 use super::outline::{Outline, Phase};
 use super::process::Liveness;
 use crate::time::{MINUTE, Millis};
@@ -75,8 +75,7 @@ impl Standing {
             }
             _ => None,
         });
-        let waiting_for =
-            told.filter(|_| is_mid_turn).or((phase == Some(Phase::Asking)).then(|| "input needed".to_owned()));
+        let waiting_for = told.filter(|_| is_mid_turn).or((phase == Some(Phase::Asking)).then(|| QUESTION.to_owned()));
         let state = match () {
             () if outline.is_closed == Some(true) || silence > SILENT_END => State::Ended,
             () if waiting_for.is_some() => State::Waiting,

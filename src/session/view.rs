@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::client::{Client, Status};
+use super::client::{Client, DIALOG, Status};
 use super::digest::Past;
 use super::live::{Activities, Activity, Doing, OpenCall};
 use super::outline::{AgentState, LinkedAgent, Phase, Progress, ThreadOutline};
@@ -156,6 +156,19 @@ impl Session {
         matches!(self.past.outline.main.phase, Some((_, Phase::Interrupted)))
     }
 
+    pub fn is_mid_turn(&self) -> bool {
+        matches!(self.past.outline.main.phase, Some((_, Phase::Working | Phase::Asking)))
+    }
+
+    /// Whether it is this thread's call that awaits the user.
+    pub fn is_asking(&self, agent: Option<&String>) -> bool {
+        self.awaited.as_ref().is_some_and(|(asker, _)| asker.as_ref() == agent)
+    }
+
+    pub fn is_in_dialog(&self) -> bool {
+        self.standing.waiting_for.as_deref() == Some(DIALOG)
+    }
+
     pub fn state(&self) -> State {
         self.standing.state
     }
@@ -249,7 +262,10 @@ fn awaited_call(activities: &Activities, agents: &[Agent], standing: &Standing) 
     let has_ended = |id: &String| agents.iter().any(|agent| agent.id == *id && agent.state != AgentState::Running);
     (activities.iter().filter(|(agent, _)| !agent.as_ref().is_some_and(has_ended)))
         .filter_map(|(agent, activity)| Some((agent, activity.awaited_call(waiting_for)?)))
-        .max_by_key(|(_, call)| (standing.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since))
+        // A launch stays open while its agent works, so it is the one that waits only if nothing else can be.
+        .max_by_key(|(_, call)| {
+            (!call.launches_agent(), standing.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
+        })
         .map(|(agent, call)| (agent.clone(), call.clone()))
 }
 

@@ -9,10 +9,12 @@ use super::view::View;
 use crate::cost::Money;
 use crate::format;
 use crate::lint::Severity;
-use crate::session::State;
+use crate::session::{Session, State};
+use crate::text;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Wording {
+    WithFolder,
     Full,
     Short,
     Bare,
@@ -24,7 +26,10 @@ pub(super) fn header(view: View, columns: usize) -> Cell {
     let fits = |parts: &Vec<(u8, Cell)>| {
         parts.iter().filter(|(rank, _)| *rank == 0).map(|(_, part)| width(part) + 2).sum::<usize>() <= columns + 2
     };
-    let parts = [Wording::Full, Wording::Short].into_iter().map(|wording| header_parts(view, wording)).find(fits);
+    let parts = [Wording::WithFolder, Wording::Full, Wording::Short]
+        .into_iter()
+        .map(|wording| header_parts(view, wording))
+        .find(fits);
     [cell(" ", PLAIN), fit_parts(parts.unwrap_or_else(|| header_parts(view, Wording::Bare)), "  ", columns)].concat()
 }
 
@@ -40,21 +45,27 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         (_, 1) => " needs you",
         _ => " need you",
     };
-    let label = |word: &str| span(if wording == Wording::Full { word } else { "" }, FAINT);
+    let label = |word: &str| span(if wording <= Wording::Full { word } else { "" }, FAINT);
     let today = if live.progress.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
     let rate = recent.burn.as_ref().map(|burn| cell(format!("{}/h", format::money(burn.per_hour)), PLAIN));
     let has_pulse = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
     let rate = rate.filter(|_| has_pulse);
 
     let found = |severity| view.checkup().map(|checkup| checkup.count(severity));
-    let errors = match found(Severity::Error) {
+    let mut warnings = found(Severity::Warning)
+        .filter(|&warnings| warnings > 0)
+        .map(|warnings| span(format!("▲ {warnings}"), DOUBTFUL));
+    let worst = match found(Severity::Error) {
         None => span("…", FAINT),
-        Some(0) => span("✔", GOOD),
+        Some(0) => warnings.take().unwrap_or(span("✔", GOOD)),
         Some(errors) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
     };
-    let warnings = found(Severity::Warning)
-        .filter(|&warnings| warnings > 0)
-        .map(|warnings| cell(format!("▲ {warnings}"), DOUBTFUL));
+    // The other figures cover every session, and this one a single folder.
+    let is_elsewhere = |selected: &&Session| {
+        live.sessions.iter().any(|other| other.state() != State::Ended && other.cwd != selected.cwd)
+    };
+    let folder = view.session().filter(is_elsewhere).filter(|_| wording == Wording::WithFolder);
+    let folder = folder.map(|session| text::cut(&session.project_name(), 12).to_string() + " ").unwrap_or_default();
     let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
     let alerts = &view.snapshot.config.alerts;
     let is_over_budget = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)]
@@ -77,8 +88,8 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         (2, if is_over_budget { cell("▲ over budget", BAD) } else { Vec::new() }),
         (5, rate.unwrap_or_default()),
         (8, if has_pulse { cell(marks::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
-        (0, vec![label("hooks "), errors]),
-        (4, warnings.unwrap_or_default()),
+        (0, vec![label(&folder), label("hooks "), worst]),
+        (4, warnings.into_iter().collect()),
         (1, live.progress.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
         (2, if skipped > 0 { cell(format!("{skipped} skipped"), DOUBTFUL) } else { Vec::new() }),
     ]

@@ -135,8 +135,12 @@ fn first_row(ui: &Ui, pane: Pane, rows: &Rows, height: usize) -> usize {
     let list = ui.list(pane);
     let from = |top| table::scroll(top, rows.selected, rows.targets.len(), height, |index| rows.row(index).height());
     let held = list.top_target.as_ref().and_then(|held| rows.targets.iter().position(|target| target == held));
-    // Those who need you are at the top, and only the user scrolls them away.
-    if pane == Pane::Sessions && (list.selected.is_none() || from(0) == 0) { 0 } else { from(held.unwrap_or(list.top)) }
+    // Those who need you, and what is broken, are at the top, and only the user scrolls them away.
+    match pane {
+        Pane::Sessions if list.selected.is_none() || from(0) == 0 => 0,
+        Pane::Hooks if ui.focus != pane => 0,
+        _ => from(held.unwrap_or(list.top)),
+    }
 }
 
 fn draw_page(screen: &mut Buffer, scene: Scene, ui: &mut Ui, area: Rect) {

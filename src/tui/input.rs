@@ -26,7 +26,7 @@ pub(super) enum Effect {
 impl Ui {
     pub(super) fn press(&mut self, key: KeyEvent, scene: Scene) -> Option<Effect> {
         self.message = None;
-        if self.is_typing && self.type_search(key) {
+        if self.is_typing && self.type_search(key, scene) {
             return None;
         }
         self.act(action_of(key)?, scene).unwrap_or_else(|why_not| {
@@ -61,7 +61,8 @@ impl Ui {
             Action::Move(motion) => self.go(motion, scene),
             Action::Open => self.open(scene),
             Action::Back => self.back(),
-            Action::Search => self.is_typing = self.pages.is_empty(),
+            Action::Search if self.pages.is_empty() => self.is_typing = true,
+            Action::Search => return Err("Search works in a pane: press esc first."),
             Action::Toggle(toggle) => self.flip(toggle),
             Action::Pause => self.pause(scene),
             Action::Follow => {
@@ -96,12 +97,17 @@ impl Ui {
     }
 
     /// Whether the key was part of the search. Arrows still move, so that a match can be picked while typing.
-    fn type_search(&mut self, key: KeyEvent) -> bool {
+    fn type_search(&mut self, key: KeyEvent, scene: Scene) -> bool {
         let search = &mut self.lists[self.focus as usize].search;
         match key.code {
             KeyCode::Char(letter) if !key.modifiers.contains(KeyModifiers::CONTROL) => search.push(letter),
             KeyCode::Backspace => self.is_typing = search.pop().is_some(),
-            KeyCode::Enter => self.is_typing = false,
+            KeyCode::Enter => {
+                self.is_typing = false;
+                // The other panes follow the selected session, which the search may have hidden.
+                let found = View { scene, ui: self }.selection().filter(|_| self.focus == Pane::Sessions);
+                found.into_iter().for_each(|found| self.select(found, scene));
+            }
             KeyCode::Esc => (*search, self.is_typing) = (String::new(), false),
             _ => return false,
         }
@@ -210,7 +216,7 @@ impl Ui {
     fn open(&mut self, scene: Scene) {
         let view = View { scene, ui: self };
         let Some(target) = view.selection().filter(|_| self.pages.is_empty()) else { return };
-        if target == Target::EndedSessions {
+        if matches!(target, Target::EndedSessions | Target::EarlierAgents) {
             return self.flip(Toggle::EndedSessions);
         }
         let event = view.event(&target);

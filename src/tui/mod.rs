@@ -31,6 +31,11 @@ use view::Scene;
 use crate::observer::{self, Inputs};
 use crate::time::Millis;
 
+/// Each binding's keys, and what they do.
+pub(crate) fn keys() -> impl Iterator<Item = (String, &'static str)> {
+    keymap::BINDINGS.iter().map(|binding| (binding.keys.join(" "), binding.help))
+}
+
 /// One finished frame, as lines of text.
 pub(crate) fn frame_once(inputs: Inputs, now: Millis, (width, height): (u16, u16), theme: Theme) -> Vec<String> {
     let (zone, home, mut ui) = (inputs.zone.clone(), inputs.places.home().to_owned(), Ui::default());

@@ -71,6 +71,11 @@ impl Lookout {
     }
 
     fn change_of(&mut self, session: &Session, scene: Scene, unseen: &mut HashSet<String>) -> Option<News> {
+        // A menu is open because the user opened it, and the session then goes on as it was.
+        if session.is_in_dialog() {
+            self.unsettled.remove(&session.id);
+            return None;
+        }
         let (state, since) = (session.state(), session.standing.since);
         let is_fresh = since.max(session.last_at) >= Some(self.opened_at);
         // The calls of several agents can wait one after the other, but a guessed start moves with every line.
@@ -96,24 +101,25 @@ impl Lookout {
         if state <= State::Working {
             unseen.remove(&session.id);
         }
-        let (occasion, what) = match state {
+        let (occasion, text) = match state {
             _ if before == present || !is_fresh => return None,
             State::Waiting => {
                 let what = session.action(scene.now, scene.zone).or(session.short_reason().map(str::to_owned));
-                // A menu is open because the user opened it.
-                (
-                    Some(Occasion::Waiting).filter(|_| session.short_reason() != Some("dialog"))?,
-                    format!("needs you: {}", what?),
-                )
+                (Occasion::Waiting, format!("{} needs you: {}", scene.snapshot.live.name_of(session), what?))
             }
             State::Idle | State::Ended if before.0 <= State::Working && !session.was_interrupted() => {
                 unseen.insert(session.id.clone());
-                let verb = if session.has_failed() { "failed" } else { "finished" };
-                (Occasion::Finished, format!("{verb}: {}", session.title.as_deref().unwrap_or("its turn")))
+                let verb = match () {
+                    () if session.has_failed() => "failed",
+                    () if state == State::Ended && session.is_mid_turn() => "was cut off",
+                    () => "finished",
+                };
+                let title = session.title.as_deref().unwrap_or("its turn");
+                (Occasion::Finished, format!("{} {verb}: {title}", session.project_name()))
             }
             _ => return None,
         };
-        Some(News { occasion: Some(occasion), text: format!("{} {what}", session.project_name()) })
+        Some(News { occasion: Some(occasion), text })
     }
 
     fn mark_agents(&mut self, session: &Session, unseen: &mut HashSet<String>) {

@@ -23,6 +23,7 @@ pub(super) enum Target {
         agent: String,
     },
     EndedSessions,
+    EarlierAgents,
     Event(u64),
     /// The row's position, since every row of the Cost pane opens the same page.
     Cost(usize),

@@ -13,4 +13,5 @@ fn each_shell_and_the_man_page_know_the_commands_and_their_flags() {
             assert!(text.contains(word), "{word} in {text}");
         }
     }
+    assert!(home.run(&["man"]).stdout.contains("Lanes: subagents side by side"));
 }

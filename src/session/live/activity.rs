@@ -1,6 +1,7 @@
 //! What one thread is doing right now.
 
 use super::event::{Event, EventKind};
+use crate::session::client::{DIALOG, QUESTION};
 use crate::session::tool::{asks_the_user, launches_agent};
 use crate::time::Millis;
 
@@ -14,6 +15,12 @@ pub(crate) struct OpenCall {
     pub summary: String,
     pub since: Millis,
     is_permitted: bool,
+}
+
+impl OpenCall {
+    pub fn launches_agent(&self) -> bool {
+        launches_agent(self.tool.as_bytes())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,8 +86,7 @@ impl Activity {
     }
 
     pub fn doing(&self) -> Option<Doing> {
-        let call =
-            self.open_calls.iter().find(|call| !launches_agent(call.tool.as_bytes())).or(self.open_calls.first());
+        let call = self.open_calls.iter().find(|call| !call.launches_agent()).or(self.open_calls.first());
         call.cloned().map(Doing::Call).or(self.request.map(|(since, attempt)| Doing::Thinking { since, attempt }))
     }
 
@@ -88,9 +94,9 @@ impl Activity {
     pub fn awaited_call(&self, waiting_for: &str) -> Option<&OpenCall> {
         let mut calls = self.open_calls.iter();
         match waiting_for {
-            "dialog open" => None,
-            "input needed" => calls.find(|call| asks_the_user(call.tool.as_bytes()) || call.tool.starts_with("mcp__")),
-            _ => calls.find(|call| !call.is_permitted && !launches_agent(call.tool.as_bytes())),
+            DIALOG => None,
+            QUESTION => calls.find(|call| asks_the_user(call.tool.as_bytes()) || call.tool.starts_with("mcp__")),
+            _ => calls.filter(|call| !call.is_permitted).min_by_key(|call| call.launches_agent()),
         }
     }
 }

@@ -57,9 +57,9 @@ impl Track {
             EventKind::Request => (ongoing, Spent::Model),
             EventKind::Thinking | EventKind::Retry => (Spent::Model, Spent::Model),
             EventKind::Reply | EventKind::Error => (Spent::Model, Spent::Idle),
-            EventKind::ToolCall { tool, .. } => (Spent::Model, spent_on(tool)),
+            EventKind::ToolCall { tool, .. } => (Spent::Model, Spent::on(tool)),
             EventKind::Permitted { .. } if gap >= SECOND => (Spent::Waiting, self.ongoing),
-            EventKind::ToolResult { tool, .. } => (tool.as_deref().map_or(Spent::Tools, spent_on), Spent::Model),
+            EventKind::ToolResult { tool, .. } => (tool.as_deref().map_or(Spent::Tools, Spent::on), Spent::Model),
             EventKind::TaskEnd { .. } if ongoing == Spent::Idle && gap <= SILENT_WORK => (Spent::Agents, Spent::Model),
             EventKind::Interruption | EventKind::TurnEnd => (ongoing, Spent::Idle),
             _ => (ongoing, ongoing),
@@ -101,11 +101,13 @@ impl Track {
     }
 }
 
-fn spent_on(tool: &str) -> Spent {
-    match tool.as_bytes() {
-        tool if launches_agent(tool) => Spent::Agents,
-        tool if asks_the_user(tool) => Spent::Waiting,
-        _ => Spent::Tools,
+impl Spent {
+    pub fn on(tool: &str) -> Self {
+        match tool.as_bytes() {
+            tool if launches_agent(tool) => Spent::Agents,
+            tool if asks_the_user(tool) => Spent::Waiting,
+            _ => Spent::Tools,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) fn finding(page: &mut Page, view: View, checkup: &Checkup, finding: &
     page.text(finding.help(), PLAIN);
     page.gap();
     page.text(&place(view, finding.location()), FAINT);
-    if let Some((line, marked)) = finding.location().shown_line() {
+    if let Some((line, marked)) = finding.location().shown_line().filter(|(line, _)| line.trim() != "{") {
         let start = line.floor_char_boundary(marked.start);
         let before = line[..start].trim_start();
         // The marked part matters most, so a long start gives way.
@@ -90,7 +90,7 @@ fn runs(page: &mut Page, view: View, checkup: &Checkup, index: usize) {
         "last error",
         runs.last_failure.as_ref().map(|run| {
             format!(
-                "{} {}\n{}",
+                "{} ({})\n{}",
                 run.outcome.name(),
                 format::ago(run.time, view.now),
                 runs.last_error.as_deref().unwrap_or_default()

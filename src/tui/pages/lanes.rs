@@ -7,12 +7,13 @@ use crate::format;
 use crate::session::{Agent, AgentState, EventKind, Session, State};
 use crate::text;
 use crate::time::{MINUTE, Millis};
-use crate::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, agent_mark, event_row, is_shown};
+use crate::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, TIME_COLUMN, agent_mark, event_row, is_shown};
 use crate::tui::table::{self, Cell, cell};
 use crate::tui::theme::{FAINT, PLAIN, STRONG, span};
 use crate::tui::view::View;
 
 const NARROWEST: usize = 30;
+const TIMES_FROM: usize = 46;
 const GUTTER: &str = " │ ";
 /// A heading and one line.
 const LOWEST: usize = 2;
@@ -65,6 +66,7 @@ fn lane(view: View, session: &Session, agent: &Agent, width: usize, height: usiz
         .rev()
         .take(height - 1)
         .map(|event| event_row(view, session, event, width).without(AGENT_COLUMN))
+        .map(|row| if width < TIMES_FROM { row.without(TIME_COLUMN) } else { row })
         .collect();
     rows.reverse();
     let lines = table::lay_out(FEED_COLUMNS, rows, width).into_iter().flatten().map(|Line { spans, .. }| spans);

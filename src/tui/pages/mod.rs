@@ -45,7 +45,7 @@ fn write(page: &mut Page, view: View, open: &OpenPage, height: usize) -> Option<
         Target::Timeline => timeline::write(page, view),
         Target::Warnings => warnings(page, view),
         Target::Help => help::write(page, view),
-        Target::EndedSessions => return None,
+        Target::EndedSessions | Target::EarlierAgents => return None,
     }
     Some(())
 }

@@ -61,7 +61,10 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
     );
     let length = agent.duration(view.now).map(|length| format!(", {}", format::duration(length))).unwrap_or_default();
     page.field("state", Some(format!("{}{length}", agent.state.name())));
-    page.field("now", agent.work.doing.as_ref().map(Doing::describe));
+    page.field(
+        if session.is_asking(Some(&agent.id)) { "asks you" } else { "now" },
+        agent.work.doing.as_ref().map(Doing::describe),
+    );
     page.field("started by", Some(session.thread_label(agent.parent.as_deref())));
     work(page, &agent.work);
     page.field(

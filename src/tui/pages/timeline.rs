@@ -3,7 +3,7 @@
 use super::Page;
 use crate::columns::{Column, Fit};
 use crate::format;
-use crate::session::{AgentState, ReplayScope, Session, Spent, State, Stretch, Track, Work, tree_branches};
+use crate::session::{AgentState, Doing, ReplayScope, Session, Spent, State, Stretch, Track, Work, tree_branches};
 use crate::time::{MINUTE, Millis};
 use crate::tui::marks;
 use crate::tui::panes::agent_mark;
@@ -42,7 +42,7 @@ struct Thread<'a> {
 pub(super) fn write(page: &mut Page, view: View) {
     page.title = "Timeline".to_owned();
     let Some(session) = view.session() else { return page.text("It shows here once a session starts.", FAINT) };
-    page.title += &format!(" · {}", session.project_name());
+    page.title += &format!(" · {}", view.live().name_of(session));
     let Some(threads) = threads(view, session) else { return page.text("Reading…", FAINT) };
     let axis = Axis::of(threads.iter().flat_map(|thread| &thread.track.stretches));
     let (Some(&(start, ..)), Some(&(_, end, _))) = (axis.0.first(), axis.0.last()) else {
@@ -77,17 +77,23 @@ pub(super) fn write(page: &mut Page, view: View) {
 
 fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
     let replayed = view.replayed(&ReplayScope { session: session.id.clone(), agents: Vec::new() })?;
-    let track = |agent: Option<&String>, is_running: bool| {
+    let track = |agent: Option<&String>, work: &Work, is_running: bool| {
         let mut track = replayed.timeline.get(&agent.cloned()).map(|track| (**track).clone()).unwrap_or_default();
-        let is_asking = session.awaited.as_ref().is_some_and(|(asker, _)| asker.as_ref() == agent);
         if is_running && replayed.is_caught_up {
-            track.extend_to(view.now, if is_asking { Spent::Waiting } else { track.ongoing });
+            // After one result of several, the last line alone would suggest that the model is at work.
+            let spent = match &work.doing {
+                _ if session.is_asking(agent) => Spent::Waiting,
+                Some(Doing::Call(call)) => Spent::on(&call.tool),
+                _ => track.ongoing,
+            };
+            track.extend_to(view.now, spent);
         }
         track
     };
     let (glyph, style) = marks::of_session(session.state());
     let name = vec![span(format!("{glyph} "), style), span("main", STRONG)];
-    let main = Thread { name, track: track(None, session.state() <= State::Working), work: &session.main };
+    let main =
+        Thread { name, track: track(None, &session.main, session.state() <= State::Working), work: &session.main };
     let agents = session.agents.iter().zip(tree_branches(&session.agents)).map(|(agent, branch)| {
         let (glyph, style) = agent_mark(session, agent);
         let name = vec![
@@ -96,7 +102,11 @@ fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
             span(&agent.label, PLAIN),
             span(format!(" {}", agent.description.as_deref().unwrap_or_default()), FAINT),
         ];
-        Thread { name, track: track(Some(&agent.id), agent.state == AgentState::Running), work: &agent.work }
+        Thread {
+            name,
+            track: track(Some(&agent.id), &agent.work, agent.state == AgentState::Running),
+            work: &agent.work,
+        }
     });
     Some([main].into_iter().chain(agents).collect())
 }

@@ -20,6 +20,7 @@ pub(in crate::tui) const COLUMNS: &[Column] = &[
     Column::new("ending", Fit::Number, 2),
 ];
 
+pub(in crate::tui) const TIME_COLUMN: usize = 0;
 pub(in crate::tui) const AGENT_COLUMN: usize = 1;
 
 pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
@@ -37,7 +38,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     let notes = [
         view.ui.paused_at.as_ref().map(|_| "paused".to_owned()),
         view.ui.narrowed.as_deref().map(|agent| format!("only {}", session.thread_label(Some(agent)))),
-        Some(session.project_name()),
+        Some(view.live().name_of(session)),
         (!view.ui.shows(Toggle::Tools)).then(|| "no tools".to_owned()),
         (!view.ui.shows(Toggle::Hooks)).then(|| "no hooks".to_owned()),
         is_reading.then(|| "reading…".to_owned()),

@@ -10,7 +10,7 @@ mod sessions;
 pub(super) use cost::{by_model, by_thread};
 pub(super) use hooks::{finding_key, hook_key};
 pub(super) use inventory::item_key;
-pub(super) use live::{AGENT_COLUMN, COLUMNS as FEED_COLUMNS, event_row, is_shown};
+pub(super) use live::{AGENT_COLUMN, COLUMNS as FEED_COLUMNS, TIME_COLUMN, event_row, is_shown};
 pub(super) use session_rows::agent_mark;
 
 use super::state::Target;

@@ -77,8 +77,7 @@ pub(super) fn doing_cell(view: View, doing: &Doing) -> Cell {
 }
 
 pub(in crate::tui) fn agent_mark(session: &Session, agent: &Agent) -> Mark {
-    let is_asking = session.awaited.as_ref().is_some_and(|(asker, _)| asker.as_ref() == Some(&agent.id));
-    if is_asking { marks::of_session(State::Waiting) } else { marks::of_agent(agent.state) }
+    if session.is_asking(Some(&agent.id)) { marks::of_session(State::Waiting) } else { marks::of_agent(agent.state) }
 }
 
 pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &str) -> Row {

@@ -10,7 +10,7 @@ use crate::text;
 use crate::time::{MINUTE, Millis};
 use crate::tui::keymap::Toggle;
 use crate::tui::state::Target;
-use crate::tui::table::{Cell, Row, cell, wrapped};
+use crate::tui::table::{Cell, Row, cell, cut, wrapped};
 use crate::tui::theme::{DOUBTFUL, FAINT, PLAIN, span};
 use crate::tui::view::View;
 
@@ -23,16 +23,20 @@ const COLUMNS: &[Column] = &[
     Column::new("cost", Fit::Number, 0),
 ];
 /// In a narrower pane, the action gets a line of its own.
-const ACTION_COLUMN_FROM: usize = 76;
+const ACTION_COLUMN_FROM: usize = 72;
 /// How long what has ended stays in view before it is folded away.
 const LINGER: Millis = 10 * MINUTE;
 /// For what a session asks, which matters more than anything else on the screen.
 const REQUEST_LINES: usize = 2;
+const WARNING_LINES: usize = 3;
+/// More would push the agents that still work, and other sessions, out of view.
+const MOST_ENDED_AGENTS: usize = 8;
 
 enum Entry<'a> {
     Session(&'a Session),
     Agent(&'a Session, &'a Agent, String),
     Fold { count: usize, is_open: bool },
+    EarlierAgents(usize),
     Warning(String),
 }
 
@@ -65,12 +69,26 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         Entry::Session(session) => place(session_row(view, session), action(view, entry), "  ", *has_second_line),
         Entry::Agent(session, agent, branch) => {
             let trunk = format!("  {}  ", branch.replace('├', "│").replace('└', " "));
-            place(agent_row(view, session, agent, branch), action(view, entry), &trunk, *has_second_line)
+            let (mut row, action) = (agent_row(view, session, agent, branch), action(view, entry));
+            if room.width < ACTION_COLUMN_FROM && !has_second_line && !action.is_empty() {
+                // With no line to spare, what it does now takes room from what it is for.
+                let purpose =
+                    row.cells[0].pop().filter(|_| room.width >= 54).map(|part| cut(vec![part], room.width / 4));
+                row.cells[0].extend([purpose.unwrap_or_default(), cell(" ", PLAIN), action].concat());
+                return row;
+            }
+            place(row, action, &trunk, *has_second_line)
         }
         Entry::Fold { count, is_open } => {
             Row::across(cell(format!("{} {count} ended", if *is_open { "▾" } else { "▸" }), FAINT))
         }
-        Entry::Warning(warning) => Row::across(vec![span("▲ ", DOUBTFUL), span(view.with_short_paths(warning), PLAIN)]),
+        Entry::EarlierAgents(count) => {
+            Row::across(cell(format!("  ▸ {}", text::count(*count, "earlier agent")), FAINT))
+        }
+        Entry::Warning(warning) => {
+            let warning = vec![span("▲ ", DOUBTFUL), span(view.with_short_paths(warning), PLAIN)];
+            Row { cells: Vec::new(), lines: wrapped(warning, room.width, WARNING_LINES) }
+        }
     });
     let folders = view.snapshot.config_dirs.iter().map(|folder| view.short_path(folder)).collect::<Vec<_>>().join(", ");
     rows.when_empty(if view.live().progress.has_begun {
@@ -92,7 +110,7 @@ fn action(view: View, entry: &Entry) -> Cell {
     match entry {
         Entry::Session(session) => session_action(view, session),
         Entry::Agent(_, agent, _) => agent.work.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default(),
-        Entry::Fold { .. } | Entry::Warning(_) => Vec::new(),
+        Entry::Fold { .. } | Entry::EarlierAgents(_) | Entry::Warning(_) => Vec::new(),
     }
 }
 
@@ -109,9 +127,18 @@ fn entries(view: View<'_>) -> Vec<(Target, Entry<'_>)> {
         .then_some((Target::EndedSessions, Entry::Fold { count: ended.len(), is_open }));
     ended.retain(|session| is_open || fold.is_none() || is_selected(session));
 
+    let picked = &view.ui.list(Pane::Sessions).selected;
     let with_agents = |session| {
         let session: &Session = session;
-        let agents = shown_agents(session, |agent| is_selected(session) || agent.state == AgentState::Running);
+        let folds = is_selected(session) && session.state() != State::Ended && !is_open;
+        let shown_since = folds.then(|| latest_ends(session)).flatten();
+        let is_picked = |agent: &Agent| matches!(picked, Some(Target::Agent { agent: id, .. }) if *id == agent.id);
+        let agents = shown_agents(session, |agent| {
+            agent.state == AgentState::Running
+                || is_selected(session) && (agent.last_at >= shown_since || is_picked(agent))
+        });
+        let earlier = Some(session.agents.len() - agents.len()).filter(|&count| folds && count > 0);
+        let earlier = earlier.map(|count| (Target::EarlierAgents, Entry::EarlierAgents(count)));
         let branches = tree_branches(agents.iter().copied());
         let below = agents.into_iter().zip(branches).map(move |(agent, branch)| {
             (
@@ -119,10 +146,18 @@ fn entries(view: View<'_>) -> Vec<(Target, Entry<'_>)> {
                 Entry::Agent(session, agent, branch),
             )
         });
-        [(Target::Session(session.id.clone()), Entry::Session(session))].into_iter().chain(below)
+        [(Target::Session(session.id.clone()), Entry::Session(session))].into_iter().chain(earlier).chain(below)
     };
     let (current, ended) = (current.into_iter().flat_map(with_agents), ended.into_iter().flat_map(with_agents));
     current.chain(warning(view).map(|text| (Target::Warnings, Entry::Warning(text)))).chain(fold).chain(ended).collect()
+}
+
+/// From when on ended agents are shown, if there are too many for all.
+fn latest_ends(session: &Session) -> Option<Millis> {
+    let ended = session.agents.iter().filter(|agent| agent.state != AgentState::Running);
+    let mut ends: Vec<_> = ended.map(|agent| agent.last_at).collect();
+    ends.sort_unstable();
+    ends[ends.len().checked_sub(MOST_ENDED_AGENTS).filter(|&earlier| earlier > 0)?]
 }
 
 /// With the agents above them, so that the tree holds together.

@@ -1,6 +1,7 @@
 //! The interface without a terminal: keys go in, and screens come out as text.
 
 mod feed;
+mod glance;
 mod news;
 mod screens;
 

@@ -94,3 +94,28 @@ fn a_clock_that_jumps_loses_no_news_no_line_and_no_dollar() {
     let text = screen.at(100, 24);
     assert!(text.contains("today $1.00") && text.contains("session $3.00") && !text.contains("needs you"), "{text}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_menu_is_no_news_and_a_launch_that_awaits_permission_is_named() {
+    let mut screen = Screen::of(Home::new());
+    let mut lookout = Lookout::new(screen.now);
+    let mut after = |status: &str, reason: Option<&str>, lines: &[Value]| {
+        let state =
+            json!({"pid": std::process::id(), "sessionId": SESSION, "cwd": "/shop", "statusUpdatedAt": screen.now});
+        screen.home.write(
+            "~/.claude/sessions/1.json",
+            with(state, json!({"status": status, "waitingFor": reason})).to_string(),
+        );
+        screen.news_of(&mut lookout, lines.to_vec())
+    };
+    for _ in 0..2 {
+        assert_eq!(after("waiting", Some("dialog open"), &[]), [""; 0]);
+        assert_eq!(after("idle", None, &[]), [""; 0]);
+    }
+    let launch = [prompt("Mend it"), call("1", "Agent", json!({"description": "Map the code"}))];
+    assert_eq!(after("waiting", Some("permission prompt"), &launch), ["shop needs you: Agent Map the code"]);
+    let closed = record("cost-state", json!({}));
+    std::fs::remove_file(screen.home.path("~/.claude/sessions/1.json")).unwrap();
+    assert_eq!(screen.news_of(&mut lookout, [closed]), ["shop was cut off: Mend it"]);
+}
