@@ -1,5 +1,6 @@
 //! Finds and hides literal secrets. References such as `$TOKEN` are not secrets, and stay.
 
+mod files;
 mod scan;
 mod shape;
 #[cfg(test)]
@@ -9,10 +10,13 @@ mod url;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use files::holds_credentials;
 use serde_json::Value;
 
 /// What stands in for a secret.
 pub const MASK: &str = "***";
+/// Each secret whose repeats are hidden costs a search of the text.
+const MOST_SOUGHT: usize = 32;
 
 /// Where a text holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +34,19 @@ pub enum Confidence {
 
 /// The text with each literal secret replaced by [`MASK`]. Masking twice changes nothing more.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let secrets = find(text);
+    mask_output(text, "")
+}
+
+/// Also hides the secrets of `command`, which its output may repeat with nothing to announce them.
+pub fn mask_output<'a>(text: &'a str, command: &str) -> Cow<'a, str> {
+    let mut secrets = find(text);
+    let of_command = find(command).into_iter().map(|secret| &command[secret.span]);
+    let values = of_command.chain(secrets.iter().map(|secret| &text[secret.span.clone()]));
+    let distinctive = values.flat_map(|value| value.split('/')).filter(|part| shape::is_distinctive(part));
+    let sought: indexmap::IndexSet<_> = distinctive.collect();
+    let repeats = sought.into_iter().take(MOST_SOUGHT).flat_map(|value| text.match_indices(value));
+    secrets.extend(repeats.map(|(at, value)| Secret { span: at..at + value.len(), confidence: Confidence::Possible }));
+    let secrets = merged(secrets);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
@@ -46,7 +62,10 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// The secrets of a text, in order and without overlap.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut found = scan::secrets(text);
+    merged(scan::secrets(text))
+}
+
+fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| secret.span.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.span.start <= earlier.span.end;

@@ -14,9 +14,13 @@ pub fn secrets(text: &str) -> Vec<Secret> {
         let start = at + offset;
         let word = start..run_end(text, start, is_word_byte);
         at = word.end;
-        if text[at..].starts_with("://") {
-            url::secrets(text, &text[word], at + 3, &mut found);
-        } else if let Some(secret) = token(text, &word).or_else(|| announced(text, &word)) {
+        // A URL that was taken for a path has lost a slash.
+        if let Some(rest) = text[at..].strip_prefix("://").or(text[at..].strip_prefix(":/")) {
+            url::secrets(text, &text[word.clone()], text.len() - rest.len(), &mut found);
+        }
+        if !text[at..].starts_with("://")
+            && let Some(secret) = token(text, &word).or_else(|| announced(text, &word)).or_else(|| opaque(text, &word))
+        {
             at = at.max(secret.span.end);
             found.push(secret);
         }
@@ -54,6 +58,20 @@ fn token(text: &str, word: &Range<usize>) -> Option<Secret> {
         return None;
     };
     Some(Secret { confidence: shape::value_confidence(&text[span.clone()], Confidence::Likely), span })
+}
+
+/// A value that no one would make up, under a name that says nothing. One that stands alone must look more random.
+fn opaque(text: &str, word: &Range<usize>) -> Option<Secret> {
+    let value = Some(&text[word.clone()]).filter(|value| shape::is_opaque(value))?;
+    let earlier = &text[text.floor_char_boundary(word.start.saturating_sub(64))..word.start];
+    let label = earlier.trim_end().strip_suffix(':').and_then(|label| label.rsplit([' ', '"', '\'']).next());
+    let is_named =
+        earlier.trim_end_matches(['"', '\'', '\\']).ends_with('=') || label.is_some_and(|it| it.starts_with("X-"));
+    let is_alone = earlier.chars().next_back().is_none_or(|last| last.is_whitespace() || "\"'`".contains(last));
+    (is_named || is_alone && shape::is_random(value)).then(|| Secret {
+        span: word.start..run_end(text, word.end, |byte| is_word_byte(byte) || b"+/=%".contains(&byte)),
+        confidence: Confidence::Possible,
+    })
 }
 
 /// A secret that the word before it announces.

@@ -18,6 +18,8 @@ const SECRET_ENDINGS: &[&str] = &[
 const KEY_QUALIFIERS: &[&str] =
     &["api", "access", "secret", "private", "auth", "license", "signing", "subscription", "master", "encryption"];
 const DOUBTFUL_NAMES: &[&str] = &["key", "auth", "pass", "pwd", "pat", "cookie", "sig", "signature"];
+/// The words of a value that a test suite is given.
+const STAND_INS: &[&str] = &["example", "dummy", "fake", "test", "testing", "dev", "ci", "key", "secret", "token"];
 const PLACEHOLDERS: &[&str] = &["your", "xxxx", "changeme", "placeholder", "redacted", "replace", "...", "…"];
 
 /// How surely a variable, flag, header or key of this name holds a secret.
@@ -67,6 +69,24 @@ pub fn is_long_and_random(value: &str) -> bool {
         && !value.starts_with('-')
 }
 
+/// A UUID, or a long run of letters and digits.
+pub fn is_opaque(value: &str) -> bool {
+    let is_uuid = || value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    value.len() >= 16 && (value.split(['-', '_']).any(|part| part.len() >= 16 && looks_generated(part)) || is_uuid())
+}
+
+/// With more capitals than a name in code has. A digest has none, and the API's ids are no secrets.
+pub fn is_random(value: &str) -> bool {
+    is_long_and_random(value)
+        && value.bytes().filter(u8::is_ascii_uppercase).count() * 5 >= value.len()
+        && !["toolu_", "msg_", "req_"].iter().any(|id| value.starts_with(id))
+}
+
+/// Whether the same characters elsewhere are surely the same secret.
+pub fn is_distinctive(value: &str) -> bool {
+    value.len() >= 12 || value.len() >= 7 && looks_generated(value)
+}
+
 /// Whether the value is written out, rather than named, computed or already masked.
 pub fn is_literal(value: &str) -> bool {
     let refers = value.find('$').is_some_and(|at| {
@@ -84,7 +104,7 @@ pub fn value_confidence(value: &str, by_place: Confidence) -> Confidence {
     let lower = value.to_lowercase();
     let is_example = value.len() < 5
         || value.starts_with('/') && !is_long_and_random(&value.replace('/', ""))
-        || ["example", "dummy"].contains(&lower.as_str())
+        || lower.split(['-', '_']).all(|word| STAND_INS.contains(&word))
         || PLACEHOLDERS.iter().any(|word| lower.starts_with(word) || lower.ends_with(word));
     match by_place {
         _ if is_example => Confidence::Possible,

@@ -43,6 +43,33 @@ fn a_secret_is_hidden_in_each_place_and_reported() {
 }
 
 #[test]
+fn an_opaque_value_is_hidden_under_any_name_but_not_reported() {
+    let (hex, uuid) = ("0a1b".repeat(8), "0a1b0a1b-0a1b-4a1b-8a1b-0a1b0a1b0a1b");
+    for template in
+        ["SHOP=§ run", "run --shop='§'", "-H 'X-Shop: §'", "https://a.example/§/in", "https://a.example?k=§"]
+    {
+        for value in [&hex, uuid] {
+            let text = template.replace('§', value);
+            assert_eq!((&*mask(&text), is_in(&text)), (&*template.replace('§', MASK), false));
+        }
+    }
+    assert_eq!(mask(&format!("notify {0}{0}", fake())), "notify ***");
+    for text in
+        [format!("git show {hex}; cat /tmp/{uuid}"), format!("toolu_{0}{0} decodeUtf8WithLoneSurrogates", fake())]
+    {
+        assert_eq!(mask(&text), text);
+    }
+}
+
+#[test]
+fn a_secret_is_hidden_where_it_is_said_again() {
+    let (command, said) = (format!("deploy --token {}", fake()), format!("refused {}!", fake()));
+    assert_eq!(mask_output(&said, &command), "refused ***!");
+    assert_eq!(mask(&format!("{command} {said}")), "deploy --token *** refused ***!");
+    assert_eq!(mask("--password shop in the shop"), "--password *** in the shop");
+}
+
+#[test]
 fn tokens_are_known_by_their_form() {
     for prefix in ["ghp_", "sk-ant-api03-", "xoxb-", "AKIA", "eyJhbGciOiJI.eyJzdWIi."] {
         assert_eq!(mask(&format!("use {prefix}{} now", fake())), "use *** now");
@@ -71,9 +98,10 @@ fn references_prose_and_code_stay() {
 
 #[test]
 fn a_placeholder_is_hidden_but_not_reported() {
-    for text in ["API_KEY=x", "--token YOUR_TOKEN", "SORT_KEY=created"] {
+    for text in ["API_KEY=x", "--token YOUR_TOKEN", "SORT_KEY=created", "AUTH_SECRET=dummy-secret"] {
         assert!(mask(text).ends_with(MASK) && !is_in(text), "{text}");
     }
+    assert!(!is_in("postgres://postgres:postgres@localhost/test"));
 }
 
 #[test]

@@ -41,7 +41,9 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
     let (user_info, host) = authority.rsplit_once('@').unwrap_or(("", authority));
     match user_info.split_once(':') {
         Some((user, _)) => {
-            report(user.len() + 1..user_info.len(), Confidence::Likely);
+            // As `postgres:postgres@localhost`.
+            let is_stock = user_info[user.len() + 1..] == *user;
+            report(user.len() + 1..user_info.len(), if is_stock { Confidence::Possible } else { Confidence::Likely });
             if shape::is_long_and_random(user) {
                 report(0..user.len(), Confidence::Likely);
             }
@@ -60,9 +62,8 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
     }
     let mut at = authority.len();
     for segment in path.split('/') {
-        // A commit or a digest is all lower case, and no secret.
-        let token = segment.rsplit(':').next().unwrap_or_default();
-        if shape::is_long_and_random(token) && token.contains(|c: char| c.is_ascii_uppercase()) {
+        let is_commit = segment.len() == 40 && segment.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if shape::is_opaque(segment) && !is_commit && !segment.contains(['.', '$']) {
             let span = start + at..start + at + segment.len();
             found.push(Secret { span, confidence: Confidence::Possible });
         }
