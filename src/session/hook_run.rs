@@ -88,6 +88,8 @@ impl<'a> HookRun<'a> {
             Output::Fields(fields) => fields.iter().find_map(|field| field.text()).unwrap_or_default(),
             Output::Text(text) => text.into(),
         };
+        let command = if let Trace::Named(command) = &self.trace { command } else { "" };
+        let output = crate::secret::mask_output(&output, command);
         output.trim_start_matches("Failed with non-blocking status code: ").to_owned()
     }
 
