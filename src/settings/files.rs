@@ -108,10 +108,7 @@ impl Files {
 /// whatever link leads to it.
 pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let target = path.canonicalize()?;
-    let name = target.file_name().unwrap_or_default().to_string_lossy();
-    let is_key =
-        name.ends_with(".key") || name.ends_with(".pem") || target.parent().is_some_and(|dir| dir.ends_with(".ssh"));
-    if name == ".credentials.json" || is_key {
+    if crate::secret::holds_credentials(&target) {
         return Err(io::Error::other("it leads to a credentials file"));
     }
     if !target.metadata()?.is_file() {

@@ -34,7 +34,10 @@ impl Markdown {
         let bytes = files.start_of(path, LARGEST)?;
         let bytes = bytes
             .ok_or_else(|| incomplete(Location::of_file(path), "the file, or what it links to, does not exist"))?;
-        Ok(Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0))
+        let mut markdown = Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0);
+        // A link may lead to any file, whose first line is then not ours to show.
+        markdown.first_line.take_if(|_| !path.canonicalize().is_ok_and(|real| real.extension() == path.extension()));
+        Ok(markdown)
     }
 
     pub fn fields(&self) -> Node<'_> {

@@ -89,11 +89,9 @@ impl Scan<'_> {
             (Some(entries), _) => {
                 (!entries.value.is_object()).then(|| malformed(entries.location(), "`mcpServers` must be an object"))
             }
-            (None, Owner::Scope(_)) => {
-                root.members().next().map(|_| malformed(root.location(), "the file has no `mcpServers`"))
-            }
             // A plugin may leave the wrapper out.
-            (None, Owner::Plugin(_)) => None,
+            (None, Owner::Plugin(_)) if root.members().any(|(_, entry)| names_server(&entry)) => None,
+            (None, _) => root.members().next().map(|_| malformed(root.location(), "the file has no `mcpServers`")),
         });
         let mut servers = read_entries(&wrapped.unwrap_or(root), owner);
         if let Some(fault) = fault {
@@ -105,6 +103,10 @@ impl Scan<'_> {
         }
         servers
     }
+}
+
+fn names_server(entry: &Node<'_>) -> bool {
+    ["command", "url", "type"].iter().any(|key| entry.get(key).is_some())
 }
 
 fn read_entries(entries: &Node<'_>, owner: Owner<'_>) -> Vec<Server> {

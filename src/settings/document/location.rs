@@ -84,8 +84,12 @@ impl Location {
 
     /// The line, sanitised and with secrets masked, and the bytes of it that are meant.
     /// A text that could not be parsed has none, since nothing tells which of its values are secret.
+    /// Nor has a document that is wrong as a whole, since it may be any file that a link leads to.
     pub(crate) fn shown_line(&self) -> Option<(String, Range<usize>)> {
         let Document { text: source, line_starts, value, spans, duplicates, masked, .. } = &*self.document;
+        if self.span == spans.value {
+            return None;
+        }
         let start = line_starts[self.line() - 1];
         let line =
             source[start..].lines().next().filter(|line| line.len() <= LONGEST_SHOWN_LINE && !value.is_null())?;
