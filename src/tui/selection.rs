@@ -55,7 +55,8 @@ impl<'a> View<'a> {
             Target::Item(key) => return Some((self.item(key)?.1.path()?.to_owned(), 1)),
             _ => return None,
         };
-        Some((location.file().to_owned(), location.line()))
+        // Settings given inline are in no file, and an editor would take `--settings` for an option.
+        location.file().is_absolute().then(|| (location.file().to_owned(), location.line()))
     }
 
     pub fn text_to_copy(&self) -> Option<String> {
