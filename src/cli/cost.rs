@@ -6,7 +6,7 @@ use color_eyre::eyre::{ensure, eyre};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::output::Output;
+use super::output::{Output, without_workflow_commands};
 use super::table::Table;
 use super::{Context, Verdict};
 use crate::columns::{Column, Fit};
@@ -209,8 +209,9 @@ fn print_csv(rows: &[Row], output: &mut Output) -> Result<()> {
     Ok(std::io::Write::write_all(output, &table.into_inner()?)?)
 }
 
-/// A spreadsheet runs a cell that starts like a formula.
+/// A spreadsheet runs a cell that starts like a formula, and in many countries takes `;` for the start of one.
 fn inert(cell: &str) -> String {
-    let cell = text::one_line(cell);
-    if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
+    let is_formula = |part: &str| part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+    let quoted = |part: &str| if is_formula(part) { format!("'{part}") } else { part.to_owned() };
+    without_workflow_commands(&text::one_line(cell)).split_inclusive(';').map(quoted).collect()
 }

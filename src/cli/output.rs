@@ -1,10 +1,10 @@
-//! Results go to stdout, and warnings to stderr. Nothing that could steer a terminal gets through either.
+//! Results go to stdout, and warnings to stderr. Nothing that could steer a terminal or a CI runner gets through.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use serde::Serialize;
 
-use crate::text;
+use crate::{secret, text};
 
 pub(super) struct Output(BufWriter<Stdout>);
 
@@ -25,7 +25,12 @@ impl Output {
     }
 
     pub fn line(&mut self, line: &str) -> io::Result<()> {
-        writeln!(self.0, "{}", text::sanitise(line))
+        self.styled(&text::sanitise(line))
+    }
+
+    /// For text whose only escape sequences are our own colours.
+    pub fn styled(&mut self, lines: &str) -> io::Result<()> {
+        writeln!(self.0, "{}", without_workflow_commands(lines))
     }
 
     /// Prose, wrapped between words if there is a width to keep to.
@@ -36,12 +41,22 @@ impl Output {
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
-        writeln!(self.0, "{}", text::escape_in_json(&serde_json::to_string_pretty(value)?))
+        self.serialised(&serde_json::to_string_pretty(value)?)
     }
 
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
-        writeln!(self.0, "{}", text::escape_in_json(&serde_json::to_string(value)?))
+        self.serialised(&serde_json::to_string(value)?)
     }
+
+    fn serialised(&mut self, json: &str) -> io::Result<()> {
+        writeln!(self.0, "{}", text::escape_in_json(json).replace("##[", r"#\u0023["))
+    }
+}
+
+/// GitHub's runner obeys `::` at the start of a line of a job's log, and `##[` anywhere in it.
+pub(super) fn without_workflow_commands(lines: &str) -> String {
+    let broken = |line: &str| line.replacen("::", ": :", usize::from(line.trim_start().starts_with("::")));
+    lines.split_inclusive('\n').map(broken).collect::<String>().replace("##[", "## [")
 }
 
 impl Write for Output {
@@ -60,5 +75,5 @@ pub(super) fn warn(warnings: impl IntoIterator<Item = impl AsRef<str>>) {
 
 /// `eprintln!` would panic on a closed stderr.
 pub(super) fn tell(level: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{level}: {}", text::sanitise(message));
+    let _ = writeln!(io::stderr(), "{level}: {}", without_workflow_commands(&secret::mask(&text::sanitise(message))));
 }

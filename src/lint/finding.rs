@@ -123,7 +123,7 @@ impl Finding {
         self.repeats.iter().map(Self::location)
     }
 
-    pub(crate) fn occurrences(&self) -> impl Iterator<Item = &Self> {
+    pub(crate) fn occurrences(&self) -> impl Iterator<Item = &Self> + Clone {
         [self].into_iter().chain(&self.repeats)
     }
 

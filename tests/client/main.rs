@@ -7,5 +7,6 @@ mod hooks;
 mod lint;
 mod observer;
 mod rig;
+mod trace;
 mod watches;
 mod which;

@@ -10,6 +10,7 @@ mod cost;
 mod hook_events;
 mod hook_runner;
 mod inventory;
+mod leaks;
 mod lint;
 mod lint_code;
 mod lint_commands;

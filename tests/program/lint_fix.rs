@@ -23,11 +23,12 @@ fn a_fix_keeps_the_layout_encoding_mode_and_link() {
         let home = Home::new();
         let real = home.write("~/dotfiles/settings.json", encode(BROKEN));
         fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-        fs::create_dir_all(home.path(".claude")).and_then(|()| symlink(&real, home.path(SETTINGS))).unwrap();
+        home.link("~/.claude/settings.json", "~/dotfiles/settings.json");
         let outcome = home.run(&["lint", "--fix"]);
-        assert_eq!((outcome.code, &*outcome.stderr), (0, "fixed: .claude/settings.json\n"));
+        assert_eq!((outcome.code, &*outcome.stderr), (0, "fixed: ~/.claude/settings.json\n"));
         assert_eq!(fs::read(&real).unwrap(), encode(&mended()));
-        assert!(home.path(SETTINGS).is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+        assert!(home.path("~/.claude/settings.json").is_symlink());
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     }
 }
 

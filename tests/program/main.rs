@@ -3,11 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[cfg(unix)]
+mod cloned;
 mod configuration;
 mod cost;
 #[cfg(unix)]
 mod faults;
 mod hook_tools;
+mod leaks;
 mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 
 pub mod lines;
 pub mod outcomes;
+pub mod planted;
 
 use std::fs;
 use std::io::Write;

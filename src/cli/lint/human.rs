@@ -1,6 +1,6 @@
 //! Findings as source snippets.
 
-use std::io::{self, Write};
+use std::io;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
@@ -17,8 +17,8 @@ pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) ->
     let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
     let renderer = renderer.term_width(output.width().unwrap_or(140));
     for finding in findings {
-        // Not through `Output::line`, which would strip the colours. Each part is sanitised already.
-        writeln!(output, "{}\n", renderer.render(&[report(finding, setup.places())]))?;
+        // Each part is sanitised already.
+        output.styled(&(renderer.render(&[report(finding, setup.places())]) + "\n"))?;
     }
     let counts = [Severity::Error, Severity::Warning, Severity::Notice].map(|severity| {
         text::count(findings.iter().filter(|finding| finding.severity() == severity).count(), severity.as_str())

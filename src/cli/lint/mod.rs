@@ -5,6 +5,7 @@ mod human;
 mod machine;
 mod subject;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use serde_json::json;
 
-use super::output::Output;
+use super::output::{self, Output};
 use super::{Context, Verdict};
 use crate::Setup;
 use crate::checkup::Checkup;
@@ -62,6 +63,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let mut is_fixed_whole = true;
     if arguments.fix || arguments.diff {
         let plan = Plan::new(places, &options, if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe });
+        for (file, reason) in &plan.refused {
+            output::tell("note", &format!("left {} alone: {reason}", places.abbreviate(file)));
+        }
         match arguments.diff {
             true => fix::preview(&plan, places, output)?,
             false => is_fixed_whole = fix::apply(&plan, places),
@@ -89,7 +93,7 @@ fn print(format: Format, findings: &[Finding], setup: &Setup, output: &mut Outpu
         Format::Sarif => output.json(&machine::sarif(findings, &std::env::current_dir()?)),
         Format::Github => {
             let (base, mut all) = (std::env::current_dir()?, findings.iter().flat_map(Finding::occurrences));
-            all.try_for_each(|finding| output.line(&machine::annotation(finding, &base)))
+            all.try_for_each(|finding| writeln!(output, "{}", machine::annotation(finding, &base)))
         }
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Plan {
     pub rewrites: BTreeMap<PathBuf, Rewrite>,
     pub executables: BTreeSet<PathBuf>,
     pub fixes: usize,
+    /// Files that have a fix and may not be changed, each with the reason.
+    pub refused: BTreeMap<PathBuf, &'static str>,
 }
 
 pub(crate) struct Rewrite {
@@ -31,6 +33,10 @@ impl Plan {
             let (setup, known) = (Setup::load_with(places, drafts.collect()), plan.fixes);
             let findings = lint::check(&setup, options);
             let all = findings.iter().flat_map(Finding::occurrences);
+            plan.refused.extend(all.clone().filter_map(|finding| {
+                let file = target_of(finding)?;
+                Some((file.to_owned(), refusal(file, finding.location().file(), &setup)?))
+            }));
             plan.add(all.filter(|finding| safety_of(finding, &setup).is_some_and(|safety| safety <= boldest)));
             if plan.fixes == known {
                 break;
@@ -73,24 +79,41 @@ fn is_json(text: &str) -> bool {
     Document::json(Path::new(""), text.to_owned()).1.is_none()
 }
 
-/// `None` if it has no fix, or the file is not the user's to edit: the organisation's, the client's or a plugin's.
+/// `None` if it has no fix, or one that may not be written.
 pub(crate) fn safety_of(finding: &Finding, setup: &Setup) -> Option<Safety> {
-    let (fix, places) = (finding.fix.as_ref()?, setup.places());
-    let file = match &fix.change {
-        Change::MakeExecutable(script) => script,
+    let file = target_of(finding)?;
+    finding.fix.as_ref().filter(|_| refusal(file, finding.location().file(), setup).is_none()).map(|fix| fix.safety)
+}
+
+/// The file that its fix would change.
+fn target_of(finding: &Finding) -> Option<&Path> {
+    match &finding.fix.as_ref()?.change {
+        Change::MakeExecutable(script) => Some(script),
         Change::Edits(_) => {
-            Some(finding.location().file()).filter(|file| file.extension().is_some_and(|kind| kind == "json"))?
+            Some(finding.location().file()).filter(|file| file.extension().is_some_and(|kind| kind == "json"))
         }
-    };
-    let plugins =
-        setup.inventory().plugins().iter().filter(|_| places.subject().is_none()).filter_map(|plugin| plugin.path());
-    let (plugins_dir, real) = (places.plugins_dir(), file.canonicalize().ok()?);
-    let mut others = [places.managed_dir(), &plugins_dir]
-        .into_iter()
-        .chain(places.state_files().iter().map(PathBuf::as_path))
-        .chain(plugins);
-    let is_others =
-        others.any(|other| file.starts_with(other) || other.canonicalize().is_ok_and(|other| real.starts_with(other)));
-    let is_cached_policy = file == places.config_dir().join("remote-settings.json");
-    (!is_others && !is_cached_policy).then_some(fix.safety)
+    }
+}
+
+/// Why `file` is not the user's to change for a finding in `configuration`.
+fn refusal(file: &Path, configuration: &Path, setup: &Setup) -> Option<&'static str> {
+    let (places, Ok(real)) = (setup.places(), file.canonicalize()) else { return Some("it cannot be found") };
+    let leads_into = |folder: &Path| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    let is_in = |other: &Path| file.starts_with(other) || leads_into(other);
+    let mut plugins = setup.inventory().plugins().iter().filter_map(|plugin| plugin.path());
+
+    // A project may be a stranger's, so neither its links nor its commands lead a fix out of it.
+    let holds_it = |folder: &&Path| places.subject().is_some() || configuration.starts_with(folder);
+    let project = places.project().ancestors().find(holds_it).unwrap_or(places.project());
+    let is_users_own = configuration.starts_with(places.config_dir()) && places.config_dir().starts_with(project);
+
+    if is_in(places.managed_dir()) || file == places.config_dir().join("remote-settings.json") {
+        Some("it is your organisation's")
+    } else if places.state_files().iter().any(|state| is_in(state)) {
+        Some("it is Claude Code's own")
+    } else if is_in(&places.plugins_dir()) || places.subject().is_none() && plugins.any(is_in) {
+        Some("it is a part of an installed plugin")
+    } else {
+        (!is_users_own && !leads_into(project)).then_some("it leads out of the project")
+    }
 }
