@@ -64,6 +64,11 @@ impl<'a> Checked<'a> {
         }
     }
 
+    /// What follows when the client does not hear its refusal.
+    pub fn failure_to_block(&self) -> &'static str {
+        if self.event.guard { "lets the call through" } else { "it blocks nothing" }
+    }
+
     /// Some interpreters exit with 2 when their script is not there.
     pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
         let exits_with_2 = |name: &str| matches!(name, "sh" | "dash" | "." | "uv") || name.starts_with("python");

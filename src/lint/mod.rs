@@ -52,7 +52,7 @@ pub enum UnknownName {
     #[error("`{0}` is not a profile: use default, observability or policy")]
     Profile(String),
     /// No rule has this code or name.
-    #[error("`{0}` is not the code or name of a rule")]
+    #[error("`{0}` is not the code or name of a rule: `cch-top explain` lists them")]
     Rule(String),
 }
 

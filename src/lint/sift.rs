@@ -6,21 +6,9 @@ use std::path::Path;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::rules::{CAUSES, SYMPTOMS};
 use super::{Finding, Severity};
 use crate::Setup;
-
-/// These tell of a symptom, and say nothing more once an error names the cause.
-const SYMPTOMS: &[&str] = &["CCH060", "CCH062"];
-/// One fault gives one finding: an error or warning of the first rule hides the others' about the same hook.
-const CAUSES: &[(&str, &[&str])] = &[
-    ("CCH016", SYMPTOMS),
-    // A handler that is skipped needs no server.
-    ("CCH017", &["CCH018"]),
-    ("CCH049", &["CCH018"]),
-    // These name the option by which a copy disarms, and not what it replaces.
-    ("CCH043", &["CCH026", "CCH050"]),
-    ("CCH050", &["CCH061"]),
-];
 
 pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> {
     if let Some(subject) = setup.places().subject() {
@@ -34,9 +22,9 @@ pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> 
 
 /// The hook, with each rule that has nothing to add about it.
 fn explained_by(cause: &Finding) -> impl Iterator<Item = (usize, &'static str)> {
-    let listed = CAUSES.iter().filter(|(code, _)| *code == cause.code && cause.severity > Severity::Notice);
-    let codes = listed.map(|(_, hidden)| *hidden).chain((cause.severity == Severity::Error).then_some(SYMPTOMS));
-    codes.flatten().filter_map(|code| Some((cause.hook()?, *code)))
+    let listed = CAUSES.iter().filter(|(rule, _)| rule.code == cause.code && cause.severity > Severity::Notice);
+    let rules = listed.map(|(_, hidden)| *hidden).chain((cause.severity == Severity::Error).then_some(SYMPTOMS));
+    rules.flatten().filter_map(|rule| Some((cause.hook()?, rule.code)))
 }
 
 /// A script is checked through the hooks that start it.

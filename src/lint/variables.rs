@@ -34,6 +34,13 @@ impl Variables {
         field.or(["TOOL_INPUT_", "TOOL_ARG_"].iter().any(|start| stem.starts_with(start)).then_some("tool_input"))
     }
 
+    /// The field of the payload that was meant by a key such as `tool_output` or `toolInput`.
+    pub fn field_guessed_as(&self, key: &str) -> Option<&str> {
+        let spelt = |letter: char| letter.is_ascii_uppercase().then_some('_').into_iter().chain([letter]);
+        let key: String = key.chars().flat_map(spelt).collect();
+        self.field_named(&key).or_else(|| self.field_named(&format!("tool_{key}")))
+    }
+
     pub fn field_named(&self, stem: &str) -> Option<&str> {
         let mut fields = self.in_payload.iter();
         fields.find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(stem))).map(|(field, _)| &**field)

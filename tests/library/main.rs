@@ -15,6 +15,7 @@ mod lint;
 mod lint_code;
 mod lint_commands;
 mod lint_guards;
+mod lint_habits;
 mod lint_reach;
 mod lint_structure;
 mod reader;

@@ -63,6 +63,15 @@ fn a_guess_or_a_loss_of_comments_must_be_asked_for() {
 }
 
 #[test]
+fn unsafe_fixes_count_the_safe_ones_and_need_a_flag_that_fixes() {
+    let home = Home::new();
+    home.write(SETTINGS, mended().replace("SessionEnd", "SesionEnd"));
+    home.write(".claude/settings.local.json", "{\"a\": 1,}");
+    assert!(home.run(&["lint"]).stdout.ends_with("`--fix` mends 1.\n`--fix --unsafe-fixes` mends 2.\n"));
+    assert_eq!(home.run(&["lint", "--unsafe-fixes"]).code, 2);
+}
+
+#[test]
 fn managed_files_and_installed_plugins_are_left_alone() {
     let home = Home::new();
     home.write("~/.claude/skills/kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);

@@ -24,9 +24,10 @@ pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) ->
         text::count(findings.iter().filter(|finding| finding.severity() == severity).count(), severity.as_str())
     });
     output.line(&format!("Checked {}: {}.", text::count(setup.hooks().len(), "hook"), counts.join(", ")))?;
-    for (safety, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
-        let fixable = findings.iter().filter(|finding| safety_of(finding, setup) == Some(safety)).count();
-        if fixable > 0 {
+    let safeties: Vec<_> = findings.iter().filter_map(|finding| safety_of(finding, setup)).collect();
+    for (boldest, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
+        if safeties.contains(&boldest) {
+            let fixable = safeties.iter().filter(|&&safety| safety <= boldest).count();
             output.line(&format!("`{flags}` mends {fixable}."))?;
         }
     }

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use serde_json::json;
@@ -23,6 +23,7 @@ use crate::lint::fix::plan::Plan;
 use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("fixing").multiple(true)))]
 pub(super) struct Arguments {
     /// A project, plugin, marketplace or file to check on its own [default: all that applies in the current folder]
     path: Option<PathBuf>,
@@ -36,13 +37,13 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = lint::rule)]
     ignore: Vec<&'static Rule>,
     /// Apply the safe fixes, and report what is left
-    #[arg(long)]
+    #[arg(long, group = "fixing")]
     fix: bool,
     /// Show what --fix would change, and change nothing
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, group = "fixing", conflicts_with = "format")]
     diff: bool,
     /// Also apply fixes that change which calls a hook sees, or that rest on a guess
-    #[arg(long)]
+    #[arg(long, requires = "fixing")]
     unsafe_fixes: bool,
 }
 

@@ -12,12 +12,20 @@ const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh"];
 const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "pwsh", "tsx", "ts-node", "lua", "osascript"];
 /// These also take subcommands and the names of tasks, so only a word that looks like a script is one.
 const RUNNERS: &[&str] = &["uv", "bun", "deno"];
+/// These find a program among a project's packages, and start it in the same folder.
+#[rustfmt::skip]
+const PACKAGE_RUNNERS: &[&[&str]] = &[
+    &["npx"], &["bunx"], &["pnpm", "exec"], &["pnpm", "dlx"], &["uv", "run"], &["poetry", "run"], &["pipenv", "run"],
+];
+/// Options that take the next word, and do not change where a script is looked for.
+const VALUED_OPTIONS: &[&str] = &["--with", "--python", "--env-file", "--import", "--require", "--loader"];
 const EXTENSIONS: &[&str] = &[".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"];
 /// Options that take no value and leave the next word a script.
 #[rustfmt::skip]
 const PLAIN_OPTIONS: &[&str] = &[
     "--", "-u", "-B", "-I", "-S", "-q", "-A", "--quiet", "--script", "--no-project", "--no-warnings", "--allow-all",
-    "-NoProfile", "-File",
+    "-NoProfile", "-File", "-y", "--yes", "--no-install", "--no-sync", "--frozen", "--offline", "--login", "-l",
+    "--experimental-strip-types",
 ];
 
 /// A word after expansion.
@@ -80,7 +88,7 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
         if !SHELL_PREFIXES.contains(&name) {
             started.push(Started::Program(program));
             if !WRAPPERS.contains(&program.file_name()) {
-                started.extend(interpreted(program.file_name(), operands));
+                started.extend(packaged(fields).or_else(|| interpreted(program.file_name(), operands)));
                 break;
             }
         }
@@ -96,6 +104,24 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
     started
 }
 
+/// As in `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only what it reads counts.
+fn packaged(fields: &[Field]) -> Option<Started<'_>> {
+    let names = || fields.iter().map(Field::file_name);
+    let runner = PACKAGE_RUNNERS.iter().find(|words| names().take(words.len()).eq(words.iter().copied()))?;
+    let (program, operands) = past_options(&fields[runner.len()..], |_| false).split_first()?;
+    interpreted(&program.text, operands).filter(|_| !is_shell(&program.text))
+}
+
+fn past_options(mut fields: &[Field], is_plain: impl Fn(&str) -> bool) -> &[Field] {
+    loop {
+        fields = match fields {
+            [option, _, rest @ ..] if VALUED_OPTIONS.contains(&option.text.as_str()) => rest,
+            [option, rest @ ..] if PLAIN_OPTIONS.contains(&option.text.as_str()) || is_plain(&option.text) => rest,
+            _ => return fields,
+        }
+    }
+}
+
 fn interpreted<'a>(interpreter: &'a str, operands: &'a [Field]) -> Option<Started<'a>> {
     let family = without_version(interpreter);
     let (is_shell, is_runner) = (SHELLS.contains(&family), RUNNERS.contains(&family));
@@ -104,16 +130,18 @@ fn interpreted<'a>(interpreter: &'a str, operands: &'a [Field]) -> Option<Starte
     }
     let is_plain = |text: &str| {
         let is_shell_option = text.strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "eux".contains(c)));
-        PLAIN_OPTIONS.contains(&text) || is_shell && is_shell_option || is_runner && text == "run"
+        is_shell && is_shell_option || is_runner && text == "run"
     };
-    let mut rest = operands.iter().skip_while(|field| is_plain(&field.text));
+    let mut rest = past_options(operands, is_plain).iter();
     let field = rest.next()?;
     if matches!((family, field.text.as_str()), ("python", "-c") | ("node", "-e")) || is_shell && field.text == "-c" {
-        return rest.next().map(|code| Started::Inline { code, interpreter });
+        // A login shell has a `PATH` of its own.
+        let is_login = operands.iter().any(|field| matches!(field.text.as_str(), "-l" | "--login"));
+        return rest.next().filter(|_| !is_login).map(|code| Started::Inline { code, interpreter });
     }
     let has_extension = EXTENSIONS.iter().any(|extension| field.text.ends_with(extension));
     // Node adds an extension when there is none.
-    let needs_extension = (is_runner || family == "node") && !field.is_split;
+    let needs_extension = (is_runner || matches!(family, "node" | "tsx" | "ts-node")) && !field.is_split;
     let is_script = !field.text.starts_with('-') && !field.text.contains("://") && (has_extension || !needs_extension);
     is_script.then_some(Started::Script { field, interpreter })
 }

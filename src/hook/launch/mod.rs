@@ -261,7 +261,11 @@ impl Walk {
                 },
                 Part::Computed => field.is_known = false,
             }
-            let is_pattern = |text: &str| text.contains(['*', '?', '{']) || text.contains('[') && text.contains(']');
+            let is_pattern = |text: &str| {
+                text.contains(['*', '?'])
+                    || text.contains('{') && text.contains(',')
+                    || text.contains('[') && text.contains(']')
+            };
             field.is_known &= !matches!(part, Part::Text(text, Quoting::Bare) if is_pattern(text));
         }
         fields.push(field);

@@ -29,8 +29,12 @@ impl Answer {
     pub fn refuses(&self) -> bool {
         let specific = &self.json["hookSpecificOutput"];
         [&self.json, specific, &self.json["decision"], &specific["decision"]].iter().any(|object| {
-            let mut decisions = ["decision", "permissionDecision", "behavior"].iter().map(|key| object[key].as_str());
-            object["block"] == true || decisions.any(|decision| matches!(decision, Some("deny" | "block" | "reject")))
+            let mut decisions = ["decision", "permissionDecision", "behavior", "permission", "action"]
+                .iter()
+                .map(|key| object[key].as_str());
+            object["block"] == true
+                || object["allow"] == false
+                || decisions.any(|decision| matches!(decision, Some("deny" | "block" | "reject")))
         })
     }
 }

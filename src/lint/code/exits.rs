@@ -9,6 +9,7 @@ const LEAD_IN: usize = 400;
 #[rustfmt::skip]
 const REFUSALS: &[&str] = &[
     "blocked", "blocking", "denied", "not allowed", "forbidden", "refus", "prohibited", "not permitted", "rejected",
+    "dangerous", "protected",
 ];
 /// Signs that the hook is giving up, or knows that it does not block.
 #[rustfmt::skip]
@@ -53,6 +54,7 @@ pub fn exits(code: &Code<'_>) -> Vec<Exit> {
         statements.filter_map(|it| Some((it.at, status_of(it)?, it.after == "||"))).take(MOST_EXITS).collect()
     } else {
         let calls = ["exit(", "SystemExit(", "exitCode = "].iter().flat_map(|call| code.text.match_indices(call));
+        let calls = calls.chain(returns_of_main(&code.text));
         let statuses = calls.filter_map(|(at, call)| Some((at, status_in(&code.text[at + call.len()..])?, false)));
         statuses.take(MOST_EXITS).collect()
     };
@@ -64,6 +66,47 @@ pub fn exits(code: &Code<'_>) -> Vec<Exit> {
         Exit { at, status, intent }
     };
     found.into_iter().map(exit).collect()
+}
+
+/// In Python, `sys.exit(main())` makes a status of what `main` returns.
+fn returns_of_main(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let start = text.find("\ndef main(").filter(|_| text.to_lowercase().contains("exit(main())")).unwrap_or(text.len());
+    let is_inside = |line: &&str| line.starts_with(char::is_whitespace) || line.starts_with("def main(");
+    let length: usize = text[start..].split_inclusive('\n').take_while(is_inside).map(str::len).sum();
+    text[start..start + length].match_indices("return ").map(move |(at, word)| (start + at, word))
+}
+
+/// What ends in place of the hook, when the shell's `exit` at this offset is in a subshell whose status is dropped.
+pub fn subshell_of(code: &Code<'_>, at: usize) -> Option<&'static str> {
+    let statements: Vec<_> = code.outline.statements.iter().filter(|statement| !statement.is_captured).collect();
+    let index = statements.iter().position(|statement| statement.at == at)?;
+    let succeeds = |index: usize| {
+        let words = statements.get(index).map(|it| it.words.iter().map(Word::text).collect::<Vec<_>>().join(" "));
+        matches!(words.as_deref(), Some("exit 0" | "true"))
+    };
+    let stops_on_failure = ["set -", "lastpipe", "trap "].iter().any(|sign| code.text.contains(sign));
+    let is_dropped = |last: usize| {
+        statements.get(last + 1).is_some_and(|next| {
+            succeeds(last + 1) && (next.after == "||" || !stops_on_failure && matches!(next.after, ";" | "\n"))
+        })
+    };
+    if statements[index].before == ")" && is_dropped(index) {
+        return Some("its parentheses");
+    }
+    // For each loop that is open, whether a pipe feeds it.
+    let mut loops = Vec::new();
+    let mut enclosing = None;
+    for (position, statement) in statements.iter().enumerate() {
+        if statement.program() == "for" || statement.keywords.iter().any(|it| matches!(*it, "while" | "until")) {
+            loops.push(statement.after == "|");
+        }
+        if position == index {
+            enclosing = Some(loops.iter().position(|&is_piped| is_piped)?);
+        } else if statement.program() == "done" && loops.pop().is_some() && enclosing == Some(loops.len()) {
+            return is_dropped(position).then_some("the loop behind a pipe");
+        }
+    }
+    None
 }
 
 fn status_of(statement: &Statement) -> Option<u8> {

@@ -2,6 +2,7 @@
 
 pub(super) mod answers;
 pub(super) mod exits;
+pub(super) mod fields;
 mod literal;
 pub(super) mod preamble;
 pub(super) mod variables;

@@ -34,7 +34,9 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<Read<'a>> {
         let is_assigned = after.starts_with('=') && !after.starts_with("==");
         (!is_assigned).then(|| Read { at, name, has_default: default.contains(char::is_alphanumeric) })
     });
-    reads.collect()
+    let first_argument = if code.language == Language::Python { "sys.argv[1]" } else { "process.argv[2]" };
+    let is_counted = ["len(sys.argv)", "argv.length"].iter().any(|count| code.text.contains(count));
+    reads.chain(code.text.find(first_argument).map(|at| Read { at, name: "1", has_default: is_counted })).collect()
 }
 
 /// Whether the name appears other than where it is read, as in an assignment, `read NAME` or `for NAME in`.

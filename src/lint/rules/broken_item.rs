@@ -2,6 +2,7 @@
 
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::Problem;
 use crate::settings::problem::ProblemKind;
 
 pub(super) const RULE: Rule = Rule {
@@ -23,12 +24,22 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let problems = context.problems(|kind| matches!(kind, ProblemKind::MalformedItem | ProblemKind::IncompleteItem));
     let findings = problems.map(|problem| {
         let severity = if problem.kind == ProblemKind::MalformedItem { Severity::Error } else { Severity::Warning };
-        let is_markdown = problem.location().file().extension().is_some_and(|end| end == "md");
-        Finding::of_problem(severity, problem).mended_by(if is_markdown {
-            "frontmatter opens the file, between `---` lines; quote a whole value that holds `: `, `*` or quotes"
-        } else {
-            "correct or remove this entry; MCP servers belong in .mcp.json, and a lost plugin needs installing again"
-        })
+        Finding::of_problem(severity, problem).mended_by(help(problem))
     });
     findings.collect()
+}
+
+fn help(problem: &Problem) -> &'static str {
+    let (file, says) = (problem.location().file(), |words| problem.message().contains(words));
+    match () {
+        _ if says("SKILL.md") => "move it there",
+        _ if says("from a settings file") => "move it to .mcp.json",
+        _ if says("has no `mcpServers`") => r#"the shape is {"mcpServers": {"NAME": {"command": "…"}}}"#,
+        _ if says("no `type`") => r#"add "type": "http""#,
+        _ if says("has no `") => "add that field",
+        _ if says("invalid YAML") => "quote a whole value that holds `: `, `*` or quotes, and indent its further lines",
+        _ if says("frontmatter") => "frontmatter opens the file, between two `---` lines",
+        _ if says("not exist") && !file.ends_with("plugin.json") => "restore it, or install the plugin again",
+        _ => "correct or remove this entry",
+    }
 }

@@ -154,6 +154,16 @@ fn anywhere(key: &str, member: &Node<'_>, place: &str) -> Option<Finding> {
             "the hook runs whether or not it holds",
             "use a permission rule in the handler's `if`, or test in the command",
         ),
+        "cwd" | "workingDirectory" => ("the hook starts in the conversation's folder", "begin the command with `cd`"),
+        "env" if member.members().next().is_some() => {
+            ("the variables are not set", "set them in the command, or in the file's own `env`")
+        }
+        "background" | "run_in_background" if member.value == true => {
+            ("the session waits for the hook", "set `async` on the handler")
+        }
+        "paths" | "file_paths" | "files" | "glob" | "filePattern" => {
+            ("the hook runs for every file", "use a rule such as `Edit(*.py)` in the handler's `if`")
+        }
         _ => return None,
     };
     Some(ignored(Severity::Warning, key, member, place).costing(consequence).mended_by(help))

@@ -45,15 +45,21 @@ fn gravest(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let suspects = reads.filter_map(|(code, read)| Some((code, meaning(checked, code, &read)?, read)));
     let findings = suspects.take(MOST_SUSPECTS).filter_map(|(code, meant, read)| {
         let severity = severity(context, all, code, &read, meant)?;
-        let message = format!("{} reads {}, which is not set", code.place(context, read.at), quote(read.name));
+        let what = match meant {
+            Meant::Argument => "its first argument, and is given none".to_owned(),
+            _ => format!("{}, which is not set", quote(read.name)),
+        };
+        let message = format!("{} reads {what}", code.place(context, read.at));
         let consequence = match meant {
             _ if severity == Severity::Notice => "that part of the hook does nothing",
-            Meant::Field(_) if checked.event.guard => "the hook does not see the call, and so cannot judge it",
+            Meant::Field(_) | Meant::Argument if checked.event.guard => {
+                "the hook does not see the call, and so cannot judge it"
+            }
             _ => "it is always empty",
         };
         let help = match meant {
             Meant::Field(field) => format!("read the JSON on stdin, as in `jq -r .{field}`"),
-            Meant::Argument => "no arguments are passed: read the JSON on stdin, as in `jq -r .tool_input`".to_owned(),
+            Meant::Argument => "read the JSON on stdin, as in `jq -r .tool_input`".to_owned(),
             Meant::Variable(name) => format!("use `{name}`"),
             Meant::OtherEvent(events) => format!("it is set only on {}", events.join(", ")),
         };
@@ -104,7 +110,7 @@ fn lacks_arguments(checked: Checked<'_>, code: &Code<'_>, at: usize) -> bool {
     };
     let before = code.text.get(..at).unwrap_or_default();
     let may_have_own = ["()", "( )", "function ", "set --", "set $", "set \"", "-n \"$1"];
-    gets_none && !may_have_own.iter().any(|sign| before.contains(sign))
+    gets_none && !(code.is_shell() && may_have_own.iter().any(|sign| before.contains(sign)))
 }
 
 /// Whether the line at this offset treats `$1` as part of the event, and not as an option that may be left out.

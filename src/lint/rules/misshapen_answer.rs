@@ -3,7 +3,7 @@
 use crate::hook::verdict::{self, Run, Verdict};
 use crate::lint::checked::Checked;
 use crate::lint::code::Code;
-use crate::lint::code::answers::{Answer, Delivery, answers};
+use crate::lint::code::answers::{Answer, Delivery, answers, may_decide};
 use crate::lint::code::exits::exits;
 use crate::lint::code::preamble::text_before;
 use crate::lint::context::Context;
@@ -50,9 +50,11 @@ fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let is_piped_on = inline
         .flat_map(|code| &code.outline.statements)
         .any(|statement| statement.after == "|" && statement.program() == "jq");
-    let own = all.iter().filter(|code| !context.is_shared(checked, code) && !(is_piped_on && code.launch().is_some()));
+    let own = all.iter().filter(|code| !(context.is_shared(checked, code) || is_piped_on && code.launch().is_some()));
     let judged = own.flat_map(|code| answers(code).into_iter().map(move |answer| (code, answer)));
-    let judged = judged.filter(|(_, answer)| ANSWER_KEYS.iter().any(|key| answer.json.get(key).is_some()));
+    let judged = judged.filter(|(code, answer)| {
+        ANSWER_KEYS.iter().any(|key| answer.json.get(key).is_some()) || answer.refuses() && !may_decide(code)
+    });
     let judged: Vec<_> = judged.filter_map(|(code, answer)| Some((code, judge(checked, &answer)?, answer))).collect();
     let exits_with_2 = all.iter().flat_map(exits).any(|exit| exit.status == 2);
     let refusals = || judged.iter().filter(|(_, verdict, _)| verdict.blocked && !exits_with_2);
@@ -72,8 +74,12 @@ fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
                 true if blocks_otherwise => return None,
                 true if checked.event.guard => (code.gravest(), "lets the call through"),
                 true => (Severity::Warning, "it blocks nothing"),
-                // An approval that is rejected leaves things as they would have been.
-                false if verdict.failed && answer.json["decision"].is_string() => {
+                // An approval that is rejected leaves things as they would have been, unless the user is then asked.
+                false
+                    if verdict.failed
+                        && answer.json["decision"].is_string()
+                        && checked.event.name != "PermissionRequest" =>
+                {
                     (Severity::Notice, "the hook counts as failed")
                 }
                 false if verdict.failed => (Severity::Warning, "the hook counts as failed, and its answer is lost"),
@@ -107,11 +113,7 @@ fn unheard(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>, answer:
         ),
     };
     let finding = checked.finding(Severity::Warning, format!("{} {fault}", code.place(context, at)));
-    Some(
-        finding
-            .costing(if checked.event.guard { "lets the call through" } else { "it blocks nothing" })
-            .mended_by(help),
-    )
+    Some(finding.costing(checked.failure_to_block()).mended_by(help))
 }
 
 fn judge(checked: Checked<'_>, answer: &Answer) -> Option<Verdict> {

@@ -92,9 +92,19 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
     } else if launch.follows_conversation && root.is_some_and(|root| root.join(&launch.name).exists()) {
         let message = format!("{} is looked for in the session's folder", context.short_path(Path::new(&launch.name)));
         (message, "begin it with `${CLAUDE_PLUGIN_ROOT}/`, which is the plugin's or skill's own folder")
+    } else if checked.command_line().is_some_and(|line| line.contains(".claude\\")) {
+        (missing(), "separate the folders with `/`: the shell drops each `\\`")
+    } else if is_in_project_after_all(context, path) {
+        (missing(), "the project has this script: begin its path with `\"$CLAUDE_PROJECT_DIR\"/.claude/`")
     } else {
         (missing(), "create the script, or correct the path")
     }
+}
+
+/// For a path of another machine, or one whose start was to be filled in.
+fn is_in_project_after_all(context: &Context<'_>, path: &Path) -> bool {
+    let own = |(_, rest)| context.setup.places().project().join(".claude").join::<&str>(rest);
+    path.to_string_lossy().rsplit_once(".claude/").map(own).is_some_and(|own| own.is_file())
 }
 
 /// The command with the script's path spelt as it was meant, if the script is then found.

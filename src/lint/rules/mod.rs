@@ -1,5 +1,6 @@
 //! The registry of rules. Each has a file of its own.
 
+mod absent_field;
 mod async_guard;
 mod bashism;
 mod broken_item;
@@ -91,6 +92,7 @@ pub(super) const ALL: &[Rule] = &[
     crlf_script::RULE,
     misquoted_path::RULE,
     stdin_read_twice::RULE,
+    absent_field::RULE,
     unread_file::RULE,
     ignored_key::RULE,
     managed_only_setting::RULE,
@@ -107,4 +109,17 @@ pub(super) const ALL: &[Rule] = &[
     times_out::RULE,
     discarded_output::RULE,
     slow_hook::RULE,
+];
+
+/// These tell of a symptom, and say nothing more once an error names the cause.
+pub(super) const SYMPTOMS: &[Rule] = &[keeps_failing::RULE, discarded_output::RULE];
+/// One fault gives one finding: an error or warning of the first rule hides the others' about the same hook.
+pub(super) const CAUSES: &[(Rule, &[Rule])] = &[
+    (program_not_found::RULE, SYMPTOMS),
+    // A handler that is skipped needs no server.
+    (unsupported_handler::RULE, &[unknown_server::RULE]),
+    (missed_launch::RULE, &[unknown_server::RULE]),
+    // These name the option by which a copy disarms, and not what it replaces.
+    (disarming_copy::RULE, &[async_guard::RULE, short_timeout::RULE]),
+    (short_timeout::RULE, &[times_out::RULE]),
 ];

@@ -46,8 +46,16 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         // A comment is the user's own text, and goes only when asked for.
         let safety = if comments.is_empty() { Safety::Safe } else { Safety::Unsafe };
         let comments = comments.into_iter().map(|comment| with_indent(comment, location.source()));
+        let help = match problem.message() {
+            message if message.contains("invalid escape") => r"in a JSON string, write each `\` as `\\`",
+            message if message.starts_with("cannot read") => "make it a regular file of JSON that you may read",
+            _ if commas.is_empty() && safety == Safety::Safe => {
+                "correct the JSON here, or at the end of the line before"
+            }
+            _ => "write strict JSON, with no comments or trailing commas",
+        };
         finding
-            .mended_by("make it a readable file of strict JSON, with no comments or trailing commas")
+            .mended_by(help)
             .fixed_by(safety, commas.into_iter().chain(comments).map(|span| Edit { span, text: String::new() }))
     });
     findings.collect()

@@ -42,7 +42,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let path = launch.path.as_deref()?;
         let (severity, (fault, help)) = match obstacle(checked, path) {
             Some(obstacle) => (Severity::Error, obstacle),
-            None => (context.on_this_machine(Severity::Error), missing_interpreter(path)?),
+            None => (context.on_this_machine(Severity::Error), missing_interpreter(context, path)?),
         };
         let finding = checked.finding(severity, format!("{} {fault}", context.short_path(path)));
         let finding = finding.costing(checked.failure(launch)).mended_by(help);
@@ -70,10 +70,10 @@ fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)>
     shebang.ends_with('\r').then(|| ("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"))
 }
 
-fn missing_interpreter(script: &Path) -> Option<(String, &'static str)> {
+fn missing_interpreter(context: &Context<'_>, script: &Path) -> Option<(String, &'static str)> {
     let start = opening(script)?;
     let named = start.lines().next()?.strip_prefix("#!")?.split_whitespace().next();
-    let interpreter = named.filter(|name| name.starts_with('/') && !Path::new(name).exists())?;
+    let interpreter = named.filter(|name| !context.setup.places().project().join(name).exists())?;
     Some((format!("needs {}, which does not exist", quote(interpreter)), "correct its `#!` line"))
 }
 

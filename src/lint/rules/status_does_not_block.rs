@@ -3,8 +3,8 @@
 use crate::hook::channels::CHANNELS;
 use crate::hook::launch::Need;
 use crate::lint::checked::Checked;
-use crate::lint::code::exits::{Exit, Intent, exits};
-use crate::lint::code::{Code, Origin, answers};
+use crate::lint::code::exits::{Exit, Intent, exits, subshell_of};
+use crate::lint::code::{Code, Origin, answers, opening};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -14,7 +14,7 @@ pub(super) const RULE: Rule = Rule {
     name: "status-does-not-block",
     explanation: "Only status 2 blocks. After status 1 the client notes an error and goes ahead, unless the handler \
         has `\"onFailure\": \"block\"`. PermissionRequest ignores status 2 as well, and needs an answer in \
-        JSON. A script's status is lost in a pipe, in the background, or when another command follows. An \
+        JSON. A script's status is lost in a pipe, in a subshell, in the background, or when another command follows. An \
         exit that reports the hook's own trouble, or only warns, is not reported; one in a script \
         that does not say what it means is a notice.",
     example_profile: Profile::Default,
@@ -36,7 +36,7 @@ pub(super) const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let awaited = context.command_hooks().filter(|checked| !checked.hook.handler().is_async());
     let findings = awaited.filter_map(|checked| {
-        let checks = [ignored_exit, lost_status, unblockable];
+        let checks = [ignored_exit, lost_status, lost_in_subshell, unblockable];
         checks.iter().find_map(|check| check(context, checked))
     });
     findings.collect()
@@ -77,7 +77,7 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
     let place = code.place(context, exit.at);
     let message = format!("{place} exits with {}, which does not block {}", exit.status, checked.event.name);
     let finding = checked.finding(severity, message);
-    let finding = finding.costing(if checked.event.guard { "lets the call through" } else { "all goes on as before" });
+    let finding = finding.costing(checked.failure_to_block());
     Some(match heeds_status {
         true => {
             checked.with_command(finding.mended_by("exit with 2 to block"), Safety::Unsafe, exiting_with_2(code, exit))
@@ -112,6 +112,23 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
         let message = format!("{} exits with 2, but {how} hides that status", code.place(context, exit.at));
         let finding = checked.finding(severity, message).costing("lets the call through");
         Some(finding.mended_by("end the command with the script, so that its status is the hook's"))
+    })
+}
+
+fn lost_in_subshell(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+    CHANNELS.get(&checked.event.name)?.blocks.as_ref()?;
+    // zsh runs the end of a pipe in the shell itself.
+    let is_zsh = |code: &Code<'_>| {
+        let script = code.launch().and_then(|launch| opening(launch.path.as_deref()?));
+        script.as_deref().into_iter().chain(checked.command_texts()).any(|text| text.contains("zsh"))
+    };
+    context.code_of(checked.index).iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
+        let mut blockers = exits(code).into_iter().filter(Exit::blocks);
+        let (at, subshell) =
+            blockers.find_map(|exit| Some((exit.at, subshell_of(code, exit.at)?))).filter(|_| !is_zsh(code))?;
+        let message = format!("{} exits with 2, but that ends only {subshell}", code.place(context, at));
+        let finding = checked.finding(Severity::Warning, message).costing(checked.failure_to_block());
+        Some(finding.mended_by("group commands with `{ …; }`, and follow a piped loop's `done` with `|| exit 2`"))
     })
 }
 

@@ -35,8 +35,9 @@ fn placeholder(checked: Checked<'_>) -> Option<Finding> {
     let (written, field, severity, consequence) = match shell_placeholder(checked) {
         Some((written, field)) => (written, field, Severity::Error, "the shell rejects it as a bad substitution"),
         None => {
-            let (written, field) = checked.command_texts().find_map(braced_placeholder)?;
-            (written, field, Severity::Warning, "the command gets the braces as they are written")
+            let (written, field) =
+                checked.command_texts().find_map(braced_placeholder).or_else(|| foreign_word(checked))?;
+            (written, field, Severity::Warning, "the command does not get the event's value")
         }
     };
     let finding = checked.finding(severity, format!("{} is not filled in", quote(written)));
@@ -60,6 +61,20 @@ fn braced_placeholder(text: &str) -> Option<(&str, &'static str)> {
         let written = &text[at..text.floor_char_boundary(at + 80)];
         let end = written.find("}}")?;
         Some((&written[..end + 2], field_meant_by(written[2..end].trim())?))
+    })
+}
+
+/// A whole operand in the syntax of another program or shell: `{file}`, `%CLAUDE_FILE%` or `$env:CLAUDE_FILE`.
+fn foreign_word(checked: Checked<'_>) -> Option<(&str, &'static str)> {
+    let line = checked.command_line()?;
+    let statements = crate::hook::shell::outline(line)?.statements;
+    let plain = statements.iter().filter(|it| !matches!(it.program(), "xargs" | "jq" | "sed" | "grep" | "parallel"));
+    plain.flat_map(|statement| statement.operands()).find_map(|word| {
+        let written = line.get(word.span.clone())?.trim_matches(['"', '\'']);
+        let between = |open, close| written.strip_prefix(open)?.strip_suffix(close);
+        let variable = || VARIABLES.field_meant_by(between("%", "%").or(between("$env:", ""))?);
+        let is_file = |field: &&str| field.ends_with("file_path");
+        Some((written, between("{", "}").and_then(field_meant_by).filter(is_file).or_else(variable)?))
     })
 }
 

@@ -42,6 +42,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             Finding::of_problem(Severity::Error, problem).mended_by("remove the second `hooks` around the events")
         } else if name.starts_with(['_', '$', '/', '#']) {
             Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("move it out of `hooks`")
+        } else if holds_hooks && ["commit", "push"].iter().any(|step| name.to_lowercase().ends_with(step)) {
+            Finding::of_problem(Severity::Error, problem)
+                .mended_by("git has no event: use PreToolUse, with a rule such as `Bash(git commit *)` in `if`")
         } else {
             let is_note = NOTES.iter().any(|note| name.to_lowercase().contains(note));
             let holds_command = location.node().one_or_many().iter().any(|item| item.value.is_string()) && !is_note;

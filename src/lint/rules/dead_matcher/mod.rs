@@ -235,7 +235,7 @@ fn pattern_flaw(pattern: &Pattern, written: &str, subject: &Subject) -> Option<F
         _ => return None,
     }
     let fragments = pattern.mcp_fragments();
-    if let Some(help) = rule_syntax(written, subject).filter(|_| !written.contains("|mcp")) {
+    if let Some(help) = rule_syntax(written, subject).filter(|_| !written.contains("mcp")) {
         return flaw(Severity::Error, help);
     }
     // An MCP tool may be called anything, but a fragment such as `bash` was meant for the built-in one.
@@ -253,11 +253,18 @@ fn pattern_flaw(pattern: &Pattern, written: &str, subject: &Subject) -> Option<F
     }
 }
 
-/// Advice for a permission rule such as `Bash(git *)` in a matcher's place.
+/// Advice for a permission rule such as `Bash(git *)`, or a glob of files, in a matcher's place.
 fn rule_syntax(written: &str, subject: &Subject) -> Option<String> {
-    let (tool, _) = written.split_once('(').filter(|_| subject.kind == SubjectKind::Tool)?;
-    let advice = || format!("write `{tool}` as the matcher, and put the rule in the handler's `if`");
-    CATALOGUE.tool_names().any(|known| known == tool).then(advice)
+    let (before, _) = written.split_once(['(', ':']).unwrap_or_default();
+    let tool = before.rsplit('|').next().filter(|tool| CATALOGUE.tool_names().any(|known| known == *tool));
+    let advice = match tool {
+        Some(tool) => format!("name `{tool}` alone in the matcher, and put a `{tool}(…)` rule in the handler's `if`"),
+        None if written.starts_with('*') && written.contains('.') => {
+            "name tools in the matcher, and put a rule such as `Edit(*.py)` in the handler's `if`".to_owned()
+        }
+        None => return None,
+    };
+    (subject.kind == SubjectKind::Tool).then_some(advice)
 }
 
 fn values_help(subject: &Subject) -> String {

@@ -1,0 +1,67 @@
+//! The fields that a hook's code takes from the top of the event.
+
+use super::literal::is_in_name;
+use super::{Code, Language};
+use crate::hook::shell::{Part, Statement, Word};
+
+const MOST_READS: usize = 64;
+const PYTHON_LOADS: [&str; 2] = ["json.load(sys.stdin)", "json.loads(sys.stdin.read())"];
+
+/// Each with its offset. Only what is surely read from the event counts.
+pub fn reads(code: &Code<'_>) -> Vec<(usize, String)> {
+    if code.language == Language::Python { in_python(&code.text).unwrap_or_default() } else { in_jq(code) }
+}
+
+fn in_jq(code: &Code<'_>) -> Vec<(usize, String)> {
+    let statements = &code.outline.statements;
+    let holder = holder_of(&code.text, &["$(cat)", "\"$(cat)\""]);
+    let is_holder =
+        |word: &Word| word.parts.iter().any(|part| matches!(part, Part::Variable(name, _) if Some(&**name) == holder));
+    let gets_event = |index: usize, jq: &Statement| match index.checked_sub(1).map(|before| &statements[before]) {
+        Some(feeder) if jq.after == "|" => {
+            matches!(feeder.program(), "echo" | "printf") && feeder.words.last().is_some_and(is_holder)
+        }
+        _ if jq.is_fed() => jq.redirections.iter().any(|(operator, word)| *operator == "<<<" && is_holder(word)),
+        // In a function or a loop, stdin may be anything.
+        _ => code.outline.prelude().any(|statement| statement.at == jq.at),
+    };
+    let filters = statements.iter().enumerate().filter(|(_, it)| it.program() == "jq").take(MOST_READS);
+    filters.filter(|(index, jq)| gets_event(*index, jq)).filter_map(|(_, jq)| Some((jq.at, only_field(jq)?))).collect()
+}
+
+/// Of a filter such as `.name.more // empty`.
+fn only_field(jq: &Statement) -> Option<String> {
+    let mut operands = jq.operands().iter().map(Word::text).filter(|it| !matches!(it.as_str(), "-r" | "-c" | "-e"));
+    let (Some(filter), None) = (operands.next(), operands.next()) else { return None };
+    let path = filter.trim().strip_prefix('.').filter(|path| !path.contains(" .") && !path.contains("/."))?;
+    path.split(|character| !is_in_name(character)).next().map(str::to_owned)
+}
+
+fn in_python(text: &str) -> Option<Vec<(usize, String)>> {
+    let holder = holder_of(text, &PYTHON_LOADS)?;
+    let reads = mentions(text, holder).filter_map(|at| {
+        let after = &text[at + holder.len()..];
+        let key = after.strip_prefix(".get(").or(after.strip_prefix('['))?.strip_prefix(['"', '\''])?;
+        Some((at, key.split(['"', '\'']).next()?.to_owned()))
+    });
+    Some(reads.take(MOST_READS).collect())
+}
+
+/// The variable that is given one of these, and is given nothing else.
+fn holder_of<'a>(text: &'a str, sources: &[&str]) -> Option<&'a str> {
+    let mut assigned = sources.iter().filter_map(|source| text[..text.find(source)?].trim_end().strip_suffix('='));
+    let name =
+        assigned.next()?.trim_end().rsplit(|character| !is_in_name(character)).next().filter(|it| !it.is_empty())?;
+    let is_bound = |at: &usize| {
+        let after = text[at + name.len()..].trim_start_matches(' ');
+        let line = text[..*at].rsplit('\n').next().unwrap_or_default().trim_start();
+        after.starts_with('=') || after.starts_with("in ") || line.starts_with("def ")
+    };
+    (mentions(text, name).take(4 * MOST_READS).filter(is_bound).count() == 1).then_some(name)
+}
+
+fn mentions(text: &str, name: &str) -> impl Iterator<Item = usize> {
+    let is_whole =
+        move |at: &usize| !text[..*at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name);
+    text.match_indices(name).map(|(at, _)| at).filter(is_whole)
+}
