@@ -49,6 +49,6 @@ mod store;
 #[cfg(feature = "app")]
 mod tui;
 
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 #[path = "../tests/support/mod.rs"]
 mod support;

@@ -12,6 +12,8 @@ mod price_file;
 mod prices;
 mod request;
 mod sums;
+#[cfg(test)]
+mod tests;
 mod total;
 
 pub(crate) use blocks::{Blocks, Burn};

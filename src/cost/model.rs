@@ -35,6 +35,9 @@ mod tests {
             ("claude-3-5-sonnet-v2@20241022", "3-5-sonnet"),
             ("anthropic/claude-haiku-5.5", "haiku-5-5"),
             ("claude-opus-5-0", "opus-5-0"),
+            ("llama-instruct", "llama-instruct"),
+            ("llama-v", "llama-v"),
+            ("llama-vision", "llama-vision"),
         ] {
             assert_eq!(short_model_name(id), name, "{id}");
         }

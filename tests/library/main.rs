@@ -20,3 +20,4 @@ mod lint_reach;
 mod lint_structure;
 mod reader;
 mod settings;
+mod settings_merging;

@@ -2,6 +2,8 @@
 
 mod command;
 mod path;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
@@ -101,50 +103,4 @@ fn fits_wildcards<P, T>(
         }
     }
     pattern[next..].iter().all(is_star)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use serde_json::json;
-
-    use super::*;
-
-    fn holds(rule: &str, tool: &str, operand: &str) -> Option<bool> {
-        let input = json!({"command": operand, "file_path": operand});
-        let call = Call { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
-        Condition::parse(rule).holds(&call)
-    }
-
-    #[test]
-    fn a_command_rule_is_tried_on_each_simple_command() {
-        for (command, expected) in [
-            ("git push", Some(true)),
-            ("cd api && A=1 git push origin", Some(true)),
-            ("git pushed", Some(false)),
-            ("echo git push", Some(false)),
-            ("echo $(date)", None),
-            ("echo 'open", None),
-        ] {
-            assert_eq!(holds("Bash(git push *)", "Bash", command), expected, "{command}");
-        }
-    }
-
-    #[test]
-    fn a_path_rule_covers_its_own_tool_only() {
-        assert_eq!(holds("Edit(*.ts)", "Edit", "/home/dev/shop/src/a.ts"), Some(true));
-        assert_eq!(holds("Edit(*.ts)", "Write", "/home/dev/shop/src/a.ts"), Some(false));
-        assert_eq!(holds("Edit(src/**)", "Edit", "lib/src/a.ts"), Some(false));
-    }
-
-    proptest! {
-        #[test]
-        fn a_rule_never_holds_for_another_tool(specifier in r"[a*/.?~ ():'$é]{0,10}", operand in r"[a/. ;'$é]{0,10}") {
-            for (tool, other) in [("Bash", "Edit"), ("Edit", "Bash")] {
-                let rule = format!("{tool}({specifier})");
-                holds(&rule, tool, &operand);
-                prop_assert_eq!(holds(&rule, other, &operand), Some(false));
-            }
-        }
-    }
 }

@@ -1,6 +1,8 @@
 //! A group's `matcher`, evaluated as the client does it.
 
 mod outline;
+#[cfg(test)]
+mod tests;
 
 use regress::Regex;
 
@@ -148,70 +150,5 @@ impl Pattern {
             }
         }
         Some(fragments)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    fn matcher(text: &str) -> Matcher<'_> {
-        Matcher::new(CATALOGUE.event("PreToolUse").unwrap(), Some(text))
-    }
-
-    #[test]
-    fn tools_are_matched_as_the_client_matches_them() {
-        let tools = ["Agent", "Bash", "Edit", "NotebookEdit", "Write", "mcp__notes__save"];
-        let table: &[(&[&str], &[&str])] = &[
-            (&["", "*", ".*", "(?!Bash).*"], &tools),
-            (&["Edit|Write", "Edit, Write", "Edit,Write", "Edit | Write", "Edit || Write"], &["Edit", "Write"]),
-            (&["Edit Write", "Edit;Write", "(Edit | Write)", "bash", "Bas", "/Bash/", "!Bash", " ", " * "], &[]),
-            (&["Bash(git push *)", "Bash(touch:*)", r".*\.ts$", "MultiEdit"], &[]),
-            (&["**", "*.ts", "Bash(*)", "Edit|*", "Bash|Edit(*.ts)", "(?i)bash", "(?P<a>Bash)", "Bash++"], &[]),
-            (&[r"\ABash\z", r"\p{Lu}ash", "[[:alpha:]]+", "mcp__notes", "mcp__notes__", "mcp__*__save"], &[]),
-            (&["Bash()", "Bash(.*)", "Bash*", "(?<a>Bash)"], &["Bash"]),
-            (&["Edit.*"], &["Edit", "NotebookEdit"]),
-            (&["(?<!Notebook)Edit"], &["Edit"]),
-            (&["^((?!Edit|mcp|Bash).)*$"], &["Agent", "Write"]),
-            (&["Agent", "Task", "^Task$", "Task.*"], &["Agent"]),
-            (&["mcp__notes__.*", "mcp__notes__*", "mcp__notes*", "mcp__*", "mcp__.*__.*"], &["mcp__notes__save"]),
-        ];
-        for (texts, expected) in table {
-            for text in *texts {
-                let matched: Vec<_> =
-                    tools.into_iter().filter(|tool| matcher(text).matches_tool(tool).unwrap()).collect();
-                assert_eq!(matched, *expected, "{text}");
-            }
-        }
-    }
-
-    #[test]
-    fn an_event_without_matchers_always_fires() {
-        assert!(Matcher::new(CATALOGUE.event("Stop").unwrap(), Some("(Bash")).matches_everything());
-    }
-
-    #[test]
-    fn endless_backtracking_is_refused() {
-        let (empty_choices, long) = ("(|)".repeat(40) + "!", "(a)|".repeat(1000));
-        for text in ["^(.*)*(.*)*!$", r"(\w|\w\w?)+!", "((){99999}){99999}!", &empty_choices, &long] {
-            assert_eq!(matcher(text).matches("ShowOnboardingRolePicker"), None, "{text}");
-        }
-        for deep in ["(".repeat(1000) + &")".repeat(1000), "(".repeat(200) + "a" + &")".repeat(200), ".|".repeat(1000)]
-        {
-            assert!(matcher(&deep).matches("Bash").is_some());
-        }
-    }
-
-    proptest! {
-        #[test]
-        fn any_matcher_is_answered_consistently(text in r"[ab.*+?|(){}\[\]^$\\,12:=!<é]{0,14}") {
-            let matcher = matcher(&text);
-            if let Matcher::Pattern(pattern) = &matcher {
-                pattern.mcp_fragments();
-            }
-            prop_assert!(!matcher.matches_everything() || matcher.matches("Bash") == Some(true));
-        }
     }
 }
