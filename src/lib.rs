@@ -49,6 +49,8 @@ mod store;
 #[cfg(feature = "app")]
 mod tui;
 
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 #[cfg(test)]
 #[path = "../tests/support/mod.rs"]
 mod support;

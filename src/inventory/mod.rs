@@ -2,7 +2,7 @@
 
 mod agents;
 mod facts;
-mod frontmatter;
+pub(crate) mod frontmatter;
 mod item;
 mod plugins;
 mod scan;

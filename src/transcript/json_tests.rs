@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
@@ -16,12 +15,11 @@ fn value() -> impl Strategy<Value = Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
     #[test]
     fn finds_the_fields_that_serde_json_wrote(before in value(), text in r#"[a"\\é]{1,300}"#, pretty: bool) {
         let object = json!({"before": before, "text": text, "after": 7});
         let bytes = if pretty { serde_json::to_vec_pretty(&object) } else { serde_json::to_vec(&object) }.unwrap();
+        crate::invariants::json(&bytes);
         let [found, after] = Json::parse(&bytes).unwrap().fields(["text", "after"]);
         prop_assert_eq!(found.string(), Some(text));
         prop_assert_eq!(after.counter(), 7);

@@ -3,7 +3,6 @@ use std::path::Path;
 
 use cch_top::transcript::{Cursor, Entry, Reader, find};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::support::Home;
@@ -174,7 +173,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, cases: 400, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 400, ..Default::default() })]
 
     #[test]
     fn any_appends_cuts_and_restarts_end_where_a_fresh_read_does(steps in prop::collection::vec(step(), 1..40)) {

@@ -5,6 +5,8 @@ mod support;
 
 #[cfg(unix)]
 mod cloned;
+#[cfg(target_os = "linux")]
+mod bombs;
 mod configuration;
 mod cost;
 #[cfg(unix)]

@@ -71,7 +71,6 @@ fn variants_of_one_event_are_merged() {
 #[test]
 fn unusable_declarations_are_refused_with_the_file_and_the_cause() {
     let event = |value: &str| format!("type A = {{ hook_event_name: 'A'; x: {value} }};");
-    let doubling: String = (0..25).map(|n| format!("type T{n} = [T{0}, T{0}];", n + 1)).collect();
     for (source, cause) in [
         (String::new(), "no hook events"),
         ("type A = { hook_event_name: string };".to_owned(), "no hook events"),
@@ -80,7 +79,6 @@ fn unusable_declarations_are_refused_with_the_file_and_the_cause() {
         ("type A = Imported & { hook_event_name: 'A' };".to_owned(), "`Imported`"),
         (event(&"{a:".repeat(10_000)), "nesting past 64"),
         (event(&format!("string{}", "[]".repeat(10_000))), "nesting past 64"),
-        (event("T0") + &doubling, "too large"),
     ] {
         let Outcome { code, stdout, stderr } = extract(&Home::new(), &source);
         assert_eq!((code, stdout.as_str()), (2, ""), "{cause}: {stderr}");

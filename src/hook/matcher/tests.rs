@@ -1,4 +1,3 @@
-
 use super::*;
 
 fn matcher(text: &str) -> Matcher<'_> {

@@ -1,5 +1,3 @@
-use proptest::prelude::*;
-
 use super::*;
 
 fn programs(source: &str) -> Vec<&str> {
@@ -46,14 +44,5 @@ fn a_fallback_covers_its_list_and_groups() {
 fn unfinished_or_endlessly_nested_lines_are_not_understood() {
     for source in ["a 'b", "a $(b", "if a; then b", "a )", &"$(".repeat(100_000), &"\"${a:-".repeat(100_000)] {
         assert!(parse(source).is_none());
-    }
-}
-
-proptest! {
-    #[test]
-    fn spans_stay_inside_any_line(source in r#"(if|fi|case|in|esac|for|do|a|é|[ \n"'`$(){}<>|&;=#\\]){0,16}"#) {
-        for command in parse(&source).into_iter().flat_map(|script| script.commands) {
-            prop_assert!(command.words.iter().all(|word| source.get(word.span.clone()).is_some()));
-        }
     }
 }

@@ -20,7 +20,7 @@ pub fn extract(source: &str) -> Result<Spec, Error> {
     for name in hook_declarations(&declarations) {
         let Some(whole) = resolver.declared(name)? else { continue };
         let mut objects = Vec::new();
-        collect_tagged(name, &whole, &mut objects)?;
+        collect_tagged(name, &whole, &mut objects, &mut resolver)?;
         keep_fullest(&mut inputs, &objects, INPUT_TAG);
         keep_fullest(&mut outputs, &objects, OUTPUT_TAG);
         let answer = merge(&whole.variants().into_iter().filter_map(Type::members).collect::<Vec<_>>());
@@ -85,12 +85,21 @@ fn is_tagged(members: &Members) -> bool {
     [INPUT_TAG, OUTPUT_TAG].iter().any(|tag| !events_of(members, tag).is_empty())
 }
 
-fn collect_tagged<'a>(name: &str, whole: &'a Type, found: &mut Vec<&'a Members>) -> Result<(), Error> {
+fn collect_tagged<'a>(
+    name: &str,
+    whole: &'a Type,
+    found: &mut Vec<&'a Members>,
+    resolver: &mut Resolver,
+) -> Result<(), Error> {
     for variant in whole.variants() {
         match variant {
-            Type::Object(members) if is_tagged(members) => found.push(members),
+            Type::Object(members) if is_tagged(members) => {
+                let events = events_of(members, INPUT_TAG).len() + events_of(members, OUTPUT_TAG).len();
+                resolver.spend_on_copies(name, variant, events)?;
+                found.push(members);
+            }
             Type::Object(members) => {
-                members.values().try_for_each(|member| collect_tagged(name, &member.value, found))?
+                members.values().try_for_each(|member| collect_tagged(name, &member.value, found, resolver))?
             }
             // An intersection is left unmerged only if one of its parts is no plain object.
             Type::Intersection(parts) if parts.iter().filter_map(Type::members).any(is_tagged) => {

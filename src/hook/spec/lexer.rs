@@ -2,6 +2,9 @@
 
 use super::Error;
 
+/// Several times as many as the SDK has.
+const MAX_TOKENS: usize = 400_000;
+
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     /// As written, with the quotes of a string.
@@ -41,6 +44,9 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, Error> {
         (text, rest) = rest.split_at(length);
         if !(first.is_whitespace() || text.starts_with("//") || text.starts_with("/*")) {
             tokens.push(Token { text, line });
+        }
+        if tokens.len() > MAX_TOKENS {
+            return Err(Error::Syntax { line, problem: format!("the file has over {MAX_TOKENS} tokens") });
         }
         line += text.matches('\n').count();
     }

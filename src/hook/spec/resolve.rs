@@ -1,13 +1,13 @@
 //! Expands references and merges intersections, so that equal types look equal however they were declared.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Error;
 use super::parser::Declarations;
 use super::types::{MAX_DEPTH, Member, Members, Type};
 
-/// Aliases that each name the next one twice expand exponentially.
-const MAX_WORK: usize = 2_000_000;
+/// In the units of `Type::size`. Aliases that each name the next one twice expand exponentially.
+const MAX_WORK: usize = 1_000_000;
 
 type Arguments<'a> = BTreeMap<&'a str, Type>;
 
@@ -28,20 +28,27 @@ impl<'a> Resolver<'a> {
         self.declarations.contains_key(name).then(|| self.reference(name, Vec::new())).transpose()
     }
 
+    /// Counts the copies that are about to be made of a part of the declaration `name`.
+    pub fn spend_on_copies(&mut self, name: &str, part: &Type, copies: usize) -> Result<(), Error> {
+        self.spend(part.size().saturating_mul(copies)).map_err(|_| Error::TooComplex(name.to_owned()))
+    }
+
     fn spend(&mut self, work: usize) -> Result<(), Error> {
-        self.work += work;
-        if self.work > MAX_WORK || self.depth > MAX_DEPTH {
-            return Err(Error::TooComplex(self.open.first().copied().unwrap_or_default().to_owned()));
-        }
-        Ok(())
+        self.work = self.work.saturating_add(work);
+        if self.work > MAX_WORK || self.depth > MAX_DEPTH { Err(self.too_complex()) } else { Ok(()) }
+    }
+
+    fn too_complex(&self) -> Error {
+        Error::TooComplex(self.open.first().copied().unwrap_or_default().to_owned())
     }
 
     fn resolve(&mut self, written: &Type, scope: &Arguments) -> Result<Type, Error> {
         self.depth += 1;
-        self.spend(1)?;
+        self.spend(written.own_size())?;
         let resolved = match written {
             Type::Literal(_) | Type::Opaque(_) => written.clone(),
             Type::Name(name, arguments) => match scope.get(name.as_str()) {
+                Some(argument) if self.depth + argument.depth() > MAX_DEPTH => return Err(self.too_complex()),
                 Some(argument) => self.spend(argument.size()).map(|()| argument.clone())?,
                 None => self.each(arguments, scope).and_then(|arguments| self.reference(name, arguments))?,
             },
@@ -70,17 +77,20 @@ impl<'a> Resolver<'a> {
     /// JSON has no `undefined`, so a member that allows it is an optional one.
     fn member(&mut self, member: &Member, scope: &Arguments) -> Result<Member, Error> {
         let value = self.resolve(&member.value, scope)?;
-        let (absent, present): (Vec<_>, Vec<_>) = value.variants().into_iter().partition(|part| part.is("undefined"));
-        Ok(Member { value: Type::union(present.into_iter().cloned()), optional: member.optional || !absent.is_empty() })
+        let variants = if let Type::Union(parts) = value { Vec::from_iter(parts) } else { vec![value] };
+        let (absent, present): (Vec<_>, Vec<_>) = variants.into_iter().partition(|part| part.is("undefined"));
+        Ok(Member { value: Type::union(present), optional: member.optional || !absent.is_empty() })
     }
 
     fn reference(&mut self, name: &str, arguments: Vec<Type>) -> Result<Type, Error> {
         // A recursive type keeps its name where it recurs.
         let found = self.declarations.get_key_value(name).filter(|_| !self.open.contains(&name));
         let Some((name, declaration)) = found else {
+            self.spend(arguments.iter().map(Type::size).sum())?;
             return Ok(utility(name, &arguments).unwrap_or_else(|| Type::Name(name.to_owned(), arguments)));
         };
         self.open.push(name);
+        self.spend(declaration.parameters.len())?;
         let (mut scope, mut arguments) = (Arguments::new(), arguments.into_iter());
         for (parameter, default) in &declaration.parameters {
             let argument = match (arguments.next(), default) {
@@ -160,12 +170,12 @@ fn utility(name: &str, arguments: &[Type]) -> Option<Type> {
             Some(Type::Object(members))
         }
         ("Pick" | "Omit", [Type::Object(members), keys]) => {
-            let (keys, mut members) = (keys.literals()?, members.clone());
-            members.retain(|key, _| keys.contains(&key.as_str()) == (name == "Pick"));
+            let (keys, mut members) = (BTreeSet::from_iter(keys.literals()?), members.clone());
+            members.retain(|key, _| keys.contains(key.as_str()) == (name == "Pick"));
             Some(Type::Object(members))
         }
         ("Extract" | "Exclude", [all, named]) => {
-            let (all, named) = (all.literals()?, named.literals()?);
+            let (all, named) = (all.literals()?, BTreeSet::from_iter(named.literals()?));
             let kept = all.into_iter().filter(|value| named.contains(value) == (name == "Extract"));
             Some(Type::union(kept.map(|value| Type::Literal(value.to_owned()))))
         }

@@ -67,15 +67,34 @@ impl Type {
         if let Self::Object(members) = self { Some(members) } else { None }
     }
 
-    /// The count of its parts, as a measure of the work to copy it.
+    /// The work to copy it, in units of about 64 bytes.
     pub fn size(&self) -> usize {
-        1 + match self {
-            Self::Literal(text) | Self::Opaque(text) => text.len() / 32,
-            Self::Name(_, parts) | Self::Intersection(parts) | Self::Tuple(parts) => parts.iter().map(Self::size).sum(),
-            Self::Union(parts) => parts.iter().map(Self::size).sum(),
-            Self::Object(members) => members.values().map(|member| member.value.size()).sum(),
-            Self::Array(element) => element.size(),
-            Self::Index(whole, key) => whole.size() + key.size(),
+        self.own_size() + self.parts().into_iter().map(Self::size).sum::<usize>()
+    }
+
+    /// The same without its parts.
+    pub fn own_size(&self) -> usize {
+        const TREE_NODE: usize = 12;
+        match self {
+            Self::Literal(text) | Self::Opaque(text) | Self::Name(text, _) => 1 + text.len() / 64,
+            Self::Object(members) => TREE_NODE + members.keys().map(|name| 1 + name.len() / 64).sum::<usize>(),
+            Self::Union(_) => TREE_NODE,
+            _ => 1,
+        }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.parts().into_iter().map(|part| 1 + part.depth()).max().unwrap_or(0)
+    }
+
+    fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Literal(_) | Self::Opaque(_) => Vec::new(),
+            Self::Name(_, parts) | Self::Intersection(parts) | Self::Tuple(parts) => parts.iter().collect(),
+            Self::Union(parts) => parts.iter().collect(),
+            Self::Object(members) => members.values().map(|member| &member.value).collect(),
+            Self::Array(element) => vec![element],
+            Self::Index(whole, key) => vec![whole, key],
         }
     }
 

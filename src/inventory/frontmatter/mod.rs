@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::scan::{incomplete, malformed};
 use crate::settings::Location;
-use crate::settings::document::{Bounded, Document, Node, Spans};
+use crate::settings::document::{Bounded, DEEPEST, Document, Node, Spans};
 use crate::settings::files::Files;
 use crate::settings::problem::Fault;
 use crate::text;
@@ -18,8 +18,10 @@ use crate::text;
 const LARGEST: u64 = 64 << 10;
 /// The YAML parser slows with the square of the brackets that are open at once.
 const MOST_OPEN_BRACKETS: isize = 512;
+/// Bytes of memory for a byte of YAML. Only aliases, and keys inside keys, take more.
+const MOST_EXPANSION: usize = 128;
 
-pub(super) struct Markdown {
+pub(crate) struct Markdown {
     /// Its value is null without usable frontmatter.
     document: Arc<Document>,
     /// Why what looks like frontmatter is not used.
@@ -49,7 +51,7 @@ impl Markdown {
         self.fields().text("description").or(self.first_line.as_deref())
     }
 
-    fn parse(path: &Path, source: &str) -> Self {
+    pub fn parse(path: &Path, source: &str) -> Self {
         let is_fence = |line: &&str| line.trim_end() == "---";
         let mut lines = source.trim_start().split_inclusive('\n');
         let opening = lines.next().filter(is_fence).map_or(0, str::len);
@@ -96,14 +98,32 @@ fn parse_yaml(yaml: &str) -> Result<Value, (usize, String)> {
     if depths.max().is_some_and(|open| open > MOST_OPEN_BRACKETS) {
         return Err((0, format!("the frontmatter has over {MOST_OPEN_BRACKETS} brackets open at once")));
     }
-    let parsed =
-        serde_yaml::from_str(yaml).or_else(|_| serde_yaml::from_str(&yaml.lines().map(repair).collect::<String>()));
-    parsed.map(|Bounded(value)| value).map_err(|error| {
+    let parsed = match read_yaml(yaml) {
+        // Quoting would hide the excess, not mend it.
+        Err(error) if excess(&error).is_none() => read_yaml(&yaml.lines().map(repair).collect::<String>()),
+        parsed => parsed,
+    };
+    parsed.map_err(|error| {
         let cause = error.to_string();
         let cause = text::excerpt(cause.split(" at line ").next().unwrap_or_default(), 80);
         let line = error.location().map_or(0, |location| location.line()).min(yaml.lines().count());
-        (line, format!("invalid YAML in the frontmatter: {cause}"))
+        (line, excess(&error).unwrap_or_else(|| format!("invalid YAML in the frontmatter: {cause}")))
     })
+}
+
+fn read_yaml(yaml: &str) -> serde_yaml::Result<Value> {
+    let budget = MOST_EXPANSION * (yaml.len() + 1);
+    Bounded::within(budget, serde_yaml::Deserializer::from_str(yaml)).map(|Bounded(value)| value)
+}
+
+/// The limit that an error is about, ours or the parser's. Only its text tells.
+fn excess(error: &serde_yaml::Error) -> Option<String> {
+    let cause = error.to_string();
+    if cause.contains("it expands too far") || cause.starts_with("repetition limit") {
+        Some(format!("the frontmatter's aliases or nested keys expand it to over {MOST_EXPANSION} times its size"))
+    } else {
+        cause.contains("it is nested").then(|| format!("the frontmatter is nested more than {DEEPEST} levels deep"))
+    }
 }
 
 /// The client's second attempt: tabs become spaces, and top-level values that YAML would misread are quoted.
@@ -117,31 +137,12 @@ fn repair(line: &str) -> String {
     let is_quoted =
         ['"', '\''].iter().any(|&quote| value.len() > 1 && value.starts_with(quote) && value.ends_with(quote));
     let opens_block = value.starts_with(['|', '>']) && value[1..].chars().all(|c| matches!(c, '-' | '+' | '1'..='9'));
-    let is_collection = value.starts_with(['[', '{']) && serde_yaml::from_str::<Bounded>(value).is_ok();
+    let is_collection =
+        value.starts_with(['[', '{']) && read_yaml(value).err().is_none_or(|error| excess(&error).is_some());
     let is_special = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
     if is_special && !is_quoted && !opens_block && !is_collection {
         format!("{key}: {}\n", Value::from(value))
     } else {
         format!("{line}\n")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #[test]
-        fn every_place_in_any_frontmatter_can_be_shown(yaml in r#"(a|hooks|é|: |:|- |  |\t|\n|\r\n|[\[\]{}"'|#&*]){0,24}"#) {
-            let markdown = Markdown::parse(Path::new("SKILL.md"), &format!("---\n{yaml}\n---\n"));
-            let mut pending = vec![markdown.fields()];
-            while let Some(node) = pending.pop() {
-                node.location().shown_line();
-                prop_assert!(node.key_location().line() <= node.location().line() && node.location().column() > 0);
-                pending.extend(node.items().chain(node.members().map(|(_, member)| member)));
-            }
-        }
     }
 }

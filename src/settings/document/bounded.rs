@@ -14,9 +14,16 @@ const BUDGET: usize = 8 << 20;
 /// Of two equal keys the later one wins, as in the client.
 pub(crate) struct Bounded(pub Value);
 
+impl Bounded {
+    /// With a budget of about so many bytes of memory.
+    pub fn within<'de, D: Deserializer<'de>>(budget: usize, deserializer: D) -> Result<Self, D::Error> {
+        Limits { budget: &Cell::new(budget), depth: 0 }.deserialize(deserializer).map(Self)
+    }
+}
+
 impl<'de> Deserialize<'de> for Bounded {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Limits { budget: &Cell::new(BUDGET), depth: 0 }.deserialize(deserializer).map(Self)
+        Self::within(BUDGET, deserializer)
     }
 }
 
@@ -29,8 +36,7 @@ struct Limits<'a> {
 impl Limits<'_> {
     fn spend<E: Error>(self, bytes: usize) -> Result<(), E> {
         let left = self.budget.get().checked_sub(bytes);
-        left.map(|left| self.budget.set(left))
-            .ok_or_else(|| E::custom(format!("it expands to over {} MiB", BUDGET >> 20)))
+        left.map(|left| self.budget.set(left)).ok_or_else(|| E::custom("it expands too far"))
     }
 }
 
@@ -92,7 +98,10 @@ impl<'de> Visitor<'de> for Limits<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut members = Map::new();
         while let Some((key, value)) = entries.next_entry_seed(self, self)? {
-            members.insert(key.as_str().map_or_else(|| key.to_string(), str::to_owned), value);
+            // A key inside a key is escaped again, which doubles its backslashes at every level.
+            let key = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
+            self.spend(key.len())?;
+            members.insert(key, value);
         }
         Ok(members.into())
     }

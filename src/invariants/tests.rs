@@ -1,0 +1,66 @@
+//! The seed is in `.cargo/config.toml`.
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::support::Home;
+
+const TYPE: &str =
+    r"(string|'a'|'b'|T|A|B<A>|B<'a'>|\{a\??: (A|T|string)\}|\[A, 'a'\]|Partial<A>|\(\) => A)(\[\]|\['a'\])?";
+
+proptest! {
+    #[test]
+    fn any_file_is_split_without_loss(
+        text in r#"(\{"uuid":"a"\}|\{"uuid":"b","a":\[1,\{\}\]\}|\{"uuid":|\n|\n|\r\n|\x00|\u{feff}| |x{30}|"){0,20}"#,
+        // The second range puts the end of the first read inside the text.
+        lead in prop_oneof![Just(0), 65_400..65_540_usize],
+        cap in 0..80_usize,
+    ) {
+        let bytes = format!("{}\n{text}", "x".repeat(lead));
+        lines(&Home::new().path("a.jsonl"), bytes.as_bytes(), cap);
+    }
+
+    #[test]
+    fn any_line_is_walked_as_serde_json_reads_it(text in r#"\{"a":(\[|\]|\{"\\u0061":|\}|,|"é\\\\"|-?1(\.5|e2)?|true|null| ){1,4}\}"#) {
+        json(text.as_bytes());
+    }
+
+    #[test]
+    fn any_command_line_keeps_its_spans(source in r#"(if|fi|case|in|esac|for|do|a|é|<<|\$\{|[ \n"'`$(){}<>|&;=#\\]){0,16}"#) {
+        shell(&source);
+    }
+
+    #[test]
+    fn any_frontmatter_can_be_shown(yaml in r#"(a|hooks|é|: |:|- |  |\t|\n|\r\n|[\[\]{}"'|#&*?]){0,24}"#) {
+        frontmatter(&format!("---\n{yaml}\n---\n"));
+    }
+
+    #[test]
+    fn any_matcher_is_the_sum_of_its_alternatives(
+        text in prop_oneof![r"[ab.*+?|(){}\[\]^$\\,12:=!<é]{0,14}", r"(([ab.]|\(a\|b\)|\[\|a\])[*+?]?|[|^$]){1,8}"],
+        value in "[ab|]{0,6}",
+    ) {
+        matcher(&text, &value);
+    }
+
+    #[test]
+    fn any_rule_is_answered_consistently(specifier in r"[aaa***/.?~ ():'$é]{0,6}", operand in r"[aaa/. ;'$é]{0,6}") {
+        condition(&specifier, &operand);
+    }
+
+    #[test]
+    fn any_declarations_give_a_catalogue_or_an_error(
+        types in prop::array::uniform3(prop::string::string_regex(&format!("{TYPE}( [|&] {TYPE}){{0,2}}")).unwrap()),
+        cut in prop::option::of(any::<prop::sample::Index>()),
+    ) {
+        let [a, b, field] = types;
+        let source = format!("type A = {a};\ntype B<T> = {b};\ntype Input = {{hook_event_name: 'E'; field: {field}}};");
+        match cut {
+            Some(cut) => sdk(&source[..cut.index(source.len())]),
+            None => {
+                sdk(&source);
+                prop_assert!(crate::hook::spec::extract(&source).unwrap().events["E"].input.contains_key("field"));
+            }
+        }
+    }
+}
