@@ -5,6 +5,7 @@
 
 pub mod builder;
 pub mod cost;
+mod disk;
 mod firing;
 pub mod hook;
 pub mod inventory;

@@ -1,6 +1,7 @@
 //! The folders and environment that the core is handed.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -32,7 +33,7 @@ pub struct Places {
     /// In order of preference.
     state_files: Vec<PathBuf>,
     managed_dir: Option<PathBuf>,
-    flag_settings: Option<String>,
+    flag_settings: Option<OsString>,
     setting_sources: Vec<SettingSource>,
     env: BTreeMap<String, String>,
     /// The file or folder that is checked on its own.
@@ -81,8 +82,14 @@ impl Places {
 
     /// As the client's `--settings`: a JSON object, or a file, which may be relative to the project.
     pub fn with_flag_settings(mut self, file_or_json: impl Into<String>) -> Self {
-        self.flag_settings = Some(file_or_json.into());
+        self.flag_settings = Some(file_or_json.into().into());
         self
+    }
+
+    /// The same for a file, whose path need not be text.
+    #[cfg(feature = "app")]
+    pub(crate) fn with_flag_file(self, file: PathBuf) -> Self {
+        Self { flag_settings: Some(file.into()), ..self }
     }
 
     /// As the client's `--setting-sources`.
@@ -155,8 +162,9 @@ impl Places {
     }
 
     /// A path from configuration, which may start with `~/` or be relative to the project.
-    pub(crate) fn resolve(&self, path: &str) -> PathBuf {
-        let path = path.strip_prefix("~/").map_or_else(|| self.project.join(path), |rest| self.home.join(rest));
+    pub(crate) fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        let path = path.strip_prefix("~").map_or_else(|_| self.project.join(path), |rest| self.home.join(rest));
         path.components().collect()
     }
 
@@ -167,7 +175,7 @@ impl Places {
         crate::text::one_line(&short.as_deref().unwrap_or(path).to_string_lossy())
     }
 
-    pub(crate) fn flag_settings(&self) -> Option<&str> {
+    pub(crate) fn flag_settings(&self) -> Option<&OsStr> {
         self.flag_settings.as_deref()
     }
 

@@ -42,7 +42,7 @@ impl Setup {
 
     /// As if these files held these texts.
     pub(crate) fn load_with(places: &Places, drafts: BTreeMap<PathBuf, String>) -> Self {
-        let mut files = Files { drafts, ..Files::default() };
+        let mut files = Files::with_drafts(drafts);
         let settings = Settings::load(places, &mut files);
         let scanned = Inventory::scan(places, &settings, &mut files);
         let plugins = scanned.inventory.plugins().iter().filter(|plugin| plugin.is_active());

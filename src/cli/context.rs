@@ -1,5 +1,6 @@
 //! The flags that every command takes, and the environment, resolved once.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -41,7 +42,7 @@ pub(super) struct Common {
     managed_dir: Option<PathBuf>,
     /// Further settings, as a file or as JSON, as in `claude --settings`
     #[arg(long, global = true, value_name = "FILE")]
-    settings: Option<String>,
+    settings: Option<OsString>,
     /// Which settings files to load, as in `claude --setting-sources`
     #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
     setting_sources: Option<Vec<Source>>,
@@ -98,12 +99,10 @@ impl Context {
             places = places.with_managed_dir(std::path::absolute(folder)?);
         }
         if let Some(settings) = common.settings {
-            let is_json = settings.trim_start().starts_with('{');
-            places = places.with_flag_settings(if is_json {
-                settings
-            } else {
-                std::path::absolute(settings)?.display().to_string()
-            });
+            places = match settings.to_str().filter(|text| text.trim_start().starts_with('{')) {
+                Some(json) => places.with_flag_settings(json),
+                None => places.with_flag_file(std::path::absolute(settings)?),
+            };
         }
         if let Some(sources) = common.setting_sources {
             places = places

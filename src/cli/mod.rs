@@ -1,5 +1,7 @@
 //! The command line: a file for each command.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod arenas;
 mod context;
 mod cost;
 mod explain;
@@ -76,6 +78,8 @@ enum Verdict {
 
 /// Runs the program with the arguments and the environment of this process.
 pub fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    arenas::share_one_if_limited();
     let mut output = Output::new();
     let had_terminal = output.is_terminal();
     let result = run(Arguments::parse(), &mut output);

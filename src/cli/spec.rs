@@ -1,5 +1,6 @@
 //! `cch-top spec`.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -8,7 +9,10 @@ use color_eyre::eyre::{WrapErr, ensure};
 
 use super::Verdict;
 use super::output::Output;
+use crate::disk;
 use crate::hook::spec::{self, BUILT_IN, Drift, Spec};
+
+const LARGEST_FILE: u64 = 4 << 20;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -52,7 +56,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
 }
 
 fn read(file: &Path) -> Result<String> {
-    std::fs::read_to_string(file).wrap_err_with(|| format!("cannot read {}", file.display()))
+    // A pipe is fine here, as in `spec diff <(cch-top spec show) new.json`.
+    let bytes = File::open(file).and_then(|source| disk::read_all(source, 0, LARGEST_FILE));
+    let bytes = bytes.wrap_err_with(|| format!("cannot read {}", file.display()))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 fn catalogue(file: &Path) -> Result<Spec> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::bail;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
@@ -15,7 +15,7 @@ use super::output::{self, Output};
 use super::{Context, Verdict};
 use crate::history::{History, Selection};
 use crate::observer::{TICK, TICKS_PER_FULL_SWEEP, Watches};
-use crate::session::{Board, Event, Follower, Session, State, TailLimits};
+use crate::session::{Agent, Board, Event, Follower, Session, State, TailLimits};
 use crate::time::timestamp;
 use crate::transcript::{FileKind, TranscriptFile};
 use crate::{format, text};
@@ -52,6 +52,18 @@ struct Tailing<'a> {
     followers: BTreeMap<String, Follower>,
     /// By session and agent. A session that wakes up later is printed from here.
     sizes_at_start: HashMap<(Option<String>, Option<String>), u64>,
+}
+
+/// A session with its agents by id, since each event names one of what may be thousands.
+struct Cast<'a> {
+    session: &'a Session,
+    agents: HashMap<&'a str, &'a Agent>,
+}
+
+impl<'a> Cast<'a> {
+    fn of(session: &'a Session) -> Self {
+        Self { session, agents: session.agents.iter().map(|agent| (agent.id.as_str(), agent)).collect() }
+    }
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
@@ -125,15 +137,15 @@ impl Tailing<'_> {
                 ready.push_back(event);
                 ready.drain(..ready.len().saturating_sub(count.unwrap_or(1)));
             }
-            lanes.push((session, follower, ready));
+            lanes.push((Cast::of(session), follower, ready));
         }
-        while let Some((session, follower, ready)) =
+        while let Some((cast, follower, ready)) =
             lanes.iter_mut().filter(|lane| !lane.2.is_empty()).min_by_key(|lane| lane.2[0].time)
         {
-            ready.pop_front().iter().try_for_each(|event| self.print(session, event, output))?;
+            ready.pop_front().iter().try_for_each(|event| self.print(cast, event, output))?;
             ready.extend(follower.next_shown());
         }
-        for (session, mut follower, _) in lanes {
+        for (Cast { session, .. }, mut follower, _) in lanes {
             // History has warned of these.
             follower.take_problems();
             self.followers.insert(session.id.clone(), follower);
@@ -173,10 +185,11 @@ impl Tailing<'_> {
         self.board.add_pasts(update.pasts);
         self.sessions = self.board.sessions(self.context.now());
 
+        let changed: HashSet<u64> = changed.iter().map(|file| file.stamp).collect();
         let is_named = |session: &&Arc<Session>| self.only.as_ref().is_none_or(|id| *id == session.id);
         for session in self.sessions.iter().filter(is_named) {
             let files = self.board.files_of(&session.id);
-            if !files.iter().any(|file| changed.iter().any(|changed| changed.stamp == file.stamp)) {
+            if !files.iter().any(|file| changed.contains(&file.stamp)) {
                 continue;
             }
             let mut follower = self.followers.remove(&session.id).unwrap_or_else(|| {
@@ -187,7 +200,8 @@ impl Tailing<'_> {
                 follower
             });
             files.into_iter().for_each(|file| follower.notice(file));
-            std::iter::from_fn(|| follower.next_shown()).try_for_each(|event| self.print(session, &event, output))?;
+            let cast = Cast::of(session);
+            std::iter::from_fn(|| follower.next_shown()).try_for_each(|event| self.print(&cast, &event, output))?;
             output.flush()?;
             output::warn(follower.take_problems());
             self.followers.insert(session.id.clone(), follower);
@@ -195,10 +209,11 @@ impl Tailing<'_> {
         Ok(output.flush()?)
     }
 
-    fn print(&self, session: &Session, event: &Event, output: &mut Output) -> std::io::Result<()> {
-        let agent = event.thread.agent.as_deref();
+    fn print(&self, cast: &Cast, event: &Event, output: &mut Output) -> std::io::Result<()> {
+        let (session, agent) = (cast.session, event.thread.agent.as_deref());
+        let known = agent.and_then(|id| cast.agents.get(id));
         if self.arguments.json {
-            let agent_type = agent.and_then(|id| session.agent(id)?.kind.as_ref());
+            let agent_type = known.and_then(|agent| agent.kind.as_ref());
             let mut line = json!({"time": timestamp(event.time), "session_id": session.id, "agent_id": agent, "agent_type": agent_type});
             if let (Some(line), serde_json::Value::Object(kind)) = (line.as_object_mut(), json!(event.kind)) {
                 line.extend(kind.into_iter().chain([("text".to_owned(), json!(event.text))]));
@@ -212,7 +227,7 @@ impl Tailing<'_> {
         let start = format!(
             "{} {whose}{:<9} {word:<8} ",
             format::local(event.time, &self.zone, "%T"),
-            session.thread_label(agent)
+            known.map_or_else(|| session.thread_label(agent), |agent| &agent.label)
         );
         let ending = ending.as_deref().unwrap_or_default().trim_end();
         let room = output

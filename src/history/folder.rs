@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 
 use crate::store::Mark;
-use crate::transcript::{Listing, ReadError, TranscriptFile, projects_of};
+use crate::transcript::{DEFAULT_MAX_LINE_BYTES, Listing, ReadError, TranscriptFile, describe_skipped, projects_of};
 
 pub(super) struct Folder {
     pub config_dir: PathBuf,
@@ -31,9 +31,11 @@ impl Folder {
         self.errors.retain(|failed, _| !failed.starts_with(path));
         listing.errors.iter().for_each(|error| self.failed(error));
         for file in &listing.files {
-            if self.mark(file).stamp != file.stamp {
+            let mark = self.mark(file);
+            if mark.stamp != file.stamp {
                 self.waiting.insert(file.relative().to_vec(), file.clone());
             }
+            self.check_last_line(file, mark);
         }
         if path == self.projects {
             let present: HashSet<&[u8]> = listing.files.iter().map(TranscriptFile::relative).collect();
@@ -58,10 +60,18 @@ impl Folder {
         }
         match scanned {
             Ok(mark) => {
+                self.check_last_line(file, mark);
                 self.marks.insert(key.to_vec(), mark);
                 self.unsaved.push((key.to_vec(), Some(mark)));
             }
             Err(error) => self.failed(&error),
+        }
+    }
+
+    /// A line is not counted as skipped until it ends, which this one may never do.
+    fn check_last_line(&mut self, file: &TranscriptFile, mark: Mark) {
+        if mark.stamp == file.stamp && file.size.saturating_sub(mark.cursor.offset) > DEFAULT_MAX_LINE_BYTES as u64 {
+            self.errors.insert(file.path.clone(), describe_skipped(&file.path, 1));
         }
     }
 

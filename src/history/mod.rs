@@ -2,13 +2,15 @@
 
 mod folder;
 mod scan;
+#[cfg(test)]
+mod tests;
+mod workers;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use folder::Folder;
-use rayon::prelude::*;
 
 use crate::session::{Depth, Digest};
 use crate::store::{FolderId, Store, StoreError};
@@ -18,7 +20,9 @@ use crate::transcript::{Listing, TranscriptFile};
 /// Between two reports of progress.
 const STEP_BYTES: u64 = 256 << 20;
 /// Saving rarely is faster, since a batch is written in key order. This bounds the memory that it takes.
-const BATCH_REQUESTS: usize = 150_000;
+const BATCH_RECORDS: usize = 150_000;
+/// Without a store, more requests and hook runs than this move to a temporary one.
+const MOST_HELD_RECORDS: usize = 400_000;
 
 pub(crate) struct History {
     folders: Vec<Folder>,
@@ -26,7 +30,10 @@ pub(crate) struct History {
     /// With a store, what each folder has yet to save. Without, the first holds everything.
     digests: Vec<Digest>,
     store_warning: Option<String>,
-    /// What is needed if nothing is stored. The store always gets everything.
+    delay_warning: Option<String>,
+    /// How many records memory may hold. `None` once they have been moved, which is tried only once.
+    most_held: Option<usize>,
+    /// What is needed if nothing is stored. `history.db` always gets everything.
     needed: Depth,
 }
 
@@ -34,25 +41,48 @@ impl History {
     /// Nothing is read until the folders have been looked at.
     pub fn open(config_dirs: &[PathBuf], store: Option<&Path>, needed: Depth) -> Self {
         let folders = config_dirs.iter().map(|folder| Folder::new(folder)).collect();
-        let mut history = Self { folders, store: None, digests: vec![Digest::default()], store_warning: None, needed };
+        let mut history = Self {
+            folders,
+            store: None,
+            digests: vec![Digest::default()],
+            store_warning: None,
+            delay_warning: None,
+            most_held: Some(MOST_HELD_RECORDS),
+            needed,
+        };
         if let Some(path) = store
-            && let Err(error) = history.attach(path)
+            && let Err(error) = history.resume(path)
         {
             history.give_up_store(path, &error);
         }
         history
     }
 
-    fn attach(&mut self, path: &Path) -> Result<(), StoreError> {
-        let (store, mut ids) = (Store::open(path)?, Vec::new());
+    fn resume(&mut self, path: &Path) -> Result<(), StoreError> {
+        let store = Store::open(path)?;
         for folder in &mut self.folders {
-            let id = store.folder(&folder.config_dir)?;
-            folder.marks = store.marks(id)?;
-            ids.push(id);
+            folder.marks = store.marks(store.folder(&folder.config_dir)?)?;
         }
+        self.attach(store)
+    }
+
+    fn attach(&mut self, store: Store) -> Result<(), StoreError> {
+        let ids = self.folders.iter().map(|folder| store.folder(&folder.config_dir)).collect::<Result<Vec<_>, _>>()?;
         self.digests.resize_with(ids.len().max(1), Digest::default);
         self.store = Some((store, ids));
         Ok(())
+    }
+
+    fn held_records(&self) -> usize {
+        self.digests.iter().map(|digest| digest.ledger.requests().len() + digest.hook_runs.len()).sum()
+    }
+
+    fn spill_if_large(&mut self) {
+        let held = self.held_records();
+        if !self.is_stored() && self.most_held.take_if(|most| held > *most).is_some() {
+            // If there is none to be had, memory may still be enough.
+            let _ = Store::temporary().and_then(|store| self.attach(store));
+        }
     }
 
     fn give_up_store(&mut self, path: &Path, error: &StoreError) {
@@ -60,7 +90,7 @@ impl History {
         self.store_warning = Some(format!(
             "cannot use {path}: {error}. It is left as it is, and these figures come from the transcripts alone"
         ));
-        (self.store, self.digests) = (None, vec![Digest::default()]);
+        (self.store, self.digests, self.delay_warning) = (None, vec![Digest::default()], None);
         self.folders.iter_mut().for_each(|folder| *folder = Folder::new(&folder.config_dir));
     }
 
@@ -91,8 +121,7 @@ impl History {
             return Vec::new();
         };
         let under = |path: &Path| Listing::under(&folder.projects, path);
-        let on_all_cores =
-            |entries: Vec<PathBuf>| entries.par_iter().with_max_len(1).map(|entry| under(entry)).collect();
+        let on_all_cores = |entries: Vec<PathBuf>| workers::map(entries, |entry| under(&entry));
         let listing = if path == folder.projects { Listing::by_entry(path, on_all_cores) } else { under(path) };
         folder.compare(path, &listing);
         listing.files
@@ -125,7 +154,7 @@ impl History {
         // Large files go first, so that no core is left with one at the end.
         chosen.sort_unstable_by_key(|(.., bytes)| Reverse(*bytes));
 
-        let depth = if self.is_stored() { Depth::Everything } else { self.needed };
+        let depth = if self.is_stored() && self.most_held.is_some() { Depth::Everything } else { self.needed };
         let digests = Mutex::new(&mut self.digests);
         let read = |(index, file, _): (usize, &TranscriptFile, u64)| {
             let scanned = scan::scan(file, self.folders[index].mark(file), budget, depth).map(|(digest, mark)| {
@@ -137,18 +166,18 @@ impl History {
             (index, file.clone(), scanned)
         };
         let is_small = taken < 1 << 20;
-        let done: Vec<_> = if is_small {
-            chosen.into_iter().map(read).collect()
-        } else {
-            chosen.into_iter().par_bridge().map(read).collect()
-        };
+        let done: Vec<_> = if is_small { chosen.into_iter().map(read).collect() } else { workers::map(chosen, read) };
         done.into_iter().for_each(|(index, file, scanned)| self.folders[index].advance(&file, scanned));
     }
 
     pub fn save(&mut self) {
+        self.spill_if_large();
         let saved = self.with_store(|store, ids, digests, folders| {
-            for ((id, digest), folder) in
-                ids.iter().zip(digests).zip(folders).filter(|(_, folder)| !folder.unsaved.is_empty())
+            for ((id, digest), folder) in ids
+                .iter()
+                .zip(digests)
+                .zip(folders)
+                .filter(|((_, digest), folder)| !(digest.is_empty() && folder.unsaved.is_empty()))
             {
                 match store.save(*id, digest, &folder.unsaved) {
                     // Nothing was taken from the digest, so the next save makes up for it.
@@ -164,7 +193,7 @@ impl History {
             Ok(None)
         });
         match saved {
-            Some(delay) => self.store_warning = delay,
+            Some(delay) => self.delay_warning = delay,
             None => self.folders.iter_mut().for_each(|folder| folder.unsaved = Vec::new()),
         }
     }
@@ -173,7 +202,7 @@ impl History {
     pub fn catch_up(&mut self, mut progress: impl FnMut(u64)) {
         loop {
             let unread = self.unread_bytes();
-            if unread == 0 || self.digests.iter().any(|digest| digest.ledger.requests().len() >= BATCH_REQUESTS) {
+            if unread == 0 || self.held_records() >= BATCH_RECORDS {
                 self.save();
                 if self.unread_bytes() == 0 {
                     return;
@@ -230,6 +259,7 @@ impl History {
     pub fn warnings(&self) -> Vec<String> {
         self.store_warning
             .iter()
+            .chain(&self.delay_warning)
             .chain(self.folders.iter().flat_map(|folder| folder.errors.values()))
             .cloned()
             .collect()

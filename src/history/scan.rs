@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
+use super::workers;
 use crate::session::{Depth, Digest, Outline, Reading};
 use crate::store::Mark;
 use crate::transcript::{Cursor, FileKind, Json, ReadError, Reader, TranscriptFile, read_small};
@@ -44,9 +43,10 @@ fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Rea
 
 fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Result<(Reading, Cursor), ReadError> {
     let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?, depth);
-    let readings: Vec<_> = pieces.par_iter().with_max_len(1).map(read_piece).collect::<Result<_, _>>()?;
+    let readings = workers::map(pieces.iter().collect(), read_piece);
     let (mut whole, mut end) = (Reading::default(), Cursor::default());
-    for (reading, cursor) in readings {
+    for piece in readings {
+        let (reading, cursor) = piece?;
         whole.digest.merge(reading.digest);
         whole.skipped_lines += reading.skipped_lines;
         whole.lacks_earlier_lines |= reading.lacks_earlier_lines;

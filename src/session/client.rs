@@ -1,5 +1,6 @@
 //! The state that each running client writes to `sessions/<pid>.json`.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -7,7 +8,7 @@ use foldhash::HashMap;
 use super::process::{Liveness, ProcessId};
 use crate::text;
 use crate::time::Millis;
-use crate::transcript::{Json, read_small};
+use crate::transcript::{Json, ReadError, read_small};
 
 /// What a client says that it waits for. It may say other things too.
 pub(super) const PERMISSION: &str = "permission prompt";
@@ -54,20 +55,23 @@ impl Clients {
     /// Reads the files again. One that is caught while it is rewritten keeps its last state.
     pub fn refreshed(&self, config_dirs: &[PathBuf]) -> Self {
         let mut fresh = Self::default();
-        let entries = config_dirs.iter().filter_map(|folder| clients_folder(folder).read_dir().ok()).flatten();
+        let mut paths = Vec::new();
+        for folder in config_dirs.iter().map(|folder| clients_folder(folder)) {
+            match folder.read_dir() {
+                Ok(entries) => paths.extend(entries.flatten().map(|entry| entry.path())),
+                Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+                Err(cause) => fresh.problems.push(ReadError::new(&folder, cause).to_string()),
+            }
+        }
         // The key files beside them are never opened.
-        for path in entries
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|ending| ending == "json"))
-        {
+        for path in paths.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
             // The client truncates the file and then writes it, so a second look nearly always finds it whole.
             match Client::read(&path)
                 .or_else(|_| Client::read(&path))
                 .or_else(|problem| self.files.get(&path).cloned().ok_or(problem))
             {
                 Ok(client) => drop(fresh.files.insert(path, Client { liveness: client.process.liveness(), ..client })),
-                Err(problem) if path.exists() => fresh.problems.push(problem),
+                Err(problem) if path.symlink_metadata().is_ok() => fresh.problems.push(problem),
                 Err(_) => {}
             }
         }

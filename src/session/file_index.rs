@@ -7,13 +7,15 @@ use crate::transcript::{FileKind, Thread, TranscriptFile};
 
 #[derive(Clone, Default)]
 pub(crate) struct FileIndex {
+    /// Each list is in order of path.
     by_session: HashMap<String, Vec<TranscriptFile>>,
     /// The files of clients 2.0, whose paths name an agent but not its session.
     by_agent: HashMap<String, Vec<TranscriptFile>>,
 }
 
 impl FileIndex {
-    pub fn new(files: Vec<TranscriptFile>) -> Self {
+    pub fn new(mut files: Vec<TranscriptFile>) -> Self {
+        files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         let mut index = Self::default();
         for file in files {
             index.add(file);
@@ -30,10 +32,10 @@ impl FileIndex {
             (FileKind::Agent, None, Some(agent)) => self.by_agent.entry(agent.to_owned()).or_default(),
             _ => return false,
         };
-        match known.iter_mut().find(|known| known.path.as_os_str() == file.path.as_os_str()) {
-            Some(known) => std::mem::replace(known, file).stamp != known.stamp,
-            None => {
-                known.push(file);
+        match known.binary_search_by(|known| known.path.as_os_str().cmp(file.path.as_os_str())) {
+            Ok(place) => std::mem::replace(&mut known[place], file).stamp != known[place].stamp,
+            Err(place) => {
+                known.insert(place, file);
                 true
             }
         }

@@ -1,23 +1,28 @@
 //! All reading of configuration, which also records the paths that the result depends on.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{Document, Location, SyntaxError};
+use super::document::{self, DEEPEST, Document, Location, SyntaxError};
+use super::format::Format;
 use super::problem::{Fault, ProblemKind};
+use crate::disk::{self, read_start, read_whole};
 
-/// The client's limit for a settings file.
-pub(crate) const LARGEST_DOCUMENT: u64 = 2 << 20;
+/// All files together may hold as many values as this many full ones. Past that, only small files are still read.
+const MOST_FULL_FILES: f64 = 2.5;
+const VALUES_OF_SMALL_FILE: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Files {
     /// Every path looked at, whether or not it exists.
     pub watched: BTreeSet<PathBuf>,
     /// Texts that stand in for what is on disk, to see what fixes would leave.
-    pub drafts: BTreeMap<PathBuf, String>,
+    drafts: BTreeMap<PathBuf, String>,
+    /// The values that were read, each file's as a share of its limit.
+    full_files: f64,
 }
 
 /// A JSON file that exists.
@@ -53,9 +58,14 @@ pub(super) fn syntax_fault(document: &Arc<Document>, error: &SyntaxError) -> Fau
 }
 
 impl Files {
+    pub fn with_drafts(drafts: BTreeMap<PathBuf, String>) -> Self {
+        Self { drafts, ..Self::default() }
+    }
+
+    /// A link that cannot be followed counts, so that reading it tells why.
     pub fn exists(&mut self, path: &Path) -> bool {
         self.watched.insert(path.to_owned());
-        path.exists()
+        path.try_exists().unwrap_or_else(|_| path.is_symlink())
     }
 
     /// The entries of a folder in order of name, without hidden ones. A missing folder has none.
@@ -73,50 +83,51 @@ impl Files {
         unless_absent(read_start(path, limit)).map_err(|error| unreadable(path, &error))
     }
 
+    /// The same for a Markdown file, which the client skips if it is too large.
+    pub fn start_of_markdown(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Fault> {
+        let (start, largest) = (self.start_of(path, limit)?, Format::Markdown.largest());
+        let is_cut = start.as_ref().is_some_and(|start| start.len() as u64 == limit);
+        if is_cut && path.metadata().is_ok_and(|file| file.len() > largest) {
+            return Err(unreadable(path, &disk::too_large(largest)));
+        }
+        Ok(start)
+    }
+
     /// A whole file, if it exists.
     pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Fault> {
-        match self.start_of(path, limit + 1)? {
-            Some(bytes) if bytes.len() as u64 > limit => {
-                Err(unreadable(path, &format!("it is over {} MiB", limit >> 20)))
-            }
-            bytes => Ok(bytes),
-        }
+        self.watched.insert(path.to_owned());
+        unless_absent(path.canonicalize().and_then(|target| read_whole(&target, limit)))
+            .map_err(|error| unreadable(path, &error))
     }
 
-    pub fn text(&mut self, path: &Path, limit: u64) -> Result<Option<String>, Fault> {
-        if let Some(draft) = self.drafts.get(path) {
-            return Ok(Some(draft.clone()));
-        }
-        let Some(bytes) = self.bytes(path, limit)? else { return Ok(None) };
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (_, encoding, _) if encoding == encoding_rs::UTF_16BE => {
-                Err(unreadable(path, &"it is big-endian UTF-16, which Claude Code does not accept"))
-            }
-            (text, ..) => Ok(Some(text.into_owned())),
-        }
+    /// A file in an encoding that the client refuses still has its values, so that what is lost can be listed.
+    pub fn json(&mut self, path: &Path, format: Format) -> Option<Json> {
+        let stored = match self.bytes(path, format.largest()) {
+            Ok(stored) => stored,
+            Err(fault) => return Some(Json::unreadable(path, fault)),
+        };
+        let refusal = stored.as_ref().and_then(|stored| format.refusal(path, stored));
+        let text =
+            self.drafts.get(path).cloned().or_else(|| Some(encoding_rs::UTF_8.decode(&stored?).0.into_owned()))?;
+        let json = self.parse(path, text, format);
+        Some(Json { fault: refusal.or(json.fault), ..json })
     }
 
-    pub fn json(&mut self, path: &Path) -> Option<Json> {
-        match self.text(path, LARGEST_DOCUMENT) {
-            Ok(text) => Some(Json::parse(path, text?)),
-            Err(fault) => Some(Json::unreadable(path, fault)),
-        }
+    pub(super) fn parse(&mut self, path: &Path, text: String, format: Format) -> Json {
+        let ((values, depth), most) = (document::measure(&text), format.most_values());
+        let full_files = self.full_files + values as f64 / most as f64;
+        let cause = if values > most && depth > DEEPEST {
+            format!("it is nested more than {DEEPEST} levels deep")
+        } else if values > most {
+            format!("it holds over {most} values, which is more than cch-top reads")
+        } else if values > VALUES_OF_SMALL_FILE && full_files > MOST_FULL_FILES {
+            "with it, the files together hold more values than cch-top reads".to_owned()
+        } else {
+            self.full_files = full_files;
+            return Json::parse(path, text);
+        };
+        Json::unreadable(path, unreadable(path, &cause))
     }
-}
-
-/// Opens only regular files, since opening a FIFO waits for ever, and never one that holds credentials,
-/// whatever link leads to it.
-pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let target = path.canonicalize()?;
-    if crate::secret::holds_credentials(&target) {
-        return Err(io::Error::other("it leads to a credentials file"));
-    }
-    if !target.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    let mut bytes = Vec::new();
-    File::open(target)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {

@@ -2,7 +2,8 @@
 
 use super::Source;
 use super::document::{Bounded, Document};
-use super::files::{self, Files, Json, LARGEST_DOCUMENT};
+use super::files::{self, Files, Json};
+use super::format::Format;
 use super::hook::Cause;
 use super::layer::{Layer, Loaded};
 use crate::Places;
@@ -12,16 +13,16 @@ const NOT_POLICY: [&str; 3] = ["$schema", "managedSourcesBehavior", "wslInherits
 
 /// The managed files in rising precedence. Those of a source that is passed over have no layer.
 pub(super) fn load(places: &Places, files: &mut Files) -> Vec<Loaded> {
-    let remote = files.json(&places.config_dir().join("remote-settings.json"));
+    let remote = files.json(&places.config_dir().join("remote-settings.json"), Format::Settings);
     let preferences = places.preference_files().iter().find_map(|path| property_list(path, files));
     let folder = places.managed_dir();
-    let mut on_disk = Vec::from_iter(files.json(&folder.join("managed-settings.json")));
+    let mut on_disk = Vec::from_iter(files.json(&folder.join("managed-settings.json"), Format::Settings));
     let drop_ins = folder.join("managed-settings.d");
     match files.list(&drop_ins) {
         Ok(paths) => {
             let is_drop_in =
                 |path: &&std::path::PathBuf| path.extension().is_some_and(|end| end == "json") && !path.is_dir();
-            on_disk.extend(paths.iter().filter(is_drop_in).filter_map(|path| files.json(path)));
+            on_disk.extend(paths.iter().filter(is_drop_in).filter_map(|path| files.json(path, Format::Settings)));
         }
         Err(fault) => on_disk.push(Json::unreadable(&drop_ins, fault)),
     }
@@ -51,10 +52,11 @@ fn layers(source: &[Loaded]) -> impl DoubleEndedIterator<Item = &Layer> {
 }
 
 fn property_list(path: &std::path::Path, files: &mut Files) -> Option<Json> {
-    let value = files.bytes(path, LARGEST_DOCUMENT).transpose()?.and_then(|bytes| match plist::from_bytes(&bytes) {
-        Ok(Bounded(value)) if value.is_object() => Ok(value),
-        _ => Err(files::unreadable(path, &"it is not a property list of settings")),
-    });
+    let value =
+        files.bytes(path, Format::Settings.largest()).transpose()?.and_then(|bytes| match plist::from_bytes(&bytes) {
+            Ok(Bounded(value)) if value.is_object() => Ok(value),
+            _ => Err(files::unreadable(path, &"it is not a property list of settings")),
+        });
     Some(match value {
         Ok(value) => Json { document: Document::without_text(path, value), fault: None },
         Err(fault) => Json::unreadable(path, fault),

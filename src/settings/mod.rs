@@ -3,6 +3,7 @@
 pub(crate) mod declared;
 pub(crate) mod document;
 pub(crate) mod files;
+pub(crate) mod format;
 pub(crate) mod hook;
 mod layer;
 mod managed;
@@ -10,10 +11,12 @@ mod merge;
 pub(crate) mod problem;
 mod schema;
 pub(crate) mod source;
+mod state_file;
 pub(crate) mod switches;
 pub(crate) mod unread;
 pub(crate) mod workspace;
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +30,7 @@ pub use source::{Scope, Source};
 use crate::{Places, SettingSource, secret};
 use document::Node;
 use files::{Files, Json};
+use format::Format;
 use layer::{Layer, Loaded};
 use problem::{Fault, ProblemKind};
 use workspace::{Trust, Workspace};
@@ -112,7 +116,9 @@ impl Settings {
         // In the home folder the project's file is the user's, and the repository's root is often the project.
         paths.dedup_by(|later, earlier| later.2 == earlier.2);
 
-        let on_disk = paths.iter().filter_map(|(_, source, path)| Some(Layer::load(*source, files.json(path)?)));
+        let on_disk = paths
+            .iter()
+            .filter_map(|(_, source, path)| Some(Layer::load(*source, files.json(path, Format::Settings)?)));
         let mut loaded: Vec<_> = on_disk.collect();
         loaded.extend(places.flag_settings().map(|flag| Layer::load(Source::Flag, flag_settings(flag, places, files))));
         loaded.extend(managed::load(places, files));
@@ -168,12 +174,12 @@ impl Settings {
     }
 }
 
-fn flag_settings(file_or_json: &str, places: &Places, files: &mut Files) -> Json {
-    if file_or_json.trim_start().starts_with('{') {
-        return Json::parse(Path::new("--settings"), file_or_json.to_owned());
+fn flag_settings(file_or_json: &OsStr, places: &Places, files: &mut Files) -> Json {
+    if file_or_json.as_encoded_bytes().trim_ascii_start().starts_with(b"{") {
+        return Json::parse(Path::new("--settings"), file_or_json.to_string_lossy().into_owned());
     }
     let path = places.resolve(file_or_json);
-    files.json(&path).unwrap_or_else(|| {
+    files.json(&path, Format::Settings).unwrap_or_else(|| {
         let message = "the file given to `--settings` does not exist";
         Json::unreadable(&path, Fault::new(ProblemKind::File, Location::of_file(&path), message))
     })

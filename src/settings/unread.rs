@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::declared::Declared;
 use super::document::Node;
 use super::files::Files;
+use super::format::Format;
 use super::hook::Cause;
 use super::source::Origin;
 use super::{Hook, Location, Settings, Source};
@@ -178,7 +179,7 @@ impl Search<'_> {
         reason: &'static str,
         remedy: &'static str,
     ) -> Option<&mut Unread> {
-        let document = self.files.json(path)?.document;
+        let document = self.files.json(path, Format::Settings)?.document;
         let mut declared = Declared::new(Origin::of_settings(source));
         declared.read_file(&document.root());
         self.keep(declared, &document.root().nearest(&["hooks"]), reason, remedy)

@@ -5,18 +5,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::document::{self, Document, Location, Node};
-use super::files::{self, Files, Json};
-use super::problem::{Fault, Problem};
+use super::document::{Document, Location, Node};
+use super::files::Files;
+use super::problem::Problem;
+use super::state_file;
 use crate::Places;
 
-const LARGEST_STATE: u64 = 64 << 20;
-/// The state file holds sign-in data too. Only these keys of it, and of a project in it, are kept.
-#[rustfmt::skip]
-const STATE_KEYS: [&str; 7] = [
-    "mcpServers", "hasTrustDialogAccepted", "enableAllProjectMcpServers", "enabledMcpjsonServers",
-    "disabledMcpjsonServers", "disabledMcpServers", "hooks",
-];
+/// More than any `.git` file holds.
+const GIT_FILE_BYTES: u64 = 4096;
 
 /// How far the user has trusted the project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +44,7 @@ impl Workspace {
         let mut candidates = [&legacy].into_iter().chain(places.state_files());
         let path = candidates.find(|path| files.exists(path)).or(places.state_files().last()).unwrap_or(&legacy);
         let is_relevant = |folder: &str| places.project().starts_with(folder) || root.starts_with(folder);
-        let state = read_state(path, &is_relevant, files).unwrap_or_else(|fault| {
+        let state = state_file::read(path, &is_relevant, files).unwrap_or_else(|fault| {
             problems.push(fault.costing("trust and the user's MCP servers are unknown"));
             Document::without_text(path, Value::Null)
         });
@@ -92,26 +88,7 @@ fn is_checkout(folder: &Path, files: &mut Files) -> bool {
 /// In a worktree, `.git` is a file that names `<main>/.git/worktrees/<name>`.
 fn main_checkout(checkout: &Path, files: &mut Files) -> Option<PathBuf> {
     let marker = Some(checkout.join(".git")).filter(|marker| marker.is_file())?;
-    let text = files.text(&marker, 4096).ok()??;
+    let text = String::from_utf8(files.start_of(&marker, GIT_FILE_BYTES).ok()??).ok()?;
     let folder = checkout.join(text.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
     Some(folder.parent().filter(|parent| parent.ends_with(".git/worktrees"))?.parent()?.parent()?.to_owned())
-}
-
-fn read_state(path: &Path, is_relevant: &dyn Fn(&str) -> bool, files: &mut Files) -> Result<Arc<Document>, Fault> {
-    let text =
-        files.text(path, LARGEST_STATE)?.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "{}".to_owned());
-    let needed = |key: &str, value: &str| STATE_KEYS.contains(&key).then(|| value.to_owned());
-    let project =
-        |folder: &str, value: &str| is_relevant(folder).then(|| document::keep_members(value, needed).ok())?;
-    let kept = document::keep_members(&text, |key, value| match key {
-        "projects" => document::keep_members(value, project).ok(),
-        _ => needed(key, value),
-    });
-    match kept {
-        Ok(kept) => Json::parse(path, kept).valid(),
-        Err(error) => {
-            let blank = text.bytes().take(error.offset).map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-            Err(files::syntax_fault(&Arc::new(Document::new(path, blank, Value::Null, Default::default())), &error))
-        }
-    }
 }

@@ -94,6 +94,14 @@ impl Store {
         Ok(Self { connection, path: path.to_owned() })
     }
 
+    /// One in a private file without a name, which is gone when the process is.
+    pub fn temporary() -> Result<Self, StoreError> {
+        let mut connection = Connection::open("")?;
+        connection.set_prepared_statement_cache_capacity(32);
+        schema::prepare(&mut connection)?;
+        Ok(Self { connection, path: "a temporary database".into() })
+    }
+
     pub fn folder(&self, config_dir: &Path) -> Result<FolderId, StoreError> {
         let path = config_dir.as_os_str().as_encoded_bytes();
         let find = || self.connection.query_row("SELECT id FROM folders WHERE path = ?", [path], |row| row.get(0));

@@ -88,7 +88,7 @@ impl Listing {
         links: &mut HashSet<PathBuf>,
     ) {
         match (found, kind_of(&path)) {
-            (Ok(found), _) if found.is_dir() => self.walk(projects, &path, links),
+            (Ok(found), None) if found.is_dir() => self.walk(projects, &path, links),
             (Ok(found), Some(kind)) if found.is_file() => {
                 self.files.push(TranscriptFile::new(projects, path, kind, &found))
             }
@@ -115,12 +115,10 @@ impl Listing {
                     let found = path.metadata();
                     self.visit(projects, path, found, links);
                 }
-            } else if kind.is_dir() {
-                if !path.ends_with("tool-results") {
-                    self.walk(projects, &path, links);
-                }
             } else if kind_of(&path).is_some() {
                 self.visit(projects, path, entry.metadata(), links);
+            } else if kind.is_dir() && !path.ends_with("tool-results") {
+                self.walk(projects, &path, links);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Reads the records that follow a cursor.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use super::line::Line;
 use super::memo::Memo;
 use super::record::Record;
 use super::splitter::{Split, Splitter};
+use crate::disk;
 
 /// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
 pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
@@ -89,7 +90,7 @@ impl Reader {
     /// Opens `path` at `cursor`, or at its start if the file is no longer the one that the cursor was taken from.
     pub fn open(path: impl AsRef<Path>, cursor: &Cursor) -> Result<Self, ReadError> {
         let path = path.as_ref();
-        let (file, length) = open_regular(path).map_err(|cause| ReadError::new(path, cause))?;
+        let (file, length) = disk::open(path).map_err(|cause| ReadError::new(path, cause))?;
         let fits = cursor.fits(&file);
         let start = if fits { cursor.offset } else { 0 };
         Ok(Self { restarted: !fits, ..Self::over(path, file, start..length) })
@@ -97,7 +98,7 @@ impl Reader {
 
     /// Reads only `span`, which starts where a line or a record does.
     pub(crate) fn open_span(path: &Path, span: Range<u64>) -> Result<Self, ReadError> {
-        let (file, length) = open_regular(path).map_err(|cause| ReadError::new(path, cause))?;
+        let (file, length) = disk::open(path).map_err(|cause| ReadError::new(path, cause))?;
         Ok(Self::over(path, file, span.start..span.end.min(length)))
     }
 
@@ -209,21 +210,7 @@ pub(crate) fn describe_skipped(path: &Path, lines: u64) -> String {
 
 /// The whole of a file that the client keeps beside its transcripts, and that holds one small object.
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let read = |(file, length): (File, u64)| {
-        let mut bytes = Vec::with_capacity(length.min(MAX_SMALL_BYTES) as usize + 1);
-        file.take(MAX_SMALL_BYTES).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    open_regular(path).and_then(read).map_err(|cause| ReadError::new(path, cause))
-}
-
-/// Opening a FIFO would wait for a writer.
-fn open_regular(path: &Path) -> io::Result<(File, u64)> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    Ok((File::open(path)?, metadata.len()))
+    disk::read_whole(path, MAX_SMALL_BYTES).map_err(|cause| ReadError::new(path, cause))
 }
 
 /// White space and byte order marks before a record.

@@ -3,16 +3,18 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-#[cfg(unix)]
-mod cloned;
 #[cfg(target_os = "linux")]
 mod bombs;
+#[cfg(unix)]
+mod cloned;
 mod configuration;
 mod cost;
 #[cfg(unix)]
 mod faults;
 mod hook_tools;
 mod leaks;
+#[cfg(unix)]
+mod limits;
 mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]
@@ -28,4 +30,6 @@ mod surface;
 mod tail;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod variants;
 mod which;

@@ -12,6 +12,14 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+impl Outcome {
+    pub fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap_or_else(|| panic!("{}: {stderr}", output.status)), stdout, stderr }
+    }
+}
+
 impl Home {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cch-top"));
@@ -29,10 +37,28 @@ impl Home {
         shell
     }
 
+    /// Runs it as a user whom permissions bind. Root is not one, and its checkout may be closed to the others.
+    #[cfg(unix)]
+    pub fn run_unprivileged(&self, arguments: &[&str]) -> Outcome {
+        use std::os::unix::{fs::MetadataExt, process::CommandExt};
+        const NOBODY: u32 = 65534;
+
+        if self.home().metadata().unwrap().uid() != 0 {
+            return self.run(arguments);
+        }
+        let (program, copy) = (env!("CARGO_BIN_EXE_cch-top"), self.path("/cch-top"));
+        if !copy.exists() {
+            // A file that this process had written could still be open in another test's child, and so not start.
+            assert!(Command::new("cp").arg(program).arg(&copy).status().unwrap().success());
+            assert!(Command::new("chmod").arg("a+rx").args([&copy, &self.path("/")]).status().unwrap().success());
+        }
+        let mut command = self.in_shell(r#"shift; exec ../../cch-top "$@""#, arguments);
+        command.uid(NOBODY).gid(NOBODY);
+        Outcome::of(command)
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Outcome::of(self.command(arguments))
     }
 
     pub fn json(&self, arguments: &[&str]) -> Value {

@@ -22,7 +22,7 @@ pub(super) fn places_for(path: &Path, everyday: &Places) -> Result<Places> {
         "cannot check {}: it is no settings file, plugin part, skill, agent or hook script",
         path.display()
     );
-    Ok(places.with_flag_settings(path.to_string_lossy()))
+    Ok(places.with_flag_file(path))
 }
 
 /// A file keeps its own name, since that decides what it is even when it is a link.

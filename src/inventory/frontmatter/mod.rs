@@ -11,6 +11,7 @@ use super::scan::{incomplete, malformed};
 use crate::settings::Location;
 use crate::settings::document::{Bounded, DEEPEST, Document, Node, Spans};
 use crate::settings::files::Files;
+use crate::settings::format::Format;
 use crate::settings::problem::Fault;
 use crate::text;
 
@@ -33,13 +34,16 @@ pub(crate) struct Markdown {
 
 impl Markdown {
     pub fn read(path: &Path, files: &mut Files) -> Result<Self, Fault> {
-        let bytes = files.start_of(path, LARGEST)?;
+        let bytes = files.start_of_markdown(path, LARGEST)?;
         let bytes = bytes
             .ok_or_else(|| incomplete(Location::of_file(path), "the file, or what it links to, does not exist"))?;
         let mut markdown = Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0);
         // A link may lead to any file, whose first line is then not ours to show.
         markdown.first_line.take_if(|_| !path.canonicalize().is_ok_and(|real| real.extension() == path.extension()));
-        Ok(markdown)
+        Ok(match Format::Markdown.refusal(path, &bytes) {
+            None => markdown,
+            fault => Self { document: Document::without_text(path, Value::Null), fault, first_line: None, ..markdown },
+        })
     }
 
     pub fn fields(&self) -> Node<'_> {

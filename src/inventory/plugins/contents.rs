@@ -8,6 +8,7 @@ use crate::inventory::{FACTS, Item};
 use crate::settings::declared::Declared;
 use crate::settings::document::Node;
 use crate::settings::files::Files;
+use crate::settings::format::Format;
 use crate::settings::hook::Cause;
 use crate::settings::problem::Fault;
 use crate::settings::source::Origin;
@@ -31,7 +32,7 @@ pub(in crate::inventory) struct Plugin {
 impl Plugin {
     /// `name` applies unless the manifest gives one. The fault is why the manifest is not valid.
     pub(super) fn open(name: &str, root: &Path, entry: Option<Location>, files: &mut Files) -> (Self, Option<Fault>) {
-        let manifest = files.json(&root.join(MANIFEST));
+        let manifest = files.json(&root.join(MANIFEST), Format::Manifest);
         let fields = manifest.as_ref().map(|json| json.document.root());
         let fault = manifest.as_ref().and_then(|json| json.fault.clone()).or_else(|| {
             let fields = fields.as_ref()?;
@@ -112,7 +113,7 @@ impl Plugin {
         let mut declared = Declared::new(self.origin());
         let named = self.declarations("hooks").filter_map(|node| self.path_of(&node));
         for path in [self.root.join("hooks/hooks.json")].into_iter().chain(named).collect::<indexmap::IndexSet<_>>() {
-            let Some(json) = files.json(&path) else { continue };
+            let Some(json) = files.json(&path, Format::PluginData) else { continue };
             let Some(fault) = json.fault else {
                 declared.read_file(&json.document.root());
                 continue;

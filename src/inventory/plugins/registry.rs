@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use super::inside;
 use crate::inventory::scan::{Scan, incomplete};
 use crate::settings::document::{Document, Node};
+use crate::settings::format::Format;
 use crate::settings::problem::Fault;
 use crate::settings::{Location, Scope};
 
@@ -48,7 +49,7 @@ impl Registry {
     pub fn load(scan: &mut Scan<'_>) -> Self {
         let folder = scan.places.plugins_dir();
         let [installed, known] = ["installed_plugins.json", "known_marketplaces.json"].map(|name| {
-            let document = scan.files.json(&folder.join(name))?.valid();
+            let document = scan.files.json(&folder.join(name), Format::PluginData)?.valid();
             document
                 .map_err(|fault| scan.problems.push(fault.costing("the plugins that it records are not found")))
                 .ok()
@@ -143,7 +144,7 @@ impl Marketplace {
         };
         let absent =
             || incomplete(record.nearest(&["source", "path"]).location(), "the marketplace's catalogue does not exist");
-        let catalogue = scan.files.json(&file).ok_or_else(absent).and_then(|json| json.valid());
+        let catalogue = scan.files.json(&file, Format::Catalogue).ok_or_else(absent).and_then(|json| json.valid());
         Some(Self { folder, is_local: local.is_some(), catalogue })
     }
 }

@@ -7,6 +7,7 @@ use super::contents::MANIFEST;
 use super::registry::{CATALOGUE, folder_of};
 use crate::inventory::Item;
 use crate::inventory::scan::{Found, Scan, file_name, incomplete, malformed};
+use crate::settings::format::Format;
 use crate::settings::{Location, Scope};
 
 impl Scan<'_> {
@@ -26,7 +27,7 @@ impl Scan<'_> {
 
     fn listed_plugins(&mut self, root: &Path) -> Vec<(Found, Option<Plugin>)> {
         const NO_PLUGINS: &str = "none of the marketplace's plugins can be installed";
-        let catalogue = match self.files.json(&root.join(CATALOGUE)).map(|json| json.valid()) {
+        let catalogue = match self.files.json(&root.join(CATALOGUE), Format::Catalogue).map(|json| json.valid()) {
             Some(Ok(catalogue)) => catalogue,
             Some(Err(fault)) => {
                 self.problems.push(fault.costing(NO_PLUGINS));

@@ -12,6 +12,7 @@ use super::scan::{Found, Owner, Scan, incomplete, malformed, shadow};
 use super::{FACTS, Health, Item};
 use crate::hook::shape::{Defect, Shape};
 use crate::settings::document::Node;
+use crate::settings::format::Format;
 use crate::settings::{Scope, Source};
 use crate::{SettingSource, secret, text};
 use policy::Endpoint;
@@ -82,7 +83,8 @@ impl Scan<'_> {
     }
 
     fn servers_in_file(&mut self, path: &Path, owner: Owner<'_>) -> Vec<Server> {
-        let Some(json) = self.files.json(path) else { return Vec::new() };
+        let format = if matches!(owner, Owner::Plugin(_)) { Format::PluginData } else { Format::Servers };
+        let Some(json) = self.files.json(path, format) else { return Vec::new() };
         let root = json.document.root();
         let wrapped = root.get("mcpServers");
         let fault = json.fault.clone().or_else(|| match (&wrapped, owner) {

@@ -12,9 +12,9 @@ use std::path::Path;
 use super::Severity;
 use super::checked::Checked;
 use super::context::Context;
+use crate::disk;
 use crate::hook::launch::{self, Launch};
 use crate::hook::shell::{self, Outline};
-use crate::settings::files;
 
 /// Longer scripts are bundles, where a few words prove nothing. They are not judged.
 const LONGEST_SCRIPT: usize = 128 * 1024;
@@ -112,7 +112,7 @@ fn script(launch: &Launch, caller: Language) -> Option<Code<'_>> {
     if path.metadata().ok()?.len() > LONGEST_SCRIPT as u64 {
         return None;
     }
-    let bytes = files::read_start(path, LONGEST_SCRIPT as u64).ok().filter(|bytes| !bytes.contains(&0))?;
+    let bytes = disk::read_start(path, LONGEST_SCRIPT as u64).ok().filter(|bytes| !bytes.contains(&0))?;
     let source = String::from_utf8_lossy(&bytes);
     let extension = path.extension().and_then(|extension| extension.to_str());
     let language = match (launch.interpreter.as_deref(), shebang_program(&source)) {
@@ -125,7 +125,7 @@ fn script(launch: &Launch, caller: Language) -> Option<Code<'_>> {
 
 /// As much of a script as the kernel reads to find its interpreter.
 pub(super) fn opening(script: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&files::read_start(script, LONGEST_SHEBANG).ok()?).into_owned())
+    Some(String::from_utf8_lossy(&disk::read_start(script, LONGEST_SHEBANG).ok()?).into_owned())
 }
 
 /// The file name of the interpreter on a `#!` line, looking through `env`.

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use crate::disk;
 use crate::hook::shell::{self, Bashism, Outcome};
 use crate::lint::checked::Checked;
 use crate::lint::code::{Code, Language, Origin};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
-use crate::settings::files;
 
 pub(super) const RULE: Rule = Rule {
     code: "CCH024",
@@ -41,7 +41,7 @@ static SH_IS_DASH: LazyLock<bool> =
     LazyLock::new(|| Path::new(SH).canonicalize().is_ok_and(|shell| shell.ends_with("dash")));
 /// Recent versions of dash have the option, and then hold its name.
 static SH_HAS_PIPEFAIL: LazyLock<bool> = LazyLock::new(|| {
-    let program = files::read_start(Path::new(SH), LARGEST_DASH);
+    let program = disk::read_start(Path::new(SH), LARGEST_DASH);
     program.is_ok_and(|bytes| memchr::memmem::find(&bytes, b"pipefail").is_some())
 });
 

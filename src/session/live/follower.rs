@@ -1,6 +1,6 @@
 //! Follows all the files of one session, and gives their events in order of time.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::io::ErrorKind;
 
 use foldhash::HashMap;
@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::activity::Activity;
 use super::event::Event;
 use super::tail::{Tail, TailLimits};
+use crate::time::Millis;
 use crate::transcript::{FileKind, TranscriptFile, describe_skipped};
 
 /// By agent id, with `None` for the main thread.
@@ -17,6 +18,10 @@ pub(crate) struct Follower {
     limits: TailLimits,
     /// By agent and not by path, since a session's files move with it into a worktree.
     lanes: BTreeMap<Option<String>, Lane>,
+    /// The lanes that have an event, by its time, and those that have to be looked at again. With these, a step
+    /// takes no longer for there being many agents.
+    ready: BTreeSet<(Millis, Option<String>)>,
+    stirred: BTreeSet<Option<String>>,
     pub activities: Activities,
     errors: Vec<String>,
 }
@@ -28,7 +33,8 @@ struct Lane {
 
 impl Follower {
     pub fn new(limits: TailLimits) -> Self {
-        Self { limits, lanes: BTreeMap::new(), activities: Activities::default(), errors: Vec::new() }
+        let (lanes, ready, stirred, activities, errors) = Default::default();
+        Self { limits, lanes, ready, stirred, activities, errors }
     }
 
     /// Takes note of a file of this session as it is now: new, grown or moved.
@@ -46,6 +52,9 @@ impl Follower {
         };
         if has_changed {
             (tail.file, tail.is_due) = (file.clone(), true);
+        }
+        if tail.is_due {
+            self.stirred.insert(file.agent_id().map(str::to_owned));
         }
     }
 
@@ -71,7 +80,8 @@ impl Follower {
     }
 
     pub(super) fn next_event(&mut self) -> Option<Event> {
-        for lane in self.lanes.values_mut() {
+        while let Some(agent) = self.stirred.pop_first() {
+            let lane = self.lanes.get_mut(&agent)?;
             while lane.unread.is_empty() && lane.tail.is_due {
                 match lane.tail.read(self.limits) {
                     Ok(events) => lane.unread = events.into(),
@@ -79,9 +89,14 @@ impl Follower {
                     Err(error) => self.errors.push(error.to_string()),
                 }
             }
+            match lane.unread.front() {
+                Some(next) => drop(self.ready.insert((next.time, agent))),
+                None => lane.unread.shrink_to_fit(),
+            }
         }
-        let ready = self.lanes.values_mut().filter_map(|lane| Some((lane.unread.front()?.time, lane)));
-        let mut event = ready.min_by_key(|(time, _)| *time)?.1.unread.pop_front()?;
+        let (_, agent) = self.ready.pop_first()?;
+        let mut event = self.lanes.get_mut(&agent)?.unread.pop_front()?;
+        self.stirred.insert(agent);
         self.activities.entry(event.thread.agent.clone()).or_default().observe(&mut event);
         Some(event)
     }

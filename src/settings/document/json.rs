@@ -1,6 +1,5 @@
 //! Reads JSON with positions. serde_json decides what is valid; the lenient parser supplies the spans.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,7 +8,6 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{DEEPEST, Document, Duplicate, Spans, SyntaxError, extend_pointer};
@@ -30,7 +28,7 @@ impl Document {
                 Err(SyntaxError { message: error.kind().to_string().to_lowercase(), offset: error.range().start })
             }
         };
-        let strict = serde_json::from_str::<IgnoredAny>(&text).err().map(|error| explain(&text, &error));
+        let strict = serde_json::from_str::<IgnoredAny>(&text).err().map(|error| explain(text.as_bytes(), &error));
         let ((value, spans), error) = match parsed {
             Ok(parsed) => (parsed, strict),
             Err(error) => (Default::default(), strict.or(Some(error))),
@@ -39,16 +37,17 @@ impl Document {
     }
 }
 
-fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
-    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
-    let (before, after) = (text[..offset].trim_end(), &text[offset..]);
-    if before.ends_with(',') && after.starts_with(['}', ']']) {
+pub(crate) fn explain(text: &[u8], error: &serde_json::Error) -> SyntaxError {
+    let line_start =
+        memchr::memchr_iter(b'\n', text).take(error.line().saturating_sub(1)).last().map_or(0, |end| end + 1);
+    let offset = text.len().min(line_start + error.column().saturating_sub(1));
+    let (before, after) = (text[..offset].trim_ascii_end(), &text[offset..]);
+    if before.ends_with(b",") && matches!(after, [b'}' | b']', ..]) {
         return SyntaxError { message: "JSON allows no trailing comma".to_owned(), offset: before.len() - 1 };
     }
     let message = match error.to_string().split(" at line ").next() {
-        _ if after.starts_with("//") || after.starts_with("/*") => "JSON allows no comments",
-        _ if text.contains('\0') => "it holds NUL bytes, as UTF-16 without a byte order mark does",
+        _ if after.starts_with(b"//") || after.starts_with(b"/*") => "JSON allows no comments",
+        _ if text.contains(&0) => "it holds NUL bytes, as UTF-16 without a byte order mark does",
         cause => &cause.unwrap_or_default().replace("EOF", "the text ends"),
     };
     SyntaxError { message: message.to_owned(), offset }
@@ -108,26 +107,22 @@ fn convert(
     Ok((value, spans))
 }
 
-/// Blanks the values of an object's members, leaving every line and column where it was. `keep` is given
-/// each key and value, and returns the text to keep in the value's place.
-pub(crate) fn keep_members(object: &str, keep: impl Fn(&str, &str) -> Option<String>) -> Result<String, SyntaxError> {
-    let members: HashMap<String, &RawValue> = serde_json::from_str(object).map_err(|error| match error.is_data() {
-        true => SyntaxError { message: "it must hold a JSON object".to_owned(), offset: 0 },
-        false => explain(object, &error),
-    })?;
-    let mut members: Vec<_> = members.iter().map(|(key, value)| (key, value.get())).collect();
-    members.sort_by_key(|(_, value)| value.as_ptr());
-    let (mut kept, mut copied) = (String::new(), 0);
-    for (key, value) in members {
-        let start = value.as_ptr().addr() - object.as_ptr().addr();
-        kept.push_str(&object[copied..start]);
-        match keep(key, value) {
-            Some(text) => kept.push_str(&text),
-            None => kept.extend("0".chars().chain(value.chars().skip(1).map(|c| if c == '\n' { c } else { ' ' }))),
+/// How many values parsing would build, and how deep they would nest, without building them.
+pub(crate) fn measure(text: &str) -> (usize, usize) {
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let (mut values, mut keys, mut depth, mut deepest) = (0_usize, 0, 0_usize, 0);
+    while let Ok(Some(token)) = scanner.scan() {
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) | Token::Comma => {}
+            // A key comes before each, and has been counted as a value.
+            Token::Colon => keys = values.div_ceil(2).min(keys + 1),
+            Token::OpenBrace | Token::OpenBracket => (values, depth) = (values + 1, depth + 1),
+            Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
+            _ => values += 1,
         }
-        copied = start + value.len();
+        deepest = deepest.max(depth);
     }
-    Ok(kept + &object[copied..])
+    (values - keys, deepest)
 }
 
 /// The trailing commas and the comments of a text, which only lenient parsers accept.

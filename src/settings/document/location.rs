@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Document, Node, Spans};
+use super::{Document, Node, Position, Spans};
 use crate::{secret, text};
 
 /// Longer lines are not shown.
@@ -38,12 +38,16 @@ impl Location {
 
     /// The line, from 1.
     pub fn line(&self) -> usize {
-        self.document.line_starts.partition_point(|&start| start <= self.span.start)
+        self.position().line + 1
     }
 
     /// The column in characters, from 1.
     pub fn column(&self) -> usize {
-        self.document.text[self.document.line_starts[self.line() - 1]..self.span.start].chars().count() + 1
+        self.position().column + 1
+    }
+
+    fn position(&self) -> Position {
+        self.document.lines.position(&self.document.text, self.span.start)
     }
 
     /// The JSON Pointer of the value, into the frontmatter for a Markdown file. Empty for the whole file.
@@ -86,13 +90,14 @@ impl Location {
     /// A text that could not be parsed has none, since nothing tells which of its values are secret.
     /// Nor has a document that is wrong as a whole, since it may be any file that a link leads to.
     pub(crate) fn shown_line(&self) -> Option<(String, Range<usize>)> {
-        let Document { text: source, line_starts, value, spans, duplicates, masked, .. } = &*self.document;
+        let Document { text: source, value, spans, duplicates, masked, .. } = &*self.document;
         if self.span == spans.value {
             return None;
         }
-        let start = line_starts[self.line() - 1];
-        let line =
-            source[start..].lines().next().filter(|line| line.len() <= LONGEST_SHOWN_LINE && !value.is_null())?;
+        let start = self.position().line_start;
+        // The end of a line that is too long to show is not looked for.
+        let nearby = &source[start..source.ceil_char_boundary(start + LONGEST_SHOWN_LINE + 2)];
+        let line = nearby.lines().next().filter(|line| line.len() <= LONGEST_SHOWN_LINE && !value.is_null())?;
         let line = start..start + line.len();
         let lost = duplicates.iter().filter(|lost| lost.value.end > line.start);
         let mut hidden: Vec<_> = lost.map(|lost| (lost.value.clone(), "…".to_owned())).collect();

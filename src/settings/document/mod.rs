@@ -3,6 +3,7 @@
 mod bounded;
 mod edit;
 mod json;
+mod lines;
 mod location;
 
 use std::collections::HashMap;
@@ -14,7 +15,9 @@ use serde_json::Value;
 
 pub(crate) use bounded::Bounded;
 pub(crate) use edit::{Edit, edited};
-pub(crate) use json::{keep_members, leniencies};
+pub(crate) use json::{explain, leniencies, measure};
+use lines::Lines;
+pub(crate) use lines::Position;
 pub use location::Location;
 
 /// The client's limit on nesting.
@@ -25,7 +28,7 @@ pub(crate) const DEEPEST: usize = 64;
 pub(crate) struct Document {
     path: PathBuf,
     text: String,
-    line_starts: Vec<usize>,
+    lines: Lines,
     value: Value,
     spans: Spans,
     duplicates: Vec<Duplicate>,
@@ -57,8 +60,8 @@ pub(crate) struct SyntaxError {
 
 impl Document {
     pub fn new(path: &Path, text: String, value: Value, spans: Spans) -> Self {
-        let line_starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
-        Self { path: path.to_owned(), text, line_starts, value, spans, duplicates: Vec::new(), masked: OnceLock::new() }
+        let lines = Lines::of(&text);
+        Self { path: path.to_owned(), text, lines, value, spans, duplicates: Vec::new(), masked: OnceLock::new() }
     }
 
     /// For values that have no text, such as those of a binary property list.
@@ -76,7 +79,7 @@ impl Document {
 
     /// The start of a line, counted from 0.
     pub fn at_line(self: &Arc<Self>, index: usize) -> Option<Location> {
-        self.line_starts.get(index).map(|&start| self.at_offset(start))
+        self.lines.start(&self.text, index).map(|start| self.at_offset(start))
     }
 
     /// A place in the text that belongs to no value.

@@ -1,0 +1,21 @@
+//! Keeps glibc's allocator from using up a limit on address space.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use rustix::process::{Resource, getrlimit};
+
+const VARIABLE: &str = "MALLOC_ARENA_MAX";
+
+/// glibc reserves 64 MiB for each thread that allocates, so a few idle threads exhaust `ulimit -v`. Short of unsafe
+/// code, only the environment at start can turn that off: under such a limit, this process is replaced by one with it.
+pub(super) fn share_one_if_limited() {
+    if getrlimit(Resource::As).current.is_none() || std::env::var_os(VARIABLE).is_some() {
+        return;
+    }
+    let mut arguments = std::env::args_os();
+    if let (Ok(program), Some(name)) = (std::env::current_exe(), arguments.next()) {
+        // If this returns it has failed, and the limit may still be enough.
+        let _ = Command::new(program).arg0(name).args(arguments).env(VARIABLE, "1").exec();
+    }
+}

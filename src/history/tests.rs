@@ -1,0 +1,32 @@
+use super::*;
+use crate::cost::{Pricer, Prices};
+use crate::support::Home;
+use crate::support::lines::*;
+
+fn replies(ids: std::ops::Range<usize>) -> String {
+    jsonl(ids.map(|id| reply(&id.to_string())))
+}
+
+fn total_now(history: &mut History) -> String {
+    history.look_everywhere();
+    history.catch_up(|_| {});
+    Pricer::new(&Prices::builtin()).total(&history.spend().sums).cost.to_string()
+}
+
+#[test]
+fn records_that_outgrow_memory_move_to_a_temporary_store() {
+    let (home, elsewhere) = (Home::new(), TRANSCRIPT.replace(".claude", ".work"));
+    let store = home.write("~/history.db", "This is no database, but it is long enough to be taken for one.");
+    let mut history = History::open(&[home.path("~/.claude"), home.path("~/.work")], Some(&store), Depth::Everything);
+    history.most_held = Some(3);
+
+    home.write(TRANSCRIPT, replies(0..3));
+    assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$3.00", 3));
+    home.write(&elsewhere, replies(2..5));
+    assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$5.00", 0));
+    home.append(&elsewhere, replies(0..6));
+    assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$6.00", 0));
+
+    assert_eq!(history.pasts(Selection::All).pasts[SESSION].outline.cwd(), Some("/shop"));
+    assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db: it is damaged")));
+}

@@ -1,0 +1,126 @@
+//! Takes the few keys that matter out of `.claude.json`, which can be tens of megabytes and holds sign-in data too.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::document::{self, Document, Position, SyntaxError};
+use super::files::{self, Files};
+use super::format::Format;
+use super::problem::Fault;
+use crate::transcript::{Walked, Walker};
+
+/// Only these keys of the file, and of a project in it, are kept.
+#[rustfmt::skip]
+const KEYS: [&str; 7] = [
+    "mcpServers", "hasTrustDialogAccepted", "enableAllProjectMcpServers", "enabledMcpjsonServers",
+    "disabledMcpjsonServers", "disabledMcpServers", "hooks",
+];
+
+/// `is_relevant` picks projects by their folder.
+pub(super) fn read(path: &Path, is_relevant: &dyn Fn(&str) -> bool, files: &mut Files) -> Result<Arc<Document>, Fault> {
+    let stored = files.bytes(path, Format::State.largest())?.unwrap_or_default();
+    if let Some(fault) = Format::State.refusal(path, &stored) {
+        return Err(fault);
+    }
+    let source = stored.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&stored);
+    let mut extract = Extract { source, text: String::new(), read: Position::default(), kept_bytes: 0 };
+    let mut walker = Walker::new(source);
+    if !source.trim_ascii().is_empty() {
+        if let Err(error) = serde_json::from_slice::<IgnoredAny>(source) {
+            return Err(extract.fault(path, document::explain(source, &error)));
+        } else if walker.peek() != b'{' {
+            return Err(
+                extract.fault(path, SyntaxError { message: "it must hold a JSON object".to_owned(), offset: 0 })
+            );
+        } else if extract.object(&mut walker, Level::Top, is_relevant).is_err() {
+            return Err(files::unreadable(path, &"it is nested too deeply"));
+        } else if extract.is_too_large() {
+            let cause = format!("its MCP servers and hooks are over {} MiB", Format::Settings.largest() >> 20);
+            return Err(files::unreadable(path, &cause));
+        }
+    }
+    let text = extract.text;
+    drop(stored);
+    files.parse(path, text, Format::State).valid()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Top,
+    Projects,
+    Project,
+}
+
+/// A JSON text with some of the source's members, each at its own line and column.
+struct Extract<'a> {
+    source: &'a [u8],
+    text: String,
+    /// How far `text` has got in the source.
+    read: Position,
+    kept_bytes: usize,
+}
+
+impl<'a> Extract<'a> {
+    fn object(&mut self, walker: &mut Walker<'a>, level: Level, is_relevant: &dyn Fn(&str) -> bool) -> Walked {
+        self.keep(walker.position()..walker.position() + 1);
+        let mut is_first = true;
+        walker.object(|walker, key| {
+            let key_start = key.as_ptr().addr() - self.source.as_ptr().addr() - 1;
+            let quoted = &self.source[key_start..key_start + key.len() + 2];
+            let is_among = |names: &[&str]| names.iter().any(|name| name.as_bytes() == key);
+            let inner = match level {
+                _ if walker.peek() != b'{' => None,
+                Level::Top => is_among(&["projects"]).then_some(Level::Projects),
+                Level::Projects => {
+                    let folder = serde_json::from_slice::<String>(quoted);
+                    folder.is_ok_and(|folder| is_relevant(&folder)).then_some(Level::Project)
+                }
+                Level::Project => None,
+            };
+            if inner.is_none() && (level == Level::Projects || !is_among(&KEYS)) {
+                return walker.skip();
+            }
+            if !std::mem::take(&mut is_first) {
+                let after_comma = self.source[..key_start].trim_ascii_end().len();
+                self.keep(after_comma - 1..after_comma);
+            }
+            self.keep(key_start..walker.position());
+            match inner {
+                Some(level) => self.object(walker, level, is_relevant),
+                None => walker.skip().map(|()| self.keep(self.read.offset..walker.position())),
+            }
+        })?;
+        self.keep(walker.position() - 1..walker.position());
+        Ok(())
+    }
+
+    fn keep(&mut self, span: Range<usize>) {
+        let start = self.read.after(&self.source[self.read.offset..span.start]);
+        let (lines, columns) = match start.line - self.read.line {
+            0 => (0, start.column - self.read.column),
+            lines => (lines, start.column),
+        };
+        // Doubling would claim as much again as the file.
+        self.text.reserve_exact(if lines + columns > 1 << 20 { lines + columns + (1 << 20) } else { 0 });
+        self.text.extend(std::iter::repeat_n('\n', lines).chain(std::iter::repeat_n(' ', columns)));
+        self.kept_bytes += span.len();
+        if !self.is_too_large() {
+            self.text += &String::from_utf8_lossy(&self.source[span.clone()]);
+        }
+        self.read = start.after(&self.source[span]);
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.kept_bytes as u64 > Format::Settings.largest()
+    }
+
+    fn fault(mut self, path: &Path, error: SyntaxError) -> Fault {
+        self.keep(error.offset..error.offset);
+        let error = SyntaxError { offset: self.text.len(), ..error };
+        files::syntax_fault(&Arc::new(Document::new(path, self.text, Value::Null, Default::default())), &error)
+    }
+}
