@@ -57,7 +57,7 @@ pub(crate) enum Signal {
     Notification,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "f64")]
 pub(crate) struct Budget(pub Money);
 

@@ -2,31 +2,18 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, WrapErr, ensure};
 use directories::{BaseDirs, ProjectDirs};
-use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::output;
-use crate::checkup::Checkup;
 use crate::config::Config;
 use crate::demo::Demo;
-use crate::history::{History, Selection};
 use crate::places::{Places, SettingSource};
-use crate::session::{Board, Depth, FileIndex};
-use crate::text;
 use crate::time::Millis;
-use crate::transcript::{TranscriptFile, describe_skipped, projects_of};
-use crate::{Setup, lint};
-
-/// A scan that is over by then needs no bar.
-const PROGRESS_DELAY: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
 #[command(next_help_heading = "Where to look")]
@@ -152,65 +139,6 @@ impl Context {
     pub fn zone(&self) -> TimeZone {
         TimeZone::system()
     }
-
-    /// History that has caught up with the transcripts, and the files that it found.
-    pub fn history(&self) -> (History, Vec<TranscriptFile>) {
-        self.history_of(Depth::Everything)
-    }
-
-    pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
-        let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed);
-        let files = history.look_everywhere();
-        let (started, total) = (Instant::now(), history.unread_bytes());
-        let mut bar: Option<ProgressBar> = None;
-        history.catch_up(|unread| {
-            if started.elapsed() > PROGRESS_DELAY {
-                bar.get_or_insert_with(|| progress_bar(total)).set_position(total.saturating_sub(unread));
-            }
-        });
-        bar.inspect(ProgressBar::finish_and_clear);
-        (history, files)
-    }
-
-    /// The sessions that `selection` picks, and all that have a client.
-    pub fn board(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> Board {
-        let mut board = Board::new(&self.config_dirs, self.config.prices.clone());
-        board.files = FileIndex::new(files);
-        board.refresh_clients();
-        board.add_pasts(history.pasts(selection).pasts);
-        output::warn(board.warnings());
-        board
-    }
-
-    /// The project's configuration, with what the transcripts recorded of it.
-    pub fn checkup(&self, options: &lint::Options) -> Result<Checkup> {
-        let project = self.places.project();
-        ensure!(project.is_dir(), "--project: {} is not a folder", project.display());
-        let (mut history, files) = self.history();
-        let pasts = history.pasts(Selection::All).pasts;
-        output::warn(history.warnings());
-        Ok(Checkup::new(
-            Arc::new(Setup::load(&self.places)),
-            options,
-            pasts.values(),
-            &FileIndex::new(files),
-            self.now(),
-        ))
-    }
-
-    /// Says on stderr what history could not read or store.
-    pub fn warn_of(&self, history: &History) {
-        const FILES_NAMED: usize = 5;
-        let missing = self.config_dirs.iter().filter(|folder| !projects_of(folder).exists());
-        output::warn(
-            missing.map(|folder| format!("no transcripts in {}: it has no `projects` folder", folder.display())),
-        );
-        output::warn(history.warnings());
-        let skipped = history.skipped_lines();
-        output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
-        let others = skipped.len().saturating_sub(FILES_NAMED);
-        output::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
-    }
 }
 
 impl Source {
@@ -229,10 +157,4 @@ fn resolved(path: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(path).wrap_err_with(|| format!("cannot find the folder `{}`", path.display()))?;
     let real = path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
     Ok(real.unwrap_or(path).components().collect())
-}
-
-/// indicatif draws it only if stderr is a terminal.
-fn progress_bar(total: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}");
-    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::output::{Output, without_workflow_commands};
 use super::table::Table;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::columns::{Column, Fit};
 use crate::cost::{Blocks, Burn, Pricer, Total};
 use crate::history::{Selection, Spend};
@@ -39,7 +39,7 @@ pub(super) struct Arguments {
     csv: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let (now, zone) = (context.now(), zone_named(arguments.tz.as_deref(), context)?);
     let days = |flag: &str, typed: &Option<String>| {
         typed
@@ -73,7 +73,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         print_table(arguments.by, &rows, &total, &zone, output)?;
         print_notes(&total, burn.as_ref(), skipped_lines, (now, &zone), output)?;
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 pub(super) fn zone_named(name: Option<&str>, context: &Context) -> Result<TimeZone> {

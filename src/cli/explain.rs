@@ -3,7 +3,7 @@
 use clap::Args;
 use color_eyre::Result;
 
-use super::Verdict;
+use super::Exit;
 use super::output::Output;
 use crate::lint::{self, Profile, Rule};
 
@@ -14,11 +14,11 @@ pub(super) struct Arguments {
     rule: Option<&'static Rule>,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
     let title = |rule: &Rule| format!("{} {}", rule.code(), rule.name());
     let Some(rule) = arguments.rule else {
         lint::rules().iter().try_for_each(|rule| output.line(&title(rule)))?;
-        return Ok(Verdict::Fine);
+        return Ok(Exit::Fine);
     };
     output.line(&title(rule))?;
     output.line("")?;
@@ -35,5 +35,5 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
             content.lines().try_for_each(|line| output.line(&format!("    {line}")))?;
         }
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

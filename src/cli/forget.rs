@@ -5,8 +5,8 @@ use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure, eyre};
 
 use super::cost::zone_named;
-use super::output::Output;
-use super::{Context, Verdict};
+use super::output::{self, Output};
+use super::{Context, Exit};
 use crate::report::{Days, date_of, start_of};
 use crate::store::{Forget, Store};
 use crate::text::count;
@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     tz: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let zone = zone_named(arguments.tz.as_deref(), context)?;
     let days = arguments.before.as_ref().map(|typed| Days::parse(typed, date_of(context.now(), &zone))).transpose();
     let before = days.map_err(|problem| eyre!("--before: {problem}"))?.map(|days| start_of(days.first, &zone));
@@ -36,7 +36,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         what.project.is_some() || what.before.is_some(),
         "say what to forget: --project DIR, --before DATE, or both"
     );
-    let path = context.store.as_ref().ok_or_eyre("with --no-store there is nothing to forget")?;
+    let path = context.store.as_ref().ok_or_eyre("with --no-store or --demo there is nothing to forget")?;
 
     // Lines that had not been read yet would otherwise bring it back at once.
     drop(context.history());
@@ -46,10 +46,13 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         store.forget(&folders, &what)
     };
     let forgotten = forget().map_err(|error| eyre!("cannot change {}: {error}", path.display()))?;
+    output::warn(forgotten.lingers.map(|error| {
+        format!("deleted titles may linger in {}, which could not be compacted: {error}", path.display())
+    }));
     output.line(&format!(
         "Forgot {} and {}.",
         count(forgotten.sessions, "session"),
         count(forgotten.requests, "request")
     ))?;
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

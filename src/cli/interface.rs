@@ -4,7 +4,7 @@ use clap::Args;
 use color_eyre::Result;
 
 use super::output::Output;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::config::{Budget, Occasion, Signal};
 use crate::observer::Inputs;
 use crate::tui::{self, Theme};
@@ -12,7 +12,7 @@ use crate::tui::{self, Theme};
 const DEFAULT_SIZE: (u16, u16) = (120, 40);
 const LARGEST_SIDE: u16 = 1000;
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[group(skip)]
 pub(super) struct Arguments {
     /// Print one finished frame as text, as happens without a terminal
@@ -48,7 +48,7 @@ fn size(typed: &str) -> Result<(u16, u16), String> {
     size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 100x30"))
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let mut config = context.config.clone();
     config.screen.mouse |= arguments.mouse;
     config.alerts.on = arguments.alert.clone().unwrap_or(config.alerts.on);
@@ -78,5 +78,5 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         let size = arguments.size.or(measured.map(|(width, height)| (width, height - 1))).unwrap_or(DEFAULT_SIZE);
         tui::frame_once(inputs, context.now(), size, theme).iter().try_for_each(|line| output.line(line))?;
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

@@ -5,7 +5,7 @@ use color_eyre::Result;
 
 use super::output::{self, Output};
 use super::table::Table;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::checkup::Checkup;
 use crate::columns::{Column, Fit};
 use crate::inventory::{Health, Item};
@@ -25,13 +25,13 @@ const COLUMNS: [Column; 5] = [
     Column::new("PATH", Fit::Text(20), 2),
 ];
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let Checkup { setup, inventory, .. } = &context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
 
     if arguments.json {
         output.json(inventory)?;
-        return Ok(Verdict::Fine);
+        return Ok(Exit::Fine);
     }
     let mut table = Table::new(&COLUMNS);
     for (kind, item) in inventory.items() {
@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         table.add([kind.short_name(), item.name(), item.scope().as_str(), &state(item), &path].map(str::to_owned));
     }
     table.print(output)?;
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn state(item: &Item) -> String {

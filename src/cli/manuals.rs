@@ -8,7 +8,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 use color_eyre::Result;
 
-use super::Verdict;
+use super::Exit;
 use super::output::Output;
 
 const ENVIRONMENT: [(&str, &str); 4] = [
@@ -34,18 +34,18 @@ pub(super) struct Completions {
     shell: Shell,
 }
 
-pub(super) fn completions(arguments: &Completions, program: Command, output: &mut Output) -> Result<Verdict> {
+pub(super) fn completions(arguments: &Completions, program: Command, output: &mut Output) -> Result<Exit> {
     let mut program = program.bin_name("cch-top");
     program.build();
     // Some generators panic when they cannot write, as to a closed pipe.
     let mut script = Vec::new();
     arguments.shell.try_generate(&program, &mut script)?;
     output.write_all(&script)?;
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 /// One page that holds every command, so that one file installs it.
-pub(super) fn man(program: Command, output: &mut Output) -> Result<Verdict> {
+pub(super) fn man(program: Command, output: &mut Output) -> Result<Exit> {
     let page = Man::new(program.clone());
     page.render_title(output)?;
     page.render_name_section(output)?;
@@ -57,7 +57,7 @@ pub(super) fn man(program: Command, output: &mut Output) -> Result<Verdict> {
     terms("KEYS", crate::tui::keys(), output)?;
     terms("ENVIRONMENT", ENVIRONMENT, output)?;
     terms("FILES", FILES, output)?;
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn terms(

@@ -12,6 +12,7 @@ mod inventory;
 mod lint;
 mod manuals;
 mod output;
+mod reading;
 mod sessions;
 mod spec;
 mod status;
@@ -23,6 +24,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
+use color_eyre::eyre::ensure;
 use context::{Common, Context};
 use output::Output;
 
@@ -71,7 +73,7 @@ enum Command {
 
 /// What a command that ran to its end found.
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+enum Exit {
     Fine,
     Faults,
 }
@@ -83,9 +85,9 @@ pub fn main() -> ExitCode {
     let mut output = Output::new();
     let had_terminal = output.is_terminal();
     let result = run(Arguments::parse(), &mut output);
-    match result.and_then(|verdict| Ok(despite_closed_pipe(output.flush()).map(|()| verdict)?)) {
-        Ok(Verdict::Fine) => ExitCode::SUCCESS,
-        Ok(Verdict::Faults) => ExitCode::from(1),
+    match result.and_then(|exit| Ok(despite_closed_pipe(output.flush()).map(|()| exit)?)) {
+        Ok(Exit::Fine) => ExitCode::SUCCESS,
+        Ok(Exit::Faults) => ExitCode::from(1),
         // The terminal has closed, which is how many people quit.
         Err(_) if had_terminal && !output.is_terminal() => ExitCode::SUCCESS,
         // The reader has all that it wants, as with `| head`.
@@ -106,22 +108,28 @@ fn despite_closed_pipe(written: std::io::Result<()>) -> std::io::Result<()> {
     written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-fn run(arguments: Arguments, output: &mut Output) -> Result<Verdict> {
+fn run(arguments: Arguments, output: &mut Output) -> Result<Exit> {
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
-    let context = Context::new(arguments.common)?;
-    let Some(command) = arguments.command else { return interface::run(&arguments.interface, &context, output) };
-    output::warn(&context.config.warning);
+    let Some(command) = arguments.command else {
+        return interface::run(&arguments.interface, &Context::new(arguments.common)?, output);
+    };
+    ensure!(
+        arguments.interface == interface::Arguments::default(),
+        "the flags under Options in `cch-top --help` are for the interface, and do not go with a command"
+    );
+    // Some commands need no home folder, as when a package is built.
+    let context = || Context::new(arguments.common).inspect(|context| output::warn(&context.config.warning));
     match command {
-        Command::Sessions(arguments) => sessions::run(&arguments, &context, output),
-        Command::Status(arguments) => status::run(&arguments, &context, output),
-        Command::Tail(arguments) => tail::run(&arguments, &context, output),
-        Command::Cost(arguments) => cost::run(&arguments, &context, output),
-        Command::Inventory(arguments) => inventory::run(&arguments, &context, output),
-        Command::Hooks(arguments) => hooks::run(&arguments, &context, output),
-        Command::Lint(arguments) => lint::run(&arguments, &context, output),
+        Command::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
+        Command::Status(arguments) => status::run(&arguments, &context()?, output),
+        Command::Tail(arguments) => tail::run(&arguments, &context()?, output),
+        Command::Cost(arguments) => cost::run(&arguments, &context()?, output),
+        Command::Inventory(arguments) => inventory::run(&arguments, &context()?, output),
+        Command::Hooks(arguments) => hooks::run(&arguments, &context()?, output),
+        Command::Lint(arguments) => lint::run(&arguments, &context()?, output),
         Command::Explain(arguments) => explain::run(&arguments, output),
         Command::Spec(arguments) => spec::run(&arguments, output),
-        Command::Forget(arguments) => forget::run(&arguments, &context, output),
+        Command::Forget(arguments) => forget::run(&arguments, &context()?, output),
         Command::Completions(arguments) => manuals::completions(&arguments, Arguments::command(), output),
         Command::Man => manuals::man(Arguments::command(), output),
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use super::table::Table;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::columns::{Column, Fit};
 use crate::format;
 use crate::history::Selection;
@@ -36,7 +36,7 @@ const COLUMNS: [Column; 9] = [
     Column::new("CLIENT'S", Fit::Number, 6),
 ];
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let (mut history, files) = context.history();
     let (now, zone) = (context.now(), context.zone());
     let mut sessions = context.board(&mut history, files, Selection::All).sessions_with_activity(now);
@@ -59,13 +59,13 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         sessions.iter().for_each(|session| add_rows(&mut table, session, now, &zone));
         table.print(output)?;
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) {
     let fill = |work: &Work| work.context_percent().map(|percent| format!("{percent}%")).unwrap_or_default();
     let waited = session.standing.since.map(|since| format::duration(now - since)).unwrap_or_default();
-    let wait = session.short_reason().map(|reason| format!("{reason} {waited}"));
+    let wait = session.short_reason().map(|reason| format!("{reason} {waited}").trim_end().to_owned());
     table.add([
         session.id.chars().take(8).collect(),
         session.state().name().to_owned(),

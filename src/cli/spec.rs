@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::{WrapErr, ensure};
 
-use super::Verdict;
+use super::Exit;
 use super::output::Output;
 use crate::disk;
 use crate::hook::spec::{self, BUILT_IN, Drift, Spec};
@@ -38,7 +38,7 @@ enum Action {
     },
 }
 
-pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
     match &arguments.action {
         Action::Show => output.json(&*BUILT_IN)?,
         Action::Extract { file } => {
@@ -48,11 +48,11 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Verdict>
             let drift = Drift::between(&catalogue(old)?, &catalogue(new)?);
             super::despite_closed_pipe(drift.markdown_lines().iter().try_for_each(|line| output.line(line)))?;
             if !drift.is_empty() {
-                return Ok(Verdict::Faults);
+                return Ok(Exit::Faults);
             }
         }
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn read(file: &Path) -> Result<String> {

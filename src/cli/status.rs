@@ -7,12 +7,12 @@ use color_eyre::Result;
 use serde_json::json;
 
 use super::output::{self, Output};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::history::Selection;
 use crate::lint::{self, Severity};
 use crate::report::Recent;
 use crate::session::{SILENT_END, Session, State};
-use crate::{Setup, format, text};
+use crate::{format, text};
 
 const NAME_COLUMNS: usize = 16;
 
@@ -23,12 +23,12 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let ((mut history, _), now) = (context.history(), context.now());
     let sessions = context.board(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END)).sessions(now);
     let spend = history.spend();
     let recent = Recent::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
-    let findings = lint::check(&Setup::load(context.places()), &context.config.lint);
+    let findings = lint::check(&context.setup()?, &context.config.lint);
     output::warn(history.warnings());
 
     let in_state = |state| sessions.iter().filter(|session| session.state() == state).collect::<Vec<_>>();
@@ -45,7 +45,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
             "block_cost_usd": recent.burn.as_ref().map(|burn| burn.total.cost),
             "hook_errors": errors,
         }))?;
-        return Ok(Verdict::Fine);
+        return Ok(Exit::Fine);
     }
     let needs_you = match waiting[..] {
         [] => None,
@@ -60,5 +60,5 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         (errors > 0).then(|| format!("hooks ✖ {errors}")),
     ];
     output.line(&parts.into_iter().flatten().collect::<Vec<_>>().join("  "))?;
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }

@@ -10,9 +10,10 @@ use color_eyre::eyre::bail;
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::json;
+use tokio::time::MissedTickBehavior;
 
 use super::output::{self, Output};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::history::{History, Selection};
 use crate::observer::{TICK, TICKS_PER_FULL_SWEEP, Watches};
 use crate::session::{Agent, Board, Event, Follower, Session, State, TailLimits};
@@ -66,7 +67,7 @@ impl<'a> Cast<'a> {
     }
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let (mut history, files) = context.history();
     let sizes_at_start =
         files.iter().filter(|file| file.kind != FileKind::AgentMeta).map(|file| (lane_of(file), file.size)).collect();
@@ -87,7 +88,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     if !arguments.no_follow {
         tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(tailing.follow(output))?;
     }
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn lane_of(file: &TranscriptFile) -> (Option<String>, Option<String>) {
@@ -156,6 +157,7 @@ impl Tailing<'_> {
     async fn follow(&mut self, output: &mut Output) -> Result<()> {
         let (mut watches, mut hints) = Watches::new();
         let (mut ticker, mut ticks, mut has_warned) = (tokio::time::interval(TICK), 0, false);
+        ticker.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             let files = tokio::select! {
                 paths = hints.next() => {

@@ -1,9 +1,11 @@
 //! The seed is in `.cargo/config.toml`.
 
 use proptest::prelude::*;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::support::Home;
+use crate::transcript::Json;
 
 const TYPE: &str =
     r"(string|'a'|'b'|T|A|B<A>|B<'a'>|\{a\??: (A|T|string)\}|\[A, 'a'\]|Partial<A>|\(\) => A)(\[\]|\['a'\])?";
@@ -62,5 +64,34 @@ proptest! {
                 prop_assert!(crate::hook::spec::extract(&source).unwrap().events["E"].input.contains_key("field"));
             }
         }
+    }
+}
+
+fn value() -> impl Strategy<Value = Value> {
+    let text = r#"([a"\\\n é]|\\{1,70}){0,90}"#;
+    let leaf = prop_oneof![Just(Value::Null), any::<bool>().prop_map(Value::from), any::<i64>().prop_map(Value::from)];
+    prop_oneof![leaf, text.prop_map(Value::from)].prop_recursive(3, 12, 4, move |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::vec((text, inner), 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+proptest! {
+    #[test]
+    fn finds_the_fields_that_serde_json_wrote(before in value(), text in r#"[a"\\é]{1,300}"#, pretty: bool) {
+        let object = json!({"before": before, "text": text, "after": 7});
+        let bytes = if pretty { serde_json::to_vec_pretty(&object) } else { serde_json::to_vec(&object) }.unwrap();
+        super::json(&bytes);
+        let [found, after] = Json::parse(&bytes).unwrap().fields(["text", "after"]);
+        prop_assert_eq!(found.string(), Some(text));
+        prop_assert_eq!(after.counter(), 7);
+    }
+
+    #[test]
+    fn no_torn_object_passes(inner in value(), cut: prop::sample::Index) {
+        let bytes = serde_json::to_vec(&json!({"inner": inner})).unwrap();
+        prop_assert!(Json::parse(&bytes[..cut.index(bytes.len())]).is_none());
     }
 }

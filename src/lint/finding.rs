@@ -133,7 +133,7 @@ impl Finding {
 
     /// The hook that it is about, as an index into [`Setup::hooks`](crate::Setup::hooks).
     /// For a group's matcher, this is the group's first hook.
-    pub fn hook(&self) -> Option<usize> {
+    pub(crate) fn hook(&self) -> Option<usize> {
         self.hook
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::client::Clients;
+use super::client::{Clients, Status};
 use super::digest::{Past, Pasts};
 use super::file_index::FileIndex;
 use super::live::{Feed, Follower, TailLimits};
@@ -64,6 +64,13 @@ impl Board {
     pub fn refresh_clients(&mut self) -> bool {
         let fresh = self.clients.refreshed(&self.config_dirs);
         std::mem::replace(&mut self.clients, fresh) != self.clients
+    }
+
+    /// When the first of the clients that wait for the user began to.
+    pub fn longest_wait_since(&self) -> Option<Millis> {
+        let waiting =
+            self.clients.by_session().into_values().filter(|client| matches!(client.status, Status::Waiting(_)));
+        waiting.filter_map(|client| client.status_since).min()
     }
 
     pub fn sums(&self) -> impl Iterator<Item = &Sum> + Clone {

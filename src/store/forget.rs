@@ -20,6 +20,8 @@ pub(crate) struct Forget {
 pub(crate) struct Forgotten {
     pub sessions: usize,
     pub requests: usize,
+    /// Why the deleted rows could not be wiped from the file.
+    pub lingers: Option<StoreError>,
 }
 
 impl Store {
@@ -56,7 +58,8 @@ impl Store {
         transaction.execute("UPDATE state SET revision = revision + 1, forgotten_at = revision + 1", [])?;
         transaction.commit()?;
         // Deleted titles would otherwise linger in free pages and in the log.
-        self.connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")?;
+        forgotten.lingers =
+            self.connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").err().map(StoreError::from);
         Ok(forgotten)
     }
 }

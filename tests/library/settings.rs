@@ -204,7 +204,7 @@ fn a_hostile_file_costs_only_itself_and_names_the_cause() {
     use std::os::unix::fs::symlink;
     type Plant = fn(&Home);
     let cases: [(Plant, &str); 6] = [
-        (|home| drop(home.write(PROJECT, "[".repeat(200_000))), "invalid JSON"),
+        (|home| drop(home.write(PROJECT, "[".repeat(200_000))), "64 levels"),
         (|home| drop(home.write(PROJECT, format!("{{\"a\":{}{}}}", "[".repeat(70), "]".repeat(70)))), "64 levels"),
         (|home| drop(home.write(PROJECT, " ".repeat(3 << 20))), "over 2 MiB"),
         (

@@ -33,12 +33,12 @@ fn multiplying(levels: usize) -> Vec<String> {
 #[test]
 fn frontmatter_that_expands_is_refused_with_the_cause() {
     let under_keys = |levels| multiplying(levels).iter().map(|list| format!("key: {list}\n")).collect::<String>();
-    let on_one_line = format!("key: [{}]\n", multiplying(5).join(", "));
+    let on_one_line = |line| format!("key: [{}]\n", multiplying(5).join(", ").replace('a', &format!("a{line}_")));
     for yaml in [
         under_keys(30),
         // This one is small enough alone, but a repository can hold a thousand.
         under_keys(4),
-        format!("description: needs: repair\n{}", on_one_line.repeat(200)),
+        format!("description: needs: repair\n{}", String::from_iter((0..100).map(on_one_line))),
         format!("a:\n  b: {}c{}", "{".repeat(40), "}".repeat(40)),
     ] {
         let expected = "the frontmatter's aliases or nested keys expand it to over 128 times its size";

@@ -96,3 +96,16 @@ fn no_output_holds_a_secret_or_an_escape() {
         assert!(outcome.code < 2 && !shown.contains(secret) && !shown.contains(['\u{1b}', '\u{202e}']), "{shown}");
     }
 }
+
+#[test]
+fn flags_that_would_do_nothing_are_refused() {
+    let home = Home::new();
+    for (arguments, cause) in [
+        (&["--mouse", "cost"][..], "are for the interface"),
+        (&["status", "--project", "gone"], "is not a folder"),
+        (&["hooks", "which", "Stop", "--project", "gone"], "is not a folder"),
+    ] {
+        let outcome = home.run(arguments);
+        assert!(outcome.code == 2 && outcome.stderr.contains(cause), "{arguments:?}: {}", outcome.stderr);
+    }
+}

@@ -196,3 +196,13 @@ fn status_is_one_line() {
         json!([SESSION, 1.0, 1])
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn status_names_a_session_that_has_waited_for_hours() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([ago(7200, prompt("Mend it"))]));
+    let since = jiff::Timestamp::now().as_millisecond() - 7_100_000;
+    home.write_client(json!({"status": "waiting", "waitingFor": "permission prompt", "statusUpdatedAt": since}));
+    assert_eq!(home.json(&["status", "--json"])["needs_you"][0]["title"], "Mend it");
+}

@@ -177,7 +177,7 @@ fn an_alias_bomb() {
     let level = |level: usize| format!("a{level}: &a{level} [{}]\n", vec![format!("*a{}", level - 1); 9].join(", "));
     let (home, levels) = (sound_home(), (1..30).map(level).collect::<String>());
     home.write(AGENT, format!("---\nname: bad\ndescription: Bad\na0: &a0 [x]\n{levels}---\n"));
-    Said::by_every_command(&home, under_cap).blames(&[AGENT], "invalid YAML");
+    Said::by_every_command(&home, under_cap).blames(&[AGENT], "over 128 times its size");
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Res
     let Checkup { setup, runs, findings, .. } = context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
-    output::warn(is_held_back.then_some("this folder is not trusted yet, so an interactive session runs no hook"));
+    output::warn(is_held_back.then_some(super::UNTRUSTED));
 
     if format == Format::Json {
         let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| Listed { hook, runs });

@@ -9,8 +9,10 @@ use clap::{Args, Subcommand};
 use color_eyre::Result;
 
 use super::output::Output;
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::hook::catalogue::{CATALOGUE, Event};
+
+const UNTRUSTED: &str = "this folder is not trusted yet, so an interactive session runs no hook";
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -37,7 +39,7 @@ enum Format {
     Json,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let format = if arguments.json { Format::Json } else { Format::Text };
     match &arguments.command {
         None => list::run(format, context, output),
@@ -45,7 +47,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         Some(Command::Payload(arguments)) => payload::run(arguments, context, output),
         Some(Command::Verdict(arguments)) => verdict::run(arguments, format, output),
     }?;
-    Ok(Verdict::Fine)
+    Ok(Exit::Fine)
 }
 
 fn event(name: &str) -> Result<&'static Event, String> {

@@ -13,7 +13,7 @@ use crate::columns::{Column, Fit};
 use crate::firing::Occurrence;
 use crate::hook::catalogue::{CATALOGUE, Event, SubjectKind, is_mcp_tool_name};
 use crate::hook::condition;
-use crate::{Setup, text};
+use crate::text;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -43,11 +43,11 @@ pub(super) fn run(arguments: &Arguments, format: Format, context: &Context, outp
     ensure!(input.is_none() || condition::is_evaluated_on(event), "--input: {} is not about a tool call", event.name);
     output::warn(value.and_then(|value| doubt_about(event, value)));
 
-    let setup = Setup::load(places);
+    let setup = context.setup()?;
     let mut firings = Occurrence { event, value, tool_input: input.as_ref() }.firings(&setup);
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && !firings.is_empty();
-    output::warn(is_held_back.then_some("this folder is not trusted yet, so an interactive session runs no hook"));
+    output::warn(is_held_back.then_some(super::UNTRUSTED));
 
     if format == Format::Json {
         return Ok(output.json(&json!({"handlers": firings}))?);

@@ -15,7 +15,7 @@ use color_eyre::eyre::ensure;
 use serde_json::json;
 
 use super::output::{self, Output};
-use super::{Context, Verdict};
+use super::{Context, Exit};
 use crate::Setup;
 use crate::checkup::Checkup;
 use crate::lint::fix::Safety;
@@ -55,7 +55,7 @@ enum Format {
     Github,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Verdict> {
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let configured = arguments.profile.into_iter().fold(context.config.lint.clone(), Options::with_profile);
     let options = arguments.ignore.iter().copied().fold(configured, Options::ignoring);
     let alone = arguments.path.as_deref().map(|path| subject::places_for(path, context.places())).transpose()?;
@@ -84,7 +84,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     }
     ensure!(is_fixed_whole, "not every fix could be written");
     let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
-    Ok(if has_errors { Verdict::Faults } else { Verdict::Fine })
+    Ok(if has_errors { Exit::Faults } else { Exit::Fine })
 }
 
 fn print(format: Format, findings: &[Finding], setup: &Setup, output: &mut Output) -> std::io::Result<()> {

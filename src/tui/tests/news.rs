@@ -84,7 +84,7 @@ fn a_clock_that_jumps_loses_no_news_no_line_and_no_dollar() {
     assert_eq!(screen.news_of(&mut lookout, [prompt("Mend it")]), [""; 0]);
     screen.now -= crate::time::HOUR;
     assert_eq!(screen.news_of(&mut lookout, [call("1", "Bash", json!({"command": "make"}))]), [""; 0]);
-    assert_eq!(screen.news_of(&mut lookout, [result("1", ""), question()]), ["shop needs you: Which one?"]);
+    assert_eq!(screen.news_of(&mut lookout, [result("1", ""), question()]), ["shop (Mend it) needs you: Which one?"]);
     let text = screen.at(100, 24);
     assert!(text.find("› Mend it").unwrap() < text.rfind("Bash make").unwrap(), "{text}");
     assert!(text.contains("today $3.00"), "{text}");
