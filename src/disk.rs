@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::secret::holds_credentials;
 
 /// A file and its length. Only a regular one is opened, since a FIFO would wait for a writer, and never one that
-/// holds credentials, whatever link leads to it.
+/// holds credentials or is a link to one.
 pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
     let mut metadata = path.symlink_metadata()?;
     let mut is_secret = holds_credentials(path);

@@ -79,7 +79,7 @@ impl History {
 
     fn spill_if_large(&mut self) {
         let held = self.held_records();
-        if !self.is_stored() && self.most_held.take_if(|most| held > *most).is_some() {
+        if self.store.is_none() && self.most_held.take_if(|most| held > *most).is_some() {
             // If there is none to be had, memory may still be enough.
             let _ = Store::temporary().and_then(|store| self.attach(store));
         }
@@ -127,8 +127,9 @@ impl History {
         listing.files
     }
 
+    /// Whether it is in `history.db`, which other processes change too.
     pub fn is_stored(&self) -> bool {
-        self.store.is_some()
+        self.store.as_ref().is_some_and(|(store, _)| !store.is_temporary)
     }
 
     pub fn unread_bytes(&self) -> u64 {
@@ -154,7 +155,7 @@ impl History {
         // Large files go first, so that no core is left with one at the end.
         chosen.sort_unstable_by_key(|(.., bytes)| Reverse(*bytes));
 
-        let depth = if self.is_stored() && self.most_held.is_some() { Depth::Everything } else { self.needed };
+        let depth = if self.is_stored() { Depth::Everything } else { self.needed };
         let digests = Mutex::new(&mut self.digests);
         let read = |(index, file, _): (usize, &TranscriptFile, u64)| {
             let scanned = scan::scan(file, self.folders[index].mark(file), budget, depth).map(|(digest, mark)| {
@@ -219,7 +220,7 @@ impl History {
         stored: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
         held: impl FnOnce(&Digest) -> T,
     ) -> T {
-        let had_store = self.is_stored();
+        let had_store = self.store.is_some();
         if let Some(answer) = self.with_store(|store, ids, _, _| stored(store, ids)) {
             return answer;
         }

@@ -81,7 +81,8 @@ impl Found {
     }
 
     pub fn report(&mut self, fault: Fault, consequence: &str) {
-        let kind = if fault.kind == ProblemKind::IncompleteItem { fault.kind } else { ProblemKind::MalformedItem };
+        let keeps_kind = matches!(fault.kind, ProblemKind::IncompleteItem | ProblemKind::Unchecked);
+        let kind = if keeps_kind { fault.kind.clone() } else { ProblemKind::MalformedItem };
         self.problems.push(Fault { kind, ..fault }.costing(consequence));
     }
 

@@ -140,3 +140,10 @@ fn a_password_after_dash_p_is_hidden_only_where_it_is_one() {
     }
     assert_eq!(super::mask("mkdir -pv out; mysql -p db"), "mkdir -pv out; mysql -p db");
 }
+
+#[test]
+fn a_project_may_live_among_credentials() {
+    let paths =
+        ["/h/.aws/config", "/h/.aws/.claude/.credentials.json", "/h/.aws/.claude/settings.json", "/h/.ssh/.mcp.json"];
+    assert_eq!(paths.map(|path| holds_credentials(path.as_ref())), [true, true, false, false]);
+}

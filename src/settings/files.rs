@@ -116,9 +116,10 @@ impl Files {
     pub(super) fn parse(&mut self, path: &Path, text: String, format: Format) -> Json {
         let ((values, depth), most) = (document::measure(&text), format.most_values());
         let full_files = self.full_files + values as f64 / most as f64;
-        let cause = if values > most && depth > DEEPEST {
-            format!("it is nested more than {DEEPEST} levels deep")
-        } else if values > most {
+        if values > most && depth > DEEPEST {
+            return Json::unreadable(path, unreadable(path, &format!("it is nested more than {DEEPEST} levels deep")));
+        }
+        let cause = if values > most {
             format!("it holds over {most} values, which is more than cch-top reads")
         } else if values > VALUES_OF_SMALL_FILE && full_files > MOST_FULL_FILES {
             "with it, the files together hold more values than cch-top reads".to_owned()
@@ -126,7 +127,7 @@ impl Files {
             self.full_files = full_files;
             return Json::parse(path, text);
         };
-        Json::unreadable(path, unreadable(path, &cause))
+        Json::unreadable(path, Fault { kind: ProblemKind::Unchecked, ..unreadable(path, &cause) })
     }
 }
 

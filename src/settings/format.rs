@@ -31,7 +31,8 @@ impl Format {
             Self::Markdown => 1 << 20,
             Self::Settings | Self::Servers => 2 << 20,
             Self::Manifest | Self::Catalogue | Self::PluginData => 8 << 20,
-            Self::State => 64 << 20,
+            // Bytes that are not UTF-8 take three times their room once decoded.
+            Self::State => 40 << 20,
         }
     }
 

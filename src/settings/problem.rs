@@ -17,6 +17,8 @@ pub struct Problem {
 pub(crate) enum ProblemKind {
     /// A file that cannot be read or parsed.
     File,
+    /// A file that is past a limit of ours, and not of the client's.
+    Unchecked,
     /// A setting other than `hooks` with a value of the wrong shape.
     Setting,
     /// A group, handler or event that is malformed or in the wrong place.
@@ -43,7 +45,11 @@ impl Fault {
     }
 
     pub fn costing(self, consequence: impl Into<String>) -> Problem {
-        Problem { kind: self.kind, location: self.location, message: self.message, consequence: consequence.into() }
+        let consequence = match self.kind {
+            ProblemKind::Unchecked => "it is left out here, though Claude Code may load it".to_owned(),
+            _ => consequence.into(),
+        };
+        Problem { kind: self.kind, location: self.location, message: self.message, consequence }
     }
 }
 

@@ -26,8 +26,9 @@ pub(super) fn read(path: &Path, is_relevant: &dyn Fn(&str) -> bool, files: &mut 
     if let Some(fault) = Format::State.refusal(path, &stored) {
         return Err(fault);
     }
-    let source = stored.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&stored);
-    let mut extract = Extract { source, text: String::new(), read: Position::default(), kept_bytes: 0 };
+    let decoded = encoding_rs::UTF_8.decode(&stored).0;
+    let source = decoded.as_bytes();
+    let mut extract = Extract { source: &decoded, text: String::new(), read: Position::default(), kept_bytes: 0 };
     let mut walker = Walker::new(source);
     if !source.trim_ascii().is_empty() {
         if let Err(error) = serde_json::from_slice::<IgnoredAny>(source) {
@@ -44,6 +45,7 @@ pub(super) fn read(path: &Path, is_relevant: &dyn Fn(&str) -> bool, files: &mut 
         }
     }
     let text = extract.text;
+    drop(decoded);
     drop(stored);
     files.parse(path, text, Format::State).valid()
 }
@@ -57,7 +59,7 @@ enum Level {
 
 /// A JSON text with some of the source's members, each at its own line and column.
 struct Extract<'a> {
-    source: &'a [u8],
+    source: &'a str,
     text: String,
     /// How far `text` has got in the source.
     read: Position,
@@ -76,7 +78,7 @@ impl<'a> Extract<'a> {
                 _ if walker.peek() != b'{' => None,
                 Level::Top => is_among(&["projects"]).then_some(Level::Projects),
                 Level::Projects => {
-                    let folder = serde_json::from_slice::<String>(quoted);
+                    let folder = serde_json::from_str::<String>(quoted);
                     folder.is_ok_and(|folder| is_relevant(&folder)).then_some(Level::Project)
                 }
                 Level::Project => None,
@@ -99,7 +101,7 @@ impl<'a> Extract<'a> {
     }
 
     fn keep(&mut self, span: Range<usize>) {
-        let start = self.read.after(&self.source[self.read.offset..span.start]);
+        let start = self.read.after(&self.source.as_bytes()[self.read.offset..span.start]);
         let (lines, columns) = match start.line - self.read.line {
             0 => (0, start.column - self.read.column),
             lines => (lines, start.column),
@@ -109,9 +111,9 @@ impl<'a> Extract<'a> {
         self.text.extend(std::iter::repeat_n('\n', lines).chain(std::iter::repeat_n(' ', columns)));
         self.kept_bytes += span.len();
         if !self.is_too_large() {
-            self.text += &String::from_utf8_lossy(&self.source[span.clone()]);
+            self.text += &self.source[span.clone()];
         }
-        self.read = start.after(&self.source[span]);
+        self.read = start.after(&self.source.as_bytes()[span]);
     }
 
     fn is_too_large(&self) -> bool {
@@ -119,7 +121,8 @@ impl<'a> Extract<'a> {
     }
 
     fn fault(mut self, path: &Path, error: SyntaxError) -> Fault {
-        self.keep(error.offset..error.offset);
+        let offset = self.source.floor_char_boundary(error.offset);
+        self.keep(offset..offset);
         let error = SyntaxError { offset: self.text.len(), ..error };
         files::syntax_fault(&Arc::new(Document::new(path, self.text, Value::Null, Default::default())), &error)
     }

@@ -88,7 +88,8 @@ fn is_checkout(folder: &Path, files: &mut Files) -> bool {
 /// In a worktree, `.git` is a file that names `<main>/.git/worktrees/<name>`.
 fn main_checkout(checkout: &Path, files: &mut Files) -> Option<PathBuf> {
     let marker = Some(checkout.join(".git")).filter(|marker| marker.is_file())?;
-    let text = String::from_utf8(files.start_of(&marker, GIT_FILE_BYTES).ok()??).ok()?;
+    let bytes = files.start_of(&marker, GIT_FILE_BYTES).ok()??;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
     let folder = checkout.join(text.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
     Some(folder.parent().filter(|parent| parent.ends_with(".git/worktrees"))?.parent()?.parent()?.to_owned())
 }

@@ -74,6 +74,7 @@ pub(crate) struct Mark {
 pub(crate) struct Store {
     connection: Connection,
     pub path: PathBuf,
+    pub is_temporary: bool,
 }
 
 impl Store {
@@ -91,7 +92,7 @@ impl Store {
         connection.busy_timeout(LOCK_PATIENCE)?;
         connection.set_prepared_statement_cache_capacity(32);
         schema::prepare(&mut connection)?;
-        Ok(Self { connection, path: path.to_owned() })
+        Ok(Self { connection, path: path.to_owned(), is_temporary: false })
     }
 
     /// One in a private file without a name, which is gone when the process is.
@@ -99,7 +100,7 @@ impl Store {
         let mut connection = Connection::open("")?;
         connection.set_prepared_statement_cache_capacity(32);
         schema::prepare(&mut connection)?;
-        Ok(Self { connection, path: "a temporary database".into() })
+        Ok(Self { connection, path: "a temporary database".into(), is_temporary: true })
     }
 
     pub fn folder(&self, config_dir: &Path) -> Result<FolderId, StoreError> {

@@ -26,7 +26,17 @@ NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.g
 SESSION = "aaaaaaaa-0000-4000-8000-000000000001"
 TRANSCRIPT = f".claude/projects/-shop/{SESSION}.jsonl"
 HISTORY = ["sessions", "status", "tail aaaa --no-follow", "cost", "cost --no-store", "--once"]
-CONFIGURATION = ["inventory", "hooks", "hooks which PreToolUse Bash", "inventory --json", "hooks --json", "lint", "lint --format sarif", "lint shop", "lint --fix"]
+CONFIGURATION = [
+    "inventory",
+    "hooks",
+    "hooks which PreToolUse Bash",
+    "inventory --json",
+    "hooks --json",
+    "lint",
+    "lint --format sarif",
+    "lint shop",
+    "lint --fix",
+]
 PLACES = [
     ".claude/projects/-shop/bad.jsonl",
     f".claude/projects/-shop/{SESSION}/subagents/agent-a1.jsonl",
@@ -191,8 +201,17 @@ def huge(program: Path, gigabytes: float) -> None:
         home = Path(folder)
         (home / "shop").mkdir()
         dollars = write_huge(home / TRANSCRIPT, gigabytes)
-        first = [("cost --json", "-v"), ("cost --json --no-store", "-d"), ("sessions --no-store", "-v"), ("--once --no-store", "-v"), ("--once", "-v")]
-        later = [(command, "-v") for command in ("cost --json", "sessions", "status", "hooks", "--once", "tail aaaa --no-follow -n 200", "tail aaaa --no-follow")]
+        first = [
+            ("cost --json", "-v"),
+            ("cost --json --no-store", "-d"),
+            ("sessions --no-store", "-v"),
+            ("--once --no-store", "-v"),
+            ("--once", "-v"),
+        ]
+        later = [
+            (command, "-v")
+            for command in ("cost --json", "sessions", "status", "hooks", "--once", "tail aaaa --no-follow -n 200", "tail aaaa --no-follow")
+        ]
         for index, (command, cap) in enumerate(first + later):
             if index < len(first):
                 shutil.rmtree(home / ".local", ignore_errors=True)

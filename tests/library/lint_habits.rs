@@ -114,3 +114,15 @@ fn the_help_fits_the_fault() {
         assert!(found.len() == 1 && found[0].help().contains(help), "{help}: {found:?}");
     }
 }
+
+#[test]
+fn a_name_is_no_refusal_and_a_subshell_ends_a_script_that_stops_on_failure() {
+    let found = |script: &str| codes("PreToolUse", &format!("bash {SCRIPT}"), script);
+    let giving_up = "PROTECTED=.env\ncd /srv || exit 1\ngrep -q \"$PROTECTED\" && exit 2\nexit 0\n";
+    assert_eq!(found(giving_up), "");
+    assert_eq!(found("grep -q .env || exit 0\necho 'a protected file' >&2\nexit 1\n"), "CCH027");
+
+    let looping = "cat | while read -r line; do exit 2; done\nexit 0\n";
+    assert_eq!(found(looping), "CCH027");
+    assert_eq!(codes("PreToolUse", &format!("bash -e {SCRIPT}"), looping), "");
+}

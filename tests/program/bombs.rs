@@ -36,6 +36,7 @@ fn frontmatter_that_expands_is_refused_with_the_cause() {
     let on_one_line = |line| format!("key: [{}]\n", multiplying(5).join(", ").replace('a', &format!("a{line}_")));
     for yaml in [
         under_keys(30),
+        "a: &a [*a]".to_owned(),
         // This one is small enough alone, but a repository can hold a thousand.
         under_keys(4),
         format!("description: needs: repair\n{}", String::from_iter((0..100).map(on_one_line))),
@@ -44,7 +45,8 @@ fn frontmatter_that_expands_is_refused_with_the_cause() {
         let expected = "the frontmatter's aliases or nested keys expand it to over 128 times its size";
         assert_eq!(frontmatter_causes(&yaml), [expected], "{yaml}");
     }
-    assert_eq!(frontmatter_causes("a: &a [*a]"), ["the frontmatter is nested more than 64 levels deep"]);
+    let deep = format!("a:\n  b: {}{}", "[".repeat(70), "]".repeat(70));
+    assert_eq!(frontmatter_causes(&deep), ["the frontmatter is nested more than 64 levels deep"]);
 }
 
 #[test]

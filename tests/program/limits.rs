@@ -104,7 +104,7 @@ fn files_over_their_size() {
         .blames(&[CLIENT, CONFIG, AGENT, SKILL], "over 1 MiB")
         .blames(&[SETTINGS, ".mcp.json"], "over 2 MiB")
         .blames(&["installed_plugins.json", "plugin.json"], "over 8 MiB")
-        .blames(&["~/.claude.json"], "over 64 MiB")
+        .blames(&["~/.claude.json"], "over 40 MiB")
         .blames(&[BAD_TRANSCRIPT], "skipped 1 line");
 }
 
@@ -163,6 +163,8 @@ fn too_many_values() {
     let holding = |values: usize| json!({"notes": vec![0; values - 2]}).to_string();
     home.write(SETTINGS, holding(20_001));
     Said::by_every_command(&home, under_cap).blames(&[SETTINGS], "over 20000 values");
+    let findings = &home.run(&["lint"]).stdout;
+    assert!(findings.contains("warning[CCH006]") && findings.contains("Claude Code may load it"), "{findings}");
 
     for name in [SETTINGS, ".claude/settings.local.json", "/etc/claude-code/managed-settings.json"] {
         home.write(name, holding(20_000));

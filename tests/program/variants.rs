@@ -130,7 +130,7 @@ fn utf_16_without_a_mark_is_named() {
     let home = Home::new();
     home.write(".claude/settings.json", &Utf16Le.bytes(&hooks())[2..]);
     let stderr = home.run(&["hooks"]).stderr;
-    assert!(stderr.contains("settings.json") && stderr.contains("UTF-16 without a byte order mark"), "{stderr}");
+    assert!(stderr.contains("settings.json") && stderr.contains("NUL bytes"), "{stderr}");
 }
 
 #[test]

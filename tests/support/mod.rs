@@ -105,6 +105,9 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Result<T, String>)
 
 /// Holds the part of a page of the manual between `<!-- name -->` and `<!-- /name -->` to what the code generates.
 pub fn assert_in_manual(page: &str, name: &str, generated: &str) {
+    // Two tests may rewrite one page.
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let path = repository().join("assets/docs").join(page);
     let text = fs::read_to_string(&path).unwrap();
     let (start, end) = (format!("<!-- {name} -->\n"), format!("<!-- /{name} -->"));

@@ -123,10 +123,10 @@ fn read_yaml(yaml: &str) -> serde_yaml::Result<Value> {
 /// The limit that an error is about, ours or the parser's. Only its text tells.
 fn excess(error: &serde_yaml::Error) -> Option<String> {
     let cause = error.to_string();
-    if cause.contains("it expands too far") || cause.starts_with("repetition limit") {
+    if cause.contains(Bounded::TOO_LARGE) || cause.starts_with("repetition limit") {
         Some(format!("the frontmatter's aliases or nested keys expand it to over {MOST_EXPANSION} times its size"))
     } else {
-        cause.contains("it is nested").then(|| format!("the frontmatter is nested more than {DEEPEST} levels deep"))
+        cause.contains(Bounded::TOO_DEEP).then(|| format!("the frontmatter is nested more than {DEEPEST} levels deep"))
     }
 }
 

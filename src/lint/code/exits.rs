@@ -9,8 +9,10 @@ const LEAD_IN: usize = 400;
 #[rustfmt::skip]
 const REFUSALS: &[&str] = &[
     "blocked", "blocking", "denied", "not allowed", "forbidden", "refus", "prohibited", "not permitted", "rejected",
-    "dangerous", "protected",
 ];
+/// Lists of patterns are often named so, and these count only in a message.
+const ALARMS: &[&str] = &["dangerous", "protected"];
+const MESSAGES: &[&str] = &["echo ", "printf ", "print(", "console.", "stderr"];
 /// Signs that the hook is giving up, or knows that it does not block.
 #[rustfmt::skip]
 const MISHAPS: &[&str] = &[
@@ -124,7 +126,9 @@ fn intent(before: &str) -> Intent {
     let lead_in = before[before.ceil_char_boundary(before.len().saturating_sub(LEAD_IN))..].to_lowercase();
     let lines: Vec<_> = lead_in.rsplit("exit").next().unwrap_or_default().rsplit('\n').take(4).collect();
     let says = |words: &[&str]| lines.iter().any(|line| words.iter().any(|word| line.contains(word)));
-    if says(&["blocked:"]) && !says(&["warn"]) || says(REFUSALS) && !says(MISHAPS) && !says(FAILURES) {
+    let is_alarm = |line: &&str| [ALARMS, MESSAGES].iter().all(|words| words.iter().any(|word| line.contains(word)));
+    let refuses = says(REFUSALS) || lines.iter().any(is_alarm);
+    if says(&["blocked:"]) && !says(&["warn"]) || refuses && !says(MISHAPS) && !says(FAILURES) {
         Intent::Refusal
     } else if says(MISHAPS) {
         Intent::Mishap

@@ -32,6 +32,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn help(problem: &Problem) -> &'static str {
     let (file, says) = (problem.location().file(), |words| problem.message().contains(words));
     match () {
+        _ if says("cannot read") => "make it a regular file of a usual size that you may read",
+        _ if says("plain UTF-8") => "convert the file",
+        _ if ["brackets open", "levels deep", "times its size"].into_iter().any(says) => "write it more plainly",
         _ if says("SKILL.md") => "move it there",
         _ if says("from a settings file") => "move it to .mcp.json",
         _ if says("has no `mcpServers`") => r#"the shape is {"mcpServers": {"NAME": {"command": "…"}}}"#,

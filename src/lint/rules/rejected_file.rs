@@ -49,6 +49,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let help = match problem.message() {
             message if message.contains("invalid escape") => r"in a JSON string, write each `\` as `\\`",
             message if message.starts_with("cannot read") => "make it a regular file of JSON that you may read",
+            message if message.contains("plain UTF-8") => "convert the file",
             _ if commas.is_empty() && safety == Safety::Safe => {
                 "correct the JSON here, or at the end of the line before"
             }
@@ -58,7 +59,11 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             .mended_by(help)
             .fixed_by(safety, commas.into_iter().chain(comments).map(|span| Edit { span, text: String::new() }))
     });
-    findings.collect()
+    let unchecked = context.problems(|kind| *kind == ProblemKind::Unchecked);
+    let unchecked = unchecked.map(|problem| {
+        Finding::of_problem(Severity::Warning, problem).mended_by("make it smaller, to have it checked")
+    });
+    findings.chain(unchecked).collect()
 }
 
 /// For a number or a boolean that is written as a string.

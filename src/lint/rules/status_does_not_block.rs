@@ -117,15 +117,19 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 
 fn lost_in_subshell(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     CHANNELS.get(&checked.event.name)?.blocks.as_ref()?;
-    // zsh runs the end of a pipe in the shell itself.
-    let is_zsh = |code: &Code<'_>| {
+    // zsh runs the end of a pipe in the shell itself, and under `-e` a subshell's failure ends the script.
+    let is_kept = |code: &Code<'_>| {
         let script = code.launch().and_then(|launch| opening(launch.path.as_deref()?));
-        script.as_deref().into_iter().chain(checked.command_texts()).any(|text| text.contains("zsh"))
+        script
+            .as_deref()
+            .into_iter()
+            .chain(checked.command_texts())
+            .any(|text| ["zsh", "sh -e"].iter().any(|sign| text.contains(sign)))
     };
     context.code_of(checked.index).iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
         let mut blockers = exits(code).into_iter().filter(Exit::blocks);
         let (at, subshell) =
-            blockers.find_map(|exit| Some((exit.at, subshell_of(code, exit.at)?))).filter(|_| !is_zsh(code))?;
+            blockers.find_map(|exit| Some((exit.at, subshell_of(code, exit.at)?))).filter(|_| !is_kept(code))?;
         let message = format!("{} exits with 2, but that ends only {subshell}", code.place(context, at));
         let finding = checked.finding(Severity::Warning, message).costing(checked.failure_to_block());
         Some(finding.mended_by("group commands with `{ …; }`, and follow a piped loop's `done` with `|| exit 2`"))

@@ -15,6 +15,10 @@ const BUDGET: usize = 8 << 20;
 pub(crate) struct Bounded(pub Value);
 
 impl Bounded {
+    /// How the two refusals open. serde's errors carry nothing but text.
+    pub const TOO_LARGE: &str = "it expands too far";
+    pub const TOO_DEEP: &str = "it is nested more than";
+
     /// With a budget of about so many bytes of memory.
     pub fn within<'de, D: Deserializer<'de>>(budget: usize, deserializer: D) -> Result<Self, D::Error> {
         Limits { budget: &Cell::new(budget), depth: 0 }.deserialize(deserializer).map(Self)
@@ -36,7 +40,7 @@ struct Limits<'a> {
 impl Limits<'_> {
     fn spend<E: Error>(self, bytes: usize) -> Result<(), E> {
         let left = self.budget.get().checked_sub(bytes);
-        left.map(|left| self.budget.set(left)).ok_or_else(|| E::custom("it expands too far"))
+        left.map(|left| self.budget.set(left)).ok_or_else(|| E::custom(Bounded::TOO_LARGE))
     }
 }
 
@@ -45,7 +49,7 @@ impl<'de> DeserializeSeed<'de> for Limits<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
         if self.depth > DEEPEST {
-            return Err(D::Error::custom(format!("it is nested more than {DEEPEST} levels deep")));
+            return Err(D::Error::custom(format!("{} {DEEPEST} levels deep", Bounded::TOO_DEEP)));
         }
         self.spend(size_of::<Value>())?;
         deserializer.deserialize_any(Self { depth: self.depth + 1, ..self })

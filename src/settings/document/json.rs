@@ -47,7 +47,7 @@ pub(crate) fn explain(text: &[u8], error: &serde_json::Error) -> SyntaxError {
     }
     let message = match error.to_string().split(" at line ").next() {
         _ if after.starts_with(b"//") || after.starts_with(b"/*") => "JSON allows no comments",
-        _ if text.contains(&0) => "it holds NUL bytes, as UTF-16 without a byte order mark does",
+        _ if text.contains(&0) => "it holds NUL bytes (save it as plain UTF-8)",
         cause => &cause.unwrap_or_default().replace("EOF", "the text ends"),
     };
     SyntaxError { message: message.to_owned(), offset }
