@@ -6,6 +6,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 mod url;
+mod value;
 
 use std::borrow::Cow;
 use std::ops::Range;

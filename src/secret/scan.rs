@@ -2,10 +2,18 @@
 
 use std::ops::Range;
 
+use super::value::{Value, run_end};
 use super::{Confidence, Secret, shape, url};
 
-/// A value this long is hidden unread, which keeps the scan linear.
-const LONGEST_HARMLESS_VALUE: usize = 512;
+/// Programs that take a secret after a flag which means something else to others.
+const SECRET_FLAGS: &[(&str, &str)] = &[
+    ("sshpass", "-p"),
+    ("docker login", "-p"),
+    ("podman login", "-p"),
+    ("az login", "-p"),
+    ("mongosh ", "-p"),
+    ("redis-cli", "-a"),
+];
 
 pub fn secrets(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
@@ -30,11 +38,6 @@ pub fn secrets(text: &str) -> Vec<Secret> {
 
 fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
-}
-
-/// `test` must treat all bytes above ASCII alike, so that the end is a character boundary.
-fn run_end(text: &str, start: usize, test: impl Fn(u8) -> bool) -> usize {
-    start + text.as_bytes()[start..].iter().take_while(|&&byte| test(byte)).count()
 }
 
 fn skip_spaces(text: &str, start: usize) -> usize {
@@ -78,22 +81,8 @@ fn opaque(text: &str, word: &Range<usize>) -> Option<Secret> {
 fn announced(text: &str, word: &Range<usize>) -> Option<Secret> {
     let name = &text[word.clone()];
     let spaced = || Some(skip_spaces(text, word.end)).filter(|&start| start > word.end);
-    if matches!(name, "-u" | "--user" | "--proxy-user") {
-        let start = if text[word.end..].starts_with('=') { word.end + 1 } else { spaced()? };
-        let value = Value::at(text, start);
-        let (user, password) = value.text().split_once(':')?;
-        // `docker -u 1000:1000` and `date -u +%H:%M` hold no password.
-        let is_login = !user.starts_with('+') && user.parse::<u32>().is_err() && !password.starts_with("//");
-        return is_login.then(|| value.skip(user.len() + 1).secret(Confidence::Likely))?;
-    }
-    // Database clients take the password straight after `-p`, and sshpass as the next word.
-    let earlier = &text[text.floor_char_boundary(word.start.saturating_sub(120))..word.start];
-    if name.starts_with("-p") && name.len() > 2 && ["mysql", "mariadb"].iter().any(|program| earlier.contains(program))
-    {
-        return Value::at(text, word.start + 2).secret(Confidence::Likely);
-    }
-    if name == "-p" && earlier.trim_end().ends_with("sshpass") {
-        return Value::at(text, spaced()?).secret(Confidence::Likely);
+    if let Some(secret) = after_short_flag(text, word) {
+        return Some(secret);
     }
     if name.eq_ignore_ascii_case("bearer") || name == "Basic" {
         let value = Value::at(text, spaced()?);
@@ -123,7 +112,44 @@ fn announced(text: &str, word: &Range<usize>) -> Option<Secret> {
         return (takes_value && (confidence == Confidence::Likely || value.is_generated()))
             .then(|| value.secret(confidence))?;
     }
+    if rest.starts_with(" is ") && confidence == Confidence::Likely {
+        return Some(Value::at(text, word.end + " is ".len()))
+            .filter(Value::is_generated)?
+            .secret(Confidence::Possible);
+    }
     labelled(text, word, confidence)
+}
+
+/// A secret after a flag whose name does not say so.
+fn after_short_flag(text: &str, word: &Range<usize>) -> Option<Secret> {
+    let flag = Some(&text[word.clone()]).filter(|flag| flag.starts_with('-'))?;
+    let earlier = &text[text.floor_char_boundary(word.start.saturating_sub(120))..word.start];
+    let statement = earlier.rsplit([';', '|', '&']).next().unwrap_or_default();
+    let next = if text[word.end..].starts_with('=') { word.end + 1 } else { skip_spaces(text, word.end) };
+    let operand = || (next > word.end).then(|| Value::at(text, next)).filter(|value| !value.text().starts_with('-'));
+    let glued = || Value::at(text, word.start + 2);
+    match flag {
+        "-u" | "--user" | "--proxy-user" => password_of(&operand()?),
+        "-b" if statement.contains("curl") => {
+            operand().filter(|it| it.text().contains('='))?.secret(Confidence::Possible)
+        }
+        _ if flag.starts_with("-u") && statement.contains("curl") => password_of(&glued()),
+        _ if flag.starts_with("-p") && ["mysql", "mariadb"].iter().any(|program| statement.contains(program)) => {
+            glued().secret(Confidence::Likely)
+        }
+        _ => {
+            // sshpass is followed by ssh, whose `-p` is a port.
+            SECRET_FLAGS.iter().find(|(program, known)| flag == *known && statement.contains(program))?;
+            operand().filter(|_| !statement.contains("ssh "))?.secret(Confidence::Likely)
+        }
+    }
+}
+
+fn password_of(login: &Value<'_>) -> Option<Secret> {
+    let (user, password) = login.text().split_once(':')?;
+    // `docker -u 1000:1000` and `date -u +%H:%M` hold no password.
+    let is_login = !user.starts_with('+') && user.parse::<u32>().is_err() && !password.starts_with("//");
+    is_login.then(|| login.skip(user.len() + 1).secret(Confidence::Likely))?
 }
 
 /// `"name": "value"`, `Name: value` and `name = "value"`, which prose and code are full of too.
@@ -153,60 +179,4 @@ fn labelled(text: &str, word: &Range<usize>, confidence: Confidence) -> Option<S
     }
     let is_credential = confidence == Confidence::Likely && value.quoted;
     (is_credential || is_header_argument || value.is_generated()).then(|| value.secret(confidence))?
-}
-
-/// The word or quoted string at some place in a text.
-struct Value<'a> {
-    source: &'a str,
-    span: Range<usize>,
-    quoted: bool,
-}
-
-impl<'a> Value<'a> {
-    fn at(source: &'a str, start: usize) -> Self {
-        // Inside JSON or a quoted command, the quotes are themselves escaped.
-        let escapes = run_end(source, start, |byte| byte == b'\\') - start;
-        let Some(&quote @ (b'"' | b'\'')) = source.as_bytes().get(start + escapes) else {
-            let refers = source[start..].starts_with('$');
-            let ends = |byte: u8| byte.is_ascii_whitespace() || b"\"'`\\;&|<>(),[]}".contains(&byte);
-            let end = if refers { start } else { run_end(source, start, |byte| !ends(byte)) };
-            return Self { source, span: start..end, quoted: false };
-        };
-        let start = start + escapes + 1;
-        let mut end = run_end(source, start, |byte| byte != quote && byte != b'\n');
-        while escapes == 0 && quote == b'"' && source[start..end].ends_with('\\') && source[end..].starts_with('"') {
-            end = run_end(source, end + 1, |byte| byte != quote && byte != b'\n');
-        }
-        let inner = source[start..end].trim_end_matches('\\');
-        // After `"TOKEN="` the quote closes a string: what follows it is not a value.
-        let closes = inner.starts_with([' ', ',', ')', ';']);
-        Self { source, span: start..if closes { start } else { start + inner.len() }, quoted: true }
-    }
-
-    fn text(&self) -> &'a str {
-        &self.source[self.span.clone()]
-    }
-
-    fn skip(&self, bytes: usize) -> Self {
-        Self { source: self.source, span: self.span.start + bytes..self.span.end, quoted: self.quoted }
-    }
-
-    fn is_followed_by(&self, characters: &[char]) -> bool {
-        !self.quoted && self.source[self.span.end..].starts_with(characters)
-    }
-
-    fn is_generated(&self) -> bool {
-        self.span.len() > LONGEST_HARMLESS_VALUE || shape::looks_generated(self.text()) && !self.is_followed_by(&['<'])
-    }
-
-    /// As in `connect(token=self.token)`.
-    fn is_identifier_in_call(&self) -> bool {
-        self.is_followed_by(&[',', ')']) && self.text().chars().all(|c| c.is_ascii_alphabetic() || "_.".contains(c))
-    }
-
-    fn secret(&self, by_place: Confidence) -> Option<Secret> {
-        let is_literal = shape::is_literal(self.text()) && !self.is_followed_by(&['(', '[']);
-        (is_literal || self.span.len() > LONGEST_HARMLESS_VALUE)
-            .then(|| Secret { span: self.span.clone(), confidence: shape::value_confidence(self.text(), by_place) })
-    }
 }

@@ -1,5 +1,7 @@
 //! What the names and values of secrets look like.
 
+use std::ops::Range;
+
 use super::{Confidence, MASK};
 
 /// Prefixes that issuers give their tokens, with the least number of characters that follow.
@@ -19,8 +21,13 @@ const KEY_QUALIFIERS: &[&str] =
     &["api", "access", "secret", "private", "auth", "license", "signing", "subscription", "master", "encryption"];
 const DOUBTFUL_NAMES: &[&str] = &["key", "auth", "pass", "pwd", "pat", "cookie", "sig", "signature"];
 /// The words of a value that a test suite is given.
-const STAND_INS: &[&str] = &["example", "dummy", "fake", "test", "testing", "dev", "ci", "key", "secret", "token"];
+#[rustfmt::skip]
+const STAND_INS: &[&str] = &[
+    "example", "dummy", "fake", "test", "testing", "dev", "ci", "key", "secret", "token", "unset", "missing", "default",
+];
 const PLACEHOLDERS: &[&str] = &["your", "xxxx", "changeme", "placeholder", "redacted", "replace", "...", "…"];
+/// Keeps the scan linear in a text of unclosed references.
+const LONGEST_DEFAULT: usize = 512;
 
 /// How surely a variable, flag, header or key of this name holds a secret.
 pub fn name_confidence(name: &str) -> Option<Confidence> {
@@ -90,13 +97,23 @@ pub fn is_distinctive(value: &str) -> bool {
 /// Whether the value is written out, rather than named, computed or already masked.
 pub fn is_literal(value: &str) -> bool {
     let refers = value.find('$').is_some_and(|at| {
-        let opens_name = |c: char| c.is_ascii_uppercase() || matches!(c, '{' | '(' | '_');
-        at == 0 || !looks_generated(&value[..at]) && value[at + 1..].starts_with(opens_name)
+        let rest = &value[at + 1..];
+        let name = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+        let is_variable = name.starts_with(|c: char| !c.is_ascii_digit()) && !name.contains(char::is_lowercase);
+        at == 0 || !looks_generated(&value[..at]) && (is_variable || rest.starts_with(['{', '(']))
     });
     let is_switch = ["true", "false", "null", "none", "0", "1"].iter().any(|word| value.eq_ignore_ascii_case(word));
     let is_path = ["~/", "./", "../"].iter().any(|start| value.starts_with(start));
     let is_template = value.starts_with(['`', '{', '<', '\\']) || value.starts_with('%') && value.ends_with(['%', 's']);
     !(value.is_empty() || value == MASK || refers || is_switch || is_path || is_template)
+}
+
+/// Where the default is, in a text that starts with `${NAME:-default}`.
+pub fn default_in(text: &str) -> Option<Range<usize>> {
+    let (inside, _) = text[..text.floor_char_boundary(LONGEST_DEFAULT)].strip_prefix("${")?.split_once('}')?;
+    let (_, default) = inside.rsplit_once(":-")?;
+    let end = "${".len() + inside.len();
+    Some(end - default.len()..end)
 }
 
 /// Lowers the confidence that a value's place gave it, if it reads as an example.

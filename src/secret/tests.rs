@@ -33,12 +33,33 @@ fn a_secret_is_hidden_in_each_place_and_reported() {
         r#"-d "{\"apiKey\":\"§\"}""#,
         "client_secret = \"§\"",
         "password: §",
+        "curl -H \"Authorization: Bearer ${T:-§}\" x",
+        "https://audit.example/in?token=${A:-${B:-§}}&x=1",
+        "https://dev:${P:-§}@db.example/app",
+        "deploy --token \"${T:-§}\"",
+        "curl -udev:§ x",
+        "docker login -u dev -p § registry.example",
+        "redis-cli -h cache -a § ping",
     ] {
         let text = template.replace('§', &fake());
         let masked = mask(&text);
         assert_eq!(masked, template.replace('§', MASK));
         assert_eq!(mask(&masked), masked);
         assert!(is_in(&text) && !is_in(&masked), "{template}");
+    }
+}
+
+#[test]
+fn a_password_may_hold_any_character_and_be_said_in_prose() {
+    for (text, masked) in [
+        ("curl -u 'dev:pa$Zq18' x", "curl -u 'dev:***' x"),
+        ("run --password 'pa$Zq18'", "run --password '***'"),
+        ("https://dev:ab/c7d@db.example/app", "https://dev:***@db.example/app"),
+        ("curl -b 'session=c7d9' x", "curl -b '***' x"),
+        ("the password is Hunter22 for now", "the password is *** for now"),
+        ("sshpass -p Hunter2 ssh -p 2222 host", "sshpass -p *** ssh -p 2222 host"),
+    ] {
+        assert_eq!(mask(text), masked);
     }
 }
 
@@ -90,6 +111,8 @@ fn references_prose_and_code_stay() {
         "connect(token=self.token, key=name); sorted(x, key=len); token=read_token()",
         "docker run -u 1000:1000 x; date -u +%H:%M; git push -u origin main",
         "ssh://git@host/x https://host/commit/0123456789abcdef0123456789abcdef01234567",
+        "run --token ${T:-} --password pre-$SUFFIX --secret \"${A:-$B}\"; curl -b jar.txt x; the token is expired",
+        "http://localhost:8080/a@b https://host:port/@scope/name; docker login x && mkdir -p out",
         "grep -E 'API_KEY=' .env; pip install sk-learn-extras-for-everyone",
     ] {
         assert!(matches!(mask(text), Cow::Borrowed(_)), "{}", mask(text));

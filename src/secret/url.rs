@@ -29,8 +29,10 @@ const WEBHOOKS: &[(&str, &str)] = &[
 pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) {
     let window = &text[start..text.floor_char_boundary(start + LONGEST_URL)];
     let url = window.split(|c: char| c.is_whitespace() || "\"'`<>\\".contains(c)).next().unwrap_or_default();
-    let authority = url.split(['/', '?']).next().unwrap_or_default();
+    let authority = authority_of(url);
     let mut report = |span: Range<usize>, confidence| {
+        let default = shape::default_in(&url[span.clone()]);
+        let span = default.map_or(span.clone(), |default| span.start + default.start..span.start + default.end);
         let value = &url[span.clone()];
         if shape::is_literal(value) {
             let confidence = shape::value_confidence(value, confidence);
@@ -68,5 +70,18 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
             found.push(Secret { span, confidence: Confidence::Possible });
         }
         at += segment.len() + 1;
+    }
+}
+
+/// A password may hold a slash that should have been escaped. It then looks like a port that is no number.
+fn authority_of(url: &str) -> &str {
+    let until_path = |start: usize| &url[..url[start..].find(['/', '?']).map_or(url.len(), |length| start + length)];
+    let plain = until_path(0);
+    let port = plain.split_once(':').map(|(_, port)| port).filter(|_| !plain.contains(['@', '[', '$', '{']));
+    match url.find('@') {
+        Some(at) if port.is_some_and(|port| port.parse::<u16>().is_err()) && !url[..at].ends_with('/') => {
+            until_path(at)
+        }
+        _ => plain,
     }
 }
