@@ -64,6 +64,8 @@ fn command_lines() {
         (r#"echo '{"action": "block"}'"#, "CCH028"),
         (r#"echo '{"allow": false}'"#, "CCH028"),
         (r#"echo '{"action": "log"}'"#, ""),
+        (r#"{ date; echo '{"decision": "deny"}'; } >> ~/log"#, ""),
+        (r#"{ date; } >> ~/log; echo '{"decision": "deny"}'"#, "CCH028"),
     ] {
         assert_eq!(codes("PreToolUse", line, ""), expected, "{line}");
     }
@@ -89,6 +91,15 @@ fn scripts() {
         (python, main, "CCH027"),
         (python, &main.replace('1', "2"), ""),
         ("#!bin/sh\n", "", "CCH010"),
+        (shell, "trap '[ $? = 0 ] || exit 2' EXIT\nif risky; then echo Blocked >&2; exit 1; fi", ""),
+        (shell, "trap 'rm -f x' EXIT\ntest -e x && exit 2\nif risky; then echo Blocked >&2; exit 1; fi", "CCH027"),
+        (shell, "check() { if risky; then echo Blocked >&2; exit 1; fi; }\n( check ) || exit 2", ""),
+        (python, "if bad():\n    sys.exit(f'Blocked: {why}')", "CCH027"),
+        (python, "if not jq:\n    sys.exit('jq is not installed')", ""),
+        (python, "if sys.argv[1:]:\n    a()\n    b()\n    c()\n    print('Refused')\n    sys.exit(1)\nsys.exit(2)", ""),
+        ("#!/bin/sh\n", "c=\"$1\"\ntest \"$c\" = rm && exit 2\nexit 0", "CCH020"),
+        ("#!/usr/bin/env node\n", "const d = JSON.parse(fs.readFileSync(0, 'utf8'));\ncheck(d.command)", "CCH035"),
+        ("#!/usr/bin/env node\n", "const d = JSON.parse(fs.readFileSync(0));\ncheck(d.tool_input.command)", ""),
     ] {
         assert_eq!(codes("PreToolUse", SCRIPT, &format!("{start}{code}\n")), expected, "{code}");
     }
@@ -125,4 +136,39 @@ fn a_name_is_no_refusal_and_a_subshell_ends_a_script_that_stops_on_failure() {
     let looping = "cat | while read -r line; do exit 2; done\nexit 0\n";
     assert_eq!(found(looping), "CCH027");
     assert_eq!(codes("PreToolUse", &format!("bash -e {SCRIPT}"), looping), "");
+}
+
+#[test]
+fn a_field_of_the_input_is_judged_by_the_tools_that_match() {
+    for (matcher, filter, expected) in [
+        ("Edit|Write", ".tool_input.path", 1),
+        ("Bash", ".tool_input.cmd", 1),
+        ("Edit|Write", ".tool_input.file_path // .tool_input.path", 0),
+        ("Edit|Grep", ".tool_input.path", 0),
+        ("", ".tool_input.path", 0),
+    ] {
+        let found = complaints(hook("PreToolUse", matcher, command(&format!("jq -r '{filter}'"))), "");
+        assert_eq!(found.iter().filter(|finding| finding.code() == "CCH035").count(), expected, "{matcher} {filter}");
+    }
+}
+
+#[test]
+fn a_script_in_the_wrong_encoding_cannot_start() {
+    let home = Home::trusted();
+    let script = home.write(".claude/hook", "#!/bin/sh\n");
+    let wide: Vec<u8> = "\u{feff}#!/bin/bash\nexit 0\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let python = "\u{feff}#!/usr/bin/env python3\n".as_bytes();
+    for (line, bytes, cause) in [
+        (SCRIPT, &*wide, Some("UTF-16")),
+        (&format!("bash {SCRIPT}"), &wide, Some("UTF-16")),
+        (SCRIPT, python, Some("byte order mark")),
+        (&format!("python3 {SCRIPT}"), python, None),
+        (SCRIPT, "\u{feff}#!/bin/sh\n".as_bytes(), None),
+    ] {
+        std::fs::write(&script, bytes).unwrap();
+        home.write_json(PROJECT, hook("PreToolUse", "Bash", command(line)));
+        let found: Vec<_> = home.complaints().into_iter().filter(|finding| finding.code() == "CCH010").collect();
+        assert_eq!(found.len(), cause.iter().count(), "{line}");
+        assert!(found.iter().zip(cause).all(|(finding, cause)| finding.message().contains(cause)), "{found:?}");
+    }
 }

@@ -41,7 +41,7 @@ impl Answer {
 
 pub fn answers(code: &Code<'_>) -> Vec<Answer> {
     if code.is_shell() {
-        let printed = code.outline.statements.iter().filter_map(|statement| {
+        let printed = outside_diverted_groups(code).into_iter().filter_map(|statement| {
             let text = printed(code, statement)?;
             let delivery = match statement.program() {
                 _ if is_to_stderr(statement) => Delivery::Stderr,
@@ -66,6 +66,20 @@ pub fn answers(code: &Code<'_>) -> Vec<Answer> {
         (is_printed || rest.contains("sys.stdout")).then_some(Answer { at, json, delivery: Delivery::Stdout })
     });
     printed.collect()
+}
+
+/// The statements that are not in a group such as `{ …; } >> log`.
+fn outside_diverted_groups<'a>(code: &'a Code<'_>) -> Vec<&'a Statement> {
+    let (mut kept, mut openings) = (Vec::new(), Vec::new());
+    for statement in &code.outline.statements {
+        openings.extend(statement.keywords.iter().filter(|keyword| **keyword == "{").map(|_| kept.len()));
+        kept.push(statement);
+        let is_diverted = statement.is_redirected() && !is_to_stderr(statement);
+        if let Some(start) = openings.pop_if(|_| statement.program() == "}").filter(|_| is_diverted) {
+            kept.truncate(start);
+        }
+    }
+    kept
 }
 
 /// The object in the variable that `argument` starts with, if it was written out and not touched since.

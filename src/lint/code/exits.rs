@@ -1,6 +1,6 @@
 //! Where a hook's code ends with a status other than 0, and what it seems to mean by that.
 
-use super::Code;
+use super::{Code, Language};
 use crate::hook::shell::{Statement, Word};
 
 const MOST_EXITS: usize = 256;
@@ -67,7 +67,27 @@ pub fn exits(code: &Code<'_>) -> Vec<Exit> {
         };
         Exit { at, status, intent }
     };
-    found.into_iter().map(exit).collect()
+    found.into_iter().map(exit).chain(exits_with_message(code)).collect()
+}
+
+/// Python prints a string that it is given as a status, and exits with 1.
+fn exits_with_message(code: &Code<'_>) -> impl Iterator<Item = Exit> {
+    let calls = ["exit(", "SystemExit("].iter().filter(|_| code.language == Language::Python);
+    let exits = calls.flat_map(|call| code.text.match_indices(call)).take(MOST_EXITS).filter_map(|(at, call)| {
+        let message = code.text[at + call.len()..].trim_start_matches('f').strip_prefix(['"', '\''])?;
+        Some(Exit { at, status: 1, intent: intent(message.lines().next()?) })
+    });
+    exits.filter(|exit| exit.intent == Intent::Refusal)
+}
+
+/// Whether a trap, or the caller of a function in a subshell, may turn another status into 2.
+pub fn translates_status(code: &Code<'_>) -> bool {
+    let defines = |name: &str| !name.is_empty() && code.text.contains(&format!("{name}()"));
+    let catchers = code.outline.statements.iter().filter_map(|statement| match statement.program() {
+        "trap" => statement.operands().first().map(Word::text),
+        program => (statement.after == "(" && statement.before == ")").then(|| program.to_owned()),
+    });
+    code.text.contains("exit 2") && catchers.take(MOST_EXITS).any(|it| it.contains("exit") || defines(&it))
 }
 
 /// In Python, `sys.exit(main())` makes a status of what `main` returns.

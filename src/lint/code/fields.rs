@@ -1,4 +1,4 @@
-//! The fields that a hook's code takes from the top of the event.
+//! The fields that a hook's code takes from the event.
 
 use super::literal::is_in_name;
 use super::{Code, Language};
@@ -6,10 +6,30 @@ use crate::hook::shell::{Part, Statement, Word};
 
 const MOST_READS: usize = 64;
 const PYTHON_LOADS: [&str; 2] = ["json.load(sys.stdin)", "json.loads(sys.stdin.read())"];
+const NODE_LOADS: [&str; 5] = [
+    "JSON.parse(readFileSync(0",
+    "JSON.parse(fs.readFileSync(0",
+    "JSON.parse(require('fs').readFileSync(0",
+    "JSON.parse(require(\"fs\").readFileSync(0",
+    "await Bun.stdin.json()",
+];
 
 /// Each with its offset. Only what is surely read from the event counts.
 pub fn reads(code: &Code<'_>) -> Vec<(usize, String)> {
-    if code.language == Language::Python { in_python(&code.text).unwrap_or_default() } else { in_jq(code) }
+    match code.language {
+        Language::Python => in_python(&code.text).unwrap_or_default(),
+        Language::Node => in_node(&code.text).unwrap_or_default(),
+        Language::Sh | Language::OtherShell => in_jq(code),
+    }
+}
+
+/// The fields that are taken straight from `tool_input`, in any language.
+pub fn reads_of_input(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    mentions(text, "tool_input").take(MOST_READS).filter_map(|at| {
+        let after = text[at + "tool_input".len()..].trim_start_matches(['"', '\'', ']', ')', ',', ' ', '{', '}', '?']);
+        let key = [".get(", ".", "["].iter().find_map(|lookup| after.strip_prefix(lookup))?;
+        Some((at, key.trim_start_matches(['"', '\'']).split(|character| !is_in_name(character)).next()?))
+    })
 }
 
 fn in_jq(code: &Code<'_>) -> Vec<(usize, String)> {
@@ -43,6 +63,15 @@ fn in_python(text: &str) -> Option<Vec<(usize, String)>> {
         let after = &text[at + holder.len()..];
         let key = after.strip_prefix(".get(").or(after.strip_prefix('['))?.strip_prefix(['"', '\''])?;
         Some((at, key.split(['"', '\'']).next()?.to_owned()))
+    });
+    Some(reads.take(MOST_READS).collect())
+}
+
+fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
+    let holder = holder_of(text, &NODE_LOADS)?;
+    let reads = mentions(text, holder).filter(|at| !text[..*at].ends_with('.')).filter_map(|at| {
+        let key = text[at + holder.len()..].trim_start_matches('?').strip_prefix('.')?;
+        Some((at, key.split(|character| !is_in_name(character)).next()?.to_owned()))
     });
     Some(reads.take(MOST_READS).collect())
 }

@@ -32,7 +32,12 @@ pub(crate) fn rewrite(path: &Path, rewrite: &Rewrite) -> io::Result<()> {
     draft.as_file().set_permissions(metadata.permissions())?;
     draft.as_file().sync_all()?;
     if fs::read(&path)? != encoded(&rewrite.before) {
-        return Err(io::Error::other("it changed while it was being checked, or holds bytes that are not text"));
+        let is_text = Encoding::for_bom(&stored).is_some() || str::from_utf8(&stored).is_ok();
+        return Err(io::Error::other(if is_text {
+            "it changed while it was being checked"
+        } else {
+            "it is not UTF-8"
+        }));
     }
     draft.persist(&path).map(drop).map_err(|error| error.error)
 }

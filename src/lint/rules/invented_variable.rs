@@ -44,7 +44,7 @@ fn gravest(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let reads = all.iter().flat_map(|code| variables::reads(code).into_iter().map(move |read| (code, read)));
     let suspects = reads.filter_map(|(code, read)| Some((code, meaning(checked, code, &read)?, read)));
     let findings = suspects.take(MOST_SUSPECTS).filter_map(|(code, meant, read)| {
-        let severity = severity(context, all, code, &read, meant)?;
+        let severity = severity(context, checked, code, &read, meant)?;
         let what = match meant {
             Meant::Argument => "its first argument, and is given none".to_owned(),
             _ => format!("{}, which is not set", quote(read.name)),
@@ -125,11 +125,12 @@ fn expects_payload(code: &Code<'_>, at: usize) -> bool {
 /// `None` if the variable may well be set.
 fn severity(
     context: &Context<'_>,
-    all: &[Code<'_>],
+    checked: Checked<'_>,
     code: &Code<'_>,
     read: &Read<'_>,
     meant: Meant,
 ) -> Option<Severity> {
+    let all = context.code_of(checked.index);
     let is_argument = matches!(meant, Meant::Argument);
     let is_prefixed = read.name.starts_with("CLAUDE_");
     let may_be_set = all.iter().any(|code| variables::may_set(code, read.name))
@@ -144,6 +145,8 @@ fn severity(
         Meant::Field(field) => reads_stdin && (code.launch().is_some() || field.rsplit('.').take(1).any(names)),
         // Scripts commonly try such a name, and then work the value out.
         Meant::Variable(name) => code.launch().is_some() || names(name),
+        // A guard has nothing else to judge.
+        Meant::Argument if checked.event.guard && code.first_refusal().is_some() => false,
         Meant::Argument => code.launch().is_some() && !expects_payload(code, read.at),
         Meant::OtherEvent(_) => false,
     };

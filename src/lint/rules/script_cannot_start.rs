@@ -3,8 +3,12 @@
 use std::fs::Metadata;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::disk;
+use crate::hook::launch::Launch;
 use crate::lint::checked::Checked;
-use crate::lint::code::opening;
+use crate::lint::code::{opening, shebang_program};
 use crate::lint::context::{Context, quote};
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -13,7 +17,8 @@ pub(super) const RULE: Rule = Rule {
     name: "script-cannot-start",
     explanation: "A script that is started directly needs its execute bit, and a first line that names an \
         interpreter which exists. A carriage return at the end of that line becomes part of the name. \
-        Behind an interpreter, as in `bash guard.sh`, neither matters.",
+        A byte order mark hides the line. Behind an interpreter, as in `bash guard.sh`, none of this matters, but \
+        a script in UTF-16 fails there too.",
     example_profile: Profile::Default,
     bad: &[
         (
@@ -36,6 +41,8 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+const HIDDEN_SHEBANG: &str = "starts with a byte order mark, which hides its `#!` line";
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let direct = context.required_launches().filter(|(_, launch)| launch.interpreter.is_none() && !launch.is_split);
     let findings = direct.filter_map(|(checked, launch)| {
@@ -49,7 +56,27 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let lacks_bit = path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
         Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
     });
-    findings.collect()
+    let misencoded = context.required_launches().filter_map(|(checked, launch)| misencoded(context, checked, launch));
+    findings.chain(misencoded).collect()
+}
+
+fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<Finding> {
+    let path = launch.path.as_deref()?;
+    let (encoding, _) = Encoding::for_bom(&disk::read_start(path, 3).ok()?)?;
+    let interpreter = launch.interpreter.as_deref();
+    let (fault, consequence) = if encoding != UTF_8 {
+        // dash drops the zero bytes, and PowerShell reads UTF-16.
+        let refuses = interpreter.is_none_or(|name| matches!(name, "bash" | "node") || name.starts_with("python"));
+        refuses.then_some(("is saved as UTF-16", checked.failure(launch)))?
+    } else if checked.hook.handler().arguments().is_some() {
+        interpreter.is_none().then_some((HIDDEN_SHEBANG, checked.failure(launch)))?
+    } else {
+        // The shell then runs the script itself, which is no harm to a shell script without bashisms.
+        let is_shell = shebang_program(opening(path)?.trim_start_matches('\u{feff}'))?.ends_with("sh");
+        (interpreter.is_none() && !is_shell).then_some((HIDDEN_SHEBANG, "`sh` runs it in place of its interpreter"))?
+    };
+    let finding = checked.finding(Severity::Error, format!("{} {fault}", context.short_path(path)));
+    Some(finding.costing(consequence).mended_by("save it as UTF-8 without a byte order mark"))
 }
 
 /// What stands in the way, and the help.
@@ -64,7 +91,7 @@ fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)>
     let start = opening(path)?;
     let Some(shebang) = start.split('\n').next()?.strip_prefix("#!") else {
         // A shell runs a text file itself; in exec form there is none to do so.
-        let needs_one = checked.hook.handler().arguments().is_some() && !start.contains('\0');
+        let needs_one = checked.hook.handler().arguments().is_some() && !start.contains(['\0', '\u{feff}']);
         return needs_one.then(|| ("has no `#!` line".to_owned(), "begin it with one, such as `#!/bin/sh`"));
     };
     shebang.ends_with('\r').then(|| ("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"))

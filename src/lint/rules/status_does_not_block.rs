@@ -3,7 +3,7 @@
 use crate::hook::channels::CHANNELS;
 use crate::hook::launch::Need;
 use crate::lint::checked::Checked;
-use crate::lint::code::exits::{Exit, Intent, exits, subshell_of};
+use crate::lint::code::exits::{Exit, Intent, exits, subshell_of, translates_status};
 use crate::lint::code::{Code, Origin, answers, opening};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
@@ -51,7 +51,7 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
         return None;
     }
     let all = context.code_of(checked.index);
-    if all.iter().any(answers::may_decide) {
+    if all.iter().any(|code| answers::may_decide(code) || heeds_status && translates_status(code)) {
         return None;
     }
     let found: Vec<_> = all.iter().flat_map(|code| exits(code).into_iter().map(move |exit| (code, exit))).collect();
@@ -65,6 +65,8 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
     let (code, exit) = suspects.min_by_key(|(_, exit)| exit.intent)?;
     let severity = match exit.intent {
         Intent::Refusal if context.is_shared(checked, code) => Severity::Notice,
+        // A script that is also run by hand has a status for each use.
+        Intent::Refusal if takes_arguments(code) && blockers().next().is_some() => Severity::Notice,
         Intent::Refusal => code.gravest(),
         // Whoever uses 2 elsewhere knows the difference.
         _ if blockers().next().is_some() => return None,
@@ -84,6 +86,10 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
         }
         false => finding.mended_by("answer with `\"decision\": {\"behavior\": \"deny\"}` inside `hookSpecificOutput`"),
     })
+}
+
+fn takes_arguments(code: &Code<'_>) -> bool {
+    ["argv", "argparse", "isatty", "$#"].iter().any(|sign| code.text.contains(sign))
 }
 
 /// A script that blocks, in a command line that ends with another command's status.
