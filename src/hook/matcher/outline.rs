@@ -39,7 +39,27 @@ impl Outline {
 
     pub fn most_steps(&self, length: usize) -> f64 {
         let length = length as f64;
-        self.work(length).steps * (length + 1.0)
+        if self.traps_engine(false) { f64::INFINITY } else { self.work(length).steps * (length + 1.0) }
+    }
+
+    /// regress can loop until memory runs out on a repeat, inside another, of something that may be empty.
+    fn traps_engine(&self, is_repeated: bool) -> bool {
+        match self {
+            Self::Literal(_) | Self::Class(_) | Self::Anchor | Self::Opaque => false,
+            Self::Lookaround(body) => body.traps_engine(is_repeated),
+            Self::Sequence(parts) | Self::Choice(parts) => parts.iter().any(|part| part.traps_engine(is_repeated)),
+            Self::Repeat { body, .. } => is_repeated && body.may_be_empty() || body.traps_engine(true),
+        }
+    }
+
+    fn may_be_empty(&self) -> bool {
+        match self {
+            Self::Literal(_) | Self::Class(_) => false,
+            Self::Anchor | Self::Opaque | Self::Lookaround(_) => true,
+            Self::Sequence(parts) => parts.iter().all(Self::may_be_empty),
+            Self::Choice(options) => options.iter().any(Self::may_be_empty),
+            Self::Repeat { body, least, .. } => *least == 0.0 || body.may_be_empty(),
+        }
     }
 
     fn work(&self, length: f64) -> Work {
