@@ -21,6 +21,8 @@ pub(super) struct Chores {
     pub sweep: bool,
     /// Try again what has failed.
     pub retry: bool,
+    /// For when no one watches the steps, each of which sums up a growing session again.
+    pub read_all: bool,
 }
 
 pub(super) struct HistoryUpdate {
@@ -77,8 +79,12 @@ impl HistoryJob {
         if unread_before == 0 && !is_sweep {
             return None;
         }
-        history.read_some(self.step_bytes);
-        history.save();
+        if chores.read_all {
+            history.catch_up(|_| {});
+        } else {
+            history.read_some(self.step_bytes);
+            history.save();
+        }
         // Another process may have changed the store, so a sweep asks even if it read nothing.
         let is_due = unread_before > 0 || self.revision.is_none() || history.is_stored();
         let update = is_due.then(|| history.pasts(self.revision.map_or(Selection::All, Selection::ChangedSince)));

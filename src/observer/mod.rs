@@ -65,10 +65,8 @@ impl Inputs {
 pub(crate) fn look_once(inputs: Inputs, now: Millis, wish: impl FnOnce(&Snapshot) -> Wishes) -> Snapshot {
     let (mut snapshot, inputs) = (inputs.empty_snapshot(), Arc::new(inputs));
     let (mut history, mut live) = (HistoryJob::new(inputs.clone(), None), LiveJob::new(inputs.clone()));
-    let mut chores = live_job::Chores { check_clients: true, ..Default::default() };
-    while chores.news.is_empty() || history.has_backlog() {
-        chores.news.extend(history.step(history_job::Chores::default()));
-    }
+    let news = history.step(history_job::Chores { read_all: true, ..Default::default() });
+    let chores = live_job::Chores { check_clients: true, news: Vec::from_iter(news), ..Default::default() };
     snapshot.live = Arc::new(live.step(chores, &Wishes::default(), now).unwrap_or_default());
     let wishes = wish(&snapshot);
     while let Some(newer) = live.step(live_job::Chores::default(), &wishes, now) {
