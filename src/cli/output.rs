@@ -1,5 +1,6 @@
 //! Results go to stdout, and warnings to stderr. Nothing that could steer a terminal or a CI runner gets through.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use serde::Serialize;
@@ -42,6 +43,11 @@ impl Output {
 
     pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
         self.serialised(&serde_json::to_string_pretty(value)?)
+    }
+
+    /// An object with one member. Unlike `json!`, it builds no tree of the value first.
+    pub fn json_under(&mut self, key: &str, value: impl Serialize) -> io::Result<()> {
+        self.json(&BTreeMap::from([(key, value)]))
     }
 
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {

@@ -44,9 +44,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     context.warn_of(&history);
 
     if arguments.json {
-        output.json(
-            &json!({"sessions": sessions.iter().map(|session| session_json(session, now, &zone)).collect::<Vec<_>>()}),
-        )?;
+        output
+            .json_under("sessions", Vec::from_iter(sessions.iter().map(|session| session_json(session, now, &zone))))?;
     } else if sessions.is_empty() {
         let folders: Vec<_> = context.config_dirs.iter().map(|folder| folder.display().to_string()).collect();
         output.line(&format!(

@@ -33,6 +33,7 @@ CONFIGURATION = [
     "inventory --json",
     "hooks --json",
     "lint",
+    "lint --format json",
     "lint --format sarif",
     "lint shop",
     "lint --fix",

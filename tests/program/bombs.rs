@@ -94,3 +94,26 @@ fn declarations_that_expand_are_refused_with_the_cause() {
         assert!(stderr.contains("sdk.d.ts") && stderr.contains(cause), "{cause}: {stderr}");
     }
 }
+
+#[test]
+fn every_format_holds_as_many_findings_as_the_files_can_give() {
+    let home = Home::new();
+    let settings = json!({"hooks": {"Stop": [{"hooks": vec![json!({}); 16_000]}]}}).to_string();
+    for file in ["~/.claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"] {
+        home.write(file, &settings);
+    }
+    let (sarif, _) = capped(&home, &["lint", "--format", "sarif"]);
+    assert!(sarif.matches("ruleId").count() >= 48_000);
+    assert!(capped(&home, &["lint", "--format", "json"]).0.ends_with("}\n"));
+}
+
+#[test]
+fn a_repeat_of_a_repeat_of_nothing_is_not_evaluated_even_for_a_short_name() {
+    for matcher in ["((.*)*)*!", "((.|)+)*!", "((a?){0,3}){0,3}!"] {
+        let home = Home::new();
+        let group = json!({"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]});
+        home.write("~/.claude/settings.json", json!({"hooks": {"PreToolUse": [group]}}).to_string());
+        assert!(causes(&home).iter().any(|cause| cause.ends_with("too much to evaluate")), "{matcher}");
+        assert!(capped(&home, &["hooks", "which", "PreToolUse", "a"]).0.contains("too intricate"), "{matcher}");
+    }
+}

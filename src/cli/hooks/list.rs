@@ -1,7 +1,6 @@
 //! `cch-top hooks`.
 
 use color_eyre::Result;
-use serde_json::json;
 
 use super::Format;
 use crate::checkup::{Checkup, Runs};
@@ -41,7 +40,7 @@ pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Res
 
     if format == Format::Json {
         let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| Listed { hook, runs });
-        output.json(&json!({"hooks": listed.collect::<Vec<_>>()}))?;
+        output.json_under("hooks", listed.collect::<Vec<_>>())?;
     } else if setup.hooks().is_empty() {
         output.line(&format!("No hooks apply in {}.", places.project().display()))?;
     } else {

@@ -3,7 +3,7 @@
 use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Format;
 use crate::cli::Context;
@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &Arguments, format: Format, context: &Context, outp
     output::warn(is_held_back.then_some(super::UNTRUSTED));
 
     if format == Format::Json {
-        return Ok(output.json(&json!({"handlers": firings}))?);
+        return Ok(output.json_under("handlers", firings)?);
     }
     if firings.is_empty() {
         return Ok(output.line(&format!("No {} hooks apply in {}.", event.name, places.project().display()))?);

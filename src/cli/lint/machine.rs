@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::lint::{self, Finding, Severity};
@@ -9,7 +10,7 @@ use crate::settings::Location;
 use crate::text;
 
 /// Paths are relative to `base` where they can be, since code hosts look them up in the checkout.
-pub(super) fn sarif(findings: &[Finding], base: &Path) -> Value {
+pub(super) fn sarif<'a>(findings: &'a [Finding], base: &'a Path) -> impl Serialize {
     let rules = lint::rules().iter().map(|rule| {
         json!({
             "id": rule.code(),
@@ -18,8 +19,41 @@ pub(super) fn sarif(findings: &[Finding], base: &Path) -> Value {
             "fullDescription": {"text": rule.explanation()},
         })
     });
-    let results = findings.iter().flat_map(Finding::occurrences).map(|finding| {
-        json!({
+    let driver = json!({"name": "cch-top", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)});
+    let results = findings.iter().flat_map(Finding::occurrences).map(|finding| Reported { finding, base }).collect();
+    Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [Run { tool: json!({"driver": driver}), column_kind: "unicodeCodePoints", results }],
+    }
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    column_kind: &'static str,
+    results: Vec<Reported<'a>>,
+}
+
+/// Becomes JSON only as it is written, since a tree of many thousand results takes hundreds of megabytes.
+struct Reported<'a> {
+    finding: &'a Finding,
+    base: &'a Path,
+}
+
+impl Serialize for Reported<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { finding, base } = self;
+        let result = json!({
             "ruleId": finding.code(),
             "level": if finding.severity() == Severity::Notice { "note" } else { finding.severity().as_str() },
             "message": {"text": sentence(finding)},
@@ -27,14 +61,9 @@ pub(super) fn sarif(findings: &[Finding], base: &Path) -> Value {
                 "artifactLocation": {"uri": uri(finding.location(), base)},
                 "region": {"startLine": finding.location().line(), "startColumn": finding.location().column()},
             }}],
-        })
-    });
-    let driver = json!({"name": "cch-top", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)});
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": Value::from_iter(results)}],
-    })
+        });
+        result.serialize(serializer)
+    }
 }
 
 pub(super) fn annotation(finding: &Finding, base: &Path) -> String {

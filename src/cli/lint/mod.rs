@@ -12,7 +12,6 @@ use std::sync::Arc;
 use clap::{ArgGroup, Args, ValueEnum};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
-use serde_json::json;
 
 use super::output::{self, Output};
 use super::{Context, Exit};
@@ -90,7 +89,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
 fn print(format: Format, findings: &[Finding], setup: &Setup, output: &mut Output) -> std::io::Result<()> {
     match format {
         Format::Human => human::print(findings, setup, output),
-        Format::Json => output.json(&json!({"findings": findings})),
+        Format::Json => output.json_under("findings", findings),
         Format::Sarif => output.json(&machine::sarif(findings, &std::env::current_dir()?)),
         Format::Github => {
             let (base, mut all) = (std::env::current_dir()?, findings.iter().flat_map(Finding::occurrences));
