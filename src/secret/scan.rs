@@ -6,14 +6,8 @@ use super::value::{Value, run_end};
 use super::{Confidence, Secret, shape, url};
 
 /// Programs that take a secret after a flag which means something else to others.
-const SECRET_FLAGS: &[(&str, &str)] = &[
-    ("sshpass", "-p"),
-    ("docker login", "-p"),
-    ("podman login", "-p"),
-    ("az login", "-p"),
-    ("mongosh ", "-p"),
-    ("redis-cli", "-a"),
-];
+const SECRET_FLAGS: &[(&str, &str)] =
+    &[("docker login", "-p"), ("podman login", "-p"), ("az login", "-p"), ("mongosh ", "-p"), ("redis-cli", "-a")];
 
 pub fn secrets(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
@@ -130,17 +124,21 @@ fn after_short_flag(text: &str, word: &Range<usize>) -> Option<Secret> {
     let glued = || Value::at(text, word.start + 2);
     match flag {
         "-u" | "--user" | "--proxy-user" => password_of(&operand()?),
+        // The program that sshpass starts may have a `-p` of its own.
+        "-p" if earlier.trim_end().ends_with("sshpass") => operand()?.secret(Confidence::Likely),
         "-b" if statement.contains("curl") => {
             operand().filter(|it| it.text().contains('='))?.secret(Confidence::Possible)
         }
         _ if flag.starts_with("-u") && statement.contains("curl") => password_of(&glued()),
-        _ if flag.starts_with("-p") && ["mysql", "mariadb"].iter().any(|program| statement.contains(program)) => {
+        _ if flag.starts_with("-p")
+            && flag.len() > 2
+            && ["mysql", "mariadb"].iter().any(|program| earlier.contains(program)) =>
+        {
             glued().secret(Confidence::Likely)
         }
         _ => {
-            // sshpass is followed by ssh, whose `-p` is a port.
             SECRET_FLAGS.iter().find(|(program, known)| flag == *known && statement.contains(program))?;
-            operand().filter(|_| !statement.contains("ssh "))?.secret(Confidence::Likely)
+            operand()?.secret(Confidence::Likely)
         }
     }
 }

@@ -58,6 +58,9 @@ fn a_password_may_hold_any_character_and_be_said_in_prose() {
         ("curl -b 'session=c7d9' x", "curl -b '***' x"),
         ("the password is Hunter22 for now", "the password is *** for now"),
         ("sshpass -p Hunter2 ssh -p 2222 host", "sshpass -p *** ssh -p 2222 host"),
+        ("ssh jump sshpass -p Hunter2 scp -p notes.txt host:", "ssh jump sshpass -p *** scp -p notes.txt host:"),
+        ("ssh cache redis-cli -a Hunter2 ping", "ssh cache redis-cli -a *** ping"),
+        ("mysql -e 'use shop; show tables' -pHunter2", "mysql -e 'use shop; show tables' -p***"),
     ] {
         assert_eq!(mask(text), masked);
     }
