@@ -1,6 +1,6 @@
 //! The fields that a hook's code takes from the event.
 
-use super::literal::is_in_name;
+use super::literal::{is_in_name, leading_name};
 use super::{Code, Language};
 use crate::hook::shell::{Part, Statement, Word};
 
@@ -28,7 +28,7 @@ pub fn reads_of_input(text: &str) -> impl Iterator<Item = (usize, &str)> {
     mentions(text, "tool_input").take(MOST_READS).filter_map(|at| {
         let after = text[at + "tool_input".len()..].trim_start_matches(['"', '\'', ']', ')', ',', ' ', '{', '}', '?']);
         let key = [".get(", ".", "["].iter().find_map(|lookup| after.strip_prefix(lookup))?;
-        Some((at, key.trim_start_matches(['"', '\'']).split(|character| !is_in_name(character)).next()?))
+        Some((at, leading_name(key.trim_start_matches(['"', '\'']))))
     })
 }
 
@@ -54,7 +54,7 @@ fn only_field(jq: &Statement) -> Option<String> {
     let mut operands = jq.operands().iter().map(Word::text).filter(|it| !matches!(it.as_str(), "-r" | "-c" | "-e"));
     let (Some(filter), None) = (operands.next(), operands.next()) else { return None };
     let path = filter.trim().strip_prefix('.').filter(|path| !path.contains(" .") && !path.contains("/."))?;
-    path.split(|character| !is_in_name(character)).next().map(str::to_owned)
+    Some(leading_name(path).to_owned())
 }
 
 fn in_python(text: &str) -> Option<Vec<(usize, String)>> {
@@ -71,7 +71,7 @@ fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
     let holder = holder_of(text, &NODE_LOADS)?;
     let reads = mentions(text, holder).filter(|at| !text[..*at].ends_with('.')).filter_map(|at| {
         let key = text[at + holder.len()..].trim_start_matches('?').strip_prefix('.')?;
-        Some((at, key.split(|character| !is_in_name(character)).next()?.to_owned()))
+        Some((at, leading_name(key).to_owned()))
     });
     Some(reads.take(MOST_READS).collect())
 }

@@ -104,3 +104,8 @@ fn expression_length(text: &str) -> Option<usize> {
 pub fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
+
+/// Empty if the text does not start with a name.
+pub fn leading_name(text: &str) -> &str {
+    text.split(|character| !is_in_name(character)).next().unwrap_or_default()
+}

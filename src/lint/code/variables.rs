@@ -1,6 +1,6 @@
 //! The variables that a hook's code reads and sets.
 
-use super::literal::is_in_name;
+use super::literal::{is_in_name, leading_name};
 use super::{Code, Language};
 use crate::hook::shell::Statement;
 
@@ -27,7 +27,7 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<Read<'a>> {
     let reads = readers.iter().flat_map(|reader| code.text.match_indices(reader)).filter_map(|(at, reader)| {
         let rest = &code.text[at + reader.len()..];
         let rest = if reader.ends_with('.') { rest } else { rest.strip_prefix(['"', '\''])? };
-        let (name, after) = rest.split_at(rest.find(|character| !is_in_name(character)).unwrap_or(rest.len()));
+        let (name, after) = rest.split_at(leading_name(rest).len());
         let after = after[..after.floor_char_boundary(80)].trim_start_matches(['"', '\'', ']', ')', ' ']);
         let default = [",", "||", "??", "or "].iter().find_map(|operator| after.strip_prefix(operator));
         let default = default.and_then(|default| default.split([')', ';', '\n']).next()).unwrap_or_default();
