@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::secret::holds_credentials;
+use crate::system::real_path;
 
 /// A file and its length. Only a regular one is opened, since a FIFO would wait for a writer, and never one that
 /// holds credentials or is a link to one.
@@ -13,7 +14,7 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
     let mut is_secret = holds_credentials(path);
     if metadata.is_symlink() {
         metadata = path.metadata()?;
-        is_secret |= holds_credentials(&path.canonicalize()?);
+        is_secret |= holds_credentials(&real_path(path)?);
     }
     if is_secret {
         return Err(io::Error::other("it leads to a credentials file"));
@@ -26,7 +27,7 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
 
 /// Up to `limit` bytes from the start of a file. The path comes from configuration, so a folder on it may be a link too.
 pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (file, length) = open(&path.canonicalize()?)?;
+    let (file, length) = open(&real_path(path)?)?;
     let mut bytes = Vec::with_capacity(length.min(limit) as usize);
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)

@@ -14,6 +14,7 @@ mod places;
 mod secret;
 pub mod settings;
 mod setup;
+mod system;
 mod text;
 mod time;
 mod toml_text;

@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::system::{FolderKey, System};
+
 const PREFERENCES_FILE: &str = "com.anthropic.claudecode.plist";
 
 /// A source of settings that the client's `--setting-sources` can leave out.
@@ -38,6 +40,7 @@ pub struct Places {
     env: BTreeMap<String, String>,
     /// The file or folder that is checked on its own.
     subject: Option<PathBuf>,
+    system: System,
 }
 
 impl Places {
@@ -53,6 +56,7 @@ impl Places {
             setting_sources: vec![SettingSource::User, SettingSource::Project, SettingSource::Local],
             env: BTreeMap::new(),
             subject: None,
+            system: System::CURRENT,
             home,
         }
     }
@@ -98,7 +102,7 @@ impl Places {
         self
     }
 
-    /// The client's environment. `PATH`, `USER` and `CLAUDE_CODE_PLUGIN_CACHE_DIR` are used.
+    /// Claude Code's environment. `PATH`, `USER` and its own variables are used, and on Windows those that lead to Git.
     pub fn with_env(mut self, env: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
         self.env = env.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
         self
@@ -122,9 +126,29 @@ impl Places {
     /// For checking `subject`, in the trusted folder `root`, with no configuration of the user's or the machine's.
     pub(crate) fn alone(&self, root: &Path, subject: &Path) -> Self {
         let nowhere = Path::new("/dev/null/nowhere");
-        let path = self.variable("PATH").map(|path| ("PATH", path));
-        let places = Self::new(&self.home, root).with_config_dir(nowhere).with_managed_dir(nowhere).with_env(path);
-        Self { subject: Some(subject.to_owned()), ..places }
+        let finding_programs = ["PATH", "CLAUDE_CODE_GIT_BASH_PATH", "ProgramFiles", "LOCALAPPDATA"];
+        let env = finding_programs.into_iter().filter_map(|name| Some((name, self.variable(name)?)));
+        let places = Self::new(&self.home, root).with_config_dir(nowhere).with_managed_dir(nowhere).with_env(env);
+        Self { subject: Some(subject.to_owned()), system: self.system, ..places }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn on_system(self, system: System) -> Self {
+        Self { system, ..self }
+    }
+
+    pub(crate) fn system(&self) -> System {
+        self.system
+    }
+
+    /// Whether a folder, as Claude Code wrote it, is the project.
+    pub(crate) fn is_project(&self, folder: impl AsRef<OsStr>) -> bool {
+        FolderKey::new(folder) == FolderKey::new(&self.project)
+    }
+
+    /// Whether managed settings come from the system, and not from a folder that stands in for it.
+    pub(crate) fn has_system_policy(&self) -> bool {
+        self.managed_dir.is_none()
     }
 
     pub(crate) fn subject(&self) -> Option<&Path> {
@@ -136,10 +160,10 @@ impl Places {
     }
 
     pub(crate) fn managed_dir(&self) -> &Path {
-        self.managed_dir.as_deref().unwrap_or(Path::new(match std::env::consts::OS {
-            "macos" => "/Library/Application Support/ClaudeCode",
-            "windows" => r"C:\Program Files\ClaudeCode",
-            _ => "/etc/claude-code",
+        self.managed_dir.as_deref().unwrap_or(Path::new(match self.system {
+            System::MacOs => "/Library/Application Support/ClaudeCode",
+            System::Windows => r"C:\Program Files\ClaudeCode",
+            System::Linux => "/etc/claude-code",
         }))
     }
 
@@ -148,7 +172,7 @@ impl Places {
         let system = Path::new("/Library/Managed Preferences");
         match &self.managed_dir {
             Some(dir) => vec![dir.join(PREFERENCES_FILE)],
-            None if cfg!(target_os = "macos") => {
+            None if self.system == System::MacOs => {
                 let folders = self.variable("USER").map(|user| system.join(user)).into_iter().chain([system.into()]);
                 folders.map(|folder| folder.join(PREFERENCES_FILE)).collect()
             }
@@ -172,7 +196,7 @@ impl Places {
     pub(crate) fn abbreviate(&self, path: &Path) -> String {
         let in_home = |_| path.strip_prefix(&self.home).map(|rest| Path::new("~").join(rest));
         let short = path.strip_prefix(&self.project).map(Path::to_owned).or_else(in_home);
-        crate::text::one_line(&short.as_deref().unwrap_or(path).to_string_lossy())
+        crate::text::one_line(&self.system.with_forward_slashes(short.as_deref().unwrap_or(path)))
     }
 
     pub(crate) fn flag_settings(&self) -> Option<&OsStr> {
@@ -184,7 +208,12 @@ impl Places {
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&str> {
-        self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        let value = match self.system {
+            // Windows ignores the case of these names, and usually spells one of them `Path`.
+            System::Windows => self.env.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|entry| entry.1),
+            System::Linux | System::MacOs => self.env.get(name),
+        };
+        value.map(String::as_str).filter(|value| !value.is_empty())
     }
 }
 

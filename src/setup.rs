@@ -5,11 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::Places;
-use crate::hook::launch::{self, Launch};
+use crate::hook::launch::{self, Host, Launch};
 use crate::inventory::{Inventory, Scanned};
 use crate::settings::files::Files;
 use crate::settings::unread::{self, Unread};
 use crate::settings::{Hook, Problem, Settings};
+use crate::system::System;
 
 /// The settings, inventory and hooks of a session that starts in one folder.
 ///
@@ -27,6 +28,7 @@ pub struct Setup {
     settings: Settings,
     inventory: Inventory,
     hooks: Vec<Hook>,
+    host: Host,
     /// What each hook starts, in the order of `hooks`.
     launches: Vec<Vec<Launch>>,
     problems: Vec<Problem>,
@@ -62,20 +64,33 @@ impl Setup {
         let mut problems: Vec<_> = settings.problems().iter().cloned().chain(scanned.problems).collect();
         problems.dedup();
         let shared = shared_variables(places, &settings);
-        let launches = hooks.iter().map(|hook| launches_of(hook, places, &shared)).collect();
+        let mut host = Host::detect(places.system(), |name| variable(name, places, &settings));
+        if places.subject().is_some() {
+            host = host.assuming_git_bash();
+        }
+        let mut watched = files.watched;
+        let mut launches: Vec<_> = hooks.iter().map(|hook| launches_of(hook, &host, places, &shared)).collect();
+        for launch in launches.iter_mut().flatten().filter(|launch| host.is_windows() && launch.interpreter.is_none()) {
+            // Windows starts `guard.exe` for `guard`.
+            let Some(program) = launch.path.as_ref().map(|path| path.with_added_extension("exe")) else { continue };
+            watched.insert(program.clone());
+            if program.is_file() {
+                launch.path = Some(program);
+            }
+        }
         let inventory = scanned.inventory;
         let mut setup = Self {
             places: places.clone(),
             settings,
             inventory,
             hooks,
+            host,
             launches,
             problems,
             unread: Vec::new(),
             watched: Vec::new(),
         };
 
-        let mut watched = files.watched;
         for launch in setup.launches.iter().flatten() {
             match &launch.path {
                 Some(script) => drop(watched.insert(script.clone())),
@@ -130,6 +145,10 @@ impl Setup {
         &self.unread
     }
 
+    pub(crate) fn host(&self) -> &Host {
+        &self.host
+    }
+
     /// What the hook at `index` starts.
     pub(crate) fn launches(&self, index: usize) -> &[Launch] {
         &self.launches[index]
@@ -137,31 +156,35 @@ impl Setup {
 
     /// Where a hook's shell would look for a program, or `None` when its `PATH` is not known.
     pub(crate) fn program_candidates(&self, name: &str) -> Option<Vec<PathBuf>> {
-        let from_settings = self.settings.values("env").find_map(|(_, env)| env.text("PATH"));
-        let path = from_settings.or(self.places.variable("PATH"))?;
-        Some(std::env::split_paths(path).map(|folder| self.places.project().join(folder).join(name)).collect())
+        let path = variable("PATH", &self.places, &self.settings)?;
+        let folders = std::env::split_paths(path).chain(self.host.own_program_folders()?);
+        let files_in = |folder| self.places.system().program_files(&self.places.project().join(folder), name);
+        Some(folders.flat_map(files_in).collect())
     }
+}
+
+/// A variable of Claude Code's environment, in which the settings' `env` wins.
+fn variable<'a>(name: &str, places: &'a Places, settings: &'a Settings) -> Option<&'a str> {
+    settings.values("env").find_map(|(_, env)| env.text(name)).or(places.variable(name))
 }
 
 /// The variables that every hook's command can rely on. The observer's own environment is not the client's.
 fn shared_variables(places: &Places, settings: &Settings) -> HashMap<String, String> {
     let folder = |name: &str, path: &Path| Some((name.to_owned(), path.to_str()?.to_owned()));
     let mut variables = HashMap::from_iter(folder("HOME", places.home()));
+    if places.system() == System::Windows {
+        variables.extend(folder("USERPROFILE", places.home()));
+    }
     let env = settings.merged("env").unwrap_or_default();
     // Only paths can name a script, and leaving the rest out keeps secrets out of messages.
     let paths = env.as_object().into_iter().flatten().filter_map(|(name, value)| Some((name, value.as_str()?)));
-    variables.extend(
-        paths.filter(|(_, value)| value.starts_with(['/', '.'])).map(|(name, value)| (name.clone(), value.to_owned())),
-    );
+    let paths = paths.filter(|(_, value)| value.starts_with(['/', '.']) || Path::new(value).is_absolute());
+    variables.extend(paths.map(|(name, value)| (name.clone(), value.to_owned())));
     variables.extend(["CLAUDE_PROJECT_DIR", "PWD"].into_iter().filter_map(|name| folder(name, places.project())));
     variables
 }
 
-fn launches_of(hook: &Hook, places: &Places, shared: &HashMap<String, String>) -> Vec<Launch> {
-    // Commands on Windows run under Git Bash or PowerShell, with paths that are not modelled.
-    if cfg!(windows) {
-        return Vec::new();
-    }
+fn launches_of(hook: &Hook, host: &Host, places: &Places, shared: &HashMap<String, String>) -> Vec<Launch> {
     let mut variables = shared.clone();
     let root = variables.entry("CLAUDE_PLUGIN_ROOT".to_owned()).or_default();
     match hook.plugin_root().map(Path::to_str) {
@@ -169,7 +192,7 @@ fn launches_of(hook: &Hook, places: &Places, shared: &HashMap<String, String>) -
         Some(None) => drop(variables.remove("CLAUDE_PLUGIN_ROOT")),
         None => {}
     }
-    launch::launches(hook.handler(), places.project(), variables)
+    launch::launches(hook.handler(), host, places.project(), variables)
 }
 
 impl fmt::Debug for Setup {

@@ -32,7 +32,7 @@ impl Checkup {
         now: Millis,
     ) -> Self {
         let mut inventory = setup.inventory().clone();
-        let is_here = |past: &&Past| past.outline.cwd().is_some_and(|cwd| Path::new(cwd) == setup.places().project());
+        let is_here = |past: &&Past| past.outline.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
         let latest = pasts
             .clone()
             .filter(is_here)

@@ -74,7 +74,7 @@ pub(super) fn credit<'a>(setup: &Setup, pasts: impl Iterator<Item = &'a Past>) -
     let mut owners = HashMap::default();
     let mut runs = vec![Runs::default(); marks.len()];
     for past in pasts {
-        let is_here = past.outline.cwd().is_some_and(|cwd| Path::new(cwd) == project);
+        let is_here = past.outline.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
         for tally in &past.hook_tallies {
             let run = &tally.latest;
             let owner = owners

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use color_eyre::Result;
-use color_eyre::eyre::{OptionExt, WrapErr, ensure};
-use directories::{BaseDirs, ProjectDirs};
+use color_eyre::eyre::{WrapErr, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::config::Config;
-use crate::demo::Demo;
+use super::demo_home::{Caller, DemoHome};
+use super::folders::{Folders, resolved};
+use crate::config::{Config, ConfigFile};
 use crate::places::{Places, SettingSource};
 use crate::time::Millis;
 
@@ -58,17 +58,17 @@ pub(super) struct Context {
     /// `--project`, if it was given.
     pub named_project: Option<PathBuf>,
     pub store: Option<PathBuf>,
+    pub config_file: ConfigFile,
     pub config: Config,
-    _demo: Option<Demo>,
+    _demo: Option<DemoHome>,
 }
 
 impl Context {
-    pub fn new(common: Common) -> Result<Self> {
+    pub fn new(common: Common, caller: Caller) -> Result<Self> {
         if common.demo {
-            return Self::of_demo();
+            return Self::of_demo(caller);
         }
-        let home = BaseDirs::new().ok_or_eyre("cannot tell the home folder: set HOME")?.home_dir().to_owned();
-        let own = ProjectDirs::from("", "", "cch-top").ok_or_eyre("cannot tell the home folder: set HOME")?;
+        let folders = Folders::find()?;
         let named_project = common.project.as_deref().map(resolved).transpose()?;
         let project = named_project.clone().map_or_else(|| resolved(Path::new(".")), Ok)?;
 
@@ -78,7 +78,7 @@ impl Context {
             if common.config_dir.is_empty() { from_environment.into_iter().collect() } else { common.config_dir };
         let variables =
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        let mut places = Places::new(home, project).with_env(variables);
+        let mut places = Places::new(folders.home, project).with_env(variables);
         if let Some(first) = named.first() {
             places = places.with_config_dir(std::path::absolute(first)?);
         }
@@ -109,23 +109,24 @@ impl Context {
                 config_dirs.push(folder);
             }
         }
-        let store = (!common.no_store).then(|| own.data_dir().join("history.db"));
-        Ok(Self {
-            places,
-            config_dirs,
-            named_project,
-            store,
-            config: Config::load(&own.config_dir().join("config.toml")),
-            _demo: None,
-        })
+        let store = (!common.no_store).then(|| folders.data.join("history.db"));
+        let mut config_file = ConfigFile::at(folders.config.join("config.toml"));
+        let config = config_file.read();
+        Ok(Self { places, config_dirs, named_project, store, config_file, config, _demo: None })
     }
 
-    fn of_demo() -> Result<Self> {
-        let demo =
-            Demo::start(Timestamp::now().as_millisecond()).wrap_err("cannot write the demo to a temporary folder")?;
-        let places = Places::new(&demo.home, &demo.project).with_managed_dir(demo.home.join("managed"));
-        let config_dirs = vec![places.config_dir().to_owned()];
-        Ok(Self { places, config_dirs, named_project: None, store: None, config: Config::default(), _demo: Some(demo) })
+    fn of_demo(caller: Caller) -> Result<Self> {
+        let (demo, places) = DemoHome::start(Timestamp::now().as_millisecond(), caller)
+            .wrap_err("cannot write the demo to a temporary folder")?;
+        Ok(Self {
+            config_dirs: vec![places.config_dir().to_owned()],
+            places,
+            named_project: None,
+            store: None,
+            config_file: ConfigFile::default(),
+            config: Config::default(),
+            _demo: Some(demo),
+        })
     }
 
     pub fn places(&self) -> &Places {
@@ -150,11 +151,4 @@ impl Source {
             Self::None => None,
         }
     }
-}
-
-/// One spelling for a folder, which stays the same when the folder is deleted.
-fn resolved(path: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(path).wrap_err_with(|| format!("cannot find the folder `{}`", path.display()))?;
-    let real = path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
-    Ok(real.unwrap_or(path).components().collect())
 }

@@ -12,7 +12,7 @@ use super::{Context, Exit};
 use crate::columns::{Column, Fit};
 use crate::cost::{Blocks, Burn, Pricer, Total};
 use crate::history::{Selection, Spend};
-use crate::report::{Days, Grouping, Report, Row, date_of, end_of, reasons_for_floor, start_of};
+use crate::report::{Days, Grouping, Report, Row, date_of, end_of, parse_zone, reasons_for_floor, start_of};
 use crate::session::{Depth, Pasts};
 use crate::time::{Millis, timestamp};
 use crate::{format, text};
@@ -28,7 +28,7 @@ pub(super) struct Arguments {
     /// The last day, which is included
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
-    /// The time zone that days are in, such as Europe/Paris [default: the system's]
+    /// The time zone that days are in, such as Europe/Paris or UTC+8 [default: the system's]
     #[arg(long, value_name = "ZONE")]
     tz: Option<String>,
     /// Print JSON
@@ -78,12 +78,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
 
 pub(super) fn zone_named(name: Option<&str>, context: &Context) -> Result<TimeZone> {
     let Some(name) = name else { return Ok(context.zone()) };
-    let zone = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(name);
-    zone.map_err(|_| {
-        eyre!(
-            "--tz: there is no time zone `{name}`: give a name such as Europe/Paris or UTC, or an offset such as +05:30"
-        )
-    })
+    parse_zone(name).map_err(|problem| eyre!("--tz: {problem}"))
 }
 
 fn burn_json(burn: &Burn) -> serde_json::Value {

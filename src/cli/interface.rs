@@ -1,11 +1,13 @@
 //! `cch-top` without a command.
 
+use std::sync::Arc;
+
 use clap::Args;
 use color_eyre::Result;
 
 use super::output::Output;
-use super::{Context, Exit};
-use crate::config::{Budget, Occasion, Signal};
+use super::{Caller, Common, Context, Exit};
+use crate::config::{Budget, Flags, Occasion, Signal};
 use crate::observer::Inputs;
 use crate::tui::{self, Theme};
 
@@ -48,25 +50,32 @@ fn size(typed: &str) -> Result<(u16, u16), String> {
     size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 100x30"))
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
-    let mut config = context.config.clone();
-    config.screen.mouse |= arguments.mouse;
-    config.alerts.on = arguments.alert.clone().unwrap_or(config.alerts.on);
-    config.alerts.by = arguments.alert_by.clone().unwrap_or(config.alerts.by);
-    config.alerts.daily_budget = arguments.budget.or(config.alerts.daily_budget);
+pub(super) fn run(arguments: &Arguments, common: Common, output: &mut Output) -> Result<Exit> {
+    let is_interactive = output.is_terminal() && !arguments.once && arguments.size.is_none();
+    let context = Context::new(common, if is_interactive { Caller::Screen } else { Caller::Command })?;
+    let mut config_file = context.config_file.clone();
+    config_file.flags = Flags {
+        ascii: arguments.ascii,
+        mouse: arguments.mouse,
+        alerts_on: arguments.alert.clone(),
+        alerts_by: arguments.alert_by.clone(),
+        daily_budget: arguments.budget,
+    };
+    let config = Arc::new(config_file.read());
     let theme = Theme {
         is_colourless: std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()),
-        is_ascii: arguments.ascii || config.screen.ascii,
+        is_ascii: config.screen.ascii,
     };
     let inputs = Inputs {
         places: context.places().clone(),
         has_named_project: context.named_project.is_some(),
         config_dirs: context.config_dirs.clone(),
         store: context.store.clone(),
+        config_file,
         config,
         zone: context.zone(),
     };
-    if output.is_terminal() && !arguments.once && arguments.size.is_none() {
+    if is_interactive {
         tui::run(inputs, theme)?;
     } else {
         // A line is left for the shell's prompt.

@@ -4,7 +4,9 @@
 mod arenas;
 mod context;
 mod cost;
+mod demo_home;
 mod explain;
+mod folders;
 mod forget;
 mod hooks;
 mod interface;
@@ -26,6 +28,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use context::{Common, Context};
+use demo_home::Caller;
 use output::Output;
 
 /// Live sessions, subagents, cost and hook lint for Claude Code.
@@ -111,14 +114,14 @@ fn despite_closed_pipe(written: std::io::Result<()>) -> std::io::Result<()> {
 fn run(arguments: Arguments, output: &mut Output) -> Result<Exit> {
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     let Some(command) = arguments.command else {
-        return interface::run(&arguments.interface, &Context::new(arguments.common)?, output);
+        return interface::run(&arguments.interface, arguments.common, output);
     };
     ensure!(
         arguments.interface == interface::Arguments::default(),
         "the flags under Options in `cch-top --help` are for the interface, and do not go with a command"
     );
     // Some commands need no home folder, as when a package is built.
-    let context = || Context::new(arguments.common).inspect(|context| output::warn(&context.config.warning));
+    let context = || Context::new(arguments.common, Caller::Command).inspect(|it| output::warn(&it.config.warnings));
     match command {
         Command::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
         Command::Status(arguments) => status::run(&arguments, &context()?, output),

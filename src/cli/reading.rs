@@ -39,7 +39,7 @@ impl Context {
 
     /// The sessions that `selection` picks, and all that have a client.
     pub fn board(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> Board {
-        let mut board = Board::new(&self.config_dirs, self.config.prices.clone());
+        let mut board = Board::new(self.places(), &self.config_dirs, self.config.prices.clone());
         board.files = FileIndex::new(files);
         board.refresh_clients();
         // A session may have waited since long before, and its title is in its past.

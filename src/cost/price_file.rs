@@ -29,6 +29,16 @@ impl<'de> Deserialize<'de> for Millionths {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TokenCount(pub u64);
+
+impl<'de> Deserialize<'de> for TokenCount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let count = u64::deserialize(deserializer).map(Self);
+        count.map_err(|_| D::Error::custom("expected a whole number of tokens, such as 200_000"))
+    }
+}
+
 /// The start of a day in UTC.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Day(pub Millis);
@@ -49,7 +59,8 @@ pub(crate) struct PriceEntry {
     pub(super) cache_write_5m: Option<Millionths>,
     pub(super) cache_write_1h: Option<Millionths>,
     pub(super) cache_read: Option<Millionths>,
-    pub(super) context: Option<u64>,
+    pub(super) context: Option<TokenCount>,
+    pub(super) compact_window: Option<TokenCount>,
     pub(super) fast: Option<Millionths>,
     pub(super) us: Option<Millionths>,
     pub(super) long_prompt: Option<LongPrompt>,
@@ -58,7 +69,7 @@ pub(crate) struct PriceEntry {
 
 /// A surcharge on the whole of a call with a long prompt.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, such as { over = 200_000, factor = 2 }")]
 pub(super) struct LongPrompt {
     #[serde(deserialize_with = "prompt_tier")]
     pub over: u64,
@@ -69,7 +80,7 @@ pub(super) struct LongPrompt {
 
 /// Rates that applied until they were changed.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = r#"a table, such as { before = "2026-03-13", input = 3 }"#)]
 pub(super) struct Earlier {
     pub before: Day,
     input: Option<Millionths>,
@@ -80,6 +91,12 @@ pub(super) struct Earlier {
 }
 
 impl PriceEntry {
+    #[rustfmt::skip]
+    pub const KEYS: [&str; 11] = [
+        "input", "output", "cache_write_5m", "cache_write_1h", "cache_read", "context", "compact_window", "fast", "us",
+        "long_prompt", "earlier",
+    ];
+
     /// In the order of `Tokens::counts`.
     pub(super) fn rates(&self) -> [Option<Millionths>; 5] {
         [self.input, self.output, self.cache_write_5m, self.cache_write_1h, self.cache_read]

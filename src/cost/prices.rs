@@ -17,10 +17,6 @@ const US_FACTOR: Millionths = Millionths(1_100_000);
 const BATCH_FACTOR: Millionths = Millionths(500_000);
 /// The usual cache rates as multiples of the input rate, for a new model whose entry leaves them out.
 const CACHE_FACTORS: [Millionths; 3] = [Millionths(1_250_000), Millionths(2_000_000), Millionths(100_000)];
-const LARGE_WINDOW: u64 = 1_000_000;
-
-/// Entries by model id, with their places in the file.
-pub(crate) type PriceEntries = BTreeMap<Spanned<String>, PriceEntry>;
 
 /// A price table. The default is empty.
 ///
@@ -40,11 +36,20 @@ pub struct Prices {
 #[derive(Clone, Debug)]
 pub(crate) struct ModelPrices {
     rates: [Millionths; 5],
-    context: Option<u64>,
+    is_withdrawn: bool,
+    window: Option<ModelWindow>,
     fast: Option<Millionths>,
     us: Millionths,
     long_prompt: Option<LongPrompt>,
     earlier: Option<Earlier>,
+}
+
+/// In tokens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ModelWindow {
+    pub largest: u64,
+    /// A smaller window that Claude Code keeps to by default.
+    pub usual: Option<u64>,
 }
 
 impl Prices {
@@ -56,20 +61,26 @@ impl Prices {
     /// Adds models, or changes the keys given for models that the table has. Each top-level key is a model's id, with
     /// `input`, `output`, `cache_write_5m`, `cache_write_1h` and `cache_read` in dollars per million tokens.
     /// The manual's page on cost lists the other keys.
-    pub fn with_toml(self, text: &str) -> Result<Self, TomlError> {
-        self.with_entries(toml_text::parse(text)?, text)
-    }
-
-    pub(crate) fn with_entries(mut self, entries: PriceEntries, text: &str) -> Result<Self, TomlError> {
-        for (id, entry) in entries {
-            let name = short_model_name(id.get_ref());
-            let Some(known) = self.models.remove(&name).or_else(|| ModelPrices::for_new_model(&entry)) else {
-                let problem = "this model has no built-in prices, so it needs both `input` and `output`";
-                return Err(TomlError::at(text, id.span().start, problem));
-            };
-            self.models.insert(name, known.changed_by(entry));
+    pub fn with_toml(mut self, text: &str) -> Result<Self, TomlError> {
+        for (id, entry) in toml_text::parse::<BTreeMap<Spanned<String>, PriceEntry>>(text)? {
+            self.add(id.get_ref(), entry).map_err(|problem| TomlError::at(text, id.span().start, problem))?;
         }
         Ok(self)
+    }
+
+    pub(crate) fn add(&mut self, id: &str, entry: PriceEntry) -> Result<(), &'static str> {
+        let name = short_model_name(id);
+        let known = self.models.remove(&name).or_else(|| ModelPrices::for_new_model(&entry));
+        let known = known.ok_or("this model has no built-in prices, so it needs both `input` and `output`")?;
+        self.models.insert(name, known.changed_by(entry));
+        Ok(())
+    }
+
+    /// Makes a model unpriced. Its window stays known.
+    pub(crate) fn withdraw(&mut self, id: &str) {
+        if let Some(model) = self.models.get_mut(&short_model_name(id)) {
+            model.is_withdrawn = true;
+        }
     }
 
     /// What `call` cost at `time`, or `None` if the table does not have its model.
@@ -79,21 +90,17 @@ impl Prices {
     }
 
     pub(crate) fn model(&self, id: &str) -> Option<&ModelPrices> {
-        self.models.get(&short_model_name(id))
+        self.models.get(&short_model_name(id)).filter(|model| !model.is_withdrawn)
     }
 
     /// One name for all spellings of a model that the table has. Any other goes by the id that was recorded.
     pub(crate) fn display_name(&self, id: &str) -> String {
-        let is_claude = id.to_lowercase().contains("claude-") && self.model(id).is_some();
+        let is_claude = id.to_lowercase().contains("claude-") && self.models.contains_key(&short_model_name(id));
         if is_claude { format!("claude-{}", short_model_name(id)) } else { id.to_owned() }
     }
 
-    /// The window that a context of `tokens` fills. One that outgrew the default must have been the large one.
-    pub(crate) fn context_window(&self, id: &str, tokens: u64) -> Option<u64> {
-        if id.to_lowercase().ends_with("[1m]") {
-            return Some(LARGE_WINDOW);
-        }
-        self.model(id)?.context.map(|window| if tokens > window { window.max(LARGE_WINDOW) } else { window })
+    pub(crate) fn window(&self, id: &str) -> Option<ModelWindow> {
+        self.models.get(&short_model_name(id))?.window
     }
 }
 
@@ -106,15 +113,27 @@ impl ModelPrices {
         let (input, output) = (entry.input?, entry.output?);
         let [short, long, read] = CACHE_FACTORS.map(|factor| Millionths(factor.of(input.0.into()) as u64));
         let rates = [input, output, short, long, read];
-        Some(Self { rates, context: None, fast: None, us: US_FACTOR, long_prompt: None, earlier: None })
+        Some(Self {
+            rates,
+            is_withdrawn: false,
+            window: None,
+            fast: None,
+            us: US_FACTOR,
+            long_prompt: None,
+            earlier: None,
+        })
     }
 
     fn changed_by(self, entry: PriceEntry) -> Self {
         // Rates that a user states hold for all dates.
         let states_rates = entry.rates().iter().any(Option::is_some);
+        // A window that a user states is the one to measure against.
+        let window = entry.context.map(|largest| ModelWindow { largest: largest.0, usual: None }).or(self.window);
+        let usual = entry.compact_window.map(|usual| usual.0);
         Self {
             rates: overlaid(self.rates, entry.rates()),
-            context: entry.context.or(self.context),
+            is_withdrawn: self.is_withdrawn,
+            window: window.map(|window| ModelWindow { usual: usual.or(window.usual), ..window }),
             fast: entry.fast.or(self.fast),
             us: entry.us.unwrap_or(self.us),
             long_prompt: entry.long_prompt.or(self.long_prompt),

@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use script::{Cue, Script};
 use tempfile::TempDir;
 
+use crate::system::real_path;
 use crate::time::{DAY, Millis};
 
 /// It plays until it is dropped, and then its home is deleted.
@@ -27,7 +28,7 @@ impl Demo {
     /// What happened before `now` is on disk when this returns.
     pub fn start(now: Millis) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("cch-top-demo").tempdir()?;
-        let (home, script) = (folder.path().canonicalize()?, Script::bundled()?);
+        let (home, script) = (real_path(folder.path())?, Script::bundled()?);
         for (name, content) in script.files() {
             let file = write(&home.join(name), &content, false)?;
             // Lint forgives the failures of a script that has changed since.

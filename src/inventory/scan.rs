@@ -12,6 +12,7 @@ use crate::settings::hook::Cause;
 use crate::settings::problem::{Fault, ProblemKind};
 use crate::settings::source::Origin;
 use crate::settings::{Hook, Location, Problem, Scope, Settings, Source};
+use crate::system::real_path;
 use crate::{Places, SettingSource, text};
 
 /// A link can lead to a tree of any size.
@@ -167,7 +168,7 @@ impl Scan<'_> {
                     incomplete(Location::of_file(top), format!("there are over {MOST_FOLDERS} folders below it"));
                 self.problems.push(fault.costing("the rest is not listed"));
                 break;
-            } else if seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            } else if seen.insert(real_path(&path).unwrap_or_else(|_| path.clone())) {
                 folders.extend((path != top).then(|| file_name(&path)));
                 pending.extend(self.list(&path).into_iter().rev().map(|entry| (entry, folders.clone())));
             }

@@ -9,6 +9,7 @@ use super::scan::{Found, Owner, Scan, file_name, incomplete, shadow};
 use crate::settings::declared::Declared;
 use crate::settings::problem::{Fault, ProblemKind};
 use crate::settings::{Location, Scope, Source};
+use crate::system::real_path;
 
 const SKILL_FILE: &str = "SKILL.md";
 /// Where the client keeps the skills of a claude.ai account, and the prefix that it gives them.
@@ -40,7 +41,7 @@ impl Scan<'_> {
         let overrides = self.settings.merged("skillOverrides").unwrap_or_default();
         let mut targets = HashSet::new();
         for found in skills.iter_mut().chain(&mut commands).filter(|found| found.item.is_active()) {
-            let target = found.item.path().and_then(|path| path.canonicalize().ok());
+            let target = found.item.path().and_then(|path| real_path(path).ok());
             if found.item.scope() == Scope::Plugin {
                 continue;
             } else if overrides[found.item.name()] == "off" {

@@ -4,7 +4,7 @@ use super::fix::Safety;
 use super::variables::VARIABLES;
 use super::{Finding, Severity};
 use crate::hook::catalogue::Event;
-use crate::hook::launch::{LONGEST_TEXT, Launch, Need};
+use crate::hook::launch::{Host, LONGEST_TEXT, Launch, Need, Shell};
 use crate::hook::shell;
 use crate::settings::{Hook, Location};
 
@@ -13,6 +13,7 @@ pub(super) struct Checked<'a> {
     pub index: usize,
     pub hook: &'a Hook,
     pub event: &'static Event,
+    pub host: &'a Host,
 }
 
 impl<'a> Checked<'a> {
@@ -20,11 +21,30 @@ impl<'a> Checked<'a> {
         self.hook.location().below(&[name])
     }
 
-    /// The command, if `/bin/sh` is given it.
+    /// `None` for exec form.
+    pub fn shell(&self) -> Option<Shell> {
+        self.host.shell_for(self.hook.handler())
+    }
+
+    /// The command, if a POSIX shell is given it.
     pub fn command_line(&self) -> Option<&'a str> {
-        let handler = self.hook.handler();
-        let is_for_sh = handler.arguments().is_none() && handler.text("shell") != Some("powershell");
-        handler.command().filter(|line| is_for_sh && line.len() <= LONGEST_TEXT)
+        let is_for_sh = self.shell().is_some_and(|shell| shell != Shell::PowerShell);
+        self.hook.handler().command().filter(|line| is_for_sh && line.len() <= LONGEST_TEXT)
+    }
+
+    /// Whether the shell made the name of `launch` out of a Windows path, by dropping its unquoted backslashes.
+    pub fn loses_backslashes(&self, launch: &Launch) -> bool {
+        let is_source = |word: &str| {
+            let tail = word.split_once('\\').map(|(_, tail)| tail.replace('\\', ""));
+            tail.is_some_and(|tail| !tail.is_empty() && launch.name.ends_with(&tail))
+        };
+        let Some(line) = self.command_line() else { return false };
+        line.split(' ').any(is_source) || !self.host.is_windows() && line.contains(".claude\\")
+    }
+
+    /// Whether a script that the hook starts directly is run by what its `#!` line names.
+    pub fn obeys_shebang(&self) -> bool {
+        !self.host.is_windows() || self.shell() == Some(Shell::GitBash)
     }
 
     /// The command, and in exec form its arguments.
@@ -44,6 +64,8 @@ impl<'a> Checked<'a> {
     pub fn failure_to_run(&self) -> &'static str {
         match self.hook.handler().text("onFailure") {
             Some("block") => self.blocking_failure(),
+            // Without Git Bash, Claude Code does not always let a call pass a guard that failed.
+            _ if self.host.default_shell == Shell::PowerShell && self.shell().is_some() => "fails every time",
             _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
             _ => "fails every time",
         }
@@ -71,7 +93,12 @@ impl<'a> Checked<'a> {
 
     /// Some interpreters exit with 2 when their script is not there.
     pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
-        let exits_with_2 = |name: &str| matches!(name, "sh" | "dash" | "." | "uv") || name.starts_with("python");
+        let exits_with_2 = |name: &str| match name {
+            // PowerShell turns any failure of a program into its own status 1.
+            _ if self.shell() == Some(Shell::PowerShell) => false,
+            "sh" | "." => self.host.default_shell == Shell::Dash,
+            _ => matches!(name, "dash" | "uv" | "py") || name.starts_with("python"),
+        };
         if launch.interpreter.as_deref().is_some_and(exits_with_2) {
             self.blocking_failure()
         } else {

@@ -50,8 +50,9 @@ impl<'a> Context<'a> {
         let all = setup.hooks().iter().enumerate();
         let meant =
             all.clone().filter(|(_, hook)| matches!(hook.cause(), None | Some(Cause::Voided | Cause::Untrusted)));
-        let hooks: Vec<_> =
-            meant.filter_map(|(index, hook)| Some(Checked { index, hook, event: hook.known_event()? })).collect();
+        let hooks: Vec<_> = meant
+            .filter_map(|(index, hook)| Some(Checked { index, hook, event: hook.known_event()?, host: setup.host() }))
+            .collect();
         let groups = hooks.chunk_by(|a, b| a.hook.matcher_location == b.hook.matcher_location).map(|members| {
             let Checked { hook, event, .. } = members[0];
             let (written, location) = (hook.matcher.as_deref(), hook.matcher_location.clone());
@@ -143,12 +144,8 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Commands on Windows run under Git Bash or PowerShell, which are not modelled.
 fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
-    hooks
-        .iter()
-        .copied()
-        .filter(|checked| !cfg!(windows) && checked.hook.handler().kind() == Some(HandlerType::Command))
+    hooks.iter().copied().filter(|checked| checked.hook.handler().kind() == Some(HandlerType::Command))
 }
 
 /// Input as a message may quote it.

@@ -93,10 +93,12 @@ impl<'a> Context<'a> {
 }
 
 fn changed_at(file: &Metadata, counts_mode: bool) -> Option<Millis> {
-    #[cfg(unix)]
     if counts_mode {
-        use std::os::unix::fs::MetadataExt;
-        return Some(file.ctime() * 1000 + file.ctime_nsec() / 1_000_000);
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            return Some(file.ctime() * 1000 + file.ctime_nsec() / 1_000_000);
+        }
     }
     file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok()
 }

@@ -21,6 +21,8 @@ mod rule;
 mod rules;
 mod sift;
 mod variables;
+#[cfg(test)]
+mod windows_tests;
 
 use std::str::FromStr;
 

@@ -100,7 +100,7 @@ impl HistoryJob {
             has_begun: true,
             percent: (unread > 0).then(|| ((self.backlog_bytes - unread) * 100 / self.backlog_bytes).min(99)),
             skipped_lines: history.skipped_lines(),
-            warnings: self.inputs.config.warning.iter().cloned().chain(polling).chain(history.warnings()).collect(),
+            warnings: polling.into_iter().chain(history.warnings()).collect(),
         };
         Some(HistoryUpdate { all_files, update: update.unwrap_or_default(), progress: self.progress.clone() })
     }

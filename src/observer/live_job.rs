@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::Inputs;
 use super::history_job::HistoryUpdate;
 use super::snapshot::{Live, Progress, Wishes};
+use crate::config::ConfigFile;
 use crate::report::Recent;
 use crate::session::{Board, FileIndex, Replay, State, read_in_full};
 use crate::time::{MINUTE, Millis};
@@ -19,10 +20,13 @@ pub(super) struct Chores {
     pub paths: BTreeSet<PathBuf>,
     pub news: Vec<HistoryUpdate>,
     pub check_clients: bool,
+    pub check_config: bool,
+    pub check_settings: bool,
 }
 
 pub(super) struct LiveJob {
     inputs: Arc<Inputs>,
+    config_file: ConfigFile,
     board: Board,
     live: Live,
     progress: Progress,
@@ -35,16 +39,30 @@ pub(super) struct LiveJob {
 
 impl LiveJob {
     pub fn new(inputs: Arc<Inputs>) -> Self {
-        let board = Board::new(&inputs.config_dirs, inputs.config.prices.clone());
-        let (live, progress, wishes) = Default::default();
-        Self { inputs, board, live, progress, wishes, replay: None, minute: 0, has_backlog: false }
+        Self {
+            config_file: inputs.config_file.clone(),
+            board: Board::new(&inputs.places, &inputs.config_dirs, inputs.config.prices.clone()),
+            live: Live::new(inputs.config.clone()),
+            progress: Progress::default(),
+            wishes: Wishes::default(),
+            replay: None,
+            minute: 0,
+            has_backlog: false,
+            inputs,
+        }
     }
 
     /// `None` if nothing has changed.
     pub fn step(&mut self, chores: Chores, wishes: &Wishes, now: Millis) -> Option<Live> {
         // States that go by silence, and the day's figures, change with the clock alone.
         let has_aged = std::mem::replace(&mut self.minute, now / MINUTE) != self.minute;
-        let has_news = !chores.news.is_empty();
+        let mut has_news = !chores.news.is_empty();
+        if let Some(config) = chores.check_config.then(|| self.config_file.read_if_changed()).flatten() {
+            self.board.set_prices(config.prices.clone());
+            self.live.config = Arc::new(config);
+            has_news = true;
+        }
+        has_news |= chores.check_settings && self.board.refresh_window_settings();
         chores.news.into_iter().for_each(|news| self.take(news));
         let clients_changed = chores.check_clients && self.board.refresh_clients();
         let files_changed = self.look_at(&chores.paths);
@@ -55,7 +73,7 @@ impl LiveJob {
             self.live.hook_runs = self.board.hook_runs();
             let (resets, inputs) = (self.board.five_hour_resets(), &self.inputs);
             self.live.recent =
-                Arc::new(Recent::new(self.board.sums(), &resets, &inputs.config.prices, now, &inputs.zone));
+                Arc::new(Recent::new(self.board.sums(), &resets, &self.live.config.prices, now, &inputs.zone));
         }
         if has_aged || has_news || clients_changed {
             self.live.sessions = self.board.sessions(now).into();
@@ -81,6 +99,7 @@ impl LiveJob {
         }
         self.wishes = wishes.clone();
         self.live.progress = self.progress.clone();
+        self.live.progress.warnings.extend_from_slice(&self.live.config.warnings);
         self.live.progress.warnings.extend_from_slice(self.board.warnings());
         Some(self.live.clone())
     }

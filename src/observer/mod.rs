@@ -27,7 +27,7 @@ use tokio::time::MissedTickBehavior;
 pub(crate) use watches::Watches;
 
 use crate::Places;
-use crate::config::Config;
+use crate::config::{Config, ConfigFile};
 use crate::time::Millis;
 
 /// A killed client raises no event, so clients are checked on each tick.
@@ -47,7 +47,9 @@ pub(crate) struct Inputs {
     pub has_named_project: bool,
     pub config_dirs: Vec<PathBuf>,
     pub store: Option<PathBuf>,
-    pub config: Config,
+    pub config_file: ConfigFile,
+    /// What the file held at the start.
+    pub config: Arc<Config>,
     pub zone: TimeZone,
 }
 
@@ -55,8 +57,8 @@ impl Inputs {
     pub fn empty_snapshot(&self) -> Snapshot {
         Snapshot {
             config_dirs: self.config_dirs.as_slice().into(),
-            config: Arc::new(self.config.clone()),
-            ..Snapshot::default()
+            live: Arc::new(Live::new(self.config.clone())),
+            checkup: None,
         }
     }
 }
@@ -67,7 +69,9 @@ pub(crate) fn look_once(inputs: Inputs, now: Millis, wish: impl FnOnce(&Snapshot
     let (mut history, mut live) = (HistoryJob::new(inputs.clone(), None), LiveJob::new(inputs.clone()));
     let news = history.step(history_job::Chores { read_all: true, ..Default::default() });
     let chores = live_job::Chores { check_clients: true, news: Vec::from_iter(news), ..Default::default() };
-    snapshot.live = Arc::new(live.step(chores, &Wishes::default(), now).unwrap_or_default());
+    if let Some(first) = live.step(chores, &Wishes::default(), now) {
+        snapshot.live = Arc::new(first);
+    }
     let wishes = wish(&snapshot);
     while let Some(newer) = live.step(live_job::Chores::default(), &wishes, now) {
         snapshot.live = Arc::new(newer);
@@ -115,6 +119,8 @@ pub(crate) async fn observe(
             _ = ticker.tick() => {
                 ticks += 1;
                 live.ask().check_clients = true;
+                live.ask().check_config = true;
+                live.ask().check_settings |= ticks % TICKS_PER_CHECKUP_SWEEP == 0;
                 let is_polling = history.idle().is_some_and(HistoryJob::is_polling);
                 history.ask().sweep |= session_hints.were_lost() || is_polling || ticks % TICKS_PER_FULL_SWEEP == 0;
                 history.ask().retry |= ticks % TICKS_PER_FULL_SWEEP == 0;
@@ -152,7 +158,8 @@ pub(crate) async fn observe(
                     }
                     // History brings the runs of hooks, and says whether there is a session at all.
                     let evidence = |live: &Live| (live.progress.has_begun, live.progress.percent, live.hook_runs);
-                    if evidence(&newer) != evidence(&snapshots.borrow().live) {
+                    let shown = snapshots.borrow().live.clone();
+                    if evidence(&newer) != evidence(&shown) || !Arc::ptr_eq(&newer.config, &shown.config) {
                         checkup.ask();
                     }
                     snapshots.send_modify(|snapshot| snapshot.live = Arc::new(newer));

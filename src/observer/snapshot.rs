@@ -15,7 +15,6 @@ use crate::text;
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     pub config_dirs: Arc<[PathBuf]>,
-    pub config: Arc<Config>,
     pub live: Arc<Live>,
     /// For the project that was wished for last, or the one before it.
     pub checkup: Option<Arc<Checkup>>,
@@ -23,6 +22,8 @@ pub(crate) struct Snapshot {
 
 #[derive(Clone, Default)]
 pub(crate) struct Live {
+    /// The one that these figures were priced with.
+    pub config: Arc<Config>,
     /// Newest first.
     pub sessions: Arc<[Arc<Session>]>,
     /// With the id of its session.
@@ -65,6 +66,10 @@ pub(crate) struct Wishes {
 }
 
 impl Live {
+    pub fn new(config: Arc<Config>) -> Self {
+        Self { config, ..Self::default() }
+    }
+
     /// By its folder, and its title too if another session runs there.
     pub fn name_of(&self, session: &Session) -> String {
         let folder = session.project_name();

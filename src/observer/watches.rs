@@ -10,6 +10,7 @@ use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode
 use tokio::sync::mpsc;
 
 use crate::session::clients_folder;
+use crate::system::{System, real_path};
 use crate::transcript::projects_of;
 
 const QUEUE_LENGTH: usize = 4096;
@@ -77,14 +78,14 @@ impl Watches {
         self.keep(config_dirs.iter().flat_map(folders).collect())
     }
 
-    /// Watches the nearest folder that exists at or above each path, since files are replaced by renaming.
+    /// Watches settings files, where the system can do that without harm.
     pub fn keep_around(&mut self, paths: &[PathBuf]) {
-        let nearest = |path: &Path| path.ancestors().find(|above| above.is_dir()).map(Path::to_owned);
-        // A file that is a link, as in a repository of dotfiles, changes where it really is.
-        let targets =
-            paths.iter().filter(|path| path.is_symlink()).filter_map(|path| nearest(&path.canonicalize().ok()?));
-        let folders = paths.iter().filter_map(|path| nearest(path)).chain(targets);
-        self.keep(folders.map(|folder| (folder, RecursiveMode::NonRecursive)).collect());
+        self.keep(
+            folders_around(paths, System::CURRENT)
+                .into_iter()
+                .map(|folder| (folder, RecursiveMode::NonRecursive))
+                .collect(),
+        );
     }
 
     fn keep(&mut self, wanted: BTreeMap<PathBuf, RecursiveMode>) -> bool {
@@ -121,5 +122,33 @@ impl Watches {
             self.failure.as_ref()?
         };
         Some(format!("polling for changes, since files cannot be watched: {cause}"))
+    }
+}
+
+/// The nearest folder that exists at or above each path, since files are replaced by renaming.
+///
+/// Other systems rely on the sweep alone. macOS allows few watches, and each covers all below its folder, which for
+/// `/.mcp.json` is the whole disk. On Windows a watch keeps the user from renaming any folder above it.
+fn folders_around(paths: &[PathBuf], system: System) -> Vec<PathBuf> {
+    if system != System::Linux {
+        return Vec::new();
+    }
+    let nearest = |path: &Path| path.ancestors().find(|above| above.is_dir()).map(Path::to_owned);
+    // A file that is a link, as in a repository of dotfiles, changes where it really is.
+    let targets = paths.iter().filter(|path| path.is_symlink()).filter_map(|path| nearest(&real_path(path).ok()?));
+    paths.iter().filter_map(|path| nearest(path)).chain(targets).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::Home;
+
+    #[test]
+    fn settings_are_watched_on_linux_alone() {
+        let home = Home::new();
+        let paths = [home.path(".claude/settings.json")];
+        assert_eq!(folders_around(&paths, System::Linux), [home.project()]);
+        assert!(folders_around(&paths, System::MacOs).is_empty() && folders_around(&paths, System::Windows).is_empty());
     }
 }

@@ -5,7 +5,7 @@ mod period;
 mod recent;
 
 pub(crate) use grouping::{Grouping, Report, Row};
-pub(crate) use period::{Days, date_of, end_of, start_of};
+pub(crate) use period::{Days, date_of, end_of, parse_zone, start_of};
 pub(crate) use recent::Recent;
 
 use crate::cost::Total;

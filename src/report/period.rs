@@ -1,8 +1,8 @@
-//! Days as people type them.
+//! Days and time zones as people type them.
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
+use jiff::tz::{Offset, TimeZone};
 
 use crate::time::{Millis, timestamp};
 
@@ -54,6 +54,37 @@ impl Days {
     }
 }
 
+/// A zone's name, or an offset that is positive east of Greenwich, such as `+05:30` or `UTC+8`.
+///
+/// POSIX gives `UTC+8` the opposite sign, which no one who types it means. Its rules are taken only when they state
+/// summer time, as in `CET-1CEST,M3.5.0,M10.5.0/3`.
+pub(crate) fn parse_zone(typed: &str) -> Result<TimeZone, String> {
+    let text = typed.trim();
+    let zone = match fixed_offset(text) {
+        Some(offset) => Some(TimeZone::fixed(offset)),
+        None if text.contains(',') => TimeZone::posix(text).ok(),
+        None => TimeZone::get(text).ok(),
+    };
+    zone.ok_or_else(|| {
+        format!("there is no time zone `{typed}`: give a name such as Europe/Paris, or an offset such as UTC+5:30")
+    })
+}
+
+fn fixed_offset(text: &str) -> Option<Offset> {
+    let text = text.to_uppercase().replace(' ', "").replace('−', "-");
+    let signed = ["UTC", "GMT", "UT"].iter().find_map(|name| text.strip_prefix(name)).unwrap_or(&text);
+    let (sign, amount) = signed.split_at_checked(1).filter(|(sign, _)| ["+", "-"].contains(sign))?;
+    let (hours, minutes) = match amount.split_once(':') {
+        Some(parts) => parts,
+        None if amount.len() > 2 => amount.split_at_checked(amount.len() - 2)?,
+        None => (amount, "00"),
+    };
+    let number = |digits: &str| digits.parse::<u8>().ok().filter(|_| !digits.starts_with('+')).map(i32::from);
+    let (hours, minutes) = (number(hours)?, number(minutes).filter(|&it| it < 60 && minutes.len() == 2)?);
+    let seconds = (hours * 60 + minutes) * 60;
+    Offset::from_seconds(if sign == "-" { -seconds } else { seconds }).ok().filter(|_| hours < 24)
+}
+
 pub(crate) fn date_of(time: Millis, zone: &TimeZone) -> Date {
     zone.to_datetime(timestamp(time)).date()
 }
@@ -84,6 +115,19 @@ mod tests {
         let days = ["12-01", "12-01", "12-01", "12-01", "12-25", "12-24", "12-25", "12-19", "12-12"];
         assert_eq!(typed.map(|typed| first(typed).unwrap()), days.map(|day| format!("2026-{day}")));
         assert_eq!(Days::parse("2026-02", date(2026, 12, 25)).unwrap().last, date(2026, 2, 28));
+    }
+
+    #[test]
+    fn an_offset_is_positive_in_the_east() {
+        let minutes = |typed| parse_zone(typed).ok().map(|zone| zone.to_offset(timestamp(0)).seconds() / 60);
+        for typed in ["UTC+8", "utc+08", "GMT+8", "UTC +8", "+8", "+08:00", "+0800", "UTC+8:00", "Asia/Shanghai"] {
+            assert_eq!(minutes(typed), Some(480), "{typed}");
+        }
+        assert_eq!(["UTC-5", "UTC−5", "GMT+5:30", "UTC"].map(minutes), [-300, -300, 330, 0].map(Some));
+        assert_eq!(minutes("CET-1CEST,M3.5.0,M10.5.0/3"), Some(60));
+        for typed in ["CST+8", "CET-1", "UTC+", "UTC+5.5", "UTC+8:7", "UTC+25", "UTC++8", "UTC+é1", ""] {
+            assert_eq!(minutes(typed), None, "{typed}");
+        }
     }
 
     #[test]

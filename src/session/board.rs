@@ -12,6 +12,8 @@ use super::file_index::FileIndex;
 use super::live::{Feed, Follower, TailLimits};
 use super::state::{SILENT_END, State};
 use super::view::{Agent, Present, Session};
+use super::window::WindowSettingsCache;
+use crate::Places;
 use crate::cost::{Prices, Sum};
 use crate::time::Millis;
 use crate::transcript::TranscriptFile;
@@ -25,6 +27,7 @@ const FOLLOWED_BYTES: u64 = 16 << 20;
 pub(crate) struct Board {
     config_dirs: Vec<PathBuf>,
     prices: Arc<Prices>,
+    window_settings: WindowSettingsCache,
     clients: Clients,
     pasts: HashMap<String, Arc<Past>>,
     /// The views of sessions that only a new line or a new client can change.
@@ -43,9 +46,30 @@ struct Followed {
 }
 
 impl Board {
-    pub fn new(config_dirs: &[PathBuf], prices: Arc<Prices>) -> Self {
-        let (clients, pasts, settled, files, followed) = Default::default();
-        Self { config_dirs: config_dirs.to_vec(), prices, clients, pasts, settled, files, followed }
+    pub fn new(places: &Places, config_dirs: &[PathBuf], prices: Arc<Prices>) -> Self {
+        Self {
+            config_dirs: config_dirs.to_vec(),
+            prices,
+            window_settings: WindowSettingsCache::new(places.clone()),
+            clients: Clients::default(),
+            pasts: HashMap::default(),
+            settled: HashMap::default(),
+            files: FileIndex::default(),
+            followed: HashMap::default(),
+        }
+    }
+
+    pub fn set_prices(&mut self, prices: Arc<Prices>) {
+        self.prices = prices;
+        self.settled.clear();
+    }
+
+    /// Looks for edits to the settings of the followed sessions. Returns whether there were any.
+    pub fn refresh_window_settings(&mut self) -> bool {
+        let pasts = self.followed.keys().filter_map(|id| self.pasts.get(id));
+        let folders: HashSet<_> = pasts.map(|past| past.outline.cwd()).collect();
+        let changed = folders.into_iter().filter(|folder| self.window_settings.drop_if_changed(*folder)).count();
+        changed > 0
     }
 
     pub fn forget_pasts(&mut self) {
@@ -98,8 +122,10 @@ impl Board {
                 continue;
             }
             let activities = self.followed.get(id).map(|followed| &followed.follower.activities);
-            let present = Present { client, activities, prices: &self.prices, now };
-            let view = Session::new(id, self.pasts.get(id).cloned().unwrap_or_default(), present).map(Arc::new);
+            let past = self.pasts.get(id).cloned().unwrap_or_default();
+            let window_settings = self.window_settings.get(past.outline.cwd());
+            let present = Present { client, activities, prices: &self.prices, window_settings: &window_settings, now };
+            let view = Session::new(id, past, present).map(Arc::new);
             if is_unwatched
                 && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
             {

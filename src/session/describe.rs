@@ -125,7 +125,7 @@ impl Event {
 /// A script's folder says little, and takes most of a row.
 fn short_command(command: &str) -> &str {
     let program = command.split(' ').next().unwrap_or(command);
-    let folder = program.rfind('/').filter(|_| !program.contains("://")).map_or(0, |slash| slash + 1);
+    let folder = program.rfind(['/', '\\']).filter(|_| !program.contains("://")).map_or(0, |slash| slash + 1);
     command[folder..].trim_end_matches('"')
 }
 

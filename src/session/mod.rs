@@ -15,6 +15,7 @@ mod said;
 mod state;
 mod tool;
 mod view;
+mod window;
 
 pub(crate) use board::{Board, Lanes};
 pub(crate) use client::clients_folder;

@@ -10,6 +10,7 @@ use super::live::{Activities, Activity, Doing, OpenCall};
 use super::outline::{AgentState, LinkedAgent, Phase, Progress, ThreadOutline};
 use super::process::Liveness;
 use super::state::{SILENT_WORK, Standing, State};
+use super::window::{Window, WindowSettings};
 use crate::cost::{Money, Pricer, Prices, Total};
 use crate::text;
 use crate::time::{Millis, SECOND};
@@ -61,7 +62,7 @@ pub(crate) struct Agent {
 pub(crate) struct Work {
     pub model: Option<String>,
     pub context_tokens: Option<u64>,
-    pub context_window: Option<u64>,
+    pub window: Option<Window>,
     pub doing: Option<Doing>,
     pub progress: Option<Progress>,
     /// The ids of its calls that have no result yet.
@@ -76,6 +77,7 @@ pub(crate) struct Present<'a> {
     pub client: Option<&'a Client>,
     pub activities: Option<&'a Activities>,
     pub prices: &'a Prices,
+    pub window_settings: &'a WindowSettings,
     pub now: Millis,
 }
 
@@ -97,7 +99,7 @@ impl Session {
         let mut work = |agent: Option<&str>, thread: &ThreadOutline, is_running: bool| {
             let agent = agent.map(str::to_owned);
             let activity = present.activities.filter(|_| is_running).and_then(|all| all.get(&agent));
-            Work::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present.prices)
+            Work::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present)
         };
         let is_active = matches!(standing.state, State::Working | State::Waiting);
         let process = client.filter(|client| client.liveness > Liveness::Unknowable).map(|client| &client.process);
@@ -227,18 +229,22 @@ impl Agent {
 }
 
 impl Work {
-    fn new(thread: &ThreadOutline, activity: Option<&Activity>, total: Total, prices: &Prices) -> Self {
+    fn new(thread: &ThreadOutline, activity: Option<&Activity>, total: Total, present: Present) -> Self {
         let tokens = thread.context_tokens;
-        let window_of = |model: &Option<String>| prices.context_window(model.as_deref()?, tokens?);
-        let context_window = window_of(&thread.requested_model).or(window_of(&thread.model));
+        let known = |model: &Option<String>| present.prices.window(model.as_deref()?);
+        let known = known(&thread.requested_model).or(known(&thread.model));
+        let model = thread.requested_model.as_ref().or(thread.model.as_ref());
+        let window = model
+            .zip(tokens)
+            .and_then(|(model, size)| present.window_settings.window(model, known, &thread.window, size));
         let (doing, open_calls) =
             (activity.and_then(Activity::doing), activity.map(Activity::open_calls).unwrap_or_default());
         let progress = thread.todos.filter(|todos| todos.total > 0);
-        Self { model: thread.model.clone(), context_tokens: tokens, context_window, doing, progress, open_calls, total }
+        Self { model: thread.model.clone(), context_tokens: tokens, window, doing, progress, open_calls, total }
     }
 
     pub fn context_percent(&self) -> Option<u64> {
-        let window = self.context_window.filter(|&window| window > 0)?;
+        let window = self.window.map(|window| window.tokens).filter(|&tokens| tokens > 0)?;
         Some((self.context_tokens?.saturating_mul(100) + window / 2) / window)
     }
 }

@@ -10,6 +10,7 @@ use super::document::{self, DEEPEST, Document, Location, SyntaxError};
 use super::format::Format;
 use super::problem::{Fault, ProblemKind};
 use crate::disk::{self, read_start, read_whole};
+use crate::system::real_path;
 
 /// All files together may hold as many values as this many full ones. Past that, only small files are still read.
 const MOST_FULL_FILES: f64 = 2.5;
@@ -96,7 +97,7 @@ impl Files {
     /// A whole file, if it exists.
     pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Fault> {
         self.watched.insert(path.to_owned());
-        unless_absent(path.canonicalize().and_then(|target| read_whole(&target, limit)))
+        unless_absent(real_path(path).and_then(|target| read_whole(&target, limit)))
             .map_err(|error| unreadable(path, &error))
     }
 

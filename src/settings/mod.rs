@@ -9,6 +9,7 @@ mod layer;
 mod managed;
 mod merge;
 pub(crate) mod problem;
+mod registry;
 mod schema;
 pub(crate) mod source;
 mod state_file;
@@ -27,6 +28,7 @@ pub use hook::Hook;
 pub use problem::Problem;
 pub use source::{Scope, Source};
 
+use crate::system::System;
 use crate::{Places, SettingSource, secret};
 use document::Node;
 use files::{Files, Json};
@@ -105,13 +107,25 @@ impl Settings {
     pub(crate) fn load(places: &Places, files: &mut Files) -> Self {
         let mut problems = Vec::new();
         let workspace = Workspace::load(places, files, &mut problems);
+        Self::assemble(Self::load_files(places, &workspace.root, files), workspace, problems)
+    }
+
+    /// The values that apply in a running session, whose folder is trusted. This is quick, since it leaves the large
+    /// state file unread.
+    pub(crate) fn load_as_trusted(places: &Places, files: &mut Files) -> Self {
+        let root = workspace::Repository::find(places, files).root;
+        Self::assemble(Self::load_files(places, &root, files), Workspace::trusted(), Vec::new())
+    }
+
+    /// `root` is the top of the project's main checkout.
+    fn load_files(places: &Places, root: &Path, files: &mut Files) -> Vec<Loaded> {
         let local = |folder: &Path| (SettingSource::Local, Source::Local, folder.join(".claude/settings.local.json"));
         let mut paths = vec![
             (SettingSource::User, Source::User, places.config_dir().join("settings.json")),
             (SettingSource::Project, Source::Project, places.project().join(".claude/settings.json")),
             local(places.project()),
         ];
-        paths.extend((workspace.root != places.home() && !cfg!(windows)).then(|| local(&workspace.root)));
+        paths.extend((root != places.home() && places.system() != System::Windows).then(|| local(root)));
         paths.retain(|(choice, ..)| places.loads(*choice));
         // In the home folder the project's file is the user's, and the repository's root is often the project.
         paths.dedup_by(|later, earlier| later.2 == earlier.2);
@@ -122,7 +136,7 @@ impl Settings {
         let mut loaded: Vec<_> = on_disk.collect();
         loaded.extend(places.flag_settings().map(|flag| Layer::load(Source::Flag, flag_settings(flag, places, files))));
         loaded.extend(managed::load(places, files));
-        Self::assemble(loaded, workspace, problems)
+        loaded
     }
 
     fn assemble(loaded: Vec<Loaded>, workspace: Workspace, problems: Vec<Problem>) -> Self {
@@ -161,6 +175,11 @@ impl Settings {
     /// Each source's value for a top-level key, highest precedence first.
     pub(crate) fn values(&self, key: &str) -> impl Iterator<Item = (Source, Node<'_>)> {
         self.layers.iter().rev().filter_map(move |layer| Some((layer.source, layer.get(key)?)))
+    }
+
+    /// Each file's values for some top-level keys, highest precedence first.
+    pub(crate) fn per_file<const N: usize>(&self, keys: [&str; N]) -> impl Iterator<Item = [Option<&Value>; N]> {
+        self.layers.iter().rev().map(move |layer| keys.map(|key| layer.get(key).map(|node| node.value)))
     }
 
     /// As [`Self::values`], without what a project says of itself before it is trusted.

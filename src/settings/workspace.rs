@@ -10,6 +10,7 @@ use super::files::Files;
 use super::problem::Problem;
 use super::state_file;
 use crate::Places;
+use crate::system::{FolderKey, real_path};
 
 /// More than any `.git` file holds.
 const GIT_FILE_BYTES: u64 = 4096;
@@ -33,17 +34,32 @@ pub(crate) struct Workspace {
     state: Arc<Document>,
 }
 
+/// The fields are those of [`Workspace`].
+pub(super) struct Repository {
+    checkout: Option<PathBuf>,
+    pub root: PathBuf,
+}
+
+impl Repository {
+    pub fn find(places: &Places, files: &mut Files) -> Self {
+        let checkout = places.project().ancestors().find(|folder| is_checkout(folder, files));
+        let main = checkout.map(|checkout| main_checkout(checkout, files).unwrap_or_else(|| checkout.into()));
+        Self { checkout: checkout.map(Path::to_owned), root: main.unwrap_or_else(|| places.project().to_owned()) }
+    }
+}
+
 impl Workspace {
     pub(super) fn load(places: &Places, files: &mut Files, problems: &mut Vec<Problem>) -> Self {
-        let checkout = places.project().ancestors().find(|folder| is_checkout(folder, files)).map(Path::to_owned);
-        let main =
-            checkout.as_deref().map(|checkout| main_checkout(checkout, files).unwrap_or_else(|| checkout.into()));
-        let root = main.unwrap_or_else(|| places.project().to_owned());
+        let Repository { checkout, root } = Repository::find(places, files);
+        let trusted_as = [FolderKey::new(places.project()), FolderKey::new(&root)];
 
         let legacy = places.config_dir().join(".config.json");
         let mut candidates = [&legacy].into_iter().chain(places.state_files());
         let path = candidates.find(|path| files.exists(path)).or(places.state_files().last()).unwrap_or(&legacy);
-        let is_relevant = |folder: &str| places.project().starts_with(folder) || root.starts_with(folder);
+        let is_relevant = |folder: &str| {
+            let folder = FolderKey::new(folder);
+            trusted_as.iter().any(|own| folder.contains(own))
+        };
         let state = state_file::read(path, &is_relevant, files).unwrap_or_else(|fault| {
             problems.push(fault.costing("trust and the user's MCP servers are unknown"));
             Document::without_text(path, Value::Null)
@@ -51,10 +67,9 @@ impl Workspace {
 
         let projects = state.root().value.get("projects").and_then(Value::as_object).into_iter().flatten();
         let trusted = projects.filter(|(_, project)| project["hasTrustDialogAccepted"] == true);
-        let level = |folder: &Path| {
-            if folder == root || folder == places.project() { Trust::Accepted } else { Trust::Inherited }
-        };
-        let trust = trusted.map(|(folder, _)| level(Path::new(folder))).max().unwrap_or(Trust::None);
+        let level =
+            |folder| if trusted_as.contains(&FolderKey::new(folder)) { Trust::Accepted } else { Trust::Inherited };
+        let trust = trusted.map(|(folder, _)| level(folder)).max().unwrap_or(Trust::None);
         let trust = places.subject().map_or(trust, |_| Trust::Accepted);
         Self { checkout, root, trust, state }
     }
@@ -71,7 +86,11 @@ impl Workspace {
 
     /// A key of this project's entry in the state file.
     pub fn project_state(&self, key: &str) -> Option<Node<'_>> {
-        self.state().get("projects")?.members().find(|(folder, _)| Path::new(folder) == self.root)?.1.get(key)
+        // On Windows one folder can have several entries, under different spellings.
+        let root = FolderKey::new(&self.root);
+        let entries = self.state().get("projects")?.members().filter(|(folder, _)| FolderKey::new(folder) == root);
+        let is_empty = |node: &Node| node.value.as_object().is_some_and(serde_json::Map::is_empty);
+        entries.filter_map(|(_, entry)| entry.get(key)).min_by_key(is_empty)
     }
 
     pub fn state_location(&self) -> Location {
@@ -90,6 +109,6 @@ fn main_checkout(checkout: &Path, files: &mut Files) -> Option<PathBuf> {
     let marker = Some(checkout.join(".git")).filter(|marker| marker.is_file())?;
     let bytes = files.start_of(&marker, GIT_FILE_BYTES).ok()??;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let folder = checkout.join(text.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
+    let folder = real_path(&checkout.join(text.strip_prefix("gitdir:")?.trim())).ok()?;
     Some(folder.parent().filter(|parent| parent.ends_with(".git/worktrees"))?.parent()?.parent()?.to_owned())
 }

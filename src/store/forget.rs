@@ -1,11 +1,12 @@
 //! Deletes history on request, and sees to it that transcripts which still exist do not bring it back.
 
-use std::path::{MAIN_SEPARATOR_STR, PathBuf};
+use std::path::PathBuf;
 
-use rusqlite::{TransactionBehavior, named_params};
+use rusqlite::{Connection, TransactionBehavior, named_params};
 
 use super::{FolderId, Store, StoreError};
 use crate::cost::SLOT;
+use crate::system::FolderKey;
 use crate::time::Millis;
 
 /// What meets both conditions is forgotten.
@@ -28,17 +29,18 @@ impl Store {
     pub fn forget(&mut self, folders: &[FolderId], what: &Forget) -> Result<Forgotten, StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let chosen = "SELECT id FROM sessions WHERE folder = :folder \
-                      AND (:project IS NULL OR substr(cwd || :slash, 1, length(:project)) = :project)";
+                      AND (:cwds IS NULL OR cwd IN (SELECT value FROM json_each(:cwds)))";
         let early = format!("thread IN (SELECT id FROM threads WHERE session IN ({chosen})) AND time < :before");
         // A line with no timestamp can give a request a later time than its session's last.
         let last_sum = "(SELECT max(time) FROM threads JOIN sums ON thread = threads.id WHERE session = sessions.id)";
         let over = format!("{chosen} AND coalesce(last_at, 0) < :before AND {last_sum} IS NULL");
-        let project = what.project.as_ref().map(|path| path.join("").to_string_lossy().into_owned());
+        let cwds =
+            what.project.as_ref().map(|project| cwds_within(&transaction, FolderKey::new(project))).transpose()?;
         let before = what.before.unwrap_or(Millis::MAX);
 
         let mut forgotten = Forgotten::default();
         for folder in folders {
-            let values = named_params! {":folder": folder.0, ":project": project, ":slash": MAIN_SEPARATOR_STR, ":before": before};
+            let values = named_params! {":folder": folder.0, ":cwds": cwds, ":before": before};
             let run = |statement: String| transaction.execute(&statement, values);
             run(format!(
                 "INSERT INTO forgotten SELECT folder, session_id, min(:before, coalesce(last_at + 1, {last_sum} + {SLOT}, 0)) \
@@ -50,7 +52,7 @@ impl Store {
             run(format!("DELETE FROM hook_runs WHERE {early}"))?;
             run(format!("DELETE FROM threads WHERE session IN ({over})"))?;
             forgotten.sessions += run(format!("DELETE FROM sessions WHERE id IN ({over})"))?;
-            if project.is_none() {
+            if cwds.is_none() {
                 transaction
                     .execute("DELETE FROM five_hour_resets WHERE folder = ? AND time < ?", [folder.0, before])?;
             }
@@ -62,4 +64,12 @@ impl Store {
             self.connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").err().map(StoreError::from);
         Ok(forgotten)
     }
+}
+
+/// The sessions' folders that are `project` or lie below it, as a JSON array.
+fn cwds_within(connection: &Connection, project: FolderKey) -> Result<String, StoreError> {
+    let mut statement = connection.prepare("SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL")?;
+    let mut cwds: Vec<String> = statement.query_map([], |row| row.get("cwd"))?.collect::<Result<_, _>>()?;
+    cwds.retain(|cwd| project.contains(&FolderKey::new(cwd)));
+    Ok(serde_json::Value::from(cwds).to_string())
 }

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::reader::ReadError;
+use crate::system::real_path;
 use crate::time::{Millis, millis_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +112,7 @@ impl Listing {
             let path = entry.path();
             if kind.is_symlink() {
                 // Each target is followed once.
-                if !leads_back(&path) && path.canonicalize().map_or(true, |target| links.insert(target)) {
+                if !leads_back(&path) && real_path(&path).map_or(true, |target| links.insert(target)) {
                     let found = path.metadata();
                     self.visit(projects, path, found, links);
                 }
@@ -132,7 +133,7 @@ impl Listing {
 
 /// Whether it is a link to a folder above itself.
 fn leads_back(path: &Path) -> bool {
-    let is_above = || Some(path.parent()?.canonicalize().ok()?.starts_with(path.canonicalize().ok()?));
+    let is_above = || Some(real_path(path.parent()?).ok()?.starts_with(real_path(path).ok()?));
     path.is_symlink() && is_above() == Some(true)
 }
 

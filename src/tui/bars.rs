@@ -67,7 +67,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let folder = view.session().filter(is_elsewhere).filter(|_| wording == Wording::WithFolder);
     let folder = folder.map(|session| text::cut(&session.project_name(), 12).to_string() + " ").unwrap_or_default();
     let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
-    let alerts = &view.snapshot.config.alerts;
+    let alerts = &view.snapshot.live.config.alerts;
     let is_over_budget = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)]
         .iter()
         .any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0));

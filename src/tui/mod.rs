@@ -1,6 +1,7 @@
 //! The interface: five panes, drawn from the observer's snapshots.
 
 mod bars;
+mod clipboard;
 mod draw;
 mod input;
 mod keymap;
@@ -24,6 +25,7 @@ mod view;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 pub(crate) use run::run;
+pub(crate) use signals::{Signalled, Signals};
 use state::Ui;
 pub(crate) use theme::Theme;
 use view::Scene;

@@ -149,7 +149,7 @@ impl Lookout {
     }
 
     fn passed_budgets(&mut self, scene: Scene) -> Vec<News> {
-        let (live, alerts) = (&scene.snapshot.live, &scene.snapshot.config.alerts);
+        let (live, alerts) = (&scene.snapshot.live, &scene.snapshot.live.config.alerts);
         let is_loaded = live.progress.has_begun && live.progress.percent.is_none();
         let Some(&(today, _)) = live.recent.days.last().filter(|_| is_loaded) else { return Vec::new() };
         let has_spent = live.sessions.iter().any(|session| session.last_at >= Some(self.opened_at));

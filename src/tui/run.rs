@@ -12,15 +12,14 @@ use tokio::task::spawn_blocking;
 use super::draw::draw;
 use super::input::Effect;
 use super::news::{Lookout, News};
-use super::outside;
 use super::signals::{Signalled, Signals};
 use super::state::Ui;
 use super::terminal::{self, Terminal};
 use super::theme::Theme;
 use super::view::Scene;
+use super::{clipboard, outside};
 use crate::observer::{self, Inputs, Wishes};
 use crate::session::State;
-use crate::text;
 use crate::time::{Millis, SECOND};
 
 pub(crate) fn run(inputs: Inputs, theme: Theme) -> Result<()> {
@@ -35,16 +34,21 @@ fn now() -> Millis {
     Timestamp::now().as_millisecond()
 }
 
-async fn interact(inputs: Inputs, theme: Theme) -> Result<()> {
-    let (zone, home, has_mouse) = (inputs.zone.clone(), inputs.places.home().to_owned(), inputs.config.screen.mouse);
+async fn interact(inputs: Inputs, mut theme: Theme) -> Result<()> {
+    let (zone, home, mut configured) = (inputs.zone.clone(), inputs.places.home().to_owned(), inputs.config.screen);
     let (publisher, mut snapshots) = watch::channel(inputs.empty_snapshot());
     let (wishes, wished) = watch::channel(Wishes::default());
     let mut observer = tokio::spawn(observer::observe(inputs, wished, publisher));
     let (mut signals, mut lookout, mut ui) = (Signals::listen()?, Lookout::new(now()), Ui::default());
-    let (mut terminal, mut events) = (Terminal::take(has_mouse)?, EventStream::new());
+    let (mut terminal, mut events) = (Terminal::take(configured.mouse)?, EventStream::new());
     loop {
         let snapshot = snapshots.borrow_and_update().clone();
         let scene = Scene { snapshot: &snapshot, now: now(), zone: &zone, home: &home };
+        let before = std::mem::replace(&mut configured, snapshot.live.config.screen);
+        theme.is_ascii = configured.ascii;
+        if before.mouse != configured.mouse {
+            terminal.set_mouse(configured.mouse)?;
+        }
         let wanted = ui.settle(&snapshot.live);
         wishes.send_if_modified(|wishes| std::mem::replace(wishes, wanted) != *wishes);
         announce(lookout.look(scene, &mut ui.unseen), scene, &terminal, &mut ui)?;
@@ -77,14 +81,10 @@ async fn interact(inputs: Inputs, theme: Theme) -> Result<()> {
             Some(Effect::Redraw) => terminal.retake().map(|()| None)?,
             Some(Effect::Suspend) => terminal.suspend().map(|()| None)?,
             Some(Effect::JumpToPane(pane)) => spawn_blocking(move || outside::jump_to(pane)).await?.err(),
-            Some(Effect::Copy(content)) => {
-                terminal.copy(&content)?;
-                Some(format!("Copied {}.", text::count(content.lines().count(), "line")))
-            }
+            Some(Effect::Copy(content)) => Some(spawn_blocking(move || clipboard::copy(&content)).await?),
             Some(Effect::ToggleMouse) => {
-                terminal.has_mouse ^= true;
-                terminal.retake()?;
-                Some(format!("The mouse is {}.", if terminal.has_mouse { "on" } else { "off" }))
+                terminal.set_mouse(!terminal.has_mouse())?;
+                Some(format!("The mouse is {}.", if terminal.has_mouse() { "on" } else { "off" }))
             }
             Some(Effect::Edit(file, line)) => {
                 // The stream's thread would take keys from the editor.
@@ -111,7 +111,7 @@ async fn next_event(events: &mut EventStream) -> Option<std::io::Result<Event>> 
 }
 
 fn announce(news: Vec<News>, scene: Scene, terminal: &Terminal, ui: &mut Ui) -> Result<()> {
-    let alerts = &scene.snapshot.config.alerts;
+    let alerts = &scene.snapshot.live.config.alerts;
     for news in news.into_iter().filter(|news| news.occasion.is_none_or(|occasion| alerts.on.contains(&occasion))) {
         alerts.by.iter().try_for_each(|&signal| terminal.alert(signal, &news.text))?;
         ui.say(news.text, scene.now);

@@ -3,7 +3,7 @@
 use std::io;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Signalled {
+pub(crate) enum Signalled {
     End,
     /// After a stop, during which the shell has had the terminal.
     #[cfg_attr(not(unix), allow(dead_code))]
@@ -11,7 +11,7 @@ pub(super) enum Signalled {
 }
 
 #[cfg(unix)]
-pub(super) struct Signals(Vec<(tokio::signal::unix::Signal, Signalled)>);
+pub(crate) struct Signals(Vec<(tokio::signal::unix::Signal, Signalled)>);
 
 #[cfg(unix)]
 impl Signals {
@@ -38,17 +38,26 @@ impl Signals {
     }
 }
 
-#[cfg(not(unix))]
-pub(super) struct Signals(tokio::signal::windows::CtrlC);
+#[cfg(windows)]
+pub(crate) struct Signals {
+    interrupt: tokio::signal::windows::CtrlC,
+    quit: tokio::signal::windows::CtrlBreak,
+    close: tokio::signal::windows::CtrlClose,
+}
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 impl Signals {
     pub fn listen() -> io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
+        use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+
+        Ok(Self { interrupt: ctrl_c()?, quit: ctrl_break()?, close: ctrl_close()? })
     }
 
     pub async fn next(&mut self) -> Signalled {
-        self.0.recv().await;
-        Signalled::End
+        tokio::select! {
+            _ = self.interrupt.recv() => Signalled::End,
+            _ = self.quit.recv() => Signalled::End,
+            _ = self.close.recv() => Signalled::End,
+        }
     }
 }

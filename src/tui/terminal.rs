@@ -3,7 +3,6 @@
 use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
 
-use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
@@ -18,7 +17,7 @@ use crate::text;
 pub(super) struct Terminal {
     /// ratatui's own drop prints, and so panics, when the terminal has closed. `restore` does its work.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
-    pub has_mouse: bool,
+    has_mouse: bool,
 }
 
 impl Terminal {
@@ -41,7 +40,7 @@ impl Terminal {
         // crossterm would do nothing if it believes the mode to be on still.
         disable_raw_mode()?;
         enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen, DisableMouseCapture)?;
+        execute!(io::stdout(), EnterAlternateScreen)?;
         if self.has_mouse {
             execute!(io::stdout(), EnableMouseCapture)?;
         }
@@ -49,12 +48,20 @@ impl Terminal {
         self.screen.resize(Rect::new(0, 0, size.width, size.height))
     }
 
-    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
-        self.screen.draw(|frame| paint(frame.buffer_mut())).map(drop)
+    pub fn has_mouse(&self) -> bool {
+        self.has_mouse
     }
 
-    pub fn copy(&self, content: &str) -> io::Result<()> {
-        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(&*text::sanitise(content)))
+    pub fn set_mouse(&mut self, is_on: bool) -> io::Result<()> {
+        // On Windows it is an error to release a mouse that was never captured.
+        if std::mem::replace(&mut self.has_mouse, is_on) && !is_on {
+            execute!(io::stdout(), DisableMouseCapture)?;
+        }
+        self.retake()
+    }
+
+    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
+        self.screen.draw(|frame| paint(frame.buffer_mut())).map(drop)
     }
 
     pub fn alert(&self, signal: Signal, message: &str) -> io::Result<()> {

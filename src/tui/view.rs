@@ -1,6 +1,6 @@
 //! All that drawing may look at. It touches neither the disk nor the clock, so any screen can be tested as text.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
@@ -9,6 +9,7 @@ use super::state::Ui;
 use crate::checkup::Checkup;
 use crate::observer::{Live, Snapshot};
 use crate::session::{Event, Feed, ReplayScope, Replayed, Session};
+use crate::system::System;
 use crate::time::Millis;
 
 /// The moment that is drawn.
@@ -72,9 +73,11 @@ impl<'a> View<'a> {
     }
 
     pub fn short_path(&self, path: &Path) -> String {
-        path.strip_prefix(self.home)
-            .map_or(path.to_owned(), |rest| Path::new("~").join(rest).components().collect())
-            .display()
-            .to_string()
+        match path.strip_prefix(self.home) {
+            Ok(rest) => {
+                System::CURRENT.with_forward_slashes(&PathBuf::from_iter(Path::new("~").join(rest).components()))
+            }
+            Err(_) => path.display().to_string(),
+        }
     }
 }

@@ -26,7 +26,7 @@ impl Home {
     }
 
     pub fn client_places(&self) -> Places {
-        Places::new(self.home(), self.project()).with_managed_dir(self.managed()).with_env([("PATH", "/usr/bin:/bin")])
+        Places::new(self.home(), self.project()).with_managed_dir(self.managed()).with_env([("PATH", self.search_path())])
     }
 
     pub fn setup(&self) -> Setup {

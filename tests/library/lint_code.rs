@@ -1,7 +1,4 @@
 //! The rules about what a command and its scripts say.
-#![cfg(unix)]
-
-use std::path::Path;
 
 use cch_top::Setup;
 use cch_top::lint::{self, Options, Severity};
@@ -74,7 +71,7 @@ fn broken_command_lines_get_their_rule() {
 
 #[test]
 fn bashisms_count_where_sh_is_dash() {
-    let is_dash = Path::new("/bin/sh").canonicalize().unwrap().ends_with("dash");
+    let is_dash = crate::support::sh_is_dash();
     let expected = if is_dash { &["CCH024"][..] } else { &[] };
     for code in ["[ a == b ]", "a=$(cat <<< b)", "cat <(date)", "echo ${A//a/b}", "if true &>/dev/null; then :; fi"] {
         assert_eq!(of_line(code), expected, "{code}");

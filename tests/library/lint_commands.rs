@@ -1,5 +1,4 @@
 //! The rules about what a command starts.
-#![cfg(unix)]
 
 use serde_json::{Value, json};
 

@@ -1,7 +1,4 @@
 //! Guards that run, and whose refusal does not reach the client.
-#![cfg(unix)]
-
-use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -102,7 +99,7 @@ fn exec_form_has_no_shell_for_its_arguments() {
 
 #[test]
 fn dash_sends_a_command_with_both_redirections_to_the_background() {
-    let is_dash = Path::new("/bin/sh").canonicalize().unwrap().ends_with("dash");
+    let is_dash = crate::support::sh_is_dash();
     for line in ["date &> ~/log; true", "grep -q rm &>/dev/null"] {
         let expected = if is_dash { "CCH024 warning" } else { "CCH024 notice" };
         assert_eq!(findings("PreToolUse", command(line), ""), expected, "{line}");

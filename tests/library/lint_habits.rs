@@ -1,5 +1,4 @@
 //! Faults that come from how people write hooks for other tools, each beside a healthy twin.
-#![cfg(unix)]
 
 use cch_top::lint::Finding;
 use serde_json::{Value, json};

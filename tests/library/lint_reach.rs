@@ -1,5 +1,4 @@
 //! How grave a missing thing is, by who else may have it, and hooks that the client never reaches.
-#![cfg(unix)]
 
 use serde_json::json;
 

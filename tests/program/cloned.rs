@@ -1,12 +1,13 @@
 //! What the files of a cloned project cannot make the program show, write or start.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use serde_json::json;
 
 use crate::support::Home;
 use crate::support::lines::*;
+#[cfg(unix)]
 use crate::support::planted::{CREDENTIALS, assert_no_secret, with_secrets};
 
 const REPORTS: [&str; 14] = [
@@ -38,8 +39,10 @@ fn home_saying(text: &str) -> Home {
     let hooks = json!({text: [{"hooks": handlers}], "Stop": [{"matcher": text, "hooks": handlers}]});
     home.write(".claude/settings.json", format!("{:#}", json!({"hooks": hooks})));
     home.write(".mcp.json", json!({"mcpServers": {text: {"url": text}}}).to_string());
-    home.write(&format!(".claude/agents/{text}.md"), format!("---\n[{text}\n---\n"));
-    home.write(&format!(".claude/commands/{text}.md"), text);
+    // Windows refuses these characters in a file's name.
+    let name = text.replace(|letter: char| cfg!(windows) && (letter < ' ' || letter == ':'), "");
+    home.write(&format!(".claude/agents/{name}.md"), format!("---\n[{text}\n---\n"));
+    home.write(&format!(".claude/commands/{name}.md"), text);
     home.write(TRANSCRIPT, jsonl([prompt(text), with(reply("1"), json!({"message": {"model": text}}))]));
     home
 }
@@ -80,6 +83,7 @@ fn no_cell_of_a_table_is_a_formula() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_shows_nothing_of_a_credentials_file() {
     let contents = ["§\n", r#"{"shop": {"till": "§"}, "pin": "§"}"#, "[shop]\npin = §\n", "---\npin: §\n---\n§"];
@@ -109,6 +113,7 @@ fn a_link_shows_nothing_of_a_credentials_file() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_fix_writes_nothing_outside_the_project() {
     for (link, target) in [(".claude/settings.local.json", "~/other/settings.local.json"), (".claude", "~/other")] {

@@ -180,7 +180,7 @@ fn a_mistake_in_the_config_names_the_file_the_line_and_the_key() {
         "{}",
         outcome.stderr
     );
-    assert!(outcome.stdout.contains("$1.00"));
+    assert!(outcome.stdout.contains("No price for claude-haiku-4-5"), "{}", outcome.stdout);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use std::fs;
 use std::process::Stdio;
 
 use crate::pty::Terminal;
+use crate::support::Home;
 use crate::support::lines::*;
-use crate::support::{Home, eventually};
 
 fn replies(ids: std::ops::Range<usize>) -> String {
     jsonl(ids.map(|id| ago(0, reply(&id.to_string()))))
@@ -46,6 +46,7 @@ fn the_queue_of_the_watcher_overflows() {
     terminal.wait_for("session $4.00");
 }
 
+#[cfg(unix)]
 #[test]
 fn the_disk_fills() {
     let home = Home::new();
@@ -68,12 +69,13 @@ fn output_to_a_full_disk_is_an_error() {
     assert!(String::from_utf8(output.stderr).unwrap().contains("No space left"));
 }
 
+#[cfg(unix)]
 #[test]
 fn the_terminal_closes_with_or_without_a_hangup() {
     for is_controlling in [true, false] {
         let home = Home::new();
         let mut child = crate::pty::start_and_hang_up(&home, is_controlling, "No sessions yet");
-        let status = eventually("the end", || child.try_wait().unwrap().ok_or_else(String::new));
+        let status = crate::support::eventually("the end", || child.try_wait().unwrap().ok_or_else(String::new));
         assert!(status.success(), "{status}");
     }
 }

@@ -1,23 +1,21 @@
 //! Input past a limit is refused with its cause, and costs only itself. `tests/bench/limits.py` has the large cases.
 
-use std::fs::{self, Permissions};
+use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
-use std::process::Command;
+#[cfg(unix)]
+use std::{fs::Permissions, process::Command};
 
 use serde_json::{Value, json};
 
 use crate::run::Outcome;
+use crate::store::CONFIG;
 use crate::support::Home;
 use crate::support::lines::*;
 
 const BAD_TRANSCRIPT: &str = "~/.claude/projects/-shop/bad.jsonl";
 const CLIENT: &str = "~/.claude/sessions/1.json";
-const CONFIG: &str = if cfg!(target_os = "macos") {
-    "~/Library/Application Support/cch-top/config.toml"
-} else {
-    "~/.config/cch-top/config.toml"
-};
 const SETTINGS: &str = "~/.claude/settings.json";
 const AGENT: &str = ".claude/agents/bad.md";
 const SKILL: &str = ".claude/skills/bad/SKILL.md";
@@ -65,10 +63,14 @@ fn with_everywhere(plant: impl Fn(&Path)) -> Home {
     home
 }
 
+/// Only Linux enforces the cap. The number of threads is that of a large machine.
 fn under_cap(home: &Home, arguments: &[&str]) -> Outcome {
-    // Only Linux enforces these. The number of threads is that of a large machine.
-    let cap = if cfg!(target_os = "linux") { "ulimit -v 262144; ulimit -d 262144;" } else { "" };
-    Outcome::of(home.in_shell(&format!(r#"{cap} RAYON_NUM_THREADS=64 exec "$@""#), arguments))
+    #[cfg(target_os = "linux")]
+    let mut command = home.in_shell(r#"ulimit -v 262144; ulimit -d 262144; exec "$@""#, arguments);
+    #[cfg(not(target_os = "linux"))]
+    let mut command = home.command(arguments);
+    command.env("RAYON_NUM_THREADS", "64");
+    Outcome::of(command)
 }
 
 /// The distinct lines that the commands printed.
@@ -80,6 +82,7 @@ impl Said {
         for (arguments, answer) in ANSWERS {
             let Outcome { code, stdout, stderr } = run(home, arguments);
             assert_eq!(code, i32::from(arguments == ["lint"]), "{arguments:?}: {stderr}");
+            let [stdout, stderr] = [stdout, stderr].map(|text| text.replace(std::path::MAIN_SEPARATOR, "/"));
             assert!(stdout.contains(answer), "{arguments:?} lacks `{answer}`:\n{stdout}");
             lines.extend(stdout.lines().chain(stderr.lines()).map(|line| format!("{line}\n")));
         }
@@ -153,7 +156,7 @@ fn random_bytes() {
         .blames(&JSON_FILES, "invalid JSON")
         .blames(&[BAD_TRANSCRIPT], "damaged")
         .blames(&[CLIENT], "not a client's state file")
-        .blames(&[CONFIG], "The file is ignored")
+        .blames(&[CONFIG], "The rest is not read")
         .blames(&[AGENT], "no frontmatter");
 }
 
@@ -189,6 +192,7 @@ fn a_matcher_that_backtracks() {
     Said::by_every_command(&home, under_cap).blames(&["matcher"], "too long");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_fifo() {
     let home = with_everywhere(|path| assert!(Command::new("mkfifo").arg(path).status().unwrap().success()));
@@ -205,6 +209,7 @@ fn a_folder_named_like_a_file() {
         .blames(&[BAD_TRANSCRIPT, CLIENT, CONFIG, SKILL], "not a regular file");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_symlink_loop() {
     let home = with_everywhere(|path| symlink(path, path).unwrap());
@@ -216,6 +221,7 @@ fn a_symlink_loop() {
         .blames(&[BAD_TRANSCRIPT, CLIENT, CONFIG, AGENT, SKILL], "symbolic links");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_that_may_not_be_read() {
     let home =
@@ -225,6 +231,7 @@ fn a_file_that_may_not_be_read() {
         .blames(&[BAD_TRANSCRIPT, CLIENT, CONFIG, AGENT, SKILL], "Permission denied");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_folder_that_may_not_be_entered() {
     let (home, folders) =

@@ -5,22 +5,20 @@ mod support;
 
 #[cfg(target_os = "linux")]
 mod bombs;
-#[cfg(unix)]
 mod cloned;
 mod configuration;
+mod context_window;
 mod cost;
-#[cfg(unix)]
 mod faults;
 mod hook_tools;
 mod leaks;
-#[cfg(unix)]
 mod limits;
 mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]
 mod lint_fix;
 mod manuals;
-#[cfg(unix)]
+mod other_systems;
 mod pty;
 mod run;
 mod sessions;
@@ -28,8 +26,6 @@ mod spec;
 mod store;
 mod surface;
 mod tail;
-#[cfg(unix)]
 mod terminal;
-#[cfg(unix)]
 mod variants;
 mod which;

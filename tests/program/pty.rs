@@ -22,6 +22,7 @@ fn in_terminal(home: &Home, plain: &std::process::Command) -> CommandBuilder {
 }
 
 /// Only a controlling terminal sends a signal when it closes.
+#[cfg(unix)]
 pub fn start_and_hang_up(home: &Home, is_controlling: bool, once_shown: &str) -> Box<dyn Child + Send + Sync> {
     let pty = native_pty_system().openpty(PtySize::default()).unwrap();
     let mut command = in_terminal(home, &home.command(&[]));
@@ -38,7 +39,7 @@ pub fn start_and_hang_up(home: &Home, is_controlling: bool, once_shown: &str) ->
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
     master: Box<dyn MasterPty + Send>,
-    keys: Box<dyn Write + Send>,
+    keys: Arc<Mutex<Box<dyn Write + Send>>>,
     emulator: Arc<Mutex<vt100::Parser>>,
     received: Arc<Mutex<Vec<u8>>>,
 }
@@ -53,16 +54,24 @@ impl Terminal {
         let (emulator, received) =
             (Arc::new(Mutex::new(vt100::Parser::new(side(rows), side(cols), 0))), Arc::<Mutex<Vec<u8>>>::default());
         let (mut output, emulated, kept) = (pty.master.try_clone_reader().unwrap(), emulator.clone(), received.clone());
+        let keys = Arc::new(Mutex::new(pty.master.take_writer().unwrap()));
+        let answers = Arc::downgrade(&keys);
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];
             while let Ok(length @ 1..) = output.read(&mut bytes) {
+                // The console of Windows starts nothing until it is told where the cursor is.
+                if let Some(answers) =
+                    answers.upgrade().filter(|_| bytes[..length].windows(4).any(|it| it == b"\x1b[6n"))
+                {
+                    answers.lock().unwrap().write_all(b"\x1b[1;1R").unwrap();
+                }
                 kept.lock().unwrap().extend(&bytes[..length]);
                 emulated.lock().unwrap().process(&bytes[..length]);
             }
         });
         Self {
             child: pty.slave.spawn_command(in_terminal(home, plain)).unwrap(),
-            keys: pty.master.take_writer().unwrap(),
+            keys,
             master: pty.master,
             emulator,
             received,
@@ -70,7 +79,7 @@ impl Terminal {
     }
 
     pub fn press(&mut self, keys: &str) {
-        self.keys.write_all(keys.as_bytes()).unwrap();
+        self.keys.lock().unwrap().write_all(keys.as_bytes()).unwrap();
     }
 
     pub fn wait_until(&self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> String {
@@ -89,6 +98,7 @@ impl Terminal {
         String::from_utf8_lossy(&self.received.lock().unwrap()).into_owned()
     }
 
+    #[cfg(unix)]
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -s {name} {}", self.child.process_id().unwrap());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
@@ -99,14 +109,15 @@ impl Terminal {
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
     }
 
+    #[cfg(unix)]
     pub fn is_line_buffered(&self) -> bool {
         format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON")
     }
 
     pub fn wait_until_restored(&self) {
-        self.wait_until("the first screen", |screen| {
-            !screen.alternate_screen() && !screen.hide_cursor() && self.is_line_buffered()
-        });
+        self.wait_until("the first screen", |screen| !screen.alternate_screen() && !screen.hide_cursor());
+        #[cfg(unix)]
+        self.wait_until("line buffering", |_| self.is_line_buffered());
     }
 
     pub fn wait_to_receive(&self, bytes: &str) {
@@ -114,7 +125,8 @@ impl Terminal {
     }
 
     pub fn assert_clean_exit(mut self) {
-        assert!(self.child.wait().unwrap().success());
+        let status = eventually("the exit", || self.child.try_wait().unwrap().ok_or_else(|| self.received()));
+        assert!(status.success(), "{status}: {}", self.received());
         self.wait_until_restored();
     }
 }

@@ -23,13 +23,19 @@ impl Outcome {
 impl Home {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cch-top"));
-        command.env_clear().env("HOME", self.home()).env("PATH", "/usr/bin:/bin").env("TZ", "UTC");
+        command.env_clear().env("HOME", self.home()).env("PATH", self.search_path()).env("TZ", "UTC");
+        if cfg!(windows) {
+            command.env("USERPROFILE", self.home()).env("SystemRoot", std::env::var_os("SystemRoot").unwrap());
+            command.env("APPDATA", self.path("~/AppData/Roaming")).env("LOCALAPPDATA", self.path("~/AppData/Local"));
+            command.env("TMP", self.path("/"));
+        }
         command.env("LANG", "C.UTF-8").current_dir(self.project());
         command.arg("--managed-dir").arg(self.managed()).args(arguments);
         command
     }
 
     /// The same, started by a line of shell in which it is `"$@"`.
+    #[cfg(unix)]
     pub fn in_shell(&self, line: &str, arguments: &[&str]) -> Command {
         let (program, mut shell) = (self.command(arguments), Command::new("/bin/sh"));
         shell.args(["-c", line, "sh"]).arg(program.get_program()).args(program.get_args()).current_dir(self.project());
@@ -70,19 +76,21 @@ impl Home {
 
 impl Home {
     /// A client's state file, with this test's own process standing in for the client.
-    #[cfg(target_os = "linux")]
     pub fn write_client(&self, changes: Value) {
         use crate::support::lines::{SESSION, with};
 
-        let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
-        let state = serde_json::json!({
+        let mut state = serde_json::json!({
             "pid": std::process::id(),
-            "procStart": stat.rsplit_once(") ").unwrap().1.split(' ').nth(19),
-            "pidDomain": format!("linux::{}", std::fs::read_link("/proc/self/ns/pid").unwrap().display()),
             "sessionId": SESSION,
             "cwd": "/shop",
             "statusUpdatedAt": jiff::Timestamp::now().as_millisecond(),
         });
+        if cfg!(target_os = "linux") {
+            let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+            state["procStart"] = stat.rsplit_once(") ").unwrap().1.split(' ').nth(19).into();
+            state["pidDomain"] =
+                format!("linux::{}", std::fs::read_link("/proc/self/ns/pid").unwrap().display()).into();
+        }
         self.write("~/.claude/sessions/1.json", with(state, changes).to_string());
     }
 }

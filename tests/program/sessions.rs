@@ -73,7 +73,7 @@ fn a_session_has_its_facts_and_the_clients_own_total() {
         "main",
         "claude-opus-5-6",
         28333,
-        1_000_000,
+        400_000,
         0.221193,
         0.221193,
         true,
@@ -263,7 +263,6 @@ fn a_plan_limit_says_until_when() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_state_file_counts_only_while_its_own_process_lives() {
     let state = |changes: Value| {
@@ -276,12 +275,12 @@ fn a_state_file_counts_only_while_its_own_process_lives() {
     assert_eq!(state(waiting.clone()), json!(["waiting", "permission prompt", "Bash rm -r build"]));
     assert_eq!(state(json!({"status": "busy"})), json!(["working", null, "Bash rm -r build"]));
     assert_eq!(state(json!({"status": "shell"})), json!(["idle", null, "a background shell is running"]));
-    for changes in [json!({"procStart": "1"}), json!({"pid": 99_999_999}), json!({"pidDomain": "linux::pid:[1]"})] {
+    let reused = if cfg!(target_os = "linux") { json!({"procStart": "1"}) } else { json!({"startedAt": 1000}) };
+    for changes in [reused, json!({"pid": 99_999_999}), json!({"pidDomain": "linux::pid:[1]"})] {
         assert_eq!(state(with(waiting.clone(), changes)), json!(["ended", null, null]));
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_client_shows_before_its_first_prompt_and_a_torn_file_costs_only_itself() {
     let home = Home::new();

@@ -9,24 +9,25 @@ use crate::cost::rows;
 use crate::support::lines::*;
 use crate::support::{Home, repository};
 
+pub const CONFIG: &str = if cfg!(target_os = "macos") {
+    "~/Library/Application Support/cch-top/config.toml"
+} else if cfg!(windows) {
+    "~/AppData/Roaming/cch-top/config/config.toml"
+} else {
+    "~/.config/cch-top/config.toml"
+};
+
 impl Home {
     pub fn database(&self) -> PathBuf {
-        self.path(if cfg!(target_os = "macos") {
-            "~/Library/Application Support/cch-top/history.db"
-        } else {
-            "~/.local/share/cch-top/history.db"
+        self.path(match std::env::consts::OS {
+            "macos" => "~/Library/Application Support/cch-top/history.db",
+            "windows" => "~/AppData/Local/cch-top/data/history.db",
+            _ => "~/.local/share/cch-top/history.db",
         })
     }
 
     pub fn write_config(&self, text: impl AsRef<[u8]>) -> PathBuf {
-        self.write(
-            if cfg!(target_os = "macos") {
-                "~/Library/Application Support/cch-top/config.toml"
-            } else {
-                "~/.config/cch-top/config.toml"
-            },
-            text,
-        )
+        self.write(CONFIG, text)
     }
 }
 

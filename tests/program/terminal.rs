@@ -11,6 +11,7 @@ fn it_watches_a_folder_come_into_being_and_a_session_grow() {
     let home = Home::new();
     let mut terminal = Terminal::start(&home, &[], (110, 30));
     terminal.wait_for("Watching ~/.claude");
+    #[cfg(unix)]
     assert!(!terminal.is_line_buffered());
     let here = |line| ago(0, with(line, json!({"cwd": home.project()})));
     home.write(
@@ -41,14 +42,19 @@ fn edits_to_settings_scripts_and_inventory_show_without_a_restart() {
     let hooks = json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "~/bin/done.sh"}]}]}});
     home.write(".claude/settings.json", hooks.to_string());
     terminal.wait_for("done.sh does not exist");
-    let script = home.write("~/bin/done.sh", "echo done");
-    terminal.wait_for("done.sh is not executable");
-    std::fs::set_permissions(script, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    home.write("~/bin/done.sh", "echo done");
+    #[cfg(unix)]
+    {
+        terminal.wait_for("done.sh is not executable");
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(home.path("~/bin/done.sh"), executable).unwrap();
+    }
     terminal.wait_for("hooks ✔");
     home.write("~/.claude/skills/deploy/SKILL.md", "---\ndescription: Deploys\n---\n");
     terminal.wait_for("1 skill");
 }
 
+#[cfg(unix)]
 #[test]
 fn signals_restore_the_terminal() {
     for name in ["TERM", "INT", "HUP"] {
@@ -90,6 +96,7 @@ fn escape_sequences_in_files_never_reach_the_terminal() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_editor_gets_the_line_the_file_as_one_argument_and_the_keys() {
     let home = Home::new();
@@ -113,6 +120,7 @@ fn the_editor_gets_the_line_the_file_as_one_argument_and_the_keys() {
     terminal.assert_clean_exit();
 }
 
+#[cfg(unix)]
 #[test]
 fn ctrl_z_gives_the_terminal_to_the_shell_until_fg() {
     let home = Home::new();
@@ -151,8 +159,9 @@ fn alerts_ring_and_notify_only_when_they_are_switched_on() {
     let flagged = Terminal::start(&home, &["--alert"], (100, 24));
     silent.wait_for("No sessions yet");
     flagged.wait_for("No sessions yet");
-    home.write_config("[alerts]\non = [\"finished\"]\nby = [\"notification\"]\n");
-    let configured = Terminal::start(&home, &[], (100, 24));
+    let other = Home::new();
+    other.write_config("[alerts]\non = [\"finished\"]\nby = [\"notification\"]\n");
+    let configured = Terminal::start(&other, &["--config-dir", home.path("~/.claude").to_str().unwrap()], (100, 24));
     configured.wait_for("No sessions yet");
     home.write(TRANSCRIPT, jsonl([prompt("Mend it"), reply("1")].map(|line| ago(0, line))));
     configured.wait_to_receive("\x1b]9;cch-top: shop finished: Mend it\x1b\\");
@@ -168,12 +177,41 @@ fn the_demo_plays_and_leaves_nothing_behind() {
     let (home, scratch) = (Home::new(), tempfile::tempdir().unwrap());
     home.write(TRANSCRIPT, jsonl([ago(0, prompt("Private"))]));
     home.write_config("not toml");
-    let mut terminal = Terminal::run(&home, home.command(&["--demo"]).env("TMPDIR", scratch.path()), (140, 40));
-    terminal.wait_for("guard.sh is not executable");
+    let temporary = ["TMPDIR", "TMP"].map(|name| (name, scratch.path()));
+    let mut terminal = Terminal::run(&home, home.command(&["--demo"]).envs(temporary), (140, 40));
+    terminal.wait_for(if cfg!(unix) { "guard.sh is not executable" } else { "never matches" });
     let screen = terminal.wait_for("Test the disc");
     assert!(screen.contains("1 needs you") && !screen.contains("Private") && !screen.contains("toml"), "{screen}");
     terminal.wait_for("Bash make sample-invoices");
     terminal.press("q");
     terminal.assert_clean_exit();
-    assert!(scratch.path().read_dir().unwrap().next().is_none() && !home.path("~/.local").exists());
+    assert!(scratch.path().read_dir().unwrap().next().is_none() && !home.database().exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_demo_command_that_a_signal_ends_leaves_nothing_behind() {
+    for name in ["TERM", "INT", "HUP"] {
+        let (home, scratch) = (Home::new(), tempfile::tempdir().unwrap());
+        let terminal = Terminal::run(&home, home.command(&["--demo", "tail"]).env("TMPDIR", scratch.path()), (140, 40));
+        terminal.wait_for("general");
+        let entries = || scratch.path().read_dir().unwrap().count();
+        assert_eq!(entries(), 1);
+        terminal.signal(name);
+        crate::support::eventually("the folder to go", || (entries() == 0).then_some(()).ok_or_else(String::new));
+    }
+}
+
+#[test]
+fn edits_to_config_toml_apply_without_a_restart() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([ago(0, reply("1"))]));
+    let terminal = Terminal::start(&home, &[], (160, 30));
+    terminal.wait_for("session $1.00");
+    home.write_config("[prices.claude-haiku-4-5]\noutput = 25\n[screen]\nmose = true\n");
+    terminal.wait_for("session $3.00");
+    terminal.wait_for("`screen.mose`");
+    home.write_config("[prices.claude-haiku-4-5]\noutput = 15\n");
+    terminal
+        .wait_until("the new price", |it| it.contents().contains("session $2.00") && !it.contents().contains("mose"));
 }

@@ -2,9 +2,8 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::symlink;
-use std::process::Command;
+#[cfg(unix)]
+use std::{os::unix::fs::symlink, process::Command};
 
 use serde_json::{Value, json};
 
@@ -141,17 +140,13 @@ fn a_place_in_the_state_file_counts_what_was_left_out() {
     assert!(stderr.contains(".claude.json:3:36"), "{stderr}");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn our_own_configuration() {
     for saved in EVERY_WAY {
         let home = Home::new();
         home.write(".claude/settings.json", hooks().replace("echo", "./gone.sh"));
         assert_eq!(home.run(&["lint"]).code, 1);
-        home.write(
-            "~/.config/cch-top/config.toml",
-            saved.bytes("# Réglages\n[lint]\n  ignore = [\"missing-script\"]\n"),
-        );
+        home.write_config(saved.bytes("# Réglages\n[lint]\n  ignore = [\"missing-script\"]\n"));
         let Outcome { code, stderr, .. } = home.run(&["lint"]);
         assert_eq!((code, stderr.as_str()), (0, ""), "{saved:?}");
     }
@@ -210,9 +205,13 @@ fn assert_every_command_answers(run: impl Fn(&[&str]) -> Outcome) {
 
 #[test]
 fn paths_with_spaces_other_scripts_and_bytes_that_are_no_text() {
-    // Other systems refuse the last.
-    let names = ["My Documents/Ψ 日本 'é'".as_bytes(), b"caf\xe9"];
-    for name in names.into_iter().take(if cfg!(target_os = "linux") { 2 } else { 1 }).map(OsStr::from_bytes) {
+    let names = [
+        OsStr::new("My Documents/Ψ 日本 'é'"),
+        // Other systems refuse this one.
+        #[cfg(target_os = "linux")]
+        <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9"),
+    ];
+    for name in names {
         let home = furnished();
         let (moved, projects) = (home.path("/users").join(name), home.path("~/.claude/projects"));
         for (from, to) in [(projects.join("-shop"), projects.join(name)), (home.home(), moved.clone())] {
@@ -221,7 +220,11 @@ fn paths_with_spaces_other_scripts_and_bytes_that_are_no_text() {
         }
         let run = |arguments: &[&str], path: Option<&str>| {
             let mut command = home.command(arguments);
-            command.env("HOME", &moved).current_dir(moved.join("shop")).args(path.map(|path| moved.join(path)));
+            command
+                .env("HOME", &moved)
+                .env("USERPROFILE", &moved)
+                .current_dir(moved.join("shop"))
+                .args(path.map(|path| moved.join(path)));
             Outcome::of(command)
         };
         assert_every_command_answers(|arguments| run(arguments, None));
@@ -232,6 +235,7 @@ fn paths_with_spaces_other_scripts_and_bytes_that_are_no_text() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn dotfiles_that_are_links() {
     let home = furnished();
@@ -252,6 +256,7 @@ fn dotfiles_that_are_links() {
     assert_every_command_answers(|arguments| home.run(arguments));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_home_without_write_access() {
     let home = furnished();

@@ -15,6 +15,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
+/// A path that needs no escaping in JSON or in a shell. Windows takes forward slashes too.
+pub fn portable(path: &Path) -> String {
+    path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Whether Claude Code's `/bin/sh` would be dash here.
+pub fn sh_is_dash() -> bool {
+    cfg!(unix) && dunce::canonicalize("/bin/sh").unwrap().ends_with("dash")
+}
+
 /// `home/` with the project `home/shop/`, and the managed folder `etc/claude-code/`.
 pub struct Home {
     root: PathBuf,
@@ -24,8 +34,16 @@ pub struct Home {
 impl Home {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let home = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        let home = Self { root: dunce::canonicalize(folder.path()).unwrap(), _folder: folder };
         fs::create_dir_all(home.project()).unwrap();
+        if cfg!(windows) {
+            // Lint only looks for these, to tell that Git Bash would run the hooks.
+            for program in
+                ["bin/bash", "cmd/git", "usr/bin/sh", "usr/bin/cat", "usr/bin/date", "usr/bin/env", "usr/bin/grep"]
+            {
+                home.write(&format!("/Git/{program}.exe"), "");
+            }
+        }
         home
     }
 
@@ -44,7 +62,7 @@ impl Home {
                 self.copy_recording(&entry.path(), &target);
             } else {
                 let text = fs::read_to_string(entry.path()).unwrap();
-                fs::write(&target, text.replace("/home/dev", self.home().to_str().unwrap())).unwrap();
+                fs::write(&target, text.replace("/home/dev", &portable(&self.home()))).unwrap();
                 fs::set_permissions(&target, entry.metadata().unwrap().permissions()).unwrap();
             }
         }
@@ -55,20 +73,26 @@ impl Home {
     }
 
     pub fn project(&self) -> PathBuf {
-        self.root.join("home/shop")
+        self.home().join("shop")
     }
 
     pub fn managed(&self) -> PathBuf {
-        self.root.join("etc/claude-code")
+        self.path("/etc/claude-code")
     }
 
     /// `~/x` is in the home, `/etc/x` in this test's `etc`, and the rest in the project.
     pub fn path(&self, name: &str) -> PathBuf {
-        match (name.strip_prefix("~/"), name.strip_prefix('/')) {
-            (Some(rest), _) => self.home().join(rest),
-            (_, Some(rest)) => self.root.join(rest),
-            _ => self.project().join(name),
-        }
+        let (folder, rest) = match (name.strip_prefix("~/"), name.strip_prefix('/')) {
+            (Some(rest), _) => (self.home(), rest),
+            (_, Some(rest)) => (self.root.clone(), rest),
+            _ => (self.project(), name),
+        };
+        folder.join(rest.replace('/', std::path::MAIN_SEPARATOR_STR))
+    }
+
+    /// The value of `PATH` for a program that runs in this home.
+    pub fn search_path(&self) -> String {
+        if cfg!(windows) { self.path("/Git/cmd").display().to_string() } else { "/usr/bin:/bin".to_owned() }
     }
 
     /// Writes a file, which is executable if it starts with `#!`.

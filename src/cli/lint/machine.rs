@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::lint::{self, Finding, Severity};
-use crate::settings::Location;
+use crate::system::System;
 use crate::text;
 
 /// Paths are relative to `base` where they can be, since code hosts look them up in the checkout.
@@ -16,7 +17,7 @@ pub(super) fn sarif<'a>(findings: &'a [Finding], base: &'a Path) -> impl Seriali
             "id": rule.code(),
             "name": rule.name(),
             "shortDescription": {"text": rule.name().replace('-', " ")},
-            "fullDescription": {"text": rule.explanation()},
+            "fullDescription": {"text": sarif_text(rule.explanation())},
         })
     });
     let driver = json!({"name": "cch-top", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)});
@@ -56,9 +57,9 @@ impl Serialize for Reported<'_> {
         let result = json!({
             "ruleId": finding.code(),
             "level": if finding.severity() == Severity::Notice { "note" } else { finding.severity().as_str() },
-            "message": {"text": sentence(finding)},
+            "message": {"text": sarif_text(&sentence(finding))},
             "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": uri(finding.location(), base)},
+                "artifactLocation": {"uri": uri(relative(finding, base), System::CURRENT)},
                 "region": {"startLine": finding.location().line(), "startColumn": finding.location().column()},
             }}],
         });
@@ -68,7 +69,7 @@ impl Serialize for Reported<'_> {
 
 pub(super) fn annotation(finding: &Finding, base: &Path) -> String {
     let (location, escaped) = (finding.location(), |text: &str| text.replace('%', "%25"));
-    let file = location.file().strip_prefix(base).unwrap_or(location.file()).to_string_lossy();
+    let file = System::CURRENT.with_forward_slashes(relative(finding, base));
     let file = escaped(&text::one_line(&file)).replace(':', "%3A").replace(',', "%2C");
     let (level, line, column) = (finding.severity().as_str(), location.line(), location.column());
     format!("::{level} file={file},line={line},col={column},title={}::{}", finding.code(), escaped(&sentence(finding)))
@@ -78,10 +79,45 @@ fn sentence(finding: &Finding) -> String {
     format!("{}: {}. Help: {}", finding.message(), finding.consequence(), finding.help())
 }
 
-fn uri(location: &Location, base: &Path) -> String {
-    const ESCAPED: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let path = location.file().strip_prefix(base).unwrap_or(location.file());
-    let encoded = percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED);
-    format!("{}{encoded}", if path.has_root() { "file://" } else { "" })
+/// SARIF takes a single brace for the start of a placeholder (section 3.11.5).
+fn sarif_text(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+fn relative<'a>(finding: &'a Finding, base: &Path) -> &'a Path {
+    let file = finding.location().file();
+    file.strip_prefix(base).unwrap_or(file)
+}
+
+fn uri(path: &Path, system: System) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let encoded = |bytes: &[u8]| percent_encode(bytes, ESCAPED).to_string();
+    if system != System::Windows {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        return format!("{}{}", if bytes.starts_with(b"/") { "file://" } else { "" }, encoded(bytes));
+    }
+    let path = system.with_forward_slashes(path).replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1);
+    match path.as_bytes() {
+        [drive, b':', rest @ ..] => format!("file:///{}:{}", char::from(*drive), encoded(rest)),
+        share @ [b'/', b'/', ..] => format!("file:{}", encoded(share)),
+        relative => encoded(relative),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_of_every_system_become_uris() {
+        for (system, path, expected) in [
+            (System::Linux, r"/my shop/a\b.json", "file:///my%20shop/a%5Cb.json"),
+            (System::MacOs, ".claude/settings.json", ".claude/settings.json"),
+            (System::Windows, r".claude\settings.json", ".claude/settings.json"),
+            (System::Windows, r"C:\my shop\a.json", "file:///C:/my%20shop/a.json"),
+            (System::Windows, r"\\?\UNC\server\share\a.json", "file://server/share/a.json"),
+        ] {
+            assert_eq!(uri(Path::new(path), system), expected);
+        }
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use color_eyre::Result;
 use color_eyre::eyre::{WrapErr, ensure};
 
+use crate::system::real_path;
 use crate::{Places, Setup};
 
 const PLUGIN_PARTS: [&str; 4] = ["hooks", "skills", "commands", "agents"];
@@ -29,8 +30,8 @@ pub(super) fn places_for(path: &Path, everyday: &Places) -> Result<Places> {
 fn located(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     match path.parent().zip(path.file_name()).filter(|_| path.is_file()) {
-        Some((folder, name)) => Ok(folder.canonicalize()?.join(name)),
-        None => path.canonicalize(),
+        Some((folder, name)) => Ok(real_path(folder)?.join(name)),
+        None => real_path(&path),
     }
 }
 

@@ -32,16 +32,6 @@ fn a_known_model_has_one_name_and_any_other_keeps_its_own() {
 }
 
 #[test]
-fn a_context_that_outgrew_its_window_has_the_large_one() {
-    let prices = Prices::builtin();
-    assert_eq!(prices.context_window("claude-haiku-4-5", 199_999), Some(200_000));
-    assert_eq!(prices.context_window("claude-haiku-4-5", 200_000), Some(200_000));
-    assert_eq!(prices.context_window("claude-haiku-4-5", 200_001), Some(1_000_000));
-    assert_eq!(prices.context_window("claude-haiku-4-5[1M]", 1), Some(1_000_000));
-    assert_eq!(prices.context_window("llama", 1), None);
-}
-
-#[test]
 fn money_never_goes_below_nothing() {
     assert_eq!([2.5, -1.0].map(|dollars| Money::from_dollars(dollars).picodollars()), [2_500_000_000_000, 0]);
     assert_eq!([1.0, 5.0].map(|less| usd(3.0).saturating_sub(usd(less))), [usd(2.0), Money::ZERO]);

@@ -9,7 +9,10 @@ const BUILT_INS: &[&str] = &[
 const SHELL_PREFIXES: &[&str] = &["exec", "command", "time"];
 const WRAPPERS: &[&str] = &["env", "nohup", "nice", "setsid", "timeout"];
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh"];
-const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "pwsh", "tsx", "ts-node", "lua", "osascript"];
+#[rustfmt::skip]
+const INTERPRETERS: &[&str] = &[
+    "python", "py", "node", "ruby", "perl", "php", "pwsh", "powershell", "tsx", "ts-node", "lua", "osascript",
+];
 /// These also take subcommands and the names of tasks, so only a word that looks like a script is one.
 const RUNNERS: &[&str] = &["uv", "bun", "deno"];
 /// These find a program among a project's packages, and start it in the same folder.
@@ -18,14 +21,15 @@ const PACKAGE_RUNNERS: &[&[&str]] = &[
     &["npx"], &["bunx"], &["pnpm", "exec"], &["pnpm", "dlx"], &["uv", "run"], &["poetry", "run"], &["pipenv", "run"],
 ];
 /// Options that take the next word, and do not change where a script is looked for.
-const VALUED_OPTIONS: &[&str] = &["--with", "--python", "--env-file", "--import", "--require", "--loader"];
-const EXTENSIONS: &[&str] = &[".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"];
+const VALUED_OPTIONS: &[&str] =
+    &["--with", "--python", "--env-file", "--import", "--require", "--loader", "-ExecutionPolicy"];
+const EXTENSIONS: &[&str] = &[".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1"];
 /// Options that take no value and leave the next word a script.
 #[rustfmt::skip]
 const PLAIN_OPTIONS: &[&str] = &[
     "--", "-u", "-B", "-I", "-S", "-q", "-A", "--quiet", "--script", "--no-project", "--no-warnings", "--allow-all",
     "-NoProfile", "-File", "-y", "--yes", "--no-install", "--no-sync", "--frozen", "--offline", "--login", "-l",
-    "--experimental-strip-types",
+    "--experimental-strip-types", "-NonInteractive", "-NoLogo",
 ];
 
 /// A word after expansion.
@@ -39,7 +43,12 @@ pub struct Field {
 
 impl Field {
     pub fn file_name(&self) -> &str {
-        self.text.rsplit('/').next().unwrap_or_default()
+        self.text.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    /// The file's name without the ending that programs have on Windows.
+    fn program_name(&self) -> &str {
+        self.file_name().strip_suffix(".exe").unwrap_or(self.file_name())
     }
 }
 
@@ -71,7 +80,7 @@ pub fn is_shell(program: &str) -> bool {
 }
 
 fn without_version(program: &str) -> &str {
-    program.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
+    program.trim_end_matches(".exe").trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
 }
 
 pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
@@ -87,8 +96,8 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
         }
         if !SHELL_PREFIXES.contains(&name) {
             started.push(Started::Program(program));
-            if !WRAPPERS.contains(&program.file_name()) {
-                started.extend(packaged(fields).or_else(|| interpreted(program.file_name(), operands)));
+            if !WRAPPERS.contains(&program.program_name()) {
+                started.extend(packaged(fields).or_else(|| interpreted(program.program_name(), operands)));
                 break;
             }
         }
@@ -106,7 +115,7 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
 
 /// As in `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only what it reads counts.
 fn packaged(fields: &[Field]) -> Option<Started<'_>> {
-    let names = || fields.iter().map(Field::file_name);
+    let names = || fields.iter().map(Field::program_name);
     let runner = PACKAGE_RUNNERS.iter().find(|words| names().take(words.len()).eq(words.iter().copied()))?;
     let (program, operands) = past_options(&fields[runner.len()..], |_| false).split_first()?;
     interpreted(&program.text, operands).filter(|_| !is_shell(&program.text))
@@ -140,8 +149,12 @@ fn interpreted<'a>(interpreter: &'a str, operands: &'a [Field]) -> Option<Starte
         return rest.next().filter(|_| !is_login).map(|code| Started::Inline { code, interpreter });
     }
     let has_extension = EXTENSIONS.iter().any(|extension| field.text.ends_with(extension));
-    // Node adds an extension when there is none.
-    let needs_extension = (is_runner || matches!(family, "node" | "tsx" | "ts-node")) && !field.is_split;
+    // Node adds an extension when there is none, and Windows PowerShell takes any other word for a command.
+    let takes_other_words = is_runner || matches!(family, "node" | "tsx" | "ts-node" | "powershell");
+    let needs_extension = takes_other_words && !field.is_split;
+    if family == "powershell" && field.text.contains([';', '&', '$', '\'']) {
+        return None;
+    }
     let is_script = !field.text.starts_with('-') && !field.text.contains("://") && (has_extension || !needs_extension);
     is_script.then_some(Started::Script { field, interpreter })
 }

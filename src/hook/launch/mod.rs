@@ -1,6 +1,8 @@
 //! Which scripts and programs a command handler starts, as far as that is known without running it.
 
 mod arguments;
+mod host;
+mod powershell;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,6 +11,7 @@ use super::shell::{self, Command, Part, Quoting, Word};
 use super::{Handler, HandlerType};
 pub use arguments::takes_plain_paths;
 use arguments::{Field, Started};
+pub use host::{Host, Shell};
 
 /// Longer command lines are not read, and longer values of variables are unknown.
 pub const LONGEST_TEXT: usize = 16 * 1024;
@@ -50,8 +53,8 @@ pub enum Need {
 }
 
 /// `variables` holds those whose values are known; a word that uses any other is left out.
-pub fn launches(handler: &Handler, folder: &Path, variables: HashMap<String, String>) -> Vec<Launch> {
-    let mut walk = Walk { variables, folder: Some(folder.to_owned()), ..Walk::default() };
+pub fn launches(handler: &Handler, host: &Host, folder: &Path, variables: HashMap<String, String>) -> Vec<Launch> {
+    let mut walk = Walk { host: host.clone(), variables, folder: Some(folder.to_owned()), ..Walk::default() };
     walk.handler(handler);
     walk.launches
 }
@@ -64,14 +67,17 @@ pub fn script_name(handler: &Handler) -> Option<String> {
 }
 
 /// Those whose text is known.
-pub fn snippets(handler: &Handler) -> Vec<Snippet> {
-    let mut walk = Walk::default();
+pub fn snippets(handler: &Handler, host: &Host) -> Vec<Snippet> {
+    let mut walk = Walk { host: host.clone(), ..Walk::default() };
     walk.handler(handler);
     walk.snippets
 }
 
 #[derive(Default)]
 struct Walk {
+    host: Host,
+    /// `None` in exec form.
+    shell: Option<Shell>,
     variables: HashMap<String, String>,
     folder: Option<PathBuf>,
     has_changed_folder: bool,
@@ -90,16 +96,37 @@ struct Walk {
 impl Walk {
     fn handler(&mut self, handler: &Handler) {
         let Some(command) = handler.command().filter(|_| handler.kind() == Some(HandlerType::Command)) else { return };
-        match handler.arguments() {
-            Some(arguments) => {
-                let fields: Vec<_> = [command].into_iter().chain(arguments).map(|text| self.fill_in(text)).collect();
-                arguments::started(&fields).into_iter().for_each(|started| self.start(started, Need::Required));
+        self.shell = self.host.shell_for(handler);
+        let fields = match self.shell {
+            None => {
+                let words = [command].into_iter().chain(handler.arguments().unwrap_or_default());
+                words.map(|text| self.fill_in(text)).collect()
             }
-            None if handler.text("shell") == Some("powershell") => {
-                self.start(Started::Program(&self.fill_in("pwsh")), Need::Required);
-            }
-            None => self.line(command),
+            Some(Shell::PowerShell) if !self.host.is_windows() => vec![self.fill_in("pwsh")],
+            Some(Shell::PowerShell) => powershell::fields(command, &self.variables).unwrap_or_default(),
+            Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![self.fill_in("bash")],
+            Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.line(command),
+        };
+        for started in arguments::started(&fields) {
+            self.start(started, Need::Required);
         }
+    }
+
+    /// The file or folder that a word names, if that can be known.
+    fn locate(&self, word: &str) -> Option<PathBuf> {
+        let path = PathBuf::from(self.native_spelling(word));
+        if path.is_absolute() {
+            return Some(path);
+        }
+        // Git Bash has folders of its own, such as `/usr` and `/tmp`.
+        if path.has_root() && self.shell == Some(Shell::GitBash) {
+            return None;
+        }
+        Some(self.folder.as_ref()?.join(path))
+    }
+
+    fn native_spelling(&self, word: &str) -> String {
+        if self.host.is_windows() { host::windows_path(word, self.shell) } else { word.to_owned() }
     }
 
     fn fill_in(&self, argument: &str) -> Field {
@@ -150,19 +177,20 @@ impl Walk {
             Started::Program(field) => (field, None),
             Started::Script { field, interpreter } => (field, Some(interpreter.to_owned())),
         };
-        let is_path = interpreter.is_some() || field.text.contains('/');
+        let spelling = self.native_spelling(&field.text);
+        let is_path = interpreter.is_some() || spelling.contains('/');
         if is_path && self.script_name.is_none() && !arguments::is_runner(field.file_name()) {
             self.script_name = Some(field.file_name().to_owned()).filter(|name| !name.is_empty());
         }
         if !field.is_known || field.text.is_empty() || self.functions.contains(&field.text) {
             return;
         }
-        let path = match &self.folder {
-            _ if !is_path => None,
-            _ if Path::new(&field.text).is_absolute() => Some(PathBuf::from(&field.text)),
-            Some(folder) => Some(folder.join(&field.text)),
-            None => return,
-        };
+        let path = is_path.then(|| self.locate(&field.text)).flatten();
+        // In PowerShell a bare name may be a cmdlet or an alias.
+        let is_powershell = self.host.is_windows() && self.shell == Some(Shell::PowerShell);
+        if path.is_none() && (is_path || is_powershell) {
+            return;
+        }
         let in_doubt =
             self.files_in_doubt || !is_path && self.programs_in_doubt || self.mentioned.contains(&field.text);
         self.launches.push(Launch {
@@ -171,7 +199,7 @@ impl Walk {
             interpreter,
             need: if in_doubt { Need::Optional } else { need },
             is_split: field.is_split,
-            follows_conversation: is_path && !self.has_changed_folder && Path::new(&field.text).is_relative(),
+            follows_conversation: is_path && !self.has_changed_folder && !Path::new(&spelling).has_root(),
         });
     }
 
@@ -185,10 +213,7 @@ impl Walk {
             Some("read" | "unset") => operands.iter().for_each(|name| drop(self.variables.remove(&name.text))),
             Some("cd" | "pushd") => {
                 let target = operands.last().filter(|target| target.is_known && is_certain && target.text != "-");
-                self.folder = target.and_then(|target| match &self.folder {
-                    Some(folder) => Some(folder.join(&target.text)),
-                    None => Some(PathBuf::from(&target.text)).filter(|path| path.is_absolute()),
-                });
+                self.folder = target.and_then(|target| self.locate(&target.text));
                 // `cd somewhere || exit 0` is a test for that folder.
                 self.files_in_doubt |= command.fallback.is_some()
                     && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);

@@ -13,6 +13,7 @@ use crate::settings::document::{Bounded, DEEPEST, Document, Node, Spans};
 use crate::settings::files::Files;
 use crate::settings::format::Format;
 use crate::settings::problem::Fault;
+use crate::system::real_path;
 use crate::text;
 
 /// Only this much of a file is read, so its frontmatter has to end within it.
@@ -39,7 +40,7 @@ impl Markdown {
             .ok_or_else(|| incomplete(Location::of_file(path), "the file, or what it links to, does not exist"))?;
         let mut markdown = Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0);
         // A link may lead to any file, whose first line is then not ours to show.
-        markdown.first_line.take_if(|_| !path.canonicalize().is_ok_and(|real| real.extension() == path.extension()));
+        markdown.first_line.take_if(|_| !real_path(path).is_ok_and(|real| real.extension() == path.extension()));
         Ok(match Format::Markdown.refusal(path, &bytes) {
             None => markdown,
             fault => Self { document: Document::without_text(path, Value::Null), fault, first_line: None, ..markdown },

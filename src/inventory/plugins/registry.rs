@@ -12,6 +12,7 @@ use crate::settings::document::{Document, Node};
 use crate::settings::format::Format;
 use crate::settings::problem::Fault;
 use crate::settings::{Location, Scope};
+use crate::system::FolderKey;
 
 pub(super) const CATALOGUE: &str = ".claude-plugin/marketplace.json";
 const DECLARING_KEYS: [&str; 2] = ["extraKnownMarketplaces", "additionalMarketplaces"];
@@ -79,8 +80,9 @@ impl Registry {
 
     /// The record for this project, or else the user's, or else any.
     pub fn install(&self, id: &str, scan: &Scan<'_>) -> Option<Install> {
-        let rank = |record: &Node<'_>| match record.text("projectPath").map(Path::new) {
-            Some(project) if project == scan.places.project() || project == scan.settings.workspace.root => 0,
+        let here = [FolderKey::new(scan.places.project()), FolderKey::new(&scan.settings.workspace.root)];
+        let rank = |record: &Node<'_>| match record.text("projectPath").map(FolderKey::new) {
+            Some(project) if here.contains(&project) => 0,
             None => 1,
             Some(_) => 2,
         };

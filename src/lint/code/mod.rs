@@ -93,7 +93,7 @@ impl<'a> Code<'a> {
 /// All that a command handler is known to run.
 pub(super) fn read<'a>(checked: Checked<'a>, launches: &'a [Launch]) -> Vec<Code<'a>> {
     let line = checked.command_line().map(|line| Code::new(Origin::CommandLine, Language::Sh, line));
-    let snippets = launch::snippets(checked.hook.handler());
+    let snippets = launch::snippets(checked.hook.handler(), checked.host);
     let mut all = Vec::from_iter(line);
     all.extend(
         snippets
@@ -101,7 +101,8 @@ pub(super) fn read<'a>(checked: Checked<'a>, launches: &'a [Launch]) -> Vec<Code
             .filter_map(|snippet| Some(Code::new(Origin::Argument, language_of(&snippet.interpreter)?, &snippet.code))),
     );
     let caller = if snippets.is_empty() { Language::Sh } else { Language::OtherShell };
-    let scripts = launches.iter().filter(|launch| launch.path.is_some());
+    let scripts =
+        launches.iter().filter(|it| it.path.is_some() && (checked.obeys_shebang() || it.interpreter.is_some()));
     all.extend(scripts.take(MOST_SCRIPTS).filter_map(|launch| script(launch, caller)));
     all
 }
@@ -140,6 +141,6 @@ fn language_of(interpreter: &str) -> Option<Language> {
         "sh" | "dash" => Some(Language::Sh),
         "bash" | "zsh" | "ksh" | "." => Some(Language::OtherShell),
         "node" | "bun" | "deno" | "tsx" | "ts-node" => Some(Language::Node),
-        _ => interpreter.starts_with("python").then_some(Language::Python),
+        _ => (interpreter == "py" || interpreter.starts_with("python")).then_some(Language::Python),
     }
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::disk;
+use crate::hook::launch::Shell;
 use crate::hook::shell::{self, Bashism, Outcome};
 use crate::lint::checked::Checked;
 use crate::lint::code::{Code, Language, Origin};
@@ -17,7 +18,8 @@ pub(super) const RULE: Rule = Rule {
     explanation: "A command runs under `/bin/sh`, even with `\"shell\": \"bash\"`, and so does a script behind `sh`, \
         with `#!/bin/sh` or with no `#!` line. On Debian and Ubuntu that is dash. There `[[` is not found, \
         so a guard built on it passes everything, and `<<<` is a syntax error with status 2, which blocks \
-        everything. Where `/bin/sh` is not dash this is a notice, for the sake of other machines.",
+        everything. Where `/bin/sh` is not dash this is a notice, for the sake of other machines. On Windows \
+        it is not reported, since the `sh` of Git Bash is bash.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -37,8 +39,6 @@ pub(super) const RULE: Rule = Rule {
 const SH: &str = "/bin/sh";
 const LARGEST_DASH: u64 = 1 << 20;
 
-static SH_IS_DASH: LazyLock<bool> =
-    LazyLock::new(|| Path::new(SH).canonicalize().is_ok_and(|shell| shell.ends_with("dash")));
 /// Recent versions of dash have the option, and then hold its name.
 static SH_HAS_PIPEFAIL: LazyLock<bool> = LazyLock::new(|| {
     let program = disk::read_start(Path::new(SH), LARGEST_DASH);
@@ -46,6 +46,9 @@ static SH_HAS_PIPEFAIL: LazyLock<bool> = LazyLock::new(|| {
 });
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
+    if context.setup.host().is_windows() {
+        return Vec::new();
+    }
     context.all_code().filter_map(|(checked, code)| worst(context, checked, code)).collect()
 }
 
@@ -58,7 +61,9 @@ fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option
     bashisms.retain(|bashism| bashism.construct != "`pipefail`" || !*SH_HAS_PIPEFAIL);
     let Bashism { at, construct, portable, outcome } = bashisms.into_iter().min_by_key(|it| (it.outcome, it.at))?;
     let (severity, consequence) = match outcome {
-        _ if !*SH_IS_DASH => (Severity::Notice, "it goes wrong where `/bin/sh` is dash, as on Debian and Ubuntu"),
+        _ if checked.host.default_shell != Shell::Dash => {
+            (Severity::Notice, "it goes wrong where `/bin/sh` is dash, as on Debian and Ubuntu")
+        }
         Outcome::Aborts if code.launch().is_none() => (Severity::Error, checked.blocking_failure()),
         Outcome::Aborts => (Severity::Warning, "the script ends there with status 2, which counts as a block"),
         Outcome::Fails if checked.event.guard => {

@@ -10,7 +10,7 @@ pub(super) const RULE: Rule = Rule {
     name: "crlf-script",
     explanation: "To a shell, a carriage return is part of the last word on its line. `then` and `fi` are no longer \
         keywords, `exit 0` is an error, and the script mostly ends with status 2, which counts as a block. \
-        Python and Node accept such line ends.",
+        Python and Node accept such line ends. On Windows, where Git Bash often does too, they are not reported.",
     example_profile: Profile::Default,
     bad: &[
         (
@@ -34,6 +34,9 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
+    if context.setup.host().is_windows() {
+        return Vec::new();
+    }
     context.all_code().filter_map(|(checked, code)| crlf(context, checked, code)).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::hook::launch::Launch;
+use crate::hook::launch::{Launch, Shell};
 use crate::hook::shell;
 use crate::lint::checked::Checked;
 use crate::lint::context::Context;
@@ -78,6 +78,12 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
         ("an unquoted variable splits the script's path at a space".to_owned(), "put the variable in double quotes")
     } else if root.is_none() && handler.written().to_string().contains("CLAUDE_PLUGIN_ROOT") {
         ("`CLAUDE_PLUGIN_ROOT` is not set outside plugins and skills".to_owned(), "use `$CLAUDE_PROJECT_DIR` instead")
+    } else if checked.shell() == Some(Shell::PowerShell) {
+        let help = match checked.command_texts().any(|text| text.contains("$CLAUDE_")) {
+            true => "PowerShell runs this command: write the variable as `$env:NAME`, since `$NAME` is empty there",
+            false => "create the script, or correct the path",
+        };
+        (missing(), help)
     } else if is_exec_form
         && launch.interpreter.is_none()
         && launch.name.split('/').next().is_some_and(|it| it.contains(' '))
@@ -92,7 +98,7 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
     } else if launch.follows_conversation && root.is_some_and(|root| root.join(&launch.name).exists()) {
         let message = format!("{} is looked for in the session's folder", context.short_path(Path::new(&launch.name)));
         (message, "begin it with `${CLAUDE_PLUGIN_ROOT}/`, which is the plugin's or skill's own folder")
-    } else if checked.command_line().is_some_and(|line| line.contains(".claude\\")) {
+    } else if checked.loses_backslashes(launch) {
         (missing(), "separate the folders with `/`: the shell drops each `\\`")
     } else if is_in_project_after_all(context, path) {
         (missing(), "the project has this script: begin its path with `\"$CLAUDE_PROJECT_DIR\"/.claude/`")
@@ -104,7 +110,8 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
 /// For a path of another machine, or one whose start was to be filled in.
 fn is_in_project_after_all(context: &Context<'_>, path: &Path) -> bool {
     let own = |(_, rest)| context.setup.places().project().join(".claude").join::<&str>(rest);
-    path.to_string_lossy().rsplit_once(".claude/").map(own).is_some_and(|own| own.is_file())
+    let path = context.setup.places().system().with_forward_slashes(path);
+    path.rsplit_once(".claude/").map(own).is_some_and(|own| own.is_file())
 }
 
 /// The command with the script's path spelt as it was meant, if the script is then found.

@@ -29,11 +29,14 @@ pub(super) const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.required_launches().filter_map(|(checked, launch)| {
+        if launch.path.is_some() && !checked.obeys_shebang() {
+            return None;
+        }
         let name = looked_up(launch).filter(|_| launch.path.is_none() || !checked.command_texts().any(sets_path))?;
         let is_found = context.setup.program_candidates(&name)?.iter().any(|candidate| candidate.is_file());
         let help = match checked.hook.handler().arguments() {
             Some(_) if launch.name.contains(' ') => "with `args`, `command` is one program: move the rest into `args`",
-            _ if launch.name.starts_with(".claude") => "separate the folders with `/`: the shell drops each `\\`",
+            _ if checked.loses_backslashes(launch) => "separate the folders with `/`: the shell drops each `\\`",
             _ if context.setup.places().project().join(&name).is_file() => {
                 "a name without `/` is not looked for in the project: begin it with `\"$CLAUDE_PROJECT_DIR\"/`"
             }

@@ -6,7 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::disk;
-use crate::hook::launch::Launch;
+use crate::hook::launch::{Launch, Shell};
 use crate::lint::checked::Checked;
 use crate::lint::code::{opening, shebang_program};
 use crate::lint::context::{Context, quote};
@@ -18,7 +18,8 @@ pub(super) const RULE: Rule = Rule {
     explanation: "A script that is started directly needs its execute bit, and a first line that names an \
         interpreter which exists. A carriage return at the end of that line becomes part of the name. \
         A byte order mark hides the line. Behind an interpreter, as in `bash guard.sh`, none of this matters, but \
-        a script in UTF-16 fails there too.",
+        a script in UTF-16 fails there too. Windows has no execute bit. There a handler with `args` can start only a \
+        program, and Git Bash cannot run a PowerShell script by itself.",
     example_profile: Profile::Default,
     bad: &[
         (
@@ -49,11 +50,15 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let path = launch.path.as_deref()?;
         let (severity, (fault, help)) = match obstacle(checked, path) {
             Some(obstacle) => (Severity::Error, obstacle),
+            None if checked.host.is_windows() => {
+                (context.on_this_machine(Severity::Error), obstacle_on_windows(checked, path)?)
+            }
             None => (context.on_this_machine(Severity::Error), missing_interpreter(context, path)?),
         };
         let finding = checked.finding(severity, format!("{} {fault}", context.short_path(path)));
         let finding = finding.costing(checked.failure(launch)).mended_by(help);
-        let lacks_bit = path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
+        let lacks_bit =
+            !checked.host.is_windows() && path.metadata().is_ok_and(|it| it.is_file() && !is_executable(&it));
         Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
     });
     let misencoded = context.required_launches().filter_map(|(checked, launch)| misencoded(context, checked, launch));
@@ -64,6 +69,9 @@ fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> O
     let path = launch.path.as_deref()?;
     let (encoding, _) = Encoding::for_bom(&disk::read_start(path, 3).ok()?)?;
     let interpreter = launch.interpreter.as_deref();
+    if interpreter.is_none() && !checked.obeys_shebang() {
+        return None;
+    }
     let (fault, consequence) = if encoding != UTF_8 {
         // dash drops the zero bytes, and PowerShell reads UTF-16.
         let refuses = interpreter.is_none_or(|name| matches!(name, "bash" | "node") || name.starts_with("python"));
@@ -85,6 +93,9 @@ fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)>
     if !metadata.is_file() {
         return Some(("is not a regular file".to_owned(), "name the script itself"));
     }
+    if checked.host.is_windows() {
+        return None;
+    }
     if !is_executable(&metadata) {
         return Some(("is not executable".to_owned(), "run `chmod +x` on it"));
     }
@@ -95,6 +106,22 @@ fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)>
         return needs_one.then(|| ("has no `#!` line".to_owned(), "begin it with one, such as `#!/bin/sh`"));
     };
     shebang.ends_with('\r').then(|| ("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"))
+}
+
+fn obstacle_on_windows(checked: Checked<'_>, script: &Path) -> Option<(String, &'static str)> {
+    let ending = script.extension().map(|ending| ending.to_string_lossy().to_lowercase()).unwrap_or_default();
+    let has_shebang = opening(script)?.starts_with("#!");
+    let (fault, help) = match checked.shell() {
+        None if has_shebang || ["sh", "py", "js", "mjs", "ps1"].contains(&ending.as_str()) => (
+            "is a script, and without a shell Windows starts only programs",
+            "make its interpreter the `command`, and move the script into `args`",
+        ),
+        Some(Shell::GitBash) if ending == "ps1" && !has_shebang => {
+            ("is a PowerShell script, but Git Bash runs it", "put `powershell -NoProfile -File` before it")
+        }
+        _ => return None,
+    };
+    Some((fault.to_owned(), help))
 }
 
 fn missing_interpreter(context: &Context<'_>, script: &Path) -> Option<(String, &'static str)> {

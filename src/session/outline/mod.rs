@@ -19,6 +19,7 @@ pub(crate) use uses::Used;
 use uses::Uses;
 
 use super::limit::Limit;
+use super::window::WindowEvidence;
 use crate::time::Millis;
 use crate::transcript::{FileKind, TranscriptFile};
 
@@ -81,11 +82,16 @@ pub(crate) struct ThreadOutline {
     pub last_at: Option<Millis>,
     replied_at: Option<Millis>,
     pub phase: Option<(Millis, Phase)>,
+    /// The model that answered first in this run of lines.
+    #[serde(skip)]
+    first_model: Option<String>,
     /// The model that answered last.
     pub model: Option<String>,
     /// As it was asked for, which is the only place that says `[1m]`.
     pub requested_model: Option<String>,
     pub context_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "WindowEvidence::is_empty")]
+    pub window: WindowEvidence,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub todos: Option<Progress>,
     first_prompt: Option<FirstPrompt>,
@@ -272,6 +278,13 @@ impl ThreadOutline {
         self.replied_at = self.replied_at.max(later.replied_at);
         update(&mut self.source, later.source);
         update(&mut self.phase, later.phase);
+        if self.model.is_some() && later.first_model.as_ref().is_some_and(|model| Some(model) != self.model.as_ref()) {
+            self.window.note_model_change();
+        }
+        self.window.merge(later.window);
+        if self.model.is_none() {
+            self.first_model = later.first_model;
+        }
         update(&mut self.model, later.model);
         update(&mut self.requested_model, later.requested_model);
         update(&mut self.context_tokens, later.context_tokens);

@@ -10,6 +10,7 @@ use crate::hook::catalogue::server_in_tool_names;
 use crate::session::limit::Limit;
 use crate::session::said::Said;
 use crate::session::tool::{asks_the_user, launches_agent};
+use crate::session::window::parse_tokens;
 use crate::text;
 use crate::time::Millis;
 use crate::transcript::{Block, BlockKind, Json, Line, Record};
@@ -24,11 +25,25 @@ fn server_of(tool: &str) -> Option<&str> {
     Some(tool.strip_prefix("mcp__")?.rsplit_once("__")?.0)
 }
 
-/// For a field that nearly every line repeats.
-fn refresh(known: &mut Option<String>, value: Json) {
-    if !value.word().is_empty() && known.as_deref().map(str::as_bytes) != Some(value.word()) {
-        *known = value.text().map(|text| text::cut(&text::one_line(&text), 300).into_owned());
+/// For a field that nearly every line repeats. Returns whether it changed.
+fn refresh(known: &mut Option<String>, value: Json) -> bool {
+    if value.word().is_empty() || known.as_deref().map(str::as_bytes) == Some(value.word()) {
+        return false;
     }
+    let cleaned = value.text().map(|text| text::cut(&text::one_line(&text), 300).into_owned());
+    std::mem::replace(known, cleaned) != *known
+}
+
+/// `/context` records the window in print mode. When Claude Code raises it, only its prose has the new size.
+fn stated_window(record: &Record) -> Option<u64> {
+    let [tag, content, usage] = record.whole.fields(["tag", "content", "contextUsage"]);
+    let window = match tag.word() {
+        b"auto_compact_window" => {
+            content.text()?.split(" to ").skip(1).find_map(|rest| parse_tokens(rest.split_once(" tokens")?.0))?
+        }
+        _ => usage.get("raw_max_tokens").counter(),
+    };
+    (window > 0).then_some(window)
 }
 
 impl Outline {
@@ -130,9 +145,18 @@ impl Outline {
         }
         let thread = self.thread(agent);
         thread.replied_at = thread.replied_at.max(Some(at));
-        refresh(&mut thread.model, record.message.model);
+        let is_first = thread.model.is_none();
+        if refresh(&mut thread.model, record.message.model) {
+            match is_first {
+                true => thread.first_model.clone_from(&thread.model),
+                false => thread.window.note_model_change(),
+            }
+        }
         refresh(&mut thread.requested_model, record.requested_model);
-        update(&mut thread.context_tokens, record.message.usage.as_ref().map(|usage| usage.context()));
+        if let Some(tokens) = record.message.usage.as_ref().map(|usage| usage.context()) {
+            thread.context_tokens = Some(tokens);
+            thread.window.note_prompt(tokens);
+        }
 
         let mut phase = match record.message.stop_reason.word() {
             b"" if record.first_text().is_present() => Phase::Spoke,
@@ -248,7 +272,17 @@ impl Outline {
     fn note_system(&mut self, line: &Line, agent: Option<&str>) -> Option<Phase> {
         match line.record.whole.get("subtype").word() {
             b"turn_duration" => return Some(Phase::Done),
-            b"compact_boundary" => update(&mut self.thread(agent).context_tokens, line.compaction()?.tokens_after),
+            b"compact_boundary" => {
+                let (compaction, thread) = (line.compaction()?, self.thread(agent));
+                update(&mut thread.context_tokens, compaction.tokens_after);
+                if compaction.trigger.as_deref() == Some("auto") {
+                    thread.window.note_automatic_compaction(compaction.tokens_before.filter(|&tokens| tokens > 0)?);
+                }
+            }
+            b"informational" | b"local_command" => {
+                let window = stated_window(&line.record)?;
+                self.thread(agent).window.note_stated(window);
+            }
             _ => {}
         }
         None

@@ -1,13 +1,12 @@
 //! The page of a plugin, skill, command, agent or MCP server.
 
-use std::path::Path;
-
 use super::Page;
 use crate::checkup::Checkup;
 use crate::hook::catalogue::server_in_tool_names;
 use crate::inventory::{Item, Kind};
 use crate::session::Used;
 use crate::settings::Scope;
+use crate::system::FolderKey;
 use crate::tui::theme::PLAIN;
 use crate::tui::view::View;
 use crate::{format, text};
@@ -62,7 +61,8 @@ fn usage(view: View, checkup: &Checkup, kind: Kind, item: &Item) -> String {
         .map(|(used, name)| (used, if used == Used::Server { server_in_tool_names(name) } else { name.to_owned() }))
         .collect();
     let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
-    let is_here = |cwd: &String| Path::new(cwd).starts_with(checkup.setup.places().project());
+    let project = FolderKey::new(checkup.setup.places().project());
+    let is_here = |cwd: &String| project.contains(&FolderKey::new(cwd));
     let sessions = view.live().sessions.iter().filter(|session| !is_local || session.cwd.as_ref().is_some_and(is_here));
     let last_uses: Vec<_> = sessions
         .filter_map(|session| names.iter().filter_map(|(used, name)| session.past.outline.uses.last(*used, name)).max())

@@ -42,10 +42,10 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
 fn work(page: &mut Page, work: &Work) {
     page.field("tasks", work.progress.map(|tasks| format!("{} of {} done", tasks.done, tasks.total)));
     page.field("model", work.model.as_ref());
-    let window = work
-        .context_window
-        .zip(work.context_percent())
-        .map(|(window, percent)| format!(" of {} ({percent}%)", format::tokens(window)));
+    let window = work.window.zip(work.context_percent()).map(|(window, percent)| {
+        let compaction = window.compacts_at.map(|tokens| format!(", compacts at {}", format::tokens(tokens)));
+        format!(" of {} ({percent}%){}", format::tokens(window.tokens), compaction.unwrap_or_default())
+    });
     page.field("context", work.context_tokens.map(|tokens| format::tokens(tokens) + &window.unwrap_or_default()));
 }
 

@@ -28,7 +28,7 @@ pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
 
 /// Dearest first.
 pub(in crate::tui) fn by_model(view: View, session: &Session) -> Vec<(String, Total)> {
-    let prices = &view.snapshot.config.prices;
+    let prices = &view.snapshot.live.config.prices;
     let (mut pricer, mut models) = (Pricer::new(prices), BTreeMap::<String, Total>::new());
     for sum in &session.past.sums {
         let name = prices.display_name(&sum.key.model);

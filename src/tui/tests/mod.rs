@@ -53,7 +53,8 @@ impl Screen {
             has_named_project: true,
             config_dirs,
             store: None,
-            config: self.config.clone(),
+            config_file: Default::default(),
+            config: self.config.clone().into(),
             zone: TimeZone::UTC,
         };
         self.snapshot = observer::look_once(inputs, self.now, |snapshot| self.ui.settle(&snapshot.live));
