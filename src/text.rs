@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use crate::secret::KnownSecrets;
+
 /// Removes escape sequences whole, and other characters that steer a terminal or reorder text.
 /// Line breaks stay, and a tab becomes a space.
 pub fn sanitise(text: &str) -> Cow<'_, str> {
@@ -117,10 +119,16 @@ pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
 
 /// One sanitised line of at most `columns`, with secrets masked: the only way that input is quoted.
 pub fn excerpt(text: &str, columns: usize) -> String {
+    excerpt_without(&KnownSecrets::default(), text, columns)
+}
+
+/// An [`excerpt`] in which the secrets of the configuration are masked too.
+pub fn excerpt_without(secrets: &KnownSecrets, text: &str, columns: usize) -> String {
     // Masking sees well past the cut, so that a secret which straddles it is still recognised.
     let start = text.trim_start();
     let start = &start[..start.floor_char_boundary(columns.saturating_mul(4).saturating_add(1024))];
-    cut(&crate::secret::mask(&one_line(start)), columns).into_owned()
+    // It comes before the lines are joined, since a line break tells where a value ends.
+    cut(&one_line(&secrets.mask(&sanitise(start))), columns).into_owned()
 }
 
 /// `1 hook`, `2 hooks`.

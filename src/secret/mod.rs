@@ -1,19 +1,35 @@
 //! Finds and hides literal secrets. References such as `$TOKEN` are not secrets, and stay.
 
+mod assignment;
+mod code;
+mod configured;
 mod files;
+mod flag;
+mod known;
+pub mod literals;
+mod markup;
+mod name;
+mod prose;
 mod scan;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod token;
 mod url;
 mod value;
+mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use configured::SecretValues;
 pub use files::holds_credentials;
+pub use known::KnownSecrets;
+use name::{Kind, Name};
 use serde_json::Value;
 
+/// Raise this when masking learns to hide more, so that what `history.db` holds is masked again.
+pub const RULES_VERSION: u32 = 1;
 /// What stands in for a secret.
 pub const MASK: &str = "***";
 /// Each secret whose repeats are hidden costs a search of the text.
@@ -41,12 +57,22 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 /// Also hides the secrets of `command`, which its output may repeat with nothing to announce them.
 pub fn mask_output<'a>(text: &'a str, command: &str) -> Cow<'a, str> {
     let mut secrets = find(text);
+    secrets.extend(repeats(text, &secrets, command));
+    hide(text, secrets)
+}
+
+/// The places where `text` says one of its `secrets`, or one of those of `command`, again.
+fn repeats(text: &str, secrets: &[Secret], command: &str) -> Vec<Secret> {
     let of_command = find(command).into_iter().map(|secret| &command[secret.span]);
     let values = of_command.chain(secrets.iter().map(|secret| &text[secret.span.clone()]));
-    let distinctive = values.flat_map(|value| value.split('/')).filter(|part| shape::is_distinctive(part));
+    let distinctive =
+        values.flat_map(|value| value.split(['/', '&', ';', '|'])).filter(|part| shape::is_distinctive(part));
     let sought: indexmap::IndexSet<_> = distinctive.collect();
     let repeats = sought.into_iter().take(MOST_SOUGHT).flat_map(|value| text.match_indices(value));
-    secrets.extend(repeats.map(|(at, value)| Secret { span: at..at + value.len(), confidence: Confidence::Possible }));
+    repeats.map(|(at, value)| Secret { span: at..at + value.len(), confidence: Confidence::Possible }).collect()
+}
+
+fn hide(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
     let secrets = merged(secrets);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
@@ -94,6 +120,11 @@ pub fn is_in_argument(arguments: &[&str], index: usize) -> bool {
     announced(arguments, index).is_some_and(|secret| secret.confidence == Confidence::Likely) || is_in(arguments[index])
 }
 
+/// Whether the name of a field says that its value is a secret, and the value is written out.
+pub fn is_secret_field(name: &str, value: &str) -> bool {
+    Name::of(name).is_some_and(Name::is_clear) && code::is_literal(value)
+}
+
 /// Program arguments, with secrets hidden.
 pub fn mask_arguments(arguments: &[&str]) -> Vec<String> {
     let masked = |(index, &argument): (usize, &&str)| match announced(arguments, index) {
@@ -138,7 +169,9 @@ pub fn mask_json(value: &Value) -> Value {
         },
         Value::Object(members) => {
             let masked = |(key, value): (&String, &Value)| {
-                let hidden = matches!(key.as_str(), "env" | "headers") || shape::name_confidence(key).is_some();
+                let is_secret =
+                    |name: Name| name.kind != Kind::Related || value.as_str().is_some_and(shape::looks_secret);
+                let hidden = matches!(key.as_str(), "env" | "headers") || Name::of(key).is_some_and(is_secret);
                 (mask(key).into_owned(), if hidden { mask_leaves(value) } else { mask_json(value) })
             };
             Value::Object(members.iter().map(masked).collect())

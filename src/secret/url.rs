@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Confidence, Secret, shape};
+use super::value::run_end;
+use super::{Confidence, Secret, code, shape, words};
 
 /// Keeps the scan linear in a text that is all URLs.
 const LONGEST_URL: usize = 4096;
@@ -28,13 +29,15 @@ const WEBHOOKS: &[(&str, &str)] = &[
 /// Reads the URL whose authority begins at `start`.
 pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) {
     let window = &text[start..text.floor_char_boundary(start + LONGEST_URL)];
-    let url = window.split(|c: char| c.is_whitespace() || "\"'`<>\\".contains(c)).next().unwrap_or_default();
-    let authority = authority_of(url);
+    let word = window.split(|c: char| c.is_whitespace() || "\"'`\\".contains(c)).next().unwrap_or_default();
+    let host_start = host_after_odd_password(word).unwrap_or(0);
+    let end_at = |signs: &[char]| word[host_start..].find(signs).map_or(word.len(), |length| host_start + length);
+    let (url, authority) = (&word[..end_at(&['<', '>'])], &word[..end_at(&['<', '>', '/', '?'])]);
     let mut report = |span: Range<usize>, confidence| {
-        let default = shape::default_in(&url[span.clone()]);
+        let default = code::default_in(&url[span.clone()]);
         let span = default.map_or(span.clone(), |default| span.start + default.start..span.start + default.end);
         let value = &url[span.clone()];
-        if shape::is_literal(value) {
+        if code::is_literal(value) {
             let confidence = shape::value_confidence(value, confidence);
             found.push(Secret { span: start + span.start..start + span.end, confidence });
         }
@@ -73,15 +76,19 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
     }
 }
 
-/// A password may hold a slash that should have been escaped. It then looks like a port that is no number.
-fn authority_of(url: &str) -> &str {
-    let until_path = |start: usize| &url[..url[start..].find(['/', '?']).map_or(url.len(), |length| start + length)];
-    let plain = until_path(0);
-    let port = plain.split_once(':').map(|(_, port)| port).filter(|_| !plain.contains(['@', '[', '$', '{']));
-    match url.find('@') {
-        Some(at) if port.is_some_and(|port| port.parse::<u16>().is_err()) && !url[..at].ends_with('/') => {
-            until_path(at)
-        }
-        _ => plain,
+/// A password may hold signs that should have been escaped. It then looks like a port that is no number.
+fn host_after_odd_password(url: &str) -> Option<usize> {
+    let colon = url.find([':', '/', '?', '[']).filter(|&at| url[at..].starts_with(':'))?;
+    let port = url[colon + 1..].split(['/', '?', '<', '>']).next().unwrap_or_default();
+    if port.parse::<u16>().is_ok() || !port.is_empty() && !code::is_literal(port) && !port.contains(char::is_numeric) {
+        return None;
     }
+    let is_host = |&(at, _): &(usize, &str)| {
+        let is_host_byte = |byte: u8| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte);
+        let end = run_end(url, at + 1, is_host_byte);
+        // As in `https://host:port/@scope/name`.
+        let is_in_path = url[..at].ends_with('/') && words::is_word(port);
+        end > at + 1 && !is_in_path && (end == url.len() || url[end..].starts_with(['/', '?', '<', '>', ')', ',', ';']))
+    };
+    url.match_indices('@').filter(|&(at, _)| at > colon).find(is_host).map(|(at, _)| at + 1)
 }

@@ -1,77 +1,246 @@
-//! The word or quoted string that follows a name, and may be a secret.
+//! Where the word or quoted string that follows a name ends.
 
 use std::ops::Range;
 
-use super::{Confidence, Secret, shape};
+use super::{Confidence, Secret, code, shape};
 
-/// A value this long is hidden unread, which keeps the scan linear.
-const LONGEST_HARMLESS_VALUE: usize = 512;
+/// A value is judged by this much of it, which keeps the scan linear.
+const JUDGED_BYTES: usize = 512;
+/// How far back an opening quote is looked for.
+const CONTEXT_BYTES: usize = 256;
+const QUOTES: [(&str, &str); 7] =
+    [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("‘", "’")];
 
 /// `test` must treat all bytes above ASCII alike, so that the end is a character boundary.
 pub fn run_end(text: &str, start: usize, test: impl Fn(u8) -> bool) -> usize {
     start + text.as_bytes()[start..].iter().take_while(|&&byte| test(byte)).count()
 }
 
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+pub fn skip_spaces(text: &str, start: usize) -> usize {
+    run_end(text, start, |byte| byte == b' ' || byte == b'\t')
+}
+
+/// At most `bytes` before `end`.
+pub fn text_before(text: &str, end: usize, bytes: usize) -> &str {
+    &text[text.floor_char_boundary(end.saturating_sub(bytes))..end]
+}
+
+/// The end of the line before `end`.
+pub fn line_before(text: &str, end: usize) -> &str {
+    text_before(text, end, CONTEXT_BYTES).rsplit('\n').next().unwrap_or_default()
+}
+
+/// The start of the line after `start`.
+pub fn line_after(text: &str, start: usize) -> &str {
+    text[start..text.floor_char_boundary(start + CONTEXT_BYTES)].split('\n').next().unwrap_or_default()
+}
+
+/// What an unquoted value is a part of, which decides what can end it besides white space.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Within {
+    Text,
+    /// A form, a connection string or a call, where `&`, `;` or `,` may come before another name.
+    List,
+    /// The query of a URL, where any `&` ends it.
+    Query,
+}
+
 pub struct Value<'a> {
     source: &'a str,
     pub span: Range<usize>,
     pub quoted: bool,
+    /// How to read it again, if it may go on past `span`.
+    unfinished: Option<(usize, Within)>,
 }
 
 impl<'a> Value<'a> {
     pub fn at(source: &'a str, start: usize) -> Self {
-        // Inside JSON or a quoted command, the quotes are themselves escaped.
-        let escapes = run_end(source, start, |byte| byte == b'\\') - start;
-        let Some(&quote @ (b'"' | b'\'')) = source.as_bytes().get(start + escapes) else {
-            let refers = source[start..].starts_with('$');
-            let ends = |byte: u8| byte.is_ascii_whitespace() || b"\"'`\\;&|<>(),[]}".contains(&byte);
-            let end = if refers { start } else { run_end(source, start, |byte| !ends(byte)) };
-            return Self { source, span: start..end, quoted: false }.or_default();
+        Self::within(source, start, Within::Text)
+    }
+
+    pub fn within(source: &'a str, start: usize, within: Within) -> Self {
+        let judged = &source[..source.ceil_char_boundary(start + JUDGED_BYTES)];
+        let Value { span, quoted, .. } = Value::read(judged, start, within);
+        let unfinished = (judged.len() < source.len() && span.len() > JUDGED_BYTES / 2).then_some((start, within));
+        Self { source, span, quoted, unfinished }.or_default()
+    }
+
+    /// A value whose ends are known, such as the text of an XML element.
+    pub fn enclosed(source: &'a str, span: Range<usize>) -> Self {
+        Self { source, span, quoted: true, unfinished: None }.or_default()
+    }
+
+    fn read(source: &'a str, start: usize, within: Within) -> Self {
+        let (span, quoted) = match quoted_span(source, start) {
+            Some(span) => (span, true),
+            None => (start..unquoted_end(source, start, within), false),
         };
-        let start = start + escapes + 1;
-        let mut end = run_end(source, start, |byte| byte != quote && byte != b'\n');
-        while escapes == 0 && quote == b'"' && source[start..end].ends_with('\\') && source[end..].starts_with('"') {
-            end = run_end(source, end + 1, |byte| byte != quote && byte != b'\n');
-        }
-        let inner = source[start..end].trim_end_matches('\\');
-        // After `"TOKEN="` the quote closes a string: what follows it is not a value.
-        let closes = inner.starts_with([' ', ',', ')', ';']);
-        Self { source, span: start..if closes { start } else { start + inner.len() }, quoted: true }.or_default()
+        Self { source, span, quoted, unfinished: None }
     }
 
     pub fn text(&self) -> &'a str {
         &self.source[self.span.clone()]
     }
 
+    /// What follows it on its line.
+    pub fn rest(&self) -> &'a str {
+        line_after(self.source, self.span.end)
+    }
+
     pub fn skip(&self, bytes: usize) -> Self {
-        Self { source: self.source, span: self.span.start + bytes..self.span.end, quoted: self.quoted }.or_default()
+        Self { span: self.span.start + bytes..self.span.end, ..*self }.or_default()
+    }
+
+    /// Without the punctuation of the sentence that it ends.
+    pub fn in_sentence(self) -> Self {
+        let kept = if self.quoted { self.text() } else { self.text().trim_end_matches(['.', ':']) };
+        Self { span: self.span.start..self.span.start + kept.len(), ..self }
     }
 
     /// A reference is no secret, but its default may be.
     fn or_default(self) -> Self {
         let start = self.span.start;
-        match shape::default_in(&self.source[start..]) {
-            Some(default) => Self { span: start + default.start..start + default.end, quoted: true, ..self },
+        match code::default_in(&self.source[start..]) {
+            Some(default) => {
+                Self { span: start + default.start..start + default.end, quoted: true, unfinished: None, ..self }
+            }
             None => self,
         }
     }
 
-    fn is_followed_by(&self, characters: &[char]) -> bool {
-        !self.quoted && self.source[self.span.end..].starts_with(characters)
+    /// A run this long with no space in it is not worth judging, since it could hold a name every few bytes.
+    pub fn is_endless(&self) -> bool {
+        !self.quoted && self.span.len() >= JUDGED_BYTES - 8
     }
 
-    pub fn is_generated(&self) -> bool {
-        self.span.len() > LONGEST_HARMLESS_VALUE || shape::looks_generated(self.text()) && !self.is_followed_by(&['<'])
+    pub fn is_call(&self) -> bool {
+        !self.quoted && !self.is_endless() && code::is_call(self.text(), self.rest())
     }
 
-    /// As in `connect(token=self.token)`.
-    pub fn is_identifier_in_call(&self) -> bool {
-        self.is_followed_by(&[',', ')']) && self.text().chars().all(|c| c.is_ascii_alphabetic() || "_.".contains(c))
+    /// A call or a member, such as `os.environ["TOKEN"]` or `self.token`.
+    pub fn is_expression(&self) -> bool {
+        self.is_call() || !self.quoted && code::is_member(self.text())
     }
 
+    /// `None` if it is not written out.
     pub fn secret(&self, by_place: Confidence) -> Option<Secret> {
-        let is_literal = shape::is_literal(self.text()) && !self.is_followed_by(&['(', '[']);
-        (is_literal || self.span.len() > LONGEST_HARMLESS_VALUE)
-            .then(|| Secret { span: self.span.clone(), confidence: shape::value_confidence(self.text(), by_place) })
+        if !self.is_endless() && !code::is_literal(self.text()) || self.is_call() {
+            return None;
+        }
+        let whole = self.unfinished.map(|(start, within)| Self::read(self.source, start, within).span.end);
+        let span = self.span.start..whole.unwrap_or_default().max(self.span.end);
+        Some(Secret { span, confidence: shape::value_confidence(self.text(), by_place) })
+    }
+}
+
+/// What is between the quotes, if a string starts here.
+fn quoted_span(source: &str, start: usize) -> Option<Range<usize>> {
+    // A string may have a prefix such as `b` or `N`. Inside JSON or a quoted command, its quotes are escaped.
+    let prefix = usize::from(source[start..].starts_with(['b', 'r', 'f', 'u', 'N', 'E', '@', '$']));
+    let escapes = run_end(source, start + prefix, |byte| byte == b'\\') - start - prefix;
+    let opening = start + prefix + escapes;
+    let (open, close) = QUOTES.into_iter().find(|(open, _)| source[opening..].starts_with(open))?;
+    let inner = opening + open.len();
+    if open != close || open.len() > 1 {
+        return Some(inner..source[inner..].find(close).map_or(source.len(), |length| inner + length));
+    }
+    let quote = open.as_bytes()[0];
+    let end = closing_quote(source.as_bytes(), inner, quote, escapes);
+    let text = source[inner..end].trim_end_matches('\\');
+    let is_closed = source.as_bytes().get(end) == Some(&quote);
+    // After `"TOKEN="` the quote closes a string: what follows it is not a value.
+    let is_inside_string = line_before(source, start).matches(open).count() % 2 == 1;
+    if is_inside_string && text.starts_with([' ', ',', ')', ';', ']', '}', '.']) && prefix == 0 {
+        return Some(inner..inner);
+    }
+    let is_command = quote == b'`' && source[..start].ends_with('=') && !shape::looks_secret(text);
+    (!is_command && (prefix == 0 || is_closed)).then_some(inner..inner + text.len())
+}
+
+/// The end of the line, if the string is not closed.
+fn closing_quote(bytes: &[u8], start: usize, quote: u8, escapes: usize) -> usize {
+    let (mut at, mut backslashes) = (start, 0);
+    while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'\n') {
+        let is_escaped = if escapes == 0 { backslashes % 2 == 1 } else { backslashes > escapes };
+        if byte == quote && !is_escaped {
+            // SQL and YAML double a quote inside a string, and a shell leaves the string to add one.
+            match &bytes[at + 1..] {
+                _ if at == start || escapes > 0 => return at,
+                [b'\\', b'\'', b'\'', ..] => at += 3,
+                [b'"', b'\'', b'"', b'\'', ..] => at += 4,
+                [next, ..] if *next == quote => at += 1,
+                [next, ..] if next.is_ascii_alphanumeric() => {}
+                _ => return at,
+            }
+        }
+        backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+        at += 1;
+    }
+    at
+}
+
+/// A password can hold any punctuation, so only white space and what clearly belongs to the text around it end one.
+fn unquoted_end(source: &str, start: usize, within: Within) -> usize {
+    let (bytes, earlier) = (source.as_bytes(), line_before(source, start));
+    let open_quotes: Vec<u8> = b"\"'`".iter().copied().filter(|quote| earlier.as_bytes().contains(quote)).collect();
+    let has_escapes = !open_quotes.is_empty() || earlier.contains("\\n");
+    let (mut end, mut open_brackets) = (start, 0_usize);
+    while let Some(&byte) = bytes.get(end) {
+        let rest = &bytes[end + 1..];
+        let word_follows = rest.first().is_some_and(u8::is_ascii_alphanumeric);
+        let ends = match byte {
+            b' ' => end == start || bytes[end - 1] != b'\\',
+            b'\t' | b'\n' | b'\r' => true,
+            b'"' | b'\'' | b'`' => open_quotes.contains(&byte) && !word_follows && ends_string(rest),
+            b'\\' => has_escapes && rest.starts_with(b"n"),
+            b'<' => rest.starts_with(b"/") && earlier.contains('<'),
+            b'&' if within == Within::Query => true,
+            b'&' | b';' | b',' => within != Within::Text && open_brackets == 0 && starts_member(rest),
+            _ => false,
+        };
+        if ends {
+            break;
+        }
+        match byte {
+            b'(' | b'[' | b'{' => open_brackets += 1,
+            b')' | b']' | b'}' => open_brackets = open_brackets.saturating_sub(1),
+            _ => {}
+        }
+        end += 1;
+    }
+    start + without_closers(&source[start..end]).len()
+}
+
+/// Whether what follows a quote shows that the quote closed a string.
+fn ends_string(rest: &[u8]) -> bool {
+    rest.first().is_none_or(|next| next.is_ascii_whitespace() || b",;:.)]}>/|&\\\"'`".contains(next))
+}
+
+/// Whether a name and its `=` or `:` come next, as in `User Id=` or `"port":`.
+fn starts_member(rest: &[u8]) -> bool {
+    let is_name = |byte: &&u8| byte.is_ascii_alphabetic() || b"_ \"".contains(byte);
+    let length = rest.iter().take(32).take_while(is_name).count();
+    let is_word =
+        str::from_utf8(&rest[..length]).is_ok_and(|name| super::words::parts(name).all(super::words::is_word));
+    length >= 2 && is_word && matches!(rest.get(length), Some(b'=' | b':'))
+}
+
+/// Drops separators at the end, and brackets that were opened before the value.
+fn without_closers(mut value: &str) -> &str {
+    let surplus = |open, close| value.matches(close).count().saturating_sub(value.matches(open).count());
+    let mut unopened = [(')', surplus('(', ')')), (']', surplus('[', ']')), ('}', surplus('{', '}'))];
+    loop {
+        value = value.trim_end_matches([',', ';', '\\']);
+        // As at the end of a function's signature in Python.
+        value = value.strip_suffix(':').filter(|rest| rest.ends_with(')')).unwrap_or(value);
+        match unopened.iter_mut().find(|(closer, count)| *count > 0 && value.ends_with(*closer)) {
+            Some((_, count)) => *count -= 1,
+            None => return value,
+        }
+        value = &value[..value.len() - 1];
     }
 }

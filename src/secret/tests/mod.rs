@@ -1,3 +1,7 @@
+mod announced;
+mod known;
+mod readable;
+
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -152,7 +156,7 @@ fn structured_values_lose_every_literal_that_may_be_secret() {
 
 proptest! {
     #[test]
-    fn any_text_can_be_masked(text in r#"(token|KEY|-u|Bearer|https://|Authorization|a1b2c3|[=:@/"'\\$ é{}\n-]){0,12}"#) {
+    fn any_text_can_be_masked(text in r#"(token|KEY|password|-u|-p|mysql |Bearer|https://|Authorization|Cookie|IDENTIFIED BY| is |value|a1b2c3|<key>|</|\$\{|SG\.|[=:@/"'`\\$ é“…{}()<>|,;&*.\n-]){0,14}"#) {
         let secrets = find(&text);
         prop_assert!(secrets.windows(2).all(|pair| pair[0].span.end < pair[1].span.start));
         prop_assert_eq!(secrets.is_empty(), matches!(mask(&text), Cow::Borrowed(_)));

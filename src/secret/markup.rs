@@ -1,0 +1,87 @@
+//! Values that stand apart from their names: in XML, in name and value pairs, and in the arguments of a call.
+
+use std::ops::Range;
+
+use super::name::{Kind, Name};
+use super::value::{Value, line_before, run_end, skip_spaces};
+use super::{Confidence, Secret, shape, words};
+
+/// Keeps the scan linear in a text of unclosed elements.
+const LONGEST_ELEMENT: usize = 4096;
+
+pub fn secret(text: &str, word: &Range<usize>, name: Name) -> Option<Secret> {
+    let value = element(text, word).or_else(|| paired(text, word));
+    if let Some(value) = value {
+        let is_secret = name.is_clear() && !words::is_common(value.text()) || shape::looks_secret(value.text());
+        return is_secret.then(|| value.secret(Confidence::Possible))?;
+    }
+    argument(text, word, name)?.secret(Confidence::Possible)
+}
+
+/// `<password>…</password>`, `<entry key="password">…</entry>` and `<key>password</key><string>…</string>`.
+fn element<'a>(text: &'a str, word: &Range<usize>) -> Option<Value<'a>> {
+    let earlier = line_before(text, word.start);
+    let (_, in_tag) = earlier.rsplit_once('<')?;
+    let nearby = &text[..text.floor_char_boundary(word.end + LONGEST_ELEMENT)];
+    let after_tag =
+        |from: usize| Some(from + nearby[from..].find('>')? + 1).filter(|&end| !text[..end].ends_with("/>"));
+    let start = if ["key>", "name>"].contains(&in_tag) && text[word.end..].starts_with("</") {
+        let next = run_end(nearby, after_tag(word.end)?, |byte| byte.is_ascii_whitespace());
+        after_tag(next).filter(|_| text[next..].starts_with("<string") || text[next..].starts_with("<value"))?
+    } else {
+        let is_element = (in_tag.is_empty() || in_tag.ends_with([':', '.']) && !in_tag.contains([' ', '/', '>']))
+            && text[word.end..].starts_with(['>', ' ']);
+        let is_attribute = !in_tag.contains('>')
+            && ["name=\"", "key=\""].iter().any(|attribute| in_tag.contains(attribute))
+            && text[word.end..].starts_with("\">");
+        // `Vec<Token>` is a type.
+        let is_generic = earlier[..earlier.len() - in_tag.len() - 1].ends_with(char::is_alphanumeric)
+            && text[word.start..].starts_with(char::is_uppercase);
+        after_tag(word.end).filter(|_| (is_element || is_attribute) && !is_generic)?
+    };
+    let start = run_end(nearby, start, |byte| byte.is_ascii_whitespace());
+    if let Some(data) = nearby[start..].strip_prefix("<![CDATA[") {
+        let start = nearby.len() - data.len();
+        return Some(Value::enclosed(text, start..start + data.find("]]>").unwrap_or(data.len())));
+    }
+    if nearby[start..].starts_with('<') {
+        return None;
+    }
+    let Some(length) = nearby[start..].find("</") else {
+        // The text may have been cut, or `<token>` may be a placeholder in a sentence.
+        return Some(Value::at(text, start)).filter(|value| {
+            text[..start].ends_with('>') && !value.is_expression() && shape::looks_like(Kind::Password, value.text())
+        });
+    };
+    let content = nearby[start..start + length].trim_end();
+    let is_text = !content.contains('\n') || shape::is_encoded(content);
+    is_text.then(|| Value::enclosed(text, start..start + content.len()))
+}
+
+/// `name: PASSWORD` followed by `value: …`, in YAML, JSON or the attributes of an element.
+fn paired<'a>(text: &'a str, word: &Range<usize>) -> Option<Value<'a>> {
+    let is_quote = |byte: u8| b"\"'\\".contains(&byte);
+    let key = run_end(text, word.end, |byte| is_quote(byte) || byte == b',' || byte.is_ascii_whitespace());
+    let label = ["value", "ParameterValue"]
+        .into_iter()
+        .find(|label| text.get(key..key + label.len()).is_some_and(|written| written.eq_ignore_ascii_case(label)))?;
+    let separator = skip_spaces(text, run_end(text, key + label.len(), is_quote));
+    text[separator..].starts_with([':', '=']).then(|| Value::at(text, skip_spaces(text, separator + 1)))
+}
+
+/// `setPassword("…")` and `put("password", "…")`.
+fn argument<'a>(text: &'a str, word: &Range<usize>, name: Name) -> Option<Value<'a>> {
+    let after_name = run_end(text, word.end, |byte| b"\"'\\".contains(&byte));
+    let is_quoted = after_name > word.end;
+    if !text[after_name..].starts_with(if is_quoted { ',' } else { '(' }) {
+        return None;
+    }
+    let value = Some(Value::at(text, skip_spaces(text, after_name + 1))).filter(|value| value.quoted)?;
+    let written = &text[word.clone()];
+    let is_setter = match is_quoted {
+        true => line_before(text, word.start).trim_end_matches(['"', '\'', '\\']).ends_with('(') && name.is_setting,
+        false => written == "PASSWORD" || written.starts_with("set") || written.starts_with("with"),
+    };
+    let is_set = is_setter && name.kind == Kind::Password && Name::of(value.text()).is_none();
+    (is_set || name.is_clear() && shape::looks_like(name.kind, value.text())).then_some(value)
+}
