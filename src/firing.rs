@@ -62,7 +62,8 @@ impl Occurrence<'_> {
             [loading(hook), self.matching(hook), self.condition(hook, setup), self.timing(hook), ownership(hook)];
         // A certain obstacle outweighs a doubt that comes before it.
         let obstacle = obstacles.into_iter().flatten().min_by_key(|(fires, _)| fires.is_none());
-        let (fires, reason) = obstacle.unwrap_or_else(|| (Some(true), "it matches".to_owned()));
+        let (fires, mut reason) = obstacle.unwrap_or_else(|| (Some(true), "it matches".to_owned()));
+        setup.secrets().hide_in(&mut reason);
         Firing { hook, fires, reason }
     }
 

@@ -44,6 +44,8 @@ mod observer;
 #[cfg(feature = "app")]
 mod report;
 #[cfg(feature = "app")]
+mod secret_watcher;
+#[cfg(feature = "app")]
 mod session;
 #[cfg(feature = "app")]
 mod store;

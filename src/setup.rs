@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::Places;
 use crate::hook::launch::{self, Launch};
 use crate::inventory::{Inventory, Scanned};
+use crate::secret::{KnownSecrets, SecretValues};
 use crate::settings::files::Files;
 use crate::settings::unread::{self, Unread};
 use crate::settings::{Hook, Problem, Settings};
@@ -32,6 +33,8 @@ pub struct Setup {
     problems: Vec<Problem>,
     unread: Vec<Unread>,
     watched: Vec<PathBuf>,
+    secret_values: SecretValues,
+    secrets: KnownSecrets,
 }
 
 impl Setup {
@@ -56,8 +59,15 @@ impl Setup {
         Self::assemble(places, settings, Scanned::default(), Files::default())
     }
 
-    fn assemble(places: &Places, settings: Settings, mut scanned: Scanned, files: Files) -> Self {
+    fn assemble(places: &Places, mut settings: Settings, mut scanned: Scanned, files: Files) -> Self {
         settings.resolve(&mut scanned.hooks);
+        let mut secret_values = files.secrets;
+        secret_values.add_all(&settings.secret_values);
+        let secrets = KnownSecrets::new(&secret_values);
+        settings.hide(&secrets);
+        scanned.inventory.hide(&secrets);
+        scanned.hooks.iter_mut().for_each(|hook| hook.hide(&secrets));
+        scanned.problems.iter_mut().for_each(|problem| problem.hide(&secrets));
         let hooks: Vec<_> = settings.hooks().iter().cloned().chain(scanned.hooks).collect();
         let mut problems: Vec<_> = settings.problems().iter().cloned().chain(scanned.problems).collect();
         problems.dedup();
@@ -73,6 +83,8 @@ impl Setup {
             problems,
             unread: Vec::new(),
             watched: Vec::new(),
+            secret_values,
+            secrets,
         };
 
         let mut watched = files.watched;
@@ -119,6 +131,16 @@ impl Setup {
     /// and a folder counts for its own entries only. The scripts and programs that hooks name are included.
     pub fn watched_paths(&self) -> &[PathBuf] {
         &self.watched
+    }
+
+    /// The values of `env` and `headers` that look secret, in every file that was read.
+    pub(crate) fn secret_values(&self) -> &SecretValues {
+        &self.secret_values
+    }
+
+    /// The same, ready to be masked.
+    pub(crate) fn secrets(&self) -> &KnownSecrets {
+        &self.secrets
     }
 
     pub(crate) fn has_read(&self, file: &Path) -> bool {

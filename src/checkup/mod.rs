@@ -11,6 +11,7 @@ use crate::Setup;
 use crate::inventory::{Health, Inventory};
 use crate::lint::evidence::{Evidence, Record};
 use crate::lint::{self, Finding, Severity};
+use crate::secret_watcher::SecretWatcher;
 use crate::session::{FileIndex, Past, ServerState, output_of};
 use crate::time::Millis;
 
@@ -29,6 +30,7 @@ impl Checkup {
         options: &lint::Options,
         pasts: impl Iterator<Item = &'a Past> + Clone,
         files: &FileIndex,
+        secrets: &SecretWatcher,
         now: Millis,
     ) -> Self {
         let mut inventory = setup.inventory().clone();
@@ -48,9 +50,10 @@ impl Checkup {
                 },
             );
         }
+        let secrets = secrets.including(pasts.clone().filter_map(|past| past.outline.cwd()));
         let mut runs = runs::credit(&setup, pasts);
         for runs in &mut runs {
-            runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files));
+            runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files, &secrets));
         }
         let records: Vec<_> =
             runs.iter().map(|runs| Record { batches: &runs.batches, last_error: runs.last_error.as_deref() }).collect();

@@ -13,6 +13,7 @@ use jiff::tz::TimeZone;
 use crate::config::Config;
 use crate::demo::Demo;
 use crate::places::{Places, SettingSource};
+use crate::secret_watcher::SecretWatcher;
 use crate::time::Millis;
 
 #[derive(Args)]
@@ -59,6 +60,7 @@ pub(super) struct Context {
     pub named_project: Option<PathBuf>,
     pub store: Option<PathBuf>,
     pub config: Config,
+    pub secrets: SecretWatcher,
     _demo: Option<Demo>,
 }
 
@@ -111,6 +113,7 @@ impl Context {
         }
         let store = (!common.no_store).then(|| own.data_dir().join("history.db"));
         Ok(Self {
+            secrets: SecretWatcher::new(&places, &config_dirs),
             places,
             config_dirs,
             named_project,
@@ -125,7 +128,16 @@ impl Context {
             Demo::start(Timestamp::now().as_millisecond()).wrap_err("cannot write the demo to a temporary folder")?;
         let places = Places::new(&demo.home, &demo.project).with_managed_dir(demo.home.join("managed"));
         let config_dirs = vec![places.config_dir().to_owned()];
-        Ok(Self { places, config_dirs, named_project: None, store: None, config: Config::default(), _demo: Some(demo) })
+        let secrets = SecretWatcher::new(&places, &config_dirs);
+        Ok(Self {
+            places,
+            config_dirs,
+            secrets,
+            named_project: None,
+            store: None,
+            config: Config::default(),
+            _demo: Some(demo),
+        })
     }
 
     pub fn places(&self) -> &Places {

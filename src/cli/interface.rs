@@ -64,6 +64,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         config_dirs: context.config_dirs.clone(),
         store: context.store.clone(),
         config,
+        secrets: context.secrets.clone(),
         zone: context.zone(),
     };
     if output.is_terminal() && !arguments.once && arguments.size.is_none() {

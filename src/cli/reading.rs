@@ -24,7 +24,7 @@ impl Context {
     }
 
     pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
-        let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed);
+        let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed, self.secrets.clone());
         let files = history.look_everywhere();
         let (started, total) = (Instant::now(), history.unread_bytes());
         let mut bar: Option<ProgressBar> = None;
@@ -39,7 +39,7 @@ impl Context {
 
     /// The sessions that `selection` picks, and all that have a client.
     pub fn board(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> Board {
-        let mut board = Board::new(&self.config_dirs, self.config.prices.clone());
+        let mut board = Board::new(&self.config_dirs, self.config.prices.clone(), self.secrets.clone());
         board.files = FileIndex::new(files);
         board.refresh_clients();
         // A session may have waited since long before, and its title is in its past.
@@ -55,7 +55,9 @@ impl Context {
     pub fn setup(&self) -> Result<Setup> {
         let project = self.places().project();
         ensure!(project.is_dir(), "--project: {} is not a folder", project.display());
-        Ok(Setup::load(self.places()))
+        let setup = Setup::load(self.places());
+        self.secrets.add_setup(&setup);
+        Ok(setup)
     }
 
     /// The project's configuration, with what the transcripts recorded of it.
@@ -64,7 +66,7 @@ impl Context {
         let (mut history, files) = self.history();
         let pasts = history.pasts(Selection::All).pasts;
         output::warn(history.warnings());
-        Ok(Checkup::new(setup, options, pasts.values(), &FileIndex::new(files), self.now()))
+        Ok(Checkup::new(setup, options, pasts.values(), &FileIndex::new(files), &self.secrets, self.now()))
     }
 
     /// Says on stderr what history could not read or store.

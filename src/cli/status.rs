@@ -24,11 +24,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+    let findings = lint::check(&context.setup()?, &context.config.lint);
     let ((mut history, _), now) = (context.history(), context.now());
     let sessions = context.board(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END)).sessions(now);
     let spend = history.spend();
     let recent = Recent::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
-    let findings = lint::check(&context.setup()?, &context.config.lint);
     output::warn(history.warnings());
 
     let in_state = |state| sessions.iter().filter(|session| session.state() == state).collect::<Vec<_>>();

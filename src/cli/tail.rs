@@ -124,7 +124,9 @@ impl Tailing<'_> {
         };
         let mut lanes = Vec::new();
         for session in self.sessions.iter().filter(is_wanted) {
-            let (mut follower, files) = (Follower::new(self.limits(backlog)), self.board.files_of(&session.id));
+            let mut follower =
+                Follower::new(self.limits(backlog), self.context.secrets.including(session.cwd.as_deref()));
+            let files = self.board.files_of(&session.id);
             if files.is_empty() && session.state() == State::Ended {
                 output::warn([format!(
                     "the transcript of {} is gone; only its cost and outline were kept",
@@ -194,13 +196,15 @@ impl Tailing<'_> {
             if !files.iter().any(|file| changed.contains(&file.stamp)) {
                 continue;
             }
+            let secrets = self.context.secrets.refreshed(session.cwd.as_deref());
             let mut follower = self.followers.remove(&session.id).unwrap_or_else(|| {
-                let mut follower = Follower::new(self.limits(u64::MAX));
+                let mut follower = Follower::new(self.limits(u64::MAX), secrets.clone());
                 files.iter().for_each(|file| {
                     follower.notice_from(file, self.sizes_at_start.get(&lane_of(file)).copied().unwrap_or(0))
                 });
                 follower
             });
+            follower.secrets = secrets;
             files.into_iter().for_each(|file| follower.notice(file));
             let cast = Cast::of(session);
             std::iter::from_fn(|| follower.next_shown()).try_for_each(|event| self.print(&cast, &event, output))?;

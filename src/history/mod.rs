@@ -1,6 +1,7 @@
 //! Keeps up with the transcripts of some config folders: in the store, or in memory if there is none to use.
 
 mod folder;
+mod masking;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,8 @@ use std::sync::{Mutex, PoisonError};
 
 use folder::Folder;
 
+use crate::secret::KnownSecrets;
+use crate::secret_watcher::SecretWatcher;
 use crate::session::{Depth, Digest};
 use crate::store::{FolderId, Store, StoreError};
 pub(crate) use crate::store::{Selection, Spend, Update};
@@ -31,6 +34,10 @@ pub(crate) struct History {
     digests: Vec<Digest>,
     store_warning: Option<String>,
     delay_warning: Option<String>,
+    masking_warning: Option<String>,
+    secrets: SecretWatcher,
+    /// The secrets that the store was last checked for.
+    store_masked_with: Option<KnownSecrets>,
     /// How many records memory may hold. `None` once they have been moved, which is tried only once.
     most_held: Option<usize>,
     /// What is needed if nothing is stored. `history.db` always gets everything.
@@ -39,7 +46,7 @@ pub(crate) struct History {
 
 impl History {
     /// Nothing is read until the folders have been looked at.
-    pub fn open(config_dirs: &[PathBuf], store: Option<&Path>, needed: Depth) -> Self {
+    pub fn open(config_dirs: &[PathBuf], store: Option<&Path>, needed: Depth, secrets: SecretWatcher) -> Self {
         let folders = config_dirs.iter().map(|folder| Folder::new(folder)).collect();
         let mut history = Self {
             folders,
@@ -47,6 +54,9 @@ impl History {
             digests: vec![Digest::default()],
             store_warning: None,
             delay_warning: None,
+            masking_warning: None,
+            secrets,
+            store_masked_with: None,
             most_held: Some(MOST_HELD_RECORDS),
             needed,
         };
@@ -173,6 +183,7 @@ impl History {
 
     pub fn save(&mut self) {
         self.spill_if_large();
+        self.mask_before_saving();
         let saved = self.with_store(|store, ids, digests, folders| {
             for ((id, digest), folder) in ids
                 .iter()
@@ -237,10 +248,12 @@ impl History {
     }
 
     pub fn pasts(&mut self, selection: Selection) -> Update {
-        self.answer(
+        let mut update = self.answer(
             |store, ids| store.pasts(ids, selection),
             |digest| Update { pasts: digest.pasts(), is_complete: true, revision: 0 },
-        )
+        );
+        self.mask_answer(&mut update.pasts);
+        update
     }
 
     /// The files that exist now and have lines which could not be read, with the number of those.
@@ -261,6 +274,7 @@ impl History {
         self.store_warning
             .iter()
             .chain(&self.delay_warning)
+            .chain(&self.masking_warning)
             .chain(self.folders.iter().flat_map(|folder| folder.errors.values()))
             .cloned()
             .collect()

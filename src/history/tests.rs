@@ -17,7 +17,9 @@ fn total_now(history: &mut History) -> String {
 fn records_that_outgrow_memory_move_to_a_temporary_store() {
     let (home, elsewhere) = (Home::new(), TRANSCRIPT.replace(".claude", ".work"));
     let store = home.write("~/history.db", "This is no database, but it is long enough to be taken for one.");
-    let mut history = History::open(&[home.path("~/.claude"), home.path("~/.work")], Some(&store), Depth::Everything);
+    let folders = [home.path("~/.claude"), home.path("~/.work")];
+    let places = crate::Places::new(home.home(), home.project()).with_managed_dir(home.managed());
+    let mut history = History::open(&folders, Some(&store), Depth::Everything, SecretWatcher::new(&places, &folders));
     history.most_held = Some(3);
 
     home.write(TRANSCRIPT, replies(0..3));

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::catalogue::CATALOGUE;
 use super::launch;
 use super::shape::{self, Defect, Shape};
+use crate::secret::KnownSecrets;
 use crate::{secret, text};
 
 const LABEL_COLUMNS: usize = 40;
@@ -43,22 +44,28 @@ impl HandlerType {
 }
 
 /// One entry of a group's `hooks` array, valid or not. Nothing public shows its secrets.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Handler(Value);
+#[derive(Clone)]
+pub struct Handler {
+    written: Value,
+    /// Those of the configuration that it is a part of.
+    pub(crate) secrets: KnownSecrets,
+}
 
 impl Handler {
     pub(crate) fn new(written: Value) -> Self {
-        Self(written)
+        Self { written, secrets: KnownSecrets::default() }
     }
 
     /// Its type, unless that is missing or unknown.
     pub fn kind(&self) -> Option<HandlerType> {
-        HandlerType::deserialize(self.0.get("type").filter(|kind| kind.is_string())?).ok()
+        HandlerType::deserialize(self.written.get("type").filter(|kind| kind.is_string())?).ok()
     }
 
     /// The handler as written, with secrets masked.
     pub fn json(&self) -> Value {
-        secret::mask_json(&self.0)
+        let mut masked = secret::mask_json(&self.written);
+        self.secrets.hide_in_json(&mut masked);
+        masked
     }
 
     /// A few words that tell it from others: the script's file name, the URL's host, or how its text opens.
@@ -68,20 +75,21 @@ impl Handler {
             (Some(HandlerType::Http), _) => shape::host_of(&secret::mask(field("url"))).to_owned(),
             (Some(HandlerType::McpTool), _) => format!("{}:{}", field("server"), field("tool")),
             (Some(HandlerType::Prompt | HandlerType::Agent), _) => field("prompt").to_owned(),
-            (_, Some(command)) => launch::script_name(&Self(self.json())).unwrap_or_else(|| command.to_owned()),
+            (_, Some(command)) => launch::script_name(&Self::new(self.json())).unwrap_or_else(|| command.to_owned()),
             (_, None) => "(malformed)".to_owned(),
         };
-        text::excerpt(&label, LABEL_COLUMNS)
+        text::excerpt_without(&self.secrets, &label, LABEL_COLUMNS)
     }
 
     /// Whether it runs in the background, and so decides nothing.
     pub fn is_async(&self) -> bool {
-        self.kind() == Some(HandlerType::Command) && (self.0["async"] == true || self.0["asyncRewake"] == true)
+        self.kind() == Some(HandlerType::Command)
+            && (self.written["async"] == true || self.written["asyncRewake"] == true)
     }
 
     /// Its own timeout, in seconds.
     pub fn timeout(&self) -> Option<f64> {
-        self.0["timeout"].as_f64()
+        self.written["timeout"].as_f64()
     }
 
     pub(crate) fn command(&self) -> Option<&str> {
@@ -90,7 +98,7 @@ impl Handler {
 
     /// Present in exec form, where no shell is involved.
     pub(crate) fn arguments(&self) -> Option<Vec<&str>> {
-        Some(self.0["args"].as_array()?.iter().filter_map(Value::as_str).collect())
+        Some(self.written["args"].as_array()?.iter().filter_map(Value::as_str).collect())
     }
 
     pub(crate) fn url(&self) -> Option<&str> {
@@ -112,30 +120,38 @@ impl Handler {
 
     /// Any string field, unmasked.
     pub(crate) fn text(&self, field: &str) -> Option<&str> {
-        self.0[field].as_str()
+        self.written[field].as_str()
     }
 
     /// The handler as written, unmasked.
     pub(crate) fn written(&self) -> &Value {
-        &self.0
+        &self.written
     }
 
     /// Equal for handlers that the client runs only once for one event.
     pub(crate) fn identity(&self) -> String {
         let fields = ["type", "if", "command", "args", "url", "prompt", "server", "tool", "input"];
         let shell = self.text("shell").unwrap_or("bash");
-        format!("{shell}{}", Value::from_iter(fields.map(|field| self.0[field].clone())))
+        format!("{shell}{}", Value::from_iter(fields.map(|field| self.written[field].clone())))
     }
 
     pub(crate) fn validate(&self) -> Result<(), Defect> {
-        CATALOGUE.every_handler.check(&self.0)?;
+        CATALOGUE.every_handler.check(&self.written)?;
         if let Some(kind) = self.kind() {
-            return CATALOGUE.handlers[&kind].check(&self.0);
+            return CATALOGUE.handlers[&kind].check(&self.written);
         }
         let types = Shape::OneOf(CATALOGUE.handlers.keys().map(|kind| kind.as_str().to_owned()).collect());
-        types.check_member("type", self.0.get("type").ok_or_else(|| Defect::new("has no `type`"))?)
+        types.check_member("type", self.written.get("type").ok_or_else(|| Defect::new("has no `type`"))?)
     }
 }
+
+impl PartialEq for Handler {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
+}
+
+impl Eq for Handler {}
 
 impl fmt::Debug for Handler {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -48,7 +48,7 @@ pub fn frontmatter(source: &str) {
         let Some(node) = pending.pop() else { break };
         let (key, value) = (node.key_location(), node.location());
         assert!(source.get(value.span()).is_some() && key.span().start <= value.span().start && value.column() > 0);
-        assert!(value.shown_line().is_none_or(|(line, marked)| line.get(marked).is_some()));
+        assert!(value.shown_line(&Default::default()).is_none_or(|(line, marked)| line.get(marked).is_some()));
         pending.extend(node.items().chain(node.members().map(|(_, member)| member)));
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
+use crate::secret::KnownSecrets;
 use crate::settings::Scope;
 use crate::text;
 
@@ -102,6 +103,11 @@ impl Item {
 
     pub(super) fn describe(&mut self, description: Option<&str>) {
         self.description = description.map(|description| text::excerpt(description, DESCRIPTION_COLUMNS));
+    }
+
+    pub(super) fn hide(&mut self, secrets: &KnownSecrets) {
+        self.description.iter_mut().chain(&mut self.reason).for_each(|text| secrets.hide_in(text));
+        self.config.iter_mut().for_each(|config| secrets.hide_in_json(config));
     }
 
     /// The first reason given is the one kept.

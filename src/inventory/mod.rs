@@ -17,6 +17,7 @@ pub(crate) use item::{Health, Kind};
 
 use crate::Places;
 use crate::hook::catalogue::server_in_tool_names;
+use crate::secret::KnownSecrets;
 use crate::settings::files::Files;
 use crate::settings::{Hook, Problem, Settings};
 use scan::{Found, Scan};
@@ -96,6 +97,14 @@ impl Inventory {
 
     pub(crate) fn items(&self) -> impl Iterator<Item = (Kind, &Item)> {
         self.lists().into_iter().flat_map(|(kind, items)| items.iter().map(move |item| (kind, item)))
+    }
+
+    /// Masks these secrets in all that it shows.
+    pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
+        for items in [&mut self.plugins, &mut self.skills, &mut self.commands, &mut self.agents, &mut self.mcp_servers]
+        {
+            items.iter_mut().for_each(|item| item.hide(secrets));
+        }
     }
 
     /// Records what a session saw of an active server. `server` is the client's name for it,

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::fix::{Change, Fix, Safety};
+use crate::secret::KnownSecrets;
 use crate::settings::document::Edit;
 use crate::settings::{Location, Problem};
 use crate::{secret, text};
@@ -82,6 +83,12 @@ impl Finding {
 
     pub(super) fn about(self, hook: impl Into<Option<usize>>) -> Self {
         Self { hook: hook.into(), ..self }
+    }
+
+    pub(super) fn hide(&mut self, secrets: &KnownSecrets) {
+        for text in [&mut self.message, &mut self.consequence, &mut self.help] {
+            secrets.hide_in(text);
+        }
     }
 
     pub(super) fn order(&self) -> (Reverse<Severity>, &Path, usize, &str) {

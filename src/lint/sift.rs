@@ -1,6 +1,6 @@
 //! Turns what the rules found into the list that is shown.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -9,6 +9,7 @@ use indexmap::map::Entry;
 use super::rules::{CAUSES, SYMPTOMS};
 use super::{Finding, Severity};
 use crate::Setup;
+use crate::secret::{KnownSecrets, SecretValues};
 
 pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> {
     if let Some(subject) = setup.places().subject() {
@@ -16,8 +17,22 @@ pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> 
     }
     let explained: HashSet<_> = findings.iter().flat_map(explained_by).collect();
     findings.retain(|finding| finding.hook().is_none_or(|hook| !explained.contains(&(hook, finding.code))));
+    hide_secrets(&mut findings, setup);
     findings.sort_by(|a, b| a.order().cmp(&b.order()));
     grouped(findings)
+}
+
+/// A rule quotes a word of a command without the name that announced it.
+fn hide_secrets(findings: &mut [Finding], setup: &Setup) {
+    let mut by_hook = HashMap::new();
+    for finding in findings {
+        finding.hide(setup.secrets());
+        if let Some(hook) = finding.hook()
+            && let Some(command) = setup.hooks()[hook].handler().command()
+        {
+            finding.hide(by_hook.entry(hook).or_insert_with(|| KnownSecrets::new(&SecretValues::in_command(command))));
+        }
+    }
 }
 
 /// The hook, with each rule that has nothing to add about it.

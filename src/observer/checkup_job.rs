@@ -36,7 +36,8 @@ impl CheckupJob {
             None => self.load(project),
         };
         let pasts = live.sessions.iter().map(|session| &*session.past);
-        let checkup = Checkup::new(setup, &self.inputs.config.lint, pasts, &live.files, now);
+        self.inputs.secrets.add_setup(&setup);
+        let checkup = Checkup::new(setup, &self.inputs.config.lint, pasts, &live.files, &self.inputs.secrets, now);
         if self.checkup.as_ref().is_some_and(|known| known.is_same_as(&checkup)) {
             return None;
         }

@@ -70,7 +70,12 @@ impl HistoryJob {
             self.watches.as_mut().is_some_and(|watches| watches.keep_on_sessions(&self.inputs.config_dirs));
         let is_sweep = chores.sweep || folders_changed || self.history.is_none();
         let history = self.history.get_or_insert_with(|| {
-            History::open(&self.inputs.config_dirs, self.inputs.store.as_deref(), Depth::Everything)
+            History::open(
+                &self.inputs.config_dirs,
+                self.inputs.store.as_deref(),
+                Depth::Everything,
+                self.inputs.secrets.clone(),
+            )
         });
         let all_files = is_sweep.then(|| history.look_everywhere());
         chores.paths.iter().filter(|_| !is_sweep).for_each(|path| drop(history.look_at(path)));

@@ -35,7 +35,7 @@ pub(super) struct LiveJob {
 
 impl LiveJob {
     pub fn new(inputs: Arc<Inputs>) -> Self {
-        let board = Board::new(&inputs.config_dirs, inputs.config.prices.clone());
+        let board = Board::new(&inputs.config_dirs, inputs.config.prices.clone(), inputs.secrets.clone());
         let (live, progress, wishes) = Default::default();
         Self { inputs, board, live, progress, wishes, replay: None, minute: 0, has_backlog: false }
     }
@@ -71,13 +71,14 @@ impl LiveJob {
         self.live.feed = selected.and_then(|id| self.board.feed(&id).cloned().map(|feed| (id, feed)));
         self.live.lanes = if wishes.lanes { self.board.lanes() } else { Default::default() };
         self.live.replayed = wishes.replay.as_ref().map(|scope| {
-            self.replay.take_if(|replay| replay.found.scope != *scope);
-            let replay = self.replay.get_or_insert_with(|| Replay::new(scope.clone()));
+            self.replay.take_if(|replay| replay.found.scope != *scope || replay.secrets() != self.board.secrets());
+            let replay = self.replay.get_or_insert_with(|| Replay::new(scope.clone(), self.board.secrets().clone()));
             self.has_backlog |= replay.step(self.board.files_of(&scope.session), wishes.anchor.as_ref());
             replay.found.clone()
         });
         if wishes.record != self.wishes.record {
-            self.live.record = wishes.record.as_ref().map(|event| (event.id, read_in_full(event).into()));
+            self.live.record =
+                wishes.record.as_ref().map(|event| (event.id, read_in_full(event, self.board.secrets()).into()));
         }
         self.wishes = wishes.clone();
         self.live.progress = self.progress.clone();

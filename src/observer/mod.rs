@@ -28,6 +28,7 @@ pub(crate) use watches::Watches;
 
 use crate::Places;
 use crate::config::Config;
+use crate::secret_watcher::SecretWatcher;
 use crate::time::Millis;
 
 /// A killed client raises no event, so clients are checked on each tick.
@@ -48,6 +49,7 @@ pub(crate) struct Inputs {
     pub config_dirs: Vec<PathBuf>,
     pub store: Option<PathBuf>,
     pub config: Config,
+    pub secrets: SecretWatcher,
     pub zone: TimeZone,
 }
 

@@ -13,6 +13,8 @@ use super::live::{Feed, Follower, TailLimits};
 use super::state::{SILENT_END, State};
 use super::view::{Agent, Present, Session};
 use crate::cost::{Prices, Sum};
+use crate::secret::KnownSecrets;
+use crate::secret_watcher::SecretWatcher;
 use crate::time::Millis;
 use crate::transcript::TranscriptFile;
 
@@ -31,6 +33,9 @@ pub(crate) struct Board {
     settled: HashMap<String, Option<Arc<Session>>>,
     pub files: FileIndex,
     followed: HashMap<String, Followed>,
+    watcher: SecretWatcher,
+    /// What all text here is masked with.
+    secrets: KnownSecrets,
 }
 
 /// By agent id. Each has rows of its own, so that a busy agent cannot push a quiet one's out.
@@ -43,9 +48,9 @@ struct Followed {
 }
 
 impl Board {
-    pub fn new(config_dirs: &[PathBuf], prices: Arc<Prices>) -> Self {
-        let (clients, pasts, settled, files, followed) = Default::default();
-        Self { config_dirs: config_dirs.to_vec(), prices, clients, pasts, settled, files, followed }
+    pub fn new(config_dirs: &[PathBuf], prices: Arc<Prices>, watcher: SecretWatcher) -> Self {
+        let (clients, pasts, settled, files, followed, secrets) = Default::default();
+        Self { config_dirs: config_dirs.to_vec(), prices, clients, pasts, settled, files, followed, watcher, secrets }
     }
 
     pub fn forget_pasts(&mut self) {
@@ -62,8 +67,28 @@ impl Board {
 
     /// Whether anything changed.
     pub fn refresh_clients(&mut self) -> bool {
-        let fresh = self.clients.refreshed(&self.config_dirs);
-        std::mem::replace(&mut self.clients, fresh) != self.clients
+        let mut fresh = self.clients.refreshed(&self.config_dirs);
+        let has_new_secrets = self.adopt(self.watcher.refreshed(fresh.projects()));
+        fresh.hide(&self.secrets);
+        std::mem::replace(&mut self.clients, fresh) != self.clients || has_new_secrets
+    }
+
+    pub fn secrets(&self) -> &KnownSecrets {
+        &self.secrets
+    }
+
+    /// Whether there are new secrets. If so, what was read before they were known is masked or read again.
+    fn adopt(&mut self, secrets: KnownSecrets) -> bool {
+        if secrets == self.secrets {
+            return false;
+        }
+        for past in self.pasts.values_mut() {
+            Arc::make_mut(past).outline.for_each_text(|text| secrets.hide_in(text));
+        }
+        self.settled.clear();
+        self.followed.clear();
+        self.secrets = secrets;
+        true
     }
 
     /// When the first of the clients that wait for the user began to.
@@ -118,11 +143,13 @@ impl Board {
 
     /// Follows just these sessions, and reads their new lines. Returns whether some are left for another turn.
     pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
+        let projects = ids.iter().filter_map(|id| self.pasts.get(id)?.outline.cwd());
+        self.adopt(self.watcher.refreshed(projects));
         self.followed.retain(|id, _| ids.contains(id));
         let mut has_more = false;
         for id in ids {
             let Followed { follower, feed, lanes } = self.followed.entry(id.clone()).or_insert_with(|| Followed {
-                follower: Follower::new(TailLimits::ON_SCREEN),
+                follower: Follower::new(TailLimits::ON_SCREEN, self.secrets.clone()),
                 feed: Feed::default(),
                 lanes: Lanes::default(),
             });

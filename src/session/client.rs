@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::process::{Liveness, ProcessId};
+use crate::secret::KnownSecrets;
 use crate::text;
 use crate::time::Millis;
 use crate::transcript::{Json, ReadError, read_small};
@@ -76,6 +77,19 @@ impl Clients {
             }
         }
         fresh
+    }
+
+    pub fn projects(&self) -> impl Iterator<Item = &str> {
+        self.files.values().filter_map(|client| client.cwd.as_deref())
+    }
+
+    pub fn hide(&mut self, secrets: &KnownSecrets) {
+        for client in self.files.values_mut() {
+            client.name.iter_mut().for_each(|name| secrets.hide_in(name));
+            if let Status::Waiting(reason) = &mut client.status {
+                secrets.hide_in(reason);
+            }
+        }
     }
 
     /// By session id. A killed client's file stays, so a session can have several: the most alive one speaks for it.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
+use crate::secret::{self, KnownSecrets};
 use crate::text;
 use crate::transcript::Json;
 
@@ -36,7 +37,7 @@ const TELLING_KEYS: [&str; 15] = [
     "message",
 ];
 
-pub(super) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize) -> String {
+pub(super) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize, secrets: &KnownSecrets) -> String {
     let members = input.members();
     let field = |key: &str| members.iter().find(|(name, _)| name == key).map(|(_, value)| *value).unwrap_or_default();
     let telling = TELLING_KEYS.iter().find_map(|key| field(key).text());
@@ -55,12 +56,20 @@ pub(super) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize) -> S
         ("TodoWrite", _) => text::count(field("todos").items().len(), "task"),
         (_, Some(subject)) => subject.to_owned(),
         (_, None) => {
-            let shown =
-                |value: &Json| value.string().unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned());
-            members.iter().take(6).map(|(key, value)| format!("{key}={}", shown(value))).collect::<Vec<_>>().join(" ")
+            let shown = |key: &str, value: &Json| match value.string() {
+                // Without its quotes, nothing would tell where the value ends.
+                Some(text) if secret::is_secret_field(key, &text) => secret::MASK.to_owned(),
+                text => text.unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned()),
+            };
+            members
+                .iter()
+                .take(6)
+                .map(|(key, value)| format!("{key}={}", shown(key, value)))
+                .collect::<Vec<_>>()
+                .join(" ")
         }
     };
-    text::excerpt(&summary, columns)
+    text::excerpt_without(secrets, &summary, columns)
 }
 
 fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {

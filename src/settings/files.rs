@@ -10,6 +10,7 @@ use super::document::{self, DEEPEST, Document, Location, SyntaxError};
 use super::format::Format;
 use super::problem::{Fault, ProblemKind};
 use crate::disk::{self, read_start, read_whole};
+use crate::secret::SecretValues;
 
 /// All files together may hold as many values as this many full ones. Past that, only small files are still read.
 const MOST_FULL_FILES: f64 = 2.5;
@@ -19,6 +20,8 @@ const VALUES_OF_SMALL_FILE: usize = 1000;
 pub(crate) struct Files {
     /// Every path looked at, whether or not it exists.
     pub watched: BTreeSet<PathBuf>,
+    /// Of every document that was read, whether or not it applies.
+    pub secrets: SecretValues,
     /// Texts that stand in for what is on disk, to see what fixes would leave.
     drafts: BTreeMap<PathBuf, String>,
     /// The values that were read, each file's as a share of its limit.
@@ -125,7 +128,9 @@ impl Files {
             "with it, the files together hold more values than cch-top reads".to_owned()
         } else {
             self.full_files = full_files;
-            return Json::parse(path, text);
+            let json = Json::parse(path, text);
+            json.document.add_secrets_to(&mut self.secrets);
+            return json;
         };
         Json::unreadable(path, Fault { kind: ProblemKind::Unchecked, ..unreadable(path, &cause) })
     }

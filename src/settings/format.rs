@@ -25,7 +25,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub(super) fn largest(self) -> u64 {
+    pub(crate) fn largest(self) -> u64 {
         match self {
             // These two are the client's own limits.
             Self::Markdown => 1 << 20,

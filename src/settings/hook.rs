@@ -12,7 +12,7 @@ use super::source::Origin;
 use super::{Location, Scope, Source};
 use crate::hook::Handler;
 use crate::hook::catalogue::{CATALOGUE, Event};
-use crate::secret;
+use crate::secret::KnownSecrets;
 
 /// A handler, with the event and matcher that it is declared under.
 ///
@@ -62,7 +62,7 @@ impl Hook {
 
     /// The group's matcher, with secrets masked.
     pub fn matcher(&self) -> Option<Cow<'_, str>> {
-        self.matcher.as_deref().map(secret::mask)
+        self.matcher.as_deref().map(|matcher| self.handler.secrets.mask(matcher))
     }
 
     /// What it runs.
@@ -118,6 +118,14 @@ impl Hook {
         CATALOGUE.event(&self.event)
     }
 
+    /// Masks these secrets in all that it shows.
+    pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
+        self.handler.secrets = secrets.clone();
+        if let Some(inactive) = &mut self.inactive {
+            secrets.hide_in(&mut inactive.reason);
+        }
+    }
+
     /// The first reason given is the one kept.
     pub(crate) fn deactivate(&mut self, cause: Cause, reason: impl Into<String>) {
         self.inactive.get_or_insert_with(|| Inactive { cause, reason: reason.into() });
@@ -127,7 +135,7 @@ impl Hook {
 impl Serialize for Hook {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut hook = serializer.serialize_struct("Hook", 11)?;
-        hook.serialize_field("event", &secret::mask(&self.event))?;
+        hook.serialize_field("event", &self.handler.secrets.mask(&self.event))?;
         hook.serialize_field("matcher", &self.matcher())?;
         hook.serialize_field("handler", &self.handler.json())?;
         hook.serialize_field("source", &self.source())?;
@@ -135,7 +143,7 @@ impl Serialize for Hook {
         hook.serialize_field("file", &self.location.file().to_string_lossy())?;
         hook.serialize_field("line", &self.location.line())?;
         hook.serialize_field("column", &self.location.column())?;
-        hook.serialize_field("pointer", &secret::mask(self.location.pointer()))?;
+        hook.serialize_field("pointer", &self.handler.secrets.mask(self.location.pointer()))?;
         hook.serialize_field("active", &self.is_active())?;
         hook.serialize_field("reason", &self.reason())?;
         hook.end()

@@ -9,6 +9,7 @@ use super::problem::{Fault, Problem, ProblemKind};
 use super::schema::SCHEMA;
 use super::source::Origin;
 use super::{Hook, Source};
+use crate::secret::SecretValues;
 
 /// A settings file that applies.
 #[derive(Clone)]
@@ -24,6 +25,7 @@ pub(super) struct Loaded {
     pub layer: Option<Layer>,
     pub hooks: Vec<Hook>,
     pub problems: Vec<Problem>,
+    pub secrets: SecretValues,
 }
 
 impl Layer {
@@ -48,7 +50,9 @@ impl Layer {
         let applies = declared.refusal().is_none();
         let loss = if source == Source::Managed { "Claude Code refuses to start" } else { "the whole file is skipped" };
         let (hooks, problems) = declared.finish(loss);
-        Loaded { layer: applies.then_some(Self { source, document, dropped }), hooks, problems }
+        let mut secrets = SecretValues::default();
+        document.add_secrets_to(&mut secrets);
+        Loaded { layer: applies.then_some(Self { source, document, dropped }), hooks, problems, secrets }
     }
 
     pub fn get(&self, key: &str) -> Option<Node<'_>> {

@@ -27,6 +27,7 @@ pub use hook::Hook;
 pub use problem::Problem;
 pub use source::{Scope, Source};
 
+use crate::secret::{KnownSecrets, SecretValues};
 use crate::{Places, SettingSource, secret};
 use document::Node;
 use files::{Files, Json};
@@ -54,6 +55,9 @@ pub struct Settings {
     hooks: Vec<Hook>,
     problems: Vec<Problem>,
     pub(crate) workspace: Workspace,
+    /// Of every settings file, whether or not it applies.
+    pub(crate) secret_values: SecretValues,
+    secrets: KnownSecrets,
 }
 
 /// A settings document held in memory. Its name is only used to say where things are.
@@ -126,15 +130,32 @@ impl Settings {
     }
 
     fn assemble(loaded: Vec<Loaded>, workspace: Workspace, problems: Vec<Problem>) -> Self {
-        let mut settings = Self { layers: Vec::new(), hooks: Vec::new(), problems, workspace };
+        let mut settings = Self {
+            layers: Vec::new(),
+            hooks: Vec::new(),
+            problems,
+            workspace,
+            secret_values: SecretValues::default(),
+            secrets: KnownSecrets::default(),
+        };
         let mut hooks = Vec::new();
         for file in loaded {
             settings.layers.extend(file.layer);
             settings.problems.extend(file.problems);
             hooks.extend(file.hooks);
+            settings.secret_values.add_all(&file.secrets);
         }
         settings.resolve(&mut hooks);
-        Self { hooks, ..settings }
+        settings.hooks = hooks;
+        settings.hide(&KnownSecrets::new(&settings.secret_values));
+        settings
+    }
+
+    /// Masks these secrets in all that it shows.
+    pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
+        self.hooks.iter_mut().for_each(|hook| hook.hide(secrets));
+        self.problems.iter_mut().for_each(|problem| problem.hide(secrets));
+        self.secrets = secrets.clone();
     }
 
     /// The hooks of all settings files, active or not, in rising precedence.
@@ -150,6 +171,7 @@ impl Settings {
     /// A top-level setting after merging, with secrets masked.
     pub fn get(&self, key: &str) -> Option<Value> {
         let mut masked = secret::mask_json(&Value::from_iter([(key, self.merged(key)?)]));
+        self.secrets.hide_in_json(&mut masked);
         masked.get_mut(key).map(Value::take)
     }
 

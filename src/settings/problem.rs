@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Location;
+use crate::secret::KnownSecrets;
 
 /// Something that the client rejects or that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +55,11 @@ impl Fault {
 }
 
 impl Problem {
+    pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
+        secrets.hide_in(&mut self.message);
+        secrets.hide_in(&mut self.consequence);
+    }
+
     /// Where it is.
     pub fn location(&self) -> &Location {
         &self.location

@@ -58,8 +58,7 @@ impl Store {
         transaction.execute("UPDATE state SET revision = revision + 1, forgotten_at = revision + 1", [])?;
         transaction.commit()?;
         // Deleted titles would otherwise linger in free pages and in the log.
-        forgotten.lingers =
-            self.connection.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").err().map(StoreError::from);
+        forgotten.lingers = self.wipe().err();
         Ok(forgotten)
     }
 }

@@ -37,9 +37,9 @@ pub(crate) struct Update {
 
 impl Store {
     pub fn marks(&self, folder: FolderId) -> Result<HashMap<Vec<u8>, Mark>, StoreError> {
-        let mut all = self
-            .connection
-            .prepare("SELECT path, stamp, offset, checksum, skipped_lines FROM cursors WHERE folder = ?")?;
+        let mut all = self.connection.prepare(
+            "SELECT path, stamp, offset, checksum, skipped_lines FROM cursors WHERE folder = ? AND path != x''",
+        )?;
         let marks = all.query_map([folder.0], |row| {
             let cursor = Cursor { offset: rows::unsigned(row, 2)?, check: rows::unsigned(row, 3)? };
             Ok((row.get(0)?, Mark { stamp: rows::unsigned(row, 1)?, cursor, skipped_lines: rows::unsigned(row, 4)? }))

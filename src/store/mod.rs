@@ -2,6 +2,7 @@
 
 mod forget;
 mod load;
+mod mask;
 mod rows;
 mod save;
 mod schema;

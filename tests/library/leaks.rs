@@ -45,3 +45,15 @@ fn what_is_built_or_refused_shows_no_secret() {
     let unmerged = fragment.merge_into(&with_secrets(r#"{"env": {"SHOP": § }}"#)).unwrap_err();
     assert_no_secret("the builder", &format!("{refused:?} {fragment:?} {refusal:?} {refusal} {unmerged:?}"));
 }
+
+#[test]
+fn a_finding_quotes_no_part_of_a_secret_that_the_shell_splits() {
+    let home = Home::new();
+    let commands = ["DB_PASSWORD=x7&§", "DB_PASSWORD=x7;c0de7", "DB_PASSWORD=x7|§/§ run"];
+    let handlers = commands.map(|command| serde_json::json!({"type": "command", "command": with_secrets(command)}));
+    home.write(".claude/settings.json", serde_json::json!({"hooks": {"Stop": [{"hooks": handlers}]}}).to_string());
+    let places = home.client_places().with_env([("PATH", home.project().to_str().unwrap())]);
+    let shown = format!("{:#?}", lint::check(&Setup::load(&places), &lint::Options::default()));
+    assert!(shown.contains("literal secret") && (cfg!(windows) || shown.contains("is not on PATH")), "{shown}");
+    assert_no_secret("a finding", &shown);
+}

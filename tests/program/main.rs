@@ -26,6 +26,7 @@ mod run;
 mod sessions;
 mod spec;
 mod store;
+mod stored_secrets;
 mod surface;
 mod tail;
 #[cfg(unix)]

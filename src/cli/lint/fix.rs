@@ -5,12 +5,12 @@ use std::path::Path;
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::Places;
 use crate::cli::output::{self, Output};
 use crate::lint::fix::plan::{Plan, Rewrite};
 use crate::lint::fix::write;
+use crate::secret::KnownSecrets;
 use crate::settings::document::Document;
-use crate::text;
+use crate::{Places, Setup, text};
 
 /// Says on stderr what it did, so that stdout holds only the findings that are left. `false` if a file was refused.
 pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
@@ -28,11 +28,12 @@ pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
 }
 
 pub(super) fn preview(plan: &Plan, places: &Places, output: &mut Output) -> io::Result<()> {
+    let setup = Setup::load(places);
     for (path, rewrite) in &plan.rewrites {
         let name = places.abbreviate(path);
         output.line(&format!("--- {name}"))?;
         output.line(&format!("+++ {name}"))?;
-        print_hunks(path, rewrite, output)?;
+        print_hunks(path, rewrite, setup.secrets(), output)?;
     }
     for script in &plan.executables {
         output.line(&format!("chmod +x {}", places.abbreviate(script)))?;
@@ -41,7 +42,7 @@ pub(super) fn preview(plan: &Plan, places: &Places, output: &mut Output) -> io::
     Ok(())
 }
 
-fn print_hunks(path: &Path, rewrite: &Rewrite, output: &mut Output) -> io::Result<()> {
+fn print_hunks(path: &Path, rewrite: &Rewrite, secrets: &KnownSecrets, output: &mut Output) -> io::Result<()> {
     let [before, after] = [&rewrite.before, &rewrite.after].map(|text| Document::json(path, text.clone()).0);
     for hunk in TextDiff::from_lines(&rewrite.before, &rewrite.after).unified_diff().iter_hunks() {
         output.line(&hunk.header().to_string())?;
@@ -51,7 +52,7 @@ fn print_hunks(path: &Path, rewrite: &Rewrite, output: &mut Output) -> io::Resul
                 _ => (&before, change.old_index()),
             };
             // As in a snippet, secrets are masked.
-            let shown = index.and_then(|index| document.at_line(index)?.shown_line());
+            let shown = index.and_then(|index| document.at_line(index)?.shown_line(secrets));
             output.line(&format!("{}{}", change.tag(), shown.map_or_else(|| "…".to_owned(), |(line, _)| line)))?;
         }
     }

@@ -8,7 +8,7 @@ use crate::cli::output::Output;
 use crate::lint::fix::Safety;
 use crate::lint::fix::plan::safety_of;
 use crate::lint::{Finding, Severity};
-use crate::{Places, Setup, text};
+use crate::{Setup, text};
 
 const MOST_REPEATS_NAMED: usize = 12;
 
@@ -18,7 +18,7 @@ pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) ->
     let renderer = renderer.term_width(output.width().unwrap_or(140));
     for finding in findings {
         // Each part is sanitised already.
-        output.styled(&(renderer.render(&[report(finding, setup.places())]) + "\n"))?;
+        output.styled(&(renderer.render(&[report(finding, setup)]) + "\n"))?;
     }
     let counts = [Severity::Error, Severity::Warning, Severity::Notice].map(|severity| {
         text::count(findings.iter().filter(|finding| finding.severity() == severity).count(), severity.as_str())
@@ -34,16 +34,16 @@ pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) ->
     Ok(())
 }
 
-fn report<'a>(finding: &'a Finding, places: &Places) -> Group<'a> {
+fn report<'a>(finding: &'a Finding, setup: &Setup) -> Group<'a> {
     let level = match finding.severity() {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Notice => Level::NOTE.with_name("notice"),
     };
     let location = finding.location();
-    let path = places.abbreviate(location.file());
+    let path = setup.places().abbreviate(location.file());
     let title = level.primary_title(finding.message()).id(finding.code());
-    let group = match location.shown_line() {
+    let group = match location.shown_line(setup.secrets()) {
         Some((line, marked)) => {
             let mark = AnnotationKind::Primary.span(marked).label(finding.consequence());
             title.element(Snippet::source(line).path(path).line_start(location.line()).annotation(mark))

@@ -38,6 +38,7 @@ impl Markdown {
         let bytes = bytes
             .ok_or_else(|| incomplete(Location::of_file(path), "the file, or what it links to, does not exist"))?;
         let mut markdown = Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0);
+        markdown.document.add_secrets_to(&mut files.secrets);
         // A link may lead to any file, whose first line is then not ours to show.
         markdown.first_line.take_if(|_| !path.canonicalize().is_ok_and(|real| real.extension() == path.extension()));
         Ok(match Format::Markdown.refusal(path, &bytes) {

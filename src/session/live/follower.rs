@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::activity::Activity;
 use super::event::Event;
 use super::tail::{Tail, TailLimits};
+use crate::secret::KnownSecrets;
 use crate::time::Millis;
 use crate::transcript::{FileKind, TranscriptFile, describe_skipped};
 
@@ -16,6 +17,8 @@ pub(crate) type Activities = HashMap<Option<String>, Activity>;
 
 pub(crate) struct Follower {
     limits: TailLimits,
+    /// They are masked in the events that are read from now on.
+    pub secrets: KnownSecrets,
     /// By agent and not by path, since a session's files move with it into a worktree.
     lanes: BTreeMap<Option<String>, Lane>,
     /// The lanes that have an event, by its time, and those that have to be looked at again. With these, a step
@@ -32,9 +35,9 @@ struct Lane {
 }
 
 impl Follower {
-    pub fn new(limits: TailLimits) -> Self {
+    pub fn new(limits: TailLimits, secrets: KnownSecrets) -> Self {
         let (lanes, ready, stirred, activities, errors) = Default::default();
-        Self { limits, lanes, ready, stirred, activities, errors }
+        Self { limits, secrets, lanes, ready, stirred, activities, errors }
     }
 
     /// Takes note of a file of this session as it is now: new, grown or moved.
@@ -83,7 +86,7 @@ impl Follower {
         while let Some(agent) = self.stirred.pop_first() {
             let lane = self.lanes.get_mut(&agent)?;
             while lane.unread.is_empty() && lane.tail.is_due {
-                match lane.tail.read(self.limits) {
+                match lane.tail.read(self.limits, &self.secrets) {
                     Ok(events) => lane.unread = events.into(),
                     Err(error) if error.kind() == ErrorKind::NotFound => {}
                     Err(error) => self.errors.push(error.to_string()),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::event::{Event, EventKind};
+use crate::secret::KnownSecrets;
 use crate::session::file_index::FileIndex;
 use crate::session::hook_run::{HookRun, Trace};
 use crate::session::hook_tally::KeptRun;
@@ -48,25 +49,29 @@ impl Section {
     }
 }
 
-pub(crate) fn read_in_full(event: &Event) -> Vec<Section> {
+pub(crate) fn read_in_full(event: &Event, secrets: &KnownSecrets) -> Vec<Section> {
     let mut sections =
         with_record(&event.place.path, event.place.offset, |record| sections_of(event, record)).unwrap_or_default();
     if sections.is_empty() {
         // The file has moved or been cut, or the record has no more to say.
         sections.push(Section::new(&event.describe().0, &event.describe().1));
     }
+    for section in &mut sections {
+        secrets.hide_in(&mut section.heading);
+        secrets.hide_in(&mut section.text);
+    }
     if let EventKind::ToolCall { result: Some(result), .. } = &event.kind {
-        sections.extend(read_in_full(result));
+        sections.extend(read_in_full(result, secrets));
     }
     sections
 }
 
 /// The start of what a hook printed. History keeps only where to find it.
-pub(crate) fn output_of(run: &KeptRun, files: &FileIndex) -> Option<String> {
+pub(crate) fn output_of(run: &KeptRun, files: &FileIndex, secrets: &KnownSecrets) -> Option<String> {
     let output =
         |record: &Record| HookRun::all_in(record).iter().find(|found| found.key == run.key).map(HookRun::output);
     let output = files.holding(&run.thread).find_map(|file| with_record(file.path(), run.offset, output)?)?;
-    Some(text::excerpt(&output, 300)).filter(|output| !output.is_empty())
+    Some(text::excerpt_without(secrets, &output, 300)).filter(|output| !output.is_empty())
 }
 
 fn with_record<T>(path: &Path, offset: u64, read: impl FnOnce(&Record) -> T) -> Option<T> {

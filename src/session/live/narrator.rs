@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::event::EventKind;
+use crate::secret::KnownSecrets;
 use crate::session::hook_run::{HookRun, Trace};
 use crate::session::outline::AgentState;
 use crate::session::said::Said;
@@ -21,13 +22,14 @@ struct Narrator<'a, 'line> {
     record: &'a Record<'line>,
     cwd: &'a str,
     columns: usize,
+    secrets: &'a KnownSecrets,
     told: Vec<Told>,
 }
 
 /// `columns` caps each event's text. `cwd` shortens paths, and is given since not every line has it.
-pub(super) fn narrate(line: &Line, cwd: &str, columns: usize) -> Vec<Told> {
+pub(super) fn narrate(line: &Line, cwd: &str, columns: usize, secrets: &KnownSecrets) -> Vec<Told> {
     let record = &line.record;
-    let mut narrator = Narrator { record, cwd, columns, told: Vec::new() };
+    let mut narrator = Narrator { record, cwd, columns, secrets, told: Vec::new() };
     HookRun::all_in(record).iter().for_each(|run| narrator.hook(run));
     match record.kind.word() {
         b"assistant" => record.message.blocks.iter().for_each(|block| narrator.reply(block)),
@@ -53,7 +55,7 @@ impl Narrator<'_, '_> {
 
     /// For what two records tell of: the same id makes it show once.
     fn tell_as(&mut self, id: u64, kind: EventKind, text: &str) {
-        self.told.push(Told { id, text: text::excerpt(text, self.columns), kind });
+        self.told.push(Told { id, text: text::excerpt_without(self.secrets, text, self.columns), kind });
     }
 
     fn reply(&mut self, block: &Block) {
@@ -71,8 +73,8 @@ impl Narrator<'_, '_> {
     }
 
     fn call(&mut self, id: Json, name: Json, input: Json) {
-        let tool = text::excerpt(&name.text().unwrap_or_default(), 200);
-        let text = tool::summarise(&tool, input, self.cwd, self.columns);
+        let tool = text::excerpt_without(self.secrets, &name.text().unwrap_or_default(), 200);
+        let text = tool::summarise(&tool, input, self.cwd, self.columns, self.secrets);
         let kind = EventKind::ToolCall { tool, call_id: id.string().unwrap_or_default(), result: None };
         let id = xxh3_64(if id.is_present() { id } else { self.record.whole }.raw());
         self.told.push(Told { id, text, kind });
@@ -95,7 +97,10 @@ impl Narrator<'_, '_> {
             Said::Interruption => self.tell(EventKind::Interruption, "interrupted"),
             Said::Notification(ended) => {
                 let state = ended.state.unwrap_or(AgentState::Unknown);
-                self.tell(EventKind::TaskEnd { task_id: text::excerpt(ended.task, 200), state }, ended.summary);
+                self.tell(
+                    EventKind::TaskEnd { task_id: text::excerpt_without(self.secrets, ended.task, 200), state },
+                    ended.summary,
+                );
             }
             Said::Machinery => {}
         }
@@ -103,10 +108,10 @@ impl Narrator<'_, '_> {
 
     fn hook(&mut self, run: &HookRun) {
         let handler = match &run.trace {
-            Trace::Named(command) => Some(text::excerpt(command, self.columns)),
+            Trace::Named(command) => Some(text::excerpt_without(self.secrets, command, self.columns)),
             _ => None,
         };
-        let event = text::excerpt(&run.name, 200);
+        let event = text::excerpt_without(self.secrets, &run.name, 200);
         let kind = EventKind::Hook {
             event,
             handler,

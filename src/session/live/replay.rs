@@ -14,6 +14,7 @@ use super::follower::Follower;
 use super::in_full::{Section, read_in_full};
 use super::tail::TailLimits;
 use super::timeline::Timeline;
+use crate::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
 
 const LIMITS: TailLimits = TailLimits { backlog_bytes: u64::MAX, ..TailLimits::ON_SCREEN };
@@ -77,11 +78,15 @@ impl ReplayScope {
 }
 
 impl Replay {
-    pub fn new(scope: ReplayScope) -> Self {
+    pub fn new(scope: ReplayScope, secrets: KnownSecrets) -> Self {
         let (window, latest, timeline, prompt, last_word) = Default::default();
         let found = Replayed { scope, is_caught_up: false, window, latest, timeline, prompt, last_word };
-        let (follower, read_to) = (Follower::new(LIMITS), Offsets::default());
+        let (follower, read_to) = (Follower::new(LIMITS, secrets), Offsets::default());
         Self { found, follower, count: 0, read_to, page_starts: vec![Offsets::default()], window_start: 0 }
+    }
+
+    pub fn secrets(&self) -> &KnownSecrets {
+        &self.follower.secrets
     }
 
     /// Reads on for one turn. Returns whether more is left.
@@ -106,7 +111,7 @@ impl Replay {
         let found = &mut self.found;
         events.retain(|event| found.scope.covers(event));
         if let [_] = found.scope.agents[..] {
-            let in_full = |event: &Event| read_in_full(event).into();
+            let in_full = |event: &Event| read_in_full(event, &self.follower.secrets).into();
             let prompt = || events.iter().find(|event| event.kind == EventKind::Prompt).map(in_full);
             let last_word = events.iter().rfind(|event| matches!(event.kind, EventKind::Reply | EventKind::Error));
             found.prompt = found.prompt.take().or_else(prompt);
@@ -138,7 +143,7 @@ impl Replay {
         {
             return;
         }
-        let (mut follower, mut window) = (Follower::new(LIMITS), Feed::default());
+        let (mut follower, mut window) = (Follower::new(LIMITS, self.secrets().clone()), Feed::default());
         for file in files {
             follower.notice_from(file, self.page_starts[start].get(file.path()).copied().unwrap_or(0));
         }

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 
 use super::event::{Event, Place};
 use super::narrator::narrate;
+use crate::secret::KnownSecrets;
 use crate::time::Millis;
 use crate::transcript::{Attribution, Cursor, Entry, ReadError, Reader, TranscriptFile};
 
@@ -50,7 +51,7 @@ impl Tail {
         self.cursor = Reader::open_span(self.file.path(), offset..offset).and_then(|reader| reader.cursor()).ok();
     }
 
-    pub fn read(&mut self, limits: TailLimits) -> Result<Vec<Event>, ReadError> {
+    pub fn read(&mut self, limits: TailLimits, secrets: &KnownSecrets) -> Result<Vec<Event>, ReadError> {
         self.is_due = false;
         let mut reader = Reader::open(self.file.path(), &self.cursor.unwrap_or_default())?;
         if self.cursor.is_none() || reader.restarted() {
@@ -72,7 +73,7 @@ impl Tail {
             }
             let time = line.record.time.or(self.latest_time).unwrap_or(self.file.modified);
             self.latest_time = self.latest_time.max(line.record.time);
-            for told in narrate(&line, &self.cwd, limits.text_columns) {
+            for told in narrate(&line, &self.cwd, limits.text_columns, secrets) {
                 if self.seen.admits(told.id, time) {
                     let place = Place { path: path.clone(), offset: line.start, end: line.range().end };
                     events.push(Event {

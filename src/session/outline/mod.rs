@@ -198,6 +198,29 @@ impl Outline {
         (self.main.replied_at <= Some(limit.hit_at)).then_some(limit.until)
     }
 
+    /// Visits all text that a person or a model wrote, so that it can be masked. Paths and ids are left out.
+    pub fn for_each_text(&mut self, mut visit: impl FnMut(&mut String)) {
+        let mut texts = vec![
+            &mut self.custom_title,
+            &mut self.generated_title,
+            &mut self.summary,
+            &mut self.branch,
+            &mut self.worktree,
+        ];
+        texts.extend(self.main.first_prompt.as_mut().map(|prompt| &mut prompt.title));
+        for agent in self.agents.values_mut() {
+            texts.extend(agent.thread.first_prompt.as_mut().map(|prompt| &mut prompt.title));
+            if let Some(meta) = &mut agent.meta {
+                texts.extend([&mut meta.kind, &mut meta.description]);
+            }
+        }
+        for launch in self.launches.values_mut() {
+            texts.extend([&mut launch.kind, &mut launch.description]);
+        }
+        texts.into_iter().flatten().for_each(&mut visit);
+        self.uses.for_each_name(visit);
+    }
+
     /// Takes in an outline of lines that were read later.
     pub fn merge(&mut self, mut later: Self) {
         if later.main.is_stale_beside(&self.main) {

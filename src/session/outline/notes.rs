@@ -27,7 +27,7 @@ fn server_of(tool: &str) -> Option<&str> {
 /// For a field that nearly every line repeats.
 fn refresh(known: &mut Option<String>, value: Json) {
     if !value.word().is_empty() && known.as_deref().map(str::as_bytes) != Some(value.word()) {
-        *known = value.text().map(|text| text::cut(&text::one_line(&text), 300).into_owned());
+        *known = value.text().map(|text| text::excerpt(&text, 300));
     }
 }
 

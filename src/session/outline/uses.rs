@@ -41,6 +41,15 @@ impl Uses {
         }
     }
 
+    pub(super) fn for_each_name(&mut self, mut visit: impl FnMut(&mut String)) {
+        for names in self.0.values_mut() {
+            for (mut name, at) in std::mem::take(names) {
+                visit(&mut name);
+                names.entry(name).and_modify(|last| *last = at.max(*last)).or_insert(at);
+            }
+        }
+    }
+
     pub fn last(&self, kind: Used, name: &str) -> Option<Millis> {
         self.0.get(&kind)?.get(name).copied()
     }

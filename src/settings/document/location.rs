@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Document, Node, Position, Spans};
+use super::{Document, Node, Position, Spans, leniencies};
+use crate::secret::{KnownSecrets, literals};
 use crate::{secret, text};
 
 /// Longer lines are not shown.
@@ -89,8 +90,8 @@ impl Location {
     /// The line, sanitised and with secrets masked, and the bytes of it that are meant.
     /// A text that could not be parsed has none, since nothing tells which of its values are secret.
     /// Nor has a document that is wrong as a whole, since it may be any file that a link leads to.
-    pub(crate) fn shown_line(&self) -> Option<(String, Range<usize>)> {
-        let Document { text: source, value, spans, duplicates, masked, .. } = &*self.document;
+    pub(crate) fn shown_line(&self, secrets: &KnownSecrets) -> Option<(String, Range<usize>)> {
+        let Document { text: source, value, spans, duplicates, masked, commented_out, .. } = &*self.document;
         if self.span == spans.value {
             return None;
         }
@@ -102,6 +103,10 @@ impl Location {
         let lost = duplicates.iter().filter(|lost| lost.value.end > line.start);
         let mut hidden: Vec<_> = lost.map(|lost| (lost.value.clone(), "…".to_owned())).collect();
         hidden_on_line(value, masked.get_or_init(|| secret::mask_json(value)), spans, &line, &mut hidden);
+        let commented_out = commented_out.get_or_init(|| values_in_comments(source));
+        let from_line = &commented_out[commented_out.partition_point(|span| span.start < line.start)..];
+        let on_line = from_line.iter().take_while(|span| span.start < line.end);
+        hidden.extend(on_line.map(|span| (span.clone(), secret::MASK.to_owned())));
         hidden.sort_by_key(|(span, _)| span.start);
 
         let shown_up_to = |end: usize| {
@@ -112,13 +117,34 @@ impl Location {
                 copied = copied.max(span.end);
             }
             shown.push_str(&source[copied.min(end)..end]);
-            secret::mask(&text::sanitise(&shown)).into_owned()
+            secrets.mask(&text::sanitise(&shown)).into_owned()
         };
         let shown = shown_up_to(line.end);
         let place = |offset: usize| shown.floor_char_boundary(shown_up_to(offset.min(line.end)).len());
         let marked = place(self.span.start)..place(self.span.end).max(place(self.span.start));
         Some((shown, marked))
     }
+}
+
+/// Where the comments of a JSON text hold the literal value of a variable or a header.
+fn values_in_comments(source: &str) -> Vec<Range<usize>> {
+    let (_, comments) = leniencies(source);
+    let mut found = literals::in_text(source);
+    found.retain(|literal| {
+        let comment = comments.get(comments.partition_point(|comment| comment.end < literal.span.start));
+        comment.is_some_and(|comment| comment.start <= literal.span.start)
+    });
+    for comment in &comments {
+        for mut literal in literals::in_comment(&source[comment.clone()]) {
+            literal.span = comment.start + literal.span.start..comment.start + literal.span.end;
+            found.push(literal);
+        }
+    }
+    found.retain(|literal| secret::mask_literal(&literal.value) != literal.value);
+    let mut spans: Vec<_> = found.into_iter().map(|literal| literal.span).collect();
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by_key(|span| span.start);
+    spans
 }
 
 /// Collects the values that touch `line` and that masking changes, each with what to show instead.

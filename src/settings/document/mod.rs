@@ -20,6 +20,8 @@ use lines::Lines;
 pub(crate) use lines::Position;
 pub use location::Location;
 
+use crate::secret::SecretValues;
+
 /// The client's limit on nesting.
 pub(crate) const DEEPEST: usize = 64;
 
@@ -34,6 +36,8 @@ pub(crate) struct Document {
     duplicates: Vec<Duplicate>,
     /// `value` with its secrets masked, for showing lines.
     masked: OnceLock<Value>,
+    /// The values in comments that are not shown, in order.
+    commented_out: OnceLock<Vec<Range<usize>>>,
 }
 
 /// A member that a later one of the same name replaces.
@@ -61,7 +65,16 @@ pub(crate) struct SyntaxError {
 impl Document {
     pub fn new(path: &Path, text: String, value: Value, spans: Spans) -> Self {
         let lines = Lines::of(&text);
-        Self { path: path.to_owned(), text, lines, value, spans, duplicates: Vec::new(), masked: OnceLock::new() }
+        Self {
+            path: path.to_owned(),
+            text,
+            lines,
+            value,
+            spans,
+            duplicates: Vec::new(),
+            masked: OnceLock::new(),
+            commented_out: OnceLock::new(),
+        }
     }
 
     /// For values that have no text, such as those of a binary property list.
@@ -71,6 +84,12 @@ impl Document {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Adds the values of `env` and `headers` that look secret.
+    pub fn add_secrets_to(&self, values: &mut SecretValues) {
+        values.add_document(&self.value);
+        values.add_text(&self.text);
     }
 
     pub fn root(self: &Arc<Self>) -> Node<'_> {

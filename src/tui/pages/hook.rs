@@ -20,7 +20,9 @@ pub(super) fn finding(page: &mut Page, view: View, checkup: &Checkup, finding: &
     page.text(finding.help(), PLAIN);
     page.gap();
     page.text(&place(view, finding.location()), FAINT);
-    if let Some((line, marked)) = finding.location().shown_line().filter(|(line, _)| line.trim() != "{") {
+    if let Some((line, marked)) =
+        finding.location().shown_line(checkup.setup.secrets()).filter(|(line, _)| line.trim() != "{")
+    {
         let start = line.floor_char_boundary(marked.start);
         let before = line[..start].trim_start();
         // The marked part matters most, so a long start gives way.

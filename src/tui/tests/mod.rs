@@ -49,6 +49,7 @@ impl Screen {
         let places = Places::new(self.home.home(), self.home.project()).with_managed_dir(self.home.managed());
         let config_dirs = vec![places.config_dir().to_owned()];
         let inputs = Inputs {
+            secrets: crate::secret_watcher::SecretWatcher::new(&places, &config_dirs),
             places,
             has_named_project: true,
             config_dirs,
