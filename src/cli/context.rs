@@ -13,6 +13,7 @@ use super::demo_home::{Caller, DemoHome};
 use super::folders::{Folders, resolved};
 use crate::config::{Config, ConfigFile};
 use crate::places::{Places, SettingSource};
+use crate::secret_watcher::SecretWatcher;
 use crate::time::Millis;
 
 #[derive(Args)]
@@ -60,6 +61,7 @@ pub(super) struct Context {
     pub store: Option<PathBuf>,
     pub config_file: ConfigFile,
     pub config: Config,
+    pub secrets: SecretWatcher,
     _demo: Option<DemoHome>,
 }
 
@@ -112,14 +114,17 @@ impl Context {
         let store = (!common.no_store).then(|| folders.data.join("history.db"));
         let mut config_file = ConfigFile::at(folders.config.join("config.toml"));
         let config = config_file.read();
-        Ok(Self { places, config_dirs, named_project, store, config_file, config, _demo: None })
+        let secrets = SecretWatcher::new(&places, &config_dirs);
+        Ok(Self { places, config_dirs, named_project, store, config_file, config, secrets, _demo: None })
     }
 
     fn of_demo(caller: Caller) -> Result<Self> {
         let (demo, places) = DemoHome::start(Timestamp::now().as_millisecond(), caller)
             .wrap_err("cannot write the demo to a temporary folder")?;
+        let config_dirs = vec![places.config_dir().to_owned()];
         Ok(Self {
-            config_dirs: vec![places.config_dir().to_owned()],
+            secrets: SecretWatcher::new(&places, &config_dirs),
+            config_dirs,
             places,
             named_project: None,
             store: None,

@@ -73,6 +73,7 @@ pub(super) fn run(arguments: &Arguments, common: Common, output: &mut Output) ->
         store: context.store.clone(),
         config_file,
         config,
+        secrets: context.secrets.clone(),
         zone: context.zone(),
     };
     if is_interactive {

@@ -28,6 +28,7 @@ pub(crate) use watches::Watches;
 
 use crate::Places;
 use crate::config::{Config, ConfigFile};
+use crate::secret_watcher::SecretWatcher;
 use crate::time::Millis;
 
 /// A killed client raises no event, so clients are checked on each tick.
@@ -50,6 +51,7 @@ pub(crate) struct Inputs {
     pub config_file: ConfigFile,
     /// What the file held at the start.
     pub config: Arc<Config>,
+    pub secrets: SecretWatcher,
     pub zone: TimeZone,
 }
 

@@ -24,6 +24,7 @@ mod run;
 mod sessions;
 mod spec;
 mod store;
+mod stored_secrets;
 mod surface;
 mod tail;
 mod terminal;
