@@ -29,6 +29,7 @@ mod sample;
 pub(crate) mod shape;
 pub(crate) mod shell;
 pub(crate) mod spec;
+pub(crate) mod spelling;
 #[cfg(all(test, feature = "app"))]
 mod tests;
 pub mod tool;

@@ -11,6 +11,7 @@ use crate::hook::HandlerType;
 use crate::hook::catalogue::Event;
 use crate::hook::launch::{Launch, Need};
 use crate::hook::matcher::Matcher;
+pub(super) use crate::hook::spelling::{misspelt, nearest};
 use crate::settings::hook::Cause;
 use crate::settings::problem::ProblemKind;
 use crate::settings::{Location, Problem, Scope};
@@ -18,8 +19,6 @@ use crate::{Setup, text};
 
 /// The most of any input that a message quotes.
 const EXCERPT_COLUMNS: usize = 48;
-/// From this likeness on, a name is taken for a misspelling of another.
-const MISSPELT: f64 = 0.7;
 
 pub(super) struct Context<'a> {
     pub setup: &'a Setup,
@@ -154,17 +153,4 @@ fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
 /// Input as a message may quote it.
 pub(super) fn quote(input: &str) -> String {
     format!("`{}`", text::excerpt(input, EXCERPT_COLUMNS))
-}
-
-/// The first of the names fewest edits away from `written`, with how alike they are from 0 to 1.
-/// Case does not count.
-pub(super) fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, f64)> {
-    let written = written[..written.floor_char_boundary(64)].to_lowercase();
-    let name = names.into_iter().min_by_key(|name| strsim::osa_distance(&written, &name.to_lowercase()))?;
-    Some((name, strsim::normalized_damerau_levenshtein(&written, &name.to_lowercase())))
-}
-
-/// The name that `written` is most likely a misspelling of.
-pub(super) fn misspelt<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest(written, names).filter(|(near, likeness)| *near != written && *likeness >= MISSPELT).map(|(near, _)| near)
 }

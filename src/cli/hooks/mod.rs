@@ -51,8 +51,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
 }
 
 fn event(name: &str) -> Result<&'static Event, String> {
-    let likeness =
-        |event: &&Event| (strsim::jaro_winkler(&name.to_lowercase(), &event.name.to_lowercase()) * 1000.0) as u32;
-    let nearest = CATALOGUE.events.iter().max_by_key(likeness).map_or("", |event| &event.name);
-    CATALOGUE.event(name).ok_or_else(|| format!("there is no such event; the nearest is {nearest}"))
+    CATALOGUE.event(name).ok_or_else(|| match crate::hook::spelling::event_meant_by(name) {
+        Some(nearest) => format!("there is no such event; the nearest is {}", nearest.name),
+        None => "there is no such event; `cch-top spec show` lists them".to_owned(),
+    })
 }

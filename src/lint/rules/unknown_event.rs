@@ -1,7 +1,7 @@
 //! A key under `hooks` that is no event.
 
-use crate::hook::catalogue::CATALOGUE;
-use crate::lint::context::{Context, nearest};
+use crate::hook::spelling::{event_meant_by, event_spelt_as};
+use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::problem::ProblemKind;
@@ -27,8 +27,6 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-/// From this likeness on, the nearest event is taken for the one that was meant.
-const ALIKE: f64 = 0.6;
 /// Parts of the keys under which people explain their hooks.
 const NOTES: [&str; 6] = ["comment", "description", "note", "doc", "version", "name"];
 
@@ -37,7 +35,6 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let ProblemKind::UnknownEvent(name) = &problem.kind else { return None };
         let location = problem.location().clone();
         let holds_hooks = location.node().one_or_many().iter().any(|group| group.value.is_object());
-        let (real, likeness) = nearest(name, CATALOGUE.events.iter().map(|event| event.name.as_str()))?;
         Some(if name == "hooks" {
             Finding::of_problem(Severity::Error, problem).mended_by("remove the second `hooks` around the events")
         } else if name.starts_with(['_', '$', '/', '#']) {
@@ -53,17 +50,17 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 false if holds_command => Severity::Warning,
                 false => Severity::Notice,
             };
-            let letters = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
-            let safety = if letters(name) == letters(real) { Safety::Safe } else { Safety::Unsafe };
-            let events = location.parent();
-            let is_free = events.node().get(real).is_none();
-            let renaming = (holds_hooks && is_free && likeness >= ALIKE)
-                .then(|| location.node().key_location().replace_with(real));
-            let help = match likeness >= ALIKE {
-                true => format!("did you mean `{real}`?"),
-                false => "use one of the events that `cch-top spec show` lists".to_owned(),
+            let Some(meant) = event_meant_by(name).map(|event| event.name.as_str()) else {
+                let help = "use one of the events that `cch-top spec show` lists";
+                return Some(Finding::of_problem(severity, problem).mended_by(help));
             };
-            Finding::new(severity, location, format!("{} (the nearest is `{real}`)", problem.message()))
+            let safety = if event_spelt_as(name).is_some() { Safety::Safe } else { Safety::Unsafe };
+            let renaming = holds_hooks.then(|| location.node().key_location().replace_with(meant));
+            let help = match location.parent().node().get(meant) {
+                Some(_) => format!("did you mean `{meant}`? That key is there already: move these hooks into it"),
+                None => format!("did you mean `{meant}`?"),
+            };
+            Finding::new(severity, location, format!("{} (the nearest is `{meant}`)", problem.message()))
                 .costing(problem.consequence())
                 .mended_by(help)
                 .fixed_by(safety, renaming)
