@@ -1,6 +1,6 @@
 //! Everything that configures one session.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -32,6 +32,8 @@ pub struct Setup {
     problems: Vec<Problem>,
     unread: Vec<Unread>,
     watched: Vec<PathBuf>,
+    /// Scripts that count as executable whatever their mode, to see what fixes would leave.
+    pub(crate) assumed_executable: BTreeSet<PathBuf>,
 }
 
 impl Setup {
@@ -73,6 +75,7 @@ impl Setup {
             problems,
             unread: Vec::new(),
             watched: Vec::new(),
+            assumed_executable: BTreeSet::new(),
         };
 
         let mut watched = files.watched;

@@ -163,6 +163,11 @@ impl Settings {
         self.layers.iter().rev().filter_map(move |layer| Some((layer.source, layer.get(key)?)))
     }
 
+    /// The top-level settings of every file that applies.
+    pub(crate) fn members(&self) -> impl Iterator<Item = (&str, Node<'_>)> {
+        self.layers.iter().flat_map(Layer::members)
+    }
+
     /// As [`Self::values`], without what a project says of itself before it is trusted.
     pub(crate) fn trusted_values(&self, key: &str) -> impl Iterator<Item = (Source, Node<'_>)> {
         let is_accepted = self.workspace.trust == Trust::Accepted;

@@ -19,6 +19,8 @@ mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]
 mod lint_fix;
+mod lint_fix_files;
+mod lint_fix_harm;
 mod manuals;
 #[cfg(unix)]
 mod pty;

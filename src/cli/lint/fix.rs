@@ -7,17 +7,32 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::Places;
 use crate::cli::output::{self, Output};
-use crate::lint::fix::plan::{Plan, Rewrite};
+use crate::lint::fix::draft::Rewrite;
+use crate::lint::fix::plan::{Plan, Withheld};
 use crate::lint::fix::write;
 use crate::settings::document::Document;
 use crate::text;
 
-/// Says on stderr what it did, so that stdout holds only the findings that are left. `false` if a file was refused.
+/// Tells the user of the fixes that the plan leaves out, and why.
+pub(super) fn tell_omissions(plan: &Plan, places: &Places) {
+    for (file, reason) in &plan.refused {
+        output::tell("note", &format!("left {} alone: {reason}", places.abbreviate(file)));
+    }
+    for Withheld { finding, reason } in &plan.withheld {
+        let (file, line) = (places.abbreviate(finding.location().file()), finding.location().line());
+        output::tell("note", &format!("withheld the fix for {} at {file}:{line}: {reason}", finding.code()));
+    }
+    for (file, reason) in &plan.unwritable {
+        output::tell("error", &format!("cannot fix {}: {reason}", places.abbreviate(file)));
+    }
+}
+
+/// Says on stderr what it did, so that stdout holds only the findings that are left. `false` if a file was not written.
 pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
-    let rewrites = plan.rewrites.iter().map(|(path, rewrite)| (path, write::rewrite(path, rewrite)));
-    let mut is_whole = true;
-    for (path, result) in rewrites.chain(plan.executables.iter().map(|script| (script, write::make_executable(script))))
-    {
+    let rewrites = plan.draft.rewrites.iter().map(|(path, rewrite)| (path, write::rewrite(path, rewrite)));
+    let executables = plan.draft.executables.iter().map(|script| (script, write::make_executable(script)));
+    let mut is_whole = plan.unwritable.is_empty();
+    for (path, result) in rewrites.chain(executables) {
         is_whole &= result.is_ok();
         match result {
             Ok(()) => output::tell("fixed", &places.abbreviate(path)),
@@ -28,16 +43,16 @@ pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
 }
 
 pub(super) fn preview(plan: &Plan, places: &Places, output: &mut Output) -> io::Result<()> {
-    for (path, rewrite) in &plan.rewrites {
+    for (path, rewrite) in &plan.draft.rewrites {
         let name = places.abbreviate(path);
         output.line(&format!("--- {name}"))?;
         output.line(&format!("+++ {name}"))?;
         print_hunks(path, rewrite, output)?;
     }
-    for script in &plan.executables {
+    for script in &plan.draft.executables {
         output.line(&format!("chmod +x {}", places.abbreviate(script)))?;
     }
-    output::tell("note", &format!("--fix would mend {}", text::count(plan.fixes, "finding")));
+    output::tell("note", &format!("--fix would mend {}", text::count(plan.draft.fixed.len(), "finding")));
     Ok(())
 }
 

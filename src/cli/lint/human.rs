@@ -6,13 +6,13 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use crate::cli::output::Output;
 use crate::lint::fix::Safety;
-use crate::lint::fix::plan::safety_of;
-use crate::lint::{Finding, Severity};
+use crate::lint::fix::plan::Plan;
+use crate::lint::{Finding, Options, Severity};
 use crate::{Places, Setup, text};
 
 const MOST_REPEATS_NAMED: usize = 12;
 
-pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) -> io::Result<()> {
+pub(super) fn print(findings: &[Finding], setup: &Setup, options: &Options, output: &mut Output) -> io::Result<()> {
     let is_coloured = output.is_terminal() && setup.places().variable("NO_COLOR").is_none();
     let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
     let renderer = renderer.term_width(output.width().unwrap_or(140));
@@ -24,11 +24,23 @@ pub(super) fn print(findings: &[Finding], setup: &Setup, output: &mut Output) ->
         text::count(findings.iter().filter(|finding| finding.severity() == severity).count(), severity.as_str())
     });
     output.line(&format!("Checked {}: {}.", text::count(setup.hooks().len(), "hook"), counts.join(", ")))?;
-    let safeties: Vec<_> = findings.iter().filter_map(|finding| safety_of(finding, setup)).collect();
+    print_fixable(findings, setup.places(), options, output)
+}
+
+/// The counts come from trying the fixes, so that they promise none that would be withheld.
+fn print_fixable(findings: &[Finding], places: &Places, options: &Options, output: &mut Output) -> io::Result<()> {
+    let with_fix: Vec<_> = findings.iter().filter(|finding| finding.fix.is_some()).collect();
+    let mut promised = 0;
     for (boldest, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
-        if safeties.contains(&boldest) {
-            let fixable = safeties.iter().filter(|&&safety| safety <= boldest).count();
+        let offered = with_fix.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| fix.safety <= boldest);
+        if offered.count() <= promised {
+            continue;
+        }
+        let plan = Plan::new(places, options, boldest);
+        let fixable = with_fix.iter().filter(|finding| plan.fixes(finding)).count();
+        if fixable > promised {
             output.line(&format!("`{flags}` mends {fixable}."))?;
+            promised = fixable;
         }
     }
     Ok(())

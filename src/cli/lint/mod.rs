@@ -13,7 +13,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
 
-use super::output::{self, Output};
+use super::output::Output;
 use super::{Context, Exit};
 use crate::Setup;
 use crate::checkup::Checkup;
@@ -63,9 +63,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let mut is_fixed_whole = true;
     if arguments.fix || arguments.diff {
         let plan = Plan::new(places, &options, if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe });
-        for (file, reason) in &plan.refused {
-            output::tell("note", &format!("left {} alone: {reason}", places.abbreviate(file)));
-        }
+        fix::tell_omissions(&plan, places);
         match arguments.diff {
             true => fix::preview(&plan, places, output)?,
             false => is_fixed_whole = fix::apply(&plan, places),
@@ -79,16 +77,22 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         None => context.checkup(&options).map(|Checkup { findings, setup, .. }| (findings, setup))?,
     };
     if !arguments.diff {
-        super::despite_closed_pipe(print(arguments.format, &findings, &setup, output))?;
+        super::despite_closed_pipe(print(arguments.format, &findings, &setup, &options, output))?;
     }
     ensure!(is_fixed_whole, "not every fix could be written");
     let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
     Ok(if has_errors { Exit::Faults } else { Exit::Fine })
 }
 
-fn print(format: Format, findings: &[Finding], setup: &Setup, output: &mut Output) -> std::io::Result<()> {
+fn print(
+    format: Format,
+    findings: &[Finding],
+    setup: &Setup,
+    options: &Options,
+    output: &mut Output,
+) -> std::io::Result<()> {
     match format {
-        Format::Human => human::print(findings, setup, output),
+        Format::Human => human::print(findings, setup, options, output),
         Format::Json => output.json_under("findings", findings),
         Format::Sarif => output.json(&machine::sarif(findings, &std::env::current_dir()?)),
         Format::Github => {

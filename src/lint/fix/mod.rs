@@ -1,6 +1,10 @@
 //! What would mend a finding.
 
 #[cfg(feature = "app")]
+pub(crate) mod draft;
+#[cfg(feature = "app")]
+mod harm;
+#[cfg(feature = "app")]
 pub(crate) mod plan;
 #[cfg(feature = "app")]
 pub(crate) mod write;

@@ -1,88 +1,165 @@
-//! Works out in memory what the files would hold once every fix is applied.
+//! Chooses the fixes to apply. Each is tried in memory first, and one that would do harm is withheld.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Change, Safety};
-use crate::lint::{self, Finding, Options};
-use crate::settings::document::{Document, Edit, edited};
+use super::draft::{Draft, FindingId};
+use super::harm::Outcome;
+use super::{Change, Safety, write};
+use crate::lint::{Finding, Options};
 use crate::{Places, Setup};
 
 /// One fix can uncover the next, as when a file first has to parse.
 const MOST_PASSES: usize = 10;
+/// Each trial lints every hook again. This many, over all trials, bound the time that a huge file can take.
+const MOST_HOOKS_LINTED: usize = 100_000;
 
-#[derive(Default)]
 pub(crate) struct Plan {
-    pub rewrites: BTreeMap<PathBuf, Rewrite>,
-    pub executables: BTreeSet<PathBuf>,
-    pub fixes: usize,
-    /// Files that have a fix and may not be changed, each with the reason.
+    pub draft: Draft,
+    /// Files that have a fix and are not the user's to change, each with the reason.
     pub refused: BTreeMap<PathBuf, &'static str>,
+    /// Files that have a fix and cannot be written, each with the reason.
+    pub unwritable: BTreeMap<PathBuf, String>,
+    pub withheld: Vec<Withheld>,
 }
 
-pub(crate) struct Rewrite {
-    pub before: String,
-    pub after: String,
+pub(crate) struct Withheld {
+    /// As it is found once the other fixes are applied.
+    pub finding: Finding,
+    pub reason: String,
 }
 
 impl Plan {
     pub fn new(places: &Places, options: &Options, boldest: Safety) -> Self {
-        let mut plan = Self::default();
+        let mut accepted = Outcome::of(Draft::default(), places, options);
+        let mut planner = Planner {
+            places,
+            options,
+            boldest,
+            may_change: BTreeMap::new(),
+            refused: BTreeMap::new(),
+            unwritable: BTreeMap::new(),
+            reasons: BTreeMap::new(),
+            hooks_linted: 0,
+        };
         for _ in 0..MOST_PASSES {
-            let drafts = plan.rewrites.iter().map(|(path, rewrite)| (path.clone(), rewrite.after.clone()));
-            let (setup, known) = (Setup::load_with(places, drafts.collect()), plan.fixes);
-            let findings = lint::check(&setup, options);
-            let all = findings.iter().flat_map(Finding::occurrences);
-            plan.refused.extend(all.clone().filter_map(|finding| {
-                let file = target_of(finding)?;
-                Some((file.to_owned(), refusal(file, finding.location().file(), &setup)?))
-            }));
-            plan.add(all.filter(|finding| safety_of(finding, &setup).is_some_and(|safety| safety <= boldest)));
-            if plan.fixes == known {
+            let ids: BTreeSet<_> = planner.fixable(&accepted).iter().map(|it| accepted.draft.id_of(it)).collect();
+            if !planner.accept_harmless(&Vec::from_iter(ids), &mut accepted) {
                 break;
             }
         }
-        plan
+        let mut withheld = Vec::new();
+        for finding in planner.fixable(&accepted) {
+            if let Some(reason) = planner.reasons.remove(&accepted.draft.id_of(finding)) {
+                withheld.push(Withheld { finding: finding.clone(), reason });
+            }
+        }
+        Self { draft: accepted.draft, refused: planner.refused, unwritable: planner.unwritable, withheld }
     }
 
-    fn add<'a>(&mut self, findings: impl Iterator<Item = &'a Finding>) {
-        let mut taken: BTreeMap<&Path, Vec<Edit>> = BTreeMap::new();
-        for finding in findings {
-            let (file, source) = (finding.location().file(), finding.location().source());
-            match finding.fix.as_ref().map(|fix| &fix.change) {
-                Some(Change::MakeExecutable(script)) => {
-                    self.fixes += usize::from(self.executables.insert(script.clone()))
-                }
-                Some(Change::Edits(edits)) => {
-                    let taken = taken.entry(file).or_default();
-                    let touches = |edit: &Edit| {
-                        taken.iter().any(|own| own.span.start <= edit.span.end && edit.span.start <= own.span.end)
-                    };
-                    if edits.iter().any(touches) {
-                        continue;
-                    }
-                    let after = edited(source, &[&taken[..], edits].concat());
-                    if after != source && (is_json(&after) || !is_json(source)) {
-                        taken.extend_from_slice(edits);
-                        let untouched = || Rewrite { before: source.to_owned(), after: String::new() };
-                        self.rewrites.entry(file.to_owned()).or_insert_with(untouched).after = after;
-                        self.fixes += 1;
-                    }
-                }
-                None => {}
+    /// Whether it fixes a finding in the files as they are on disk.
+    pub fn fixes(&self, finding: &Finding) -> bool {
+        self.draft.fixed.contains(&Draft::default().id_of(finding))
+    }
+}
+
+struct Planner<'a> {
+    places: &'a Places,
+    options: &'a Options,
+    boldest: Safety,
+    /// By the file that a fix changes, and the file that its finding is in.
+    may_change: BTreeMap<(PathBuf, PathBuf), bool>,
+    refused: BTreeMap<PathBuf, &'static str>,
+    unwritable: BTreeMap<PathBuf, String>,
+    /// Why each fix was withheld when it was last tried.
+    reasons: BTreeMap<FindingId, String>,
+    hooks_linted: usize,
+}
+
+impl Planner<'_> {
+    /// Adds to `accepted` those of these fixes that do no harm, and says whether there were any.
+    /// Most often all are harmless, so they are tried together first, and then in halves.
+    fn accept_harmless(&mut self, ids: &[FindingId], accepted: &mut Outcome) -> bool {
+        if self.hooks_linted > MOST_HOOKS_LINTED {
+            for id in ids {
+                let reason = "it was not tried, because finding the harmful fixes among so many takes too long";
+                self.reasons.entry(id.clone()).or_insert_with(|| reason.to_owned());
+            }
+            return false;
+        }
+        let mut findings = self.fixable(accepted);
+        findings.retain(|finding| ids.binary_search(&accepted.draft.id_of(finding)).is_ok());
+        let Some(draft) = accepted.draft.with_fixes(findings) else { return false };
+        match (self.try_out(draft, accepted), ids) {
+            (Ok(outcome), _) => {
+                *accepted = outcome;
+                true
+            }
+            (Err(harm), [id]) => {
+                self.reasons.insert(id.clone(), harm);
+                false
+            }
+            (Err(_), _) => {
+                let (first, second) = ids.split_at(ids.len() / 2);
+                let took_some = self.accept_harmless(first, accepted);
+                self.accept_harmless(second, accepted) || took_some
             }
         }
     }
-}
 
-fn is_json(text: &str) -> bool {
-    Document::json(Path::new(""), text.to_owned()).1.is_none()
-}
+    /// The outcome of `draft`, or the harm that it does. An error that it uncovers is no harm if that has a fix too.
+    fn try_out(&mut self, draft: Draft, accepted: &Outcome) -> Result<Outcome, String> {
+        let mut outcome = self.lint(draft);
+        for _ in 0..MOST_PASSES {
+            let errors = outcome.errors_since(accepted);
+            let uncovered: BTreeSet<_> = errors.iter().map(|error| outcome.draft.id_of(error)).collect();
+            let mut findings = self.fixable(&outcome);
+            findings.retain(|finding| uncovered.contains(&outcome.draft.id_of(finding)));
+            let Some(draft) = outcome.draft.with_fixes(findings) else { break };
+            outcome = self.lint(draft);
+        }
+        match outcome.harm_since(accepted) {
+            Some(harm) => Err(harm),
+            None => Ok(outcome),
+        }
+    }
 
-/// `None` if it has no fix, or one that may not be written.
-pub(crate) fn safety_of(finding: &Finding, setup: &Setup) -> Option<Safety> {
-    let file = target_of(finding)?;
-    finding.fix.as_ref().filter(|_| refusal(file, finding.location().file(), setup).is_none()).map(|fix| fix.safety)
+    fn lint(&mut self, draft: Draft) -> Outcome {
+        let outcome = Outcome::of(draft, self.places, self.options);
+        self.hooks_linted += outcome.setup.hooks().len().max(outcome.open_findings().count());
+        outcome
+    }
+
+    /// The findings that have a fix which the user asked for, and which can be written.
+    fn fixable<'o>(&mut self, outcome: &'o Outcome) -> Vec<&'o Finding> {
+        let mut fixable = Vec::new();
+        for finding in outcome.open_findings() {
+            let is_wanted = finding.fix.as_ref().is_some_and(|fix| fix.safety <= self.boldest);
+            let Some(file) = target_of(finding).filter(|_| is_wanted) else { continue };
+            let key = (file.to_owned(), finding.location().file().to_owned());
+            let may_change = self.may_change.get(&key).copied();
+            let may_change = may_change.unwrap_or_else(|| self.check_file(file, finding, &outcome.setup));
+            self.may_change.insert(key, may_change);
+            if may_change {
+                fixable.push(finding);
+            }
+        }
+        fixable
+    }
+
+    /// Whether the fix for `finding` may change `file`. If not, the reason is noted.
+    fn check_file(&mut self, file: &Path, finding: &Finding, setup: &Setup) -> bool {
+        if let Some(reason) = refusal(file, finding.location().file(), setup) {
+            self.refused.insert(file.to_owned(), reason);
+            return false;
+        }
+        let is_edit = finding.fix.as_ref().is_some_and(|fix| matches!(fix.change, Change::Edits(_)));
+        if is_edit && let Err(error) = write::read_editable(file) {
+            self.unwritable.insert(file.to_owned(), error.to_string());
+            return false;
+        }
+        true
+    }
 }
 
 /// The file that its fix would change.

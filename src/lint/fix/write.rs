@@ -1,45 +1,96 @@
 //! Puts planned fixes on disk.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16LE};
-use tempfile::NamedTempFile;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::plan::Rewrite;
+use super::draft::Rewrite;
 
-/// Replaces the file behind any link in one step, keeping its mode, owner and encoding.
-pub(crate) fn rewrite(path: &Path, rewrite: &Rewrite) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let (stored, metadata) = (fs::read(&path)?, path.metadata()?);
-    if metadata.permissions().readonly() {
+/// A file's text, with how it is stored.
+pub(super) struct Stored {
+    text: String,
+    encoding: &'static Encoding,
+    byte_order_mark: Vec<u8>,
+}
+
+impl Stored {
+    fn encode(&self, text: &str) -> Vec<u8> {
+        // encoding_rs reads UTF-16, and does not write it.
+        if self.encoding == UTF_16LE {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            text.into()
+        }
+    }
+
+    /// The whole file, if it held `text`.
+    fn bytes_for(&self, text: &str) -> Vec<u8> {
+        [self.byte_order_mark.as_slice(), &self.encode(text)].concat()
+    }
+}
+
+/// Fails for a file that must not be written, or whose bytes would not survive being decoded.
+pub(super) fn read_editable(path: &Path) -> io::Result<Stored> {
+    if path.metadata()?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let encoded = |text: &str| match Encoding::for_bom(&stored) {
-        Some((encoding, _)) if encoding == UTF_16LE => {
-            "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
-        }
-        mark => [&stored[..mark.map_or(0, |(_, length)| length)], text.as_bytes()].concat(),
-    };
-    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(&encoded(&rewrite.after))?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()))?;
+    let bytes = fs::read(path)?;
+    let (encoding, mark_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+    let (mark, body) = bytes.split_at(mark_length);
+    let text = encoding.decode_without_bom_handling_and_without_replacement(body);
+    let text = text.ok_or_else(|| io::Error::other(format!("it is not {}", encoding.name())))?;
+    Ok(Stored { text: text.into_owned(), encoding, byte_order_mark: mark.to_owned() })
+}
+
+/// Writes into the file itself. A new file in its place would lose the hard links, the extended attributes, the access
+/// lists and the owner. A copy lies beside it meanwhile, in case the machine stops or the disk fails.
+pub(crate) fn rewrite(path: &Path, rewrite: &Rewrite) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let mut file = File::options().write(true).open(&path)?;
+    let stored = read_editable(&path)?;
+    if stored.text == rewrite.after {
+        // It has two names, and was fixed under the other.
+        return Ok(());
     }
-    draft.as_file().set_permissions(metadata.permissions())?;
-    draft.as_file().sync_all()?;
-    if fs::read(&path)? != encoded(&rewrite.before) {
-        let is_text = Encoding::for_bom(&stored).is_some() || str::from_utf8(&stored).is_ok();
-        return Err(io::Error::other(if is_text {
-            "it changed while it was being checked"
-        } else {
-            "it is not UTF-8"
-        }));
+    let (old, new) = (stored.bytes_for(&rewrite.before), stored.bytes_for(&rewrite.after));
+    let mut backup =
+        tempfile::Builder::new().prefix(".cch-top-").suffix(".bak").tempfile_in(path.parent().unwrap_or(&path))?;
+    backup.as_file_mut().write_all(&old)?;
+    backup.as_file().sync_all()?;
+    if fs::read(&path)? != old {
+        return Err(io::Error::other("it changed while it was being checked"));
     }
-    draft.persist(&path).map(drop).map_err(|error| error.error)
+
+    let space = stored.encode(" ");
+    let Err(error) = overwrite(&mut file, &new, &space) else { return Ok(()) };
+    if restore(&mut file, &old).is_ok() {
+        return Err(error);
+    }
+    backup.disable_cleanup(true);
+    Err(io::Error::other(format!("{error}; its content is saved in {}", backup.path().display())))
+}
+
+/// Claude Code may read the file at any time, so spaces at the end keep it the same JSON between the steps.
+/// It grows first, so that a full disk stops the write before any content is touched.
+fn overwrite(file: &mut File, content: &[u8], space: &[u8]) -> io::Result<()> {
+    let spaces = |length: usize| space.repeat(length / space.len());
+    let old_length = file.seek(SeekFrom::End(0))? as usize;
+    file.write_all(&spaces(content.len().saturating_sub(old_length)))?;
+    file.rewind()?;
+    file.write_all(&[content, &spaces(old_length.saturating_sub(content.len()))].concat())?;
+    file.set_len(content.len() as u64)?;
+    file.sync_all()
+}
+
+fn restore(file: &mut File, content: &[u8]) -> io::Result<()> {
+    file.set_len(content.len() as u64)?;
+    file.rewind()?;
+    file.write_all(content)?;
+    file.sync_all()
 }
 
 /// For whoever may read it.

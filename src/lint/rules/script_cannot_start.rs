@@ -47,13 +47,14 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let direct = context.required_launches().filter(|(_, launch)| launch.interpreter.is_none() && !launch.is_split);
     let findings = direct.filter_map(|(checked, launch)| {
         let path = launch.path.as_deref()?;
-        let (severity, (fault, help)) = match obstacle(checked, path) {
+        let lacks_bit = !context.setup.assumed_executable.contains(path)
+            && path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
+        let (severity, (fault, help)) = match obstacle(checked, path, lacks_bit) {
             Some(obstacle) => (Severity::Error, obstacle),
             None => (context.on_this_machine(Severity::Error), missing_interpreter(context, path)?),
         };
         let finding = checked.finding(severity, format!("{} {fault}", context.short_path(path)));
         let finding = finding.costing(checked.failure(launch)).mended_by(help);
-        let lacks_bit = path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
         Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
     });
     let misencoded = context.required_launches().filter_map(|(checked, launch)| misencoded(context, checked, launch));
@@ -80,12 +81,12 @@ fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> O
 }
 
 /// What stands in the way, and the help.
-fn obstacle(checked: Checked<'_>, path: &Path) -> Option<(String, &'static str)> {
+fn obstacle(checked: Checked<'_>, path: &Path, lacks_bit: bool) -> Option<(String, &'static str)> {
     let metadata = path.metadata().ok()?;
     if !metadata.is_file() {
         return Some(("is not a regular file".to_owned(), "name the script itself"));
     }
-    if !is_executable(&metadata) {
+    if lacks_bit {
         return Some(("is not executable".to_owned(), "run `chmod +x` on it"));
     }
     let start = opening(path)?;

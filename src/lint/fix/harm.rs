@@ -1,0 +1,161 @@
+//! Lints a draft, and tells whether it is worse than an earlier one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+
+use super::draft::{Draft, FindingId};
+use crate::lint::context::quote;
+use crate::lint::{self, Finding, Options, Severity};
+use crate::settings::Hook;
+use crate::settings::hook::Cause;
+use crate::{Places, Setup};
+
+/// The rule that finds a weaker copy replacing a hook. It is no error, and the hook is as good as lost.
+const DISARMING_COPY: &str = "CCH043";
+
+/// What Claude Code would load, and lint would find, if a draft were written.
+pub(super) struct Outcome {
+    pub draft: Draft,
+    pub setup: Setup,
+    /// Of every rule, since ignoring a rule does not make its faults harmless.
+    findings: Vec<Finding>,
+    /// Of the rules that the user chose. Only these are fixed.
+    chosen_findings: Vec<Finding>,
+}
+
+impl Outcome {
+    pub fn of(draft: Draft, places: &Places, options: &Options) -> Self {
+        let texts = draft.rewrites.iter().map(|(path, rewrite)| (path.clone(), rewrite.after.clone()));
+        let mut setup = Setup::load_with(places, texts.collect());
+        setup.assumed_executable = draft.executables.clone();
+        let every_rule = Options::default().with_profile(options.profile);
+        let findings = lint::check(&setup, &every_rule);
+        let chosen_findings = if *options == every_rule { findings.clone() } else { lint::check(&setup, options) };
+        Self { draft, setup, findings, chosen_findings }
+    }
+
+    /// Each place of each finding that the user wants to hear of.
+    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.chosen_findings.iter().flat_map(Finding::occurrences)
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &Finding> {
+        let all = self.findings.iter().flat_map(Finding::occurrences);
+        all.filter(|finding| finding.severity() == Severity::Error || finding.code() == DISARMING_COPY)
+    }
+
+    pub fn errors_since(&self, earlier: &Self) -> Vec<&Finding> {
+        let mut known: BTreeMap<FindingId, Vec<&str>> = BTreeMap::new();
+        for error in earlier.errors() {
+            known.entry(earlier.draft.id_of(error)).or_default().push(error.message());
+        }
+        let is_new = |error: &&Finding| {
+            let id = self.draft.id_of(error);
+            // A message can quote text or lines that other fixes change, so it counts only where a fix was aimed.
+            let was_aimed_at = self.draft.fixed.contains(&id) && !earlier.draft.fixed.contains(&id);
+            known.get(&id).is_none_or(|messages| was_aimed_at && !messages.contains(&error.message()))
+        };
+        self.errors().filter(is_new).collect()
+    }
+
+    /// In what way this is worse than `earlier`, in words for the user.
+    pub fn harm_since(&self, earlier: &Self) -> Option<String> {
+        if let Some(key) = self.key_repeated_since(earlier) {
+            return Some(format!("the key {} would be there twice, and Claude Code keeps only the last", quote(&key)));
+        }
+        let loss = self
+            .settings_lost_since(earlier)
+            .or_else(|| self.item_lost_since(earlier))
+            .or_else(|| self.hook_lost_since(earlier));
+        let errors = self.errors_since(earlier);
+        // One that has no fix is what the user has to correct.
+        let error = errors.iter().min_by_key(|error| error.fix.is_some());
+        let error = error.map(|error| format!("lint would report {}: {}", error.code(), error.message()));
+        match (loss, error) {
+            (Some(loss), Some(error)) => Some(format!("{loss}, and {error}")),
+            (loss, error) => loss.or(error),
+        }
+    }
+
+    fn key_repeated_since(&self, earlier: &Self) -> Option<String> {
+        for (file, rewrite) in &self.draft.rewrites {
+            let earlier_text = earlier.draft.rewrites.get(file).map_or(&rewrite.before, |rewrite| &rewrite.after);
+            let known: BTreeSet<_> =
+                repeated_keys(earlier_text).iter().map(|(offset, _)| earlier.draft.origin(file, *offset)).collect();
+            for (offset, key) in repeated_keys(&rewrite.after) {
+                if !known.contains(&self.draft.origin(file, offset)) {
+                    return Some(key);
+                }
+            }
+        }
+        None
+    }
+
+    fn settings_lost_since(&self, earlier: &Self) -> Option<String> {
+        let mut loaded = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for (key, node) in self.setup.settings().members() {
+            loaded.entry(node.location().file().to_owned()).or_default().insert(key, node.value);
+        }
+        for (key, node) in earlier.setup.settings().members() {
+            let location = node.location();
+            let name = || self.setup.places().abbreviate(location.file());
+            let Some(settings) = loaded.get(location.file()) else {
+                return Some(format!("Claude Code would skip all of {}", name()));
+            };
+            // Fixes are meant to change `hooks`, which are compared one by one.
+            if key != "hooks" && settings.get(key) != Some(&node.value) {
+                return Some(format!("the setting {} in {} would be lost", quote(key), name()));
+            }
+        }
+        None
+    }
+
+    fn item_lost_since(&self, earlier: &Self) -> Option<String> {
+        let [before, after] = [earlier, self].map(|outcome| {
+            let active = outcome.setup.inventory().items().filter(|(_, item)| item.is_active());
+            BTreeSet::from_iter(active.map(|(kind, item)| (kind.name(), item.name())))
+        });
+        let (kind, name) = before.difference(&after).next()?;
+        Some(format!("the {kind} {} would no longer load", quote(name)))
+    }
+
+    fn hook_lost_since(&self, earlier: &Self) -> Option<String> {
+        let loaded: BTreeSet<_> = self.loaded_hooks().map(|hook| self.draft.origin_of(hook.location())).collect();
+        let lost = earlier.loaded_hooks().find(|hook| !loaded.contains(&earlier.draft.origin_of(hook.location())))?;
+        let file = self.setup.places().abbreviate(lost.location().file());
+        let same = |hook: &&Hook| self.draft.origin_of(hook.location()) == earlier.draft.origin_of(lost.location());
+        let reason = self.setup.hooks().iter().find(same).and_then(Hook::reason).unwrap_or("it is not read");
+        Some(format!("a {} hook in {file} would no longer run ({reason})", lost.event()))
+    }
+
+    /// A duplicate runs as its copy, and an untrusted hook once the user accepts the folder.
+    fn loaded_hooks(&self) -> impl Iterator<Item = &Hook> {
+        let hooks = self.setup.hooks().iter();
+        hooks.filter(|hook| matches!(hook.cause(), None | Some(Cause::Duplicate(_) | Cause::Untrusted)))
+    }
+}
+
+/// The offset and name of each key that its object already has. Lint reports only those whose values differ.
+fn repeated_keys(text: &str) -> Vec<(usize, String)> {
+    // A text that does not parse is an error of its own.
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
+    let mut pending = Vec::from_iter(parsed.ok().and_then(|parsed| parsed.value));
+    let mut repeated = Vec::new();
+    while let Some(value) = pending.pop() {
+        match value {
+            ast::Value::Array(array) => pending.extend(array.elements),
+            ast::Value::Object(object) => {
+                let mut seen = BTreeSet::new();
+                for member in object.properties {
+                    let offset = member.name.start();
+                    repeated.extend(seen.replace(member.name.into_string()).map(|key| (offset, key)));
+                    pending.push(member.value);
+                }
+            }
+            _ => {}
+        }
+    }
+    repeated
+}
