@@ -5,6 +5,7 @@ use std::io::{Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+use filedescriptor::{FileDescriptor, StdioDescriptor};
 use serde_json::{Value, json};
 
 use super::catalogue::CATALOGUE;
@@ -91,11 +92,13 @@ impl<'a> Runner<'a> {
         self
     }
 
-    /// Reads stdin and writes the answer. Return its result from `main`. Anything else on stdout would make the client
-    /// take the answer for plain text, so on Unix what closures and their child processes print goes to stderr.
+    /// Reads stdin and writes the answer. Return its result from `main`. Anything else on stdout would make Claude Code
+    /// take the answer for plain text, so what closures and their child processes print goes to stderr.
     #[must_use = "the exit status is part of the answer: return it from `main`"]
     pub fn run(mut self) -> ExitCode {
-        let (mut payload, stdout) = (Vec::new(), reserve_stdout());
+        let stdout = FileDescriptor::redirect_stdio(&std::io::stderr(), StdioDescriptor::Stdout);
+        let stdout = stdout.map_err(std::io::Error::other);
+        let mut payload = Vec::new();
         let output = match std::io::stdin().read_to_end(&mut payload) {
             Ok(_) => self.respond_to(payload),
             Err(error) => self.finish(None, Answer::default(), vec![format!("cannot read its input: {error}")]),
@@ -103,7 +106,10 @@ impl<'a> Runner<'a> {
         let _ = std::io::stderr().write_all(output.stderr.as_bytes());
         match stdout.and_then(|mut stdout| stdout.write_all(output.stdout.as_bytes()).and_then(|()| stdout.flush())) {
             Ok(()) => output.status.into(),
-            Err(_) => ExitCode::from(if self.on_failure == Fail::Closed { 2 } else { 1 }),
+            Err(error) => {
+                let _ = writeln!(std::io::stderr(), "The hook failed: cannot write its answer: {error}");
+                ExitCode::from(if self.on_failure == Fail::Closed { 2 } else { 1 })
+            }
         }
     }
 
@@ -153,18 +159,6 @@ impl<'a> Runner<'a> {
             ..output
         }
     }
-}
-
-#[cfg(unix)]
-fn reserve_stdout() -> std::io::Result<impl Write> {
-    let reserved = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(std::io::stderr())?;
-    Ok(std::fs::File::from(reserved))
-}
-
-#[cfg(not(unix))]
-fn reserve_stdout() -> std::io::Result<impl Write> {
-    Ok(std::io::stdout())
 }
 
 impl Registered<'_> {

@@ -9,6 +9,7 @@ mod configured;
 mod cost;
 mod hook_events;
 mod hook_runner;
+mod hook_stdout;
 mod inventory;
 mod leaks;
 mod lint;
