@@ -104,6 +104,24 @@ impl Event {
     }
 }
 
+impl Subject {
+    /// The values that it can have whatever is installed. Only a closed subject has no others.
+    pub fn built_in_values(&self) -> Vec<&str> {
+        match self.kind {
+            SubjectKind::Tool => CATALOGUE.tool_names().collect(),
+            _ => self.values.iter().map(String::as_str).collect(),
+        }
+    }
+
+    pub fn names_commands(&self) -> bool {
+        self.field == "command_name"
+    }
+
+    pub fn names_models(&self) -> bool {
+        self.field == "to_model"
+    }
+}
+
 /// A server's name as it appears in `mcp__<server>__<tool>`.
 pub fn server_in_tool_names(server: &str) -> String {
     server.replace(|character| !is_tool_name_character(character), "_")
@@ -114,6 +132,15 @@ pub fn is_mcp_tool_name(name: &str) -> bool {
     let parts = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
     name.chars().all(is_tool_name_character)
         && parts.is_some_and(|(server, tool)| !server.is_empty() && !server.starts_with('_') && !tool.is_empty())
+}
+
+/// Whether a later release of Claude Code could have a built-in tool of this name.
+pub fn could_be_built_in(name: &str) -> bool {
+    let lower_case = name.to_lowercase();
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(is_tool_name_character)
+        && lower_case != "mcp"
+        && !lower_case.starts_with("mcp_")
 }
 
 fn is_tool_name_character(character: char) -> bool {

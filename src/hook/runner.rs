@@ -12,10 +12,11 @@ use super::catalogue::CATALOGUE;
 use super::channels::CHANNELS;
 use super::event::{self, PermissionRequest};
 use super::matcher::Matcher;
+use super::matcher::diagnosis;
 use super::response::Answer;
 use super::{Event, EventType, Output, Response, Tool};
 
-/// What a hook does when it panics, returns an error, or cannot read its input.
+/// What a hook does when it panics, returns an error, cannot read its input, or has a matcher that cannot match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fail {
     /// It exits with 1: the user sees the failure, and the action goes ahead. Right for formatters and loggers.
@@ -63,7 +64,10 @@ impl<'a> Runner<'a> {
     }
 
     /// Calls `closure` for the event that it takes, if `matcher` fits: `"*"` for all, names such as `"Edit|Write"`, or a
-    /// JavaScript regular expression, exactly as in settings. One that is not valid is a failure.
+    /// JavaScript regular expression, exactly as in settings.
+    ///
+    /// A matcher that cannot match, such as `"bash"`, `"Bash(rm *)"` or `"Bash Edit"`, is a failure each time the event
+    /// comes. So is a list with such a member. The name of a tool that this release does not know is accepted.
     pub fn on<E: EventType>(self, matcher: &str, mut closure: impl FnMut(&E) -> Response<E> + 'a) -> Self {
         self.try_on(matcher, move |event: &E| Ok::<_, std::convert::Infallible>(closure(event)))
     }
@@ -122,10 +126,16 @@ impl<'a> Runner<'a> {
             |registered: &&mut Registered| name.is_none() || registered.event.is_none_or(|event| Some(event) == name);
         let wanted: Vec<_> = self.registered.iter_mut().filter(is_wanted).collect();
         match payload.as_ref().map_err(Clone::clone).and_then(|payload| Ok((Event::from_json(payload)?, payload))) {
-            Ok((event, payload)) => wanted.into_iter().for_each(|registered| match registered.call(&event, payload) {
-                Ok(more) => answer.add(more),
-                Err(failure) => failures.push(failure),
-            }),
+            Ok((event, payload)) => {
+                for registered in wanted {
+                    // The closure is called all the same, since the rest of a list may match and lead to a denial.
+                    failures.extend(registered.matcher_fault());
+                    match registered.call(&event, payload) {
+                        Ok(more) => answer.add(more),
+                        Err(failure) => failures.push(failure),
+                    }
+                }
+            }
             Err(error) => failures.extend((!wanted.is_empty()).then(|| error.to_string())),
         }
         self.finish(name, answer, failures)
@@ -183,14 +193,12 @@ impl Registered<'_> {
     fn matches(&self, payload: &Value) -> Result<bool, String> {
         let Some(event) = self.event.and_then(|name| CATALOGUE.event(name)) else { return Ok(true) };
         let subject = event.matcher.as_ref().and_then(|subject| payload[&subject.field].as_str()).unwrap_or_default();
-        match Matcher::new(event, Some(&self.matcher)) {
-            Matcher::Invalid(cause) => {
-                Err(format!("the matcher `{}` is not a regular expression: {cause}", self.matcher))
-            }
-            matcher => {
-                matcher.fires(event, subject).ok_or_else(|| format!("the matcher `{}` takes too long", self.matcher))
-            }
-        }
+        let fires = Matcher::new(event, Some(&self.matcher)).fires(event, subject);
+        fires.ok_or_else(|| format!("the matcher `{}` takes too long", self.matcher))
+    }
+
+    fn matcher_fault(&self) -> Option<String> {
+        diagnosis::fault_in_code(CATALOGUE.event(self.event?)?, &self.matcher)
     }
 }
 

@@ -8,6 +8,7 @@ mod builder;
 mod configured;
 mod cost;
 mod hook_events;
+mod hook_matchers;
 mod hook_runner;
 mod hook_stdout;
 mod inventory;

@@ -1,5 +1,6 @@
 //! A group's `matcher`, evaluated as the client does it.
 
+pub mod diagnosis;
 mod outline;
 #[cfg(test)]
 mod tests;
@@ -64,7 +65,7 @@ impl<'a> Matcher<'a> {
         match event.matcher.as_ref().map(|subject| (subject.kind, subject.field.as_str())) {
             Some((SubjectKind::Tool, _)) => self.matches_tool(CATALOGUE.current_tool_name(value)),
             Some((SubjectKind::File, _)) => self.matches(value.rsplit(['/', '\\']).next().unwrap_or(value)),
-            Some((_, "to_model")) => self.matches(&format!("claude-{}", crate::cost::short_model_name(value))),
+            Some((_, "to_model")) => self.matches(&canonical_model(value)),
             _ => self.matches(value),
         }
     }
@@ -92,6 +93,11 @@ impl<'a> Matcher<'a> {
             .chain(CATALOGUE.tools.iter().map(String::as_str))
             .all(|name| self.matches_tool(name) == Some(true))
     }
+}
+
+/// The name by which matchers know a model.
+fn canonical_model(id: &str) -> String {
+    format!("claude-{}", crate::cost::short_model_name(id))
 }
 
 /// The alternatives of a valid regular expression, also when one group, anchored or not, holds them all.
