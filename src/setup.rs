@@ -1,6 +1,6 @@
 //! Everything that configures one session.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -37,6 +37,8 @@ pub struct Setup {
     watched: Vec<PathBuf>,
     secret_values: SecretValues,
     secrets: KnownSecrets,
+    /// Scripts that count as executable whatever their mode, to see what fixes would leave.
+    pub(crate) assumed_executable: BTreeSet<PathBuf>,
 }
 
 impl Setup {
@@ -101,6 +103,7 @@ impl Setup {
             watched: Vec::new(),
             secret_values,
             secrets,
+            assumed_executable: BTreeSet::new(),
         };
 
         for launch in setup.launches.iter().flatten() {

@@ -41,6 +41,11 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
+/// On Windows, joining `.claude/settings.json` to a folder mixes the two kinds of slash.
+pub(crate) fn with_native_separators(path: &Path) -> PathBuf {
+    if System::CURRENT == System::Windows { path.components().collect() } else { path.to_owned() }
+}
+
 /// A folder's path in a form for comparing, since Claude Code does not spell a folder the way the disk does.
 ///
 /// It composes accents, which macOS may store decomposed. On Windows it writes either kind of slash, and letter case

@@ -33,8 +33,8 @@ impl Demo {
             let file = write(&home.join(name), &content, false)?;
             // Lint forgives the failures of a script that has changed since.
             file.set_modified(SystemTime::now() - Duration::from_millis(30 * DAY as u64))?;
-            #[cfg(unix)]
             if content.starts_with("#!") && !script.not_executable.iter().any(|plain| plain == name) {
+                #[cfg(unix)]
                 file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
             }
         }

@@ -5,16 +5,18 @@ use std::io::{Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+use filedescriptor::{FileDescriptor, StdioDescriptor};
 use serde_json::{Value, json};
 
 use super::catalogue::CATALOGUE;
 use super::channels::CHANNELS;
 use super::event::{self, PermissionRequest};
 use super::matcher::Matcher;
+use super::matcher::diagnosis;
 use super::response::Answer;
 use super::{Event, EventType, Output, Response, Tool};
 
-/// What a hook does when it panics, returns an error, or cannot read its input.
+/// What a hook does when it panics, returns an error, cannot read its input, or has a matcher that cannot match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fail {
     /// It exits with 1: the user sees the failure, and the action goes ahead. Right for formatters and loggers.
@@ -62,7 +64,10 @@ impl<'a> Runner<'a> {
     }
 
     /// Calls `closure` for the event that it takes, if `matcher` fits: `"*"` for all, names such as `"Edit|Write"`, or a
-    /// JavaScript regular expression, exactly as in settings. One that is not valid is a failure.
+    /// JavaScript regular expression, exactly as in settings.
+    ///
+    /// A matcher that cannot match, such as `"bash"`, `"Bash(rm *)"` or `"Bash Edit"`, is a failure each time the event
+    /// comes. So is a list with such a member. The name of a tool that this release does not know is accepted.
     pub fn on<E: EventType>(self, matcher: &str, mut closure: impl FnMut(&E) -> Response<E> + 'a) -> Self {
         self.try_on(matcher, move |event: &E| Ok::<_, std::convert::Infallible>(closure(event)))
     }
@@ -91,11 +96,13 @@ impl<'a> Runner<'a> {
         self
     }
 
-    /// Reads stdin and writes the answer. Return its result from `main`. Anything else on stdout would make the client
-    /// take the answer for plain text, so on Unix what closures and their child processes print goes to stderr.
+    /// Reads stdin and writes the answer. Return its result from `main`. Anything else on stdout would make Claude Code
+    /// take the answer for plain text, so what closures and their child processes print goes to stderr.
     #[must_use = "the exit status is part of the answer: return it from `main`"]
     pub fn run(mut self) -> ExitCode {
-        let (mut payload, stdout) = (Vec::new(), reserve_stdout());
+        let stdout = FileDescriptor::redirect_stdio(&std::io::stderr(), StdioDescriptor::Stdout);
+        let stdout = stdout.map_err(std::io::Error::other);
+        let mut payload = Vec::new();
         let output = match std::io::stdin().read_to_end(&mut payload) {
             Ok(_) => self.respond_to(payload),
             Err(error) => self.finish(None, Answer::default(), vec![format!("cannot read its input: {error}")]),
@@ -103,7 +110,10 @@ impl<'a> Runner<'a> {
         let _ = std::io::stderr().write_all(output.stderr.as_bytes());
         match stdout.and_then(|mut stdout| stdout.write_all(output.stdout.as_bytes()).and_then(|()| stdout.flush())) {
             Ok(()) => output.status.into(),
-            Err(_) => ExitCode::from(if self.on_failure == Fail::Closed { 2 } else { 1 }),
+            Err(error) => {
+                let _ = writeln!(std::io::stderr(), "The hook failed: cannot write its answer: {error}");
+                ExitCode::from(if self.on_failure == Fail::Closed { 2 } else { 1 })
+            }
         }
     }
 
@@ -116,10 +126,16 @@ impl<'a> Runner<'a> {
             |registered: &&mut Registered| name.is_none() || registered.event.is_none_or(|event| Some(event) == name);
         let wanted: Vec<_> = self.registered.iter_mut().filter(is_wanted).collect();
         match payload.as_ref().map_err(Clone::clone).and_then(|payload| Ok((Event::from_json(payload)?, payload))) {
-            Ok((event, payload)) => wanted.into_iter().for_each(|registered| match registered.call(&event, payload) {
-                Ok(more) => answer.add(more),
-                Err(failure) => failures.push(failure),
-            }),
+            Ok((event, payload)) => {
+                for registered in wanted {
+                    // The closure is called all the same, since the rest of a list may match and lead to a denial.
+                    failures.extend(registered.matcher_fault());
+                    match registered.call(&event, payload) {
+                        Ok(more) => answer.add(more),
+                        Err(failure) => failures.push(failure),
+                    }
+                }
+            }
             Err(error) => failures.extend((!wanted.is_empty()).then(|| error.to_string())),
         }
         self.finish(name, answer, failures)
@@ -155,18 +171,6 @@ impl<'a> Runner<'a> {
     }
 }
 
-#[cfg(unix)]
-fn reserve_stdout() -> std::io::Result<impl Write> {
-    let reserved = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned()?;
-    rustix::stdio::dup2_stdout(std::io::stderr())?;
-    Ok(std::fs::File::from(reserved))
-}
-
-#[cfg(not(unix))]
-fn reserve_stdout() -> std::io::Result<impl Write> {
-    Ok(std::io::stdout())
-}
-
 impl Registered<'_> {
     fn call(&mut self, event: &Event, payload: &Value) -> Result<Answer, String> {
         if !self.matches(payload)? {
@@ -189,14 +193,12 @@ impl Registered<'_> {
     fn matches(&self, payload: &Value) -> Result<bool, String> {
         let Some(event) = self.event.and_then(|name| CATALOGUE.event(name)) else { return Ok(true) };
         let subject = event.matcher.as_ref().and_then(|subject| payload[&subject.field].as_str()).unwrap_or_default();
-        match Matcher::new(event, Some(&self.matcher)) {
-            Matcher::Invalid(cause) => {
-                Err(format!("the matcher `{}` is not a regular expression: {cause}", self.matcher))
-            }
-            matcher => {
-                matcher.fires(event, subject).ok_or_else(|| format!("the matcher `{}` takes too long", self.matcher))
-            }
-        }
+        let fires = Matcher::new(event, Some(&self.matcher)).fires(event, subject);
+        fires.ok_or_else(|| format!("the matcher `{}` takes too long", self.matcher))
+    }
+
+    fn matcher_fault(&self) -> Option<String> {
+        diagnosis::fault_in_code(CATALOGUE.event(self.event?)?, &self.matcher)
     }
 }
 

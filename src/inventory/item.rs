@@ -86,7 +86,7 @@ impl Health {
 
 impl Item {
     pub(super) fn new(name: impl Into<String>, scope: Scope, path: Option<&Path>) -> Self {
-        let (name, path) = (name.into(), path.map(Path::to_owned));
+        let (name, path) = (name.into(), path.map(crate::system::with_native_separators));
         Self {
             name,
             scope,

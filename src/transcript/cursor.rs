@@ -41,11 +41,19 @@ impl Cursor {
             // The file has shrunk.
             return Ok(Self::default());
         }
-        let check = xxh3_64_with_seed(&sample[..head + tail], super::files::identity(&file.metadata()?));
+        let check = xxh3_64_with_seed(&sample[..head + tail], identity(file)?);
         Ok(Self { offset, check: check >> 11 })
     }
 
     pub(super) fn fits(&self, file: &File) -> bool {
         Self::at(file, self.offset).is_ok_and(|now| now == *self)
     }
+}
+
+/// What stays the same while a file is appended to or renamed.
+fn identity(file: &File) -> io::Result<u64> {
+    #[cfg(unix)]
+    return Ok(std::os::unix::fs::MetadataExt::ino(&file.metadata()?));
+    #[cfg(windows)]
+    return Ok(winapi_util::file::information(file)?.file_index());
 }

@@ -208,17 +208,12 @@ impl TranscriptFile {
 pub(crate) fn stamp_of(found: &Metadata) -> u64 {
     let changed = found.modified().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
     #[cfg(unix)]
-    let mode = std::os::unix::fs::MetadataExt::mode(found);
+    let (inode, mode) = {
+        use std::os::unix::fs::MetadataExt;
+        (found.ino(), found.mode().into())
+    };
     #[cfg(not(unix))]
-    let mode = found.permissions().readonly();
-    let parts = [found.len(), changed.map_or(0, |age| age.as_nanos() as u64), identity(found), mode.into()];
+    let (inode, mode) = (0, found.permissions().readonly().into());
+    let parts = [found.len(), changed.map_or(0, |age| age.as_nanos() as u64), inode, mode];
     xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
-}
-
-/// What stays the same while a file is appended to or renamed.
-pub(super) fn identity(metadata: &Metadata) -> u64 {
-    #[cfg(unix)]
-    return std::os::unix::fs::MetadataExt::ino(metadata);
-    #[cfg(not(unix))]
-    return metadata.created().map_or(0, |created| millis_of(created) as u64);
 }

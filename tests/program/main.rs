@@ -17,6 +17,8 @@ mod lint_ci;
 mod lint_evidence;
 #[cfg(unix)]
 mod lint_fix;
+mod lint_fix_files;
+mod lint_fix_harm;
 mod manuals;
 mod other_systems;
 mod pty;

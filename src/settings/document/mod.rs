@@ -21,6 +21,7 @@ pub(crate) use lines::Position;
 pub use location::Location;
 
 use crate::secret::SecretValues;
+use crate::system;
 
 /// The client's limit on nesting.
 pub(crate) const DEEPEST: usize = 64;
@@ -66,7 +67,7 @@ impl Document {
     pub fn new(path: &Path, text: String, value: Value, spans: Spans) -> Self {
         let lines = Lines::of(&text);
         Self {
-            path: path.to_owned(),
+            path: system::with_native_separators(path),
             text,
             lines,
             value,
