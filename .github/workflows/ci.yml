@@ -27,18 +27,14 @@ jobs:
           sudo apt-get install -y -qq bubblewrap strace tmux
           # Ubuntu withholds the user namespaces that bubblewrap uses.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      # Its tests include the one that opens the screen.
       - run: .ci/run
 
   elsewhere:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - os: macos-15
-            tests: --no-fail-fast
-          # The other tests need a Unix home and shell.
-          - os: windows-2025
-            tests: --test library -- cost hook_events hook_runner
+        os: [macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -49,5 +45,6 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: cargo test --locked ${{ matrix.tests }}
-      - run: cargo run --locked -- --demo --once | grep "needs you"
+      - name: Open the screen in a terminal, and follow a transcript
+        run: cargo test --locked --test program -- the_screen_follows_a_growing_transcript
+      - run: cargo test --locked --no-fail-fast

@@ -28,7 +28,7 @@ jobs:
           # Ubuntu withholds the user namespaces that bubblewrap uses.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Check the newest SDK and client
-        run: .ci/drift --release
+        run: .ci/drift
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

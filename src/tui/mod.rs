@@ -6,6 +6,8 @@ mod draw;
 mod input;
 mod keymap;
 mod layout;
+#[cfg(windows)]
+mod legacy_console;
 mod marks;
 mod news;
 mod outside;
@@ -48,14 +50,16 @@ pub(crate) fn frame_once(inputs: Inputs, now: Millis, (width, height): (u16, u16
 }
 
 fn lines_of(screen: &Buffer) -> Vec<String> {
-    let line_of = |row: &[ratatui::buffer::Cell]| {
-        let (mut line, mut column) = (String::new(), 0);
-        // A wide character covers the cell after it.
-        while let Some(cell) = row.get(column) {
-            line += cell.symbol();
-            column += crate::text::width(cell.symbol()).max(1);
-        }
-        line.trim_end().to_owned()
-    };
-    screen.content.chunks(usize::from(screen.area.width).max(1)).map(line_of).collect()
+    let rows = screen.content.chunks(usize::from(screen.area.width).max(1));
+    rows.map(|row| text_of(row).trim_end().to_owned()).collect()
+}
+
+fn text_of(cells: &[ratatui::buffer::Cell]) -> String {
+    let (mut text, mut column) = (String::new(), 0);
+    // A wide character covers the cell after it.
+    while let Some(cell) = cells.get(column) {
+        text += cell.symbol();
+        column += crate::text::width(cell.symbol()).max(1);
+    }
+    text
 }

@@ -10,6 +10,8 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+#[cfg(windows)]
+use super::legacy_console::LegacyConsole;
 use super::outside::is_in_tmux;
 use crate::config::Signal;
 use crate::text;
@@ -18,6 +20,8 @@ pub(super) struct Terminal {
     /// ratatui's own drop prints, and so panics, when the terminal has closed. `restore` does its work.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_mouse: bool,
+    #[cfg(windows)]
+    legacy: Option<LegacyConsole>,
 }
 
 impl Terminal {
@@ -30,7 +34,12 @@ impl Terminal {
         }));
         // One write for a frame keeps it from tearing.
         let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout())))?;
-        let mut terminal = Self { screen: ManuallyDrop::new(screen), has_mouse };
+        let mut terminal = Self {
+            screen: ManuallyDrop::new(screen),
+            has_mouse,
+            #[cfg(windows)]
+            legacy: LegacyConsole::detect()?,
+        };
         terminal.retake()?;
         Ok(terminal)
     }
@@ -43,6 +52,10 @@ impl Terminal {
         execute!(io::stdout(), EnterAlternateScreen)?;
         if self.has_mouse {
             execute!(io::stdout(), EnableMouseCapture)?;
+        }
+        #[cfg(windows)]
+        if let Some(console) = &mut self.legacy {
+            return console.clear();
         }
         let size = self.screen.size()?;
         self.screen.resize(Rect::new(0, 0, size.width, size.height))
@@ -61,6 +74,10 @@ impl Terminal {
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
+        #[cfg(windows)]
+        if let Some(console) = &mut self.legacy {
+            return console.draw(paint);
+        }
         self.screen.draw(|frame| paint(frame.buffer_mut())).map(drop)
     }
 
@@ -87,6 +104,10 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
+        #[cfg(windows)]
+        if let Some(console) = &mut self.legacy {
+            let _ = console.give_back();
+        }
         restore();
     }
 }

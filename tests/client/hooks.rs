@@ -12,9 +12,10 @@ use crate::support::repository;
 
 /// Built as a user's hook is: on the library alone.
 fn proof_hook() -> PathBuf {
-    let target = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("hook");
+    // Cargo holds no lock while tests run, so this can share the dependencies that it has built.
+    let target = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--quiet", "--no-default-features", "--example", "proof-hook", "--target-dir"]).arg(&target);
+    build.args(["build", "--quiet", "--no-default-features", "--example", "proof-hook", "--target-dir"]).arg(target);
     assert!(build.current_dir(repository()).status().unwrap().success());
     target.join("debug/examples/proof-hook")
 }

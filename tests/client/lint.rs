@@ -32,19 +32,28 @@ fn lint_complains_of_exactly_the_cases_that_go_wrong() {
     let cases: Vec<Value> =
         cases.map(|entry| serde_json::from_slice(&std::fs::read(entry.path()).unwrap()).unwrap()).collect();
     assert!(cases.len() >= 20);
-    for case in cases {
-        let (rig, about, expected) = (Rig::start(&case), &case["about"], &case["expect"]);
-        let complaints = complaints(&rig);
-        assert_eq!(complaints.is_empty(), case["verdict"] == "works", "{about}: {complaints:?}");
-        case["run"].as_array().unwrap().iter().for_each(|line| drop(rig.run(line.as_str().unwrap())));
-        for (key, should_exist) in [("present", true), ("absent", false)] {
-            for name in expected[key].as_array().into_iter().flatten() {
-                assert_eq!(file(&rig, name.as_str().unwrap()).exists(), should_exist, "{about}: {name}");
-            }
+    // Much of a case is spent waiting for Claude Code to start.
+    std::thread::scope(|scope| {
+        for share in cases.chunks(cases.len().div_ceil(3)) {
+            scope.spawn(|| share.iter().for_each(check_case));
         }
-        for (name, count) in expected["lines"].as_object().into_iter().flatten() {
-            assert_eq!(json!(std::fs::read_to_string(file(&rig, name)).unwrap().lines().count()), *count, "{about}");
+    });
+}
+
+fn check_case(case: &Value) {
+    let (rig, about, expected) = (Rig::start(case), &case["about"], &case["expect"]);
+    let complaints = complaints(&rig);
+    assert_eq!(complaints.is_empty(), case["verdict"] == "works", "{about}: {complaints:?}");
+    for line in case["run"].as_array().unwrap() {
+        rig.run(line.as_str().unwrap());
+    }
+    for (key, should_exist) in [("present", true), ("absent", false)] {
+        for name in expected[key].as_array().into_iter().flatten() {
+            assert_eq!(file(&rig, name.as_str().unwrap()).exists(), should_exist, "{about}: {name}");
         }
+    }
+    for (name, count) in expected["lines"].as_object().into_iter().flatten() {
+        assert_eq!(json!(std::fs::read_to_string(file(&rig, name)).unwrap().lines().count()), *count, "{about}");
     }
 }
 

@@ -144,3 +144,20 @@ fn a_session_is_neither_doubled_nor_lost_in_a_worktree() {
     );
     assert!((sessions[0]["cost_usd"].as_f64().unwrap() - client).abs() < 1e-6);
 }
+
+#[test]
+fn the_context_window_is_the_one_that_claude_code_measures_against() {
+    let rig = Rig::start(&json!({"threads": {"main": [{"say": "Hello."}]}}));
+    for (model, settings) in [
+        ("claude-opus-5-6", json!({})),
+        ("claude-sonnet-4-6[1m]", json!({"autoCompactWindow": 300_000})),
+        ("claude-opus-5-6", json!({"env": {"DISABLE_AUTO_COMPACT": "1"}})),
+    ] {
+        std::fs::write(rig.project("../.claude/settings.json"), settings.to_string()).unwrap();
+        rig.run(&format!("claude -p 'Hello @thread:main' --model '{model}'"));
+        let ours = rig.json("cch-top sessions --json")["sessions"][0]["context_window"].as_u64().unwrap();
+        let ours = if ours == 1_000_000 { "1m".to_owned() } else { format!("{}k", ours / 1000) };
+        let theirs = rig.run(&format!("claude -p /context --model '{model}' --no-session-persistence"));
+        assert!(theirs.contains(&format!(" / {ours} (")), "{model} {settings}: {ours} against {theirs}");
+    }
+}

@@ -13,8 +13,10 @@ use crate::support::{Home, repository};
 fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     assert!(lint::rules().is_sorted_by(|a, b| a.code() < b.code()));
     // Those with a transcript are for the program.
-    for rule in lint::rules().iter().filter(|rule| !rule.bad_example().iter().any(|(name, _)| name.ends_with(".jsonl")))
-    {
+    let rules =
+        lint::rules().iter().filter(|rule| !rule.bad_example().iter().any(|(name, _)| name.ends_with(".jsonl")));
+    let needs_unix = ["script-cannot-start", "bashism", "crlf-script"];
+    for rule in rules.filter(|rule| cfg!(unix) || !needs_unix.contains(&rule.name())) {
         let [bad, good] = [rule.bad_example(), rule.good_example()].map(|files| {
             let home = Home::trusted();
             files.iter().for_each(|(name, text)| drop(home.write(name, text)));
@@ -27,6 +29,7 @@ fn each_rule_reports_its_bad_example_and_not_its_good_one() {
 }
 
 /// The verdicts are model-labelled from runs of the real client.
+#[cfg_attr(windows, ignore = "the verdicts are from a Unix shell")]
 #[test]
 fn recorded_cases_get_the_clients_verdict() {
     let mut wrong = Vec::new();

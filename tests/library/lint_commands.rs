@@ -48,15 +48,18 @@ fn healthy_commands_get_no_complaint() {
 #[test]
 fn broken_commands_get_their_consequence() {
     let (through, blocks) = ("CCH009 lets every call through", "CCH009 blocks every matching call");
+    let behind_sh = if crate::support::sh_is_dash() { blocks } else { through };
     for (line, expected) in [
         ("cat | A=1 timeout 5 env B=2 bin/gone.sh", through),
         ("bash bin/gone.sh", through),
-        ("sh \"$TOOLS/gone.sh\"", blocks),
+        ("sh \"$TOOLS/gone.sh\"", behind_sh),
         ("sh -c 'cd bin && ./gone.sh'", through),
         ("'$CLAUDE_PROJECT_DIR/bin/ok.sh'", through),
         ("command -v jq >/dev/null || exit 0; bin/gone.sh", through),
         ("bin/gone.sh || exit 2", blocks),
+        #[cfg(unix)]
         ("exec bin/plain.sh", "CCH010 lets every call through"),
+        #[cfg(unix)]
         ("bin/lost.sh", "CCH010 lets every call through"),
         ("./bin", "CCH010 lets every call through"),
         ("ok.sh", "CCH016 lets every call through"),
@@ -64,6 +67,6 @@ fn broken_commands_get_their_consequence() {
         assert_eq!(verdict(command(line)), [expected], "{line}");
     }
     assert_eq!(verdict(with(command("bin/gone.sh"), "onFailure", "block")), [blocks]);
-    assert_eq!(verdict(with(command("sh"), "args", json!(["${CLAUDE_PROJECT_DIR}/bin/gone.sh"]))), [blocks]);
+    assert_eq!(verdict(with(command("sh"), "args", json!(["${CLAUDE_PROJECT_DIR}/bin/gone.sh"]))), [behind_sh]);
     assert_eq!(verdict(with(command("~/shop/bin/ok.sh"), "args", json!([]))), [through]);
 }

@@ -97,6 +97,7 @@ fn exec_form_has_no_shell_for_its_arguments() {
     }
 }
 
+#[cfg_attr(windows, ignore = "Git Bash is no dash")]
 #[test]
 fn dash_sends_a_command_with_both_redirections_to_the_background() {
     let is_dash = crate::support::sh_is_dash();

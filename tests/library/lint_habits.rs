@@ -89,6 +89,7 @@ fn scripts() {
         (python, "path = sys.argv[1] if len(sys.argv) > 1 else '.'", ""),
         (python, main, "CCH027"),
         (python, &main.replace('1', "2"), ""),
+        #[cfg(unix)]
         ("#!bin/sh\n", "", "CCH010"),
         (shell, "trap '[ $? = 0 ] || exit 2' EXIT\nif risky; then echo Blocked >&2; exit 1; fi", ""),
         (shell, "trap 'rm -f x' EXIT\ntest -e x && exit 2\nif risky; then echo Blocked >&2; exit 1; fi", "CCH027"),
@@ -116,7 +117,10 @@ fn the_help_fits_the_fault() {
         (hook("PostToolUse", "*.py", command("true")), "`Edit(*.py)`"),
         (hook("PostToolUse", "Edit|Write(src/**)", command("true")), "`Write(…)`"),
         (hook("PostToolUse", "Edit:*.ts", command("true")), "`Edit(…)`"),
-        (hook("Stop", "", command("/Users/dev/shop/.claude/hook")), "the project has this script"),
+        (
+            hook("Stop", "", command(if cfg!(unix) { "/Users/dev/.claude/hook" } else { "D:/dev/.claude/hook" })),
+            "the project has this script",
+        ),
         (hook("Stop", "", command(r"sh .claude\hook")), "with `/`"),
         (json!({"mcpServers": {"stock": {"command": "stock"}}}), ".mcp.json"),
     ] {

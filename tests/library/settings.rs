@@ -161,6 +161,7 @@ fn the_first_managed_source_is_the_whole_tier_unless_it_merges() {
     assert_eq!(running(&home.setup()), ["file", "drop-in", "plist", "remote"]);
 }
 
+#[cfg_attr(windows, ignore = "local settings stay in the project there")]
 #[test]
 fn only_local_settings_come_from_the_repositorys_root() {
     let home = every_source();

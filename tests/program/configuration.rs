@@ -89,7 +89,11 @@ fn no_output_holds_a_secret_or_an_escape() {
     home.write(".claude/settings.local.json", format!(r#"{{"env": {{"A": "{secret}" ]"#));
     home.write(".mcp.json", json!({"mcpServers": {"a\u{1b}[2J": {"url": "x", "headers": {"X": secret}}}}).to_string());
     let post = format!("      - {{type: http, url: 'https://a.example', headers: {{X: {secret}}}}}");
-    home.write(".claude/skills/a\u{1b}[2J/SKILL.md", format!("---\nhooks:\n  Stop:\n    - hooks:\n  {post}\n---\n"));
+    let skill = if cfg!(windows) { "a\u{202e}" } else { "a\u{1b}[2J" };
+    home.write(
+        &format!(".claude/skills/{skill}/SKILL.md"),
+        format!("---\nhooks:\n  Stop:\n    - hooks:\n  {post}\n---\n"),
+    );
     for arguments in ["lint", "lint --format json", "hooks", "hooks --json", "inventory", "inventory --json"] {
         let outcome = home.run(&arguments.split(' ').collect::<Vec<_>>());
         let shown = outcome.stdout + &outcome.stderr;

@@ -40,7 +40,7 @@ fn no_command_prints_a_secret() {
 #[test]
 fn no_error_repeats_a_secret() {
     let (home, text) = (Home::new(), planted::with_secrets(r#""env": {"API_TOKEN": "§"}"#));
-    home.write("~/.config/cch-top/config.toml", planted::with_secrets("token = \"§\"\n"));
+    home.write_config(planted::with_secrets("token = \"§\"\n"));
     let (unclosed, quoted) = (format!("{{{text}"), format!("'{{{text}}}'"));
     for arguments in [
         &["hooks", "--settings", &unclosed][..],

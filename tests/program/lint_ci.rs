@@ -15,7 +15,9 @@ impl Home {
         let report = self.json(&[&["lint", "--format", "json"], arguments].concat());
         let findings = report["findings"].as_array().unwrap().iter();
         let told = findings.map(|finding| {
-            ["code", "severity", "file"].map(|key| finding[key].as_str().unwrap().rsplit('/').next().unwrap()).join(" ")
+            ["code", "severity", "file"]
+                .map(|key| finding[key].as_str().unwrap().rsplit(['/', '\\']).next().unwrap())
+                .join(" ")
         });
         told.collect()
     }

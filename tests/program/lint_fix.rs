@@ -1,6 +1,7 @@
 //! `lint --fix` and `--diff`.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use crate::support::Home;
@@ -12,6 +13,7 @@ fn mended() -> String {
     BROKEN.replace(",}", "}").replace(",]", "]").replace("sessionEnd", "SessionEnd")
 }
 
+#[cfg(unix)]
 #[test]
 fn a_fix_keeps_the_layout_encoding_mode_and_link() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [

@@ -15,7 +15,6 @@ mod leaks;
 mod limits;
 mod lint_ci;
 mod lint_evidence;
-#[cfg(unix)]
 mod lint_fix;
 mod lint_fix_files;
 mod lint_fix_harm;

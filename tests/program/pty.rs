@@ -5,15 +5,20 @@ use std::sync::{Arc, Mutex};
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 
-use crate::support::{Home, eventually};
+use crate::support::{Home, eventually, is_under_wine};
 
 fn side(length: u16) -> std::num::NonZero<u16> {
     length.try_into().unwrap()
 }
 
 fn in_terminal(home: &Home, plain: &std::process::Command) -> CommandBuilder {
-    let mut command = CommandBuilder::new(plain.get_program());
-    command.args(plain.get_args());
+    let words = std::iter::once(plain.get_program()).chain(plain.get_args());
+    let mut command = CommandBuilder::from_argv(words.map(Into::into).collect());
+    if is_under_wine() {
+        // Wine does not connect a new process's output to its console.
+        command.get_argv_mut().splice(..0, ["cmd".into(), "/c".into()]);
+        command.arg(">CONOUT$");
+    }
     command.env_clear();
     plain.get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));
     command.env("TERM", "xterm-256color");

@@ -246,7 +246,7 @@ fn a_project_or_all_before_a_date_can_be_forgotten() {
         let lines = lines
             .into_iter()
             .zip([times[0], times[0], times[1]])
-            .map(|(line, time)| with(at(time, line), json!({"sessionId": name, "cwd": cwd})));
+            .map(|(line, time)| with(at(time, line), json!({"sessionId": name, "cwd": home.path(cwd)})));
         home.write(&format!("~/.claude/projects/-{name}/{name}.jsonl"), jsonl(lines));
     };
     write("a", "/work/api/src", [TIME, TIME]);
@@ -254,7 +254,7 @@ fn a_project_or_all_before_a_date_can_be_forgotten() {
     write("c", "/work/web", ["2026-10-01T00:00:00Z", "2026-10-31T23:59:59Z"]);
 
     assert_eq!(home.run(&["forget"]).code, 2);
-    assert_eq!(home.run(&["forget", "--project", "/work/api"]).stdout, "Forgot 1 session and 2 requests.\n");
+    assert_eq!(home.run(&["forget", "--project", "../../work/api"]).stdout, "Forgot 1 session and 2 requests.\n");
     assert_eq!(home.run(&["forget", "--before", "2026-11-01"]).stdout, "Forgot 1 session and 3 requests.\n");
     assert_eq!(home.run(&["forget", "--before", "2999-01-01"]).code, 2);
     fs::rename(home.path("~/.claude/projects/-a"), home.path("~/.claude/projects/-moved")).unwrap();

@@ -20,6 +20,11 @@ pub fn portable(path: &Path) -> String {
     path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// Wine's console passes on no escape sequences, and cannot be resized.
+pub fn is_under_wine() -> bool {
+    std::env::var_os("CCH_TOP_TEST_WINE").is_some()
+}
+
 /// Whether Claude Code's `/bin/sh` would be dash here.
 pub fn sh_is_dash() -> bool {
     cfg!(unix) && dunce::canonicalize("/bin/sh").unwrap().ends_with("dash")
@@ -38,9 +43,8 @@ impl Home {
         fs::create_dir_all(home.project()).unwrap();
         if cfg!(windows) {
             // Lint only looks for these, to tell that Git Bash would run the hooks.
-            for program in
-                ["bin/bash", "cmd/git", "usr/bin/sh", "usr/bin/cat", "usr/bin/date", "usr/bin/env", "usr/bin/grep"]
-            {
+            let tools = "sh cat chmod date env grep jq sed sleep timeout touch".split(' ');
+            for program in tools.map(|tool| format!("usr/bin/{tool}")).chain(["bin/bash".into(), "cmd/git".into()]) {
                 home.write(&format!("/Git/{program}.exe"), "");
             }
         }
@@ -62,6 +66,8 @@ impl Home {
                 self.copy_recording(&entry.path(), &target);
             } else {
                 let text = fs::read_to_string(entry.path()).unwrap();
+                let project = serde_json::to_string(&self.project()).unwrap();
+                let text = text.replace(r#""cwd":"/home/dev/shop""#, &format!(r#""cwd":{project}"#));
                 fs::write(&target, text.replace("/home/dev", &portable(&self.home()))).unwrap();
                 fs::set_permissions(&target, entry.metadata().unwrap().permissions()).unwrap();
             }

@@ -8,7 +8,7 @@ use crate::cli::output::Output;
 use crate::lint::fix::Safety;
 use crate::lint::fix::plan::Plan;
 use crate::lint::{Finding, Options, Severity};
-use crate::{Setup, text};
+use crate::{Places, Setup, text};
 
 const MOST_REPEATS_NAMED: usize = 12;
 

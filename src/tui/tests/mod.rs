@@ -47,6 +47,7 @@ impl Screen {
 
     fn observe(&mut self) {
         let places = Places::new(self.home.home(), self.home.project()).with_managed_dir(self.home.managed());
+        let places = places.with_env(cfg!(windows).then(|| ("PATH", self.home.search_path())));
         let config_dirs = vec![places.config_dir().to_owned()];
         let inputs = Inputs {
             secrets: crate::secret_watcher::SecretWatcher::new(&places, &config_dirs),
@@ -83,9 +84,16 @@ impl Screen {
     }
 }
 
+/// A recording with broken hooks. Windows has no execute bit, so the script that lacks it is missing instead.
+fn hooks_home() -> Home {
+    let home = Home::recorded("hooks");
+    std::fs::remove_file(home.path(".claude/hooks/noexec.sh")).unwrap();
+    home
+}
+
 /// One session with a question, one with a working agent, and a recorded one that has ended.
 fn busy_home() -> Home {
-    let home = Home::recorded("hooks");
+    let home = hooks_home();
     let line = |session: &str, second: u32, line| {
         with(
             at(format!("2026-12-25T18:29:{second:02}Z"), line),

@@ -13,7 +13,7 @@ fn layouts() {
 #[test]
 fn recorded_homes() {
     insta::assert_snapshot!("subagents", Screen::of(Home::recorded("subagents")).at(110, 30));
-    insta::assert_snapshot!("hooks", Screen::of(Home::recorded("hooks")).press("4z").at(90, 24));
+    insta::assert_snapshot!("hooks", Screen::of(hooks_home()).press("4z").at(90, 24));
     insta::assert_snapshot!("inventory", Screen::of(Home::recorded("inventory")).press("5z").at(90, 24));
     insta::assert_snapshot!("empty", Screen::of(Home::new()).at(100, 18));
 }
@@ -31,6 +31,7 @@ fn pages() {
     insta::assert_snapshot!("help_page", screen.press("?").at(80, 50));
 }
 
+#[cfg_attr(windows, ignore = "the recording has a script without its execute bit")]
 #[test]
 fn a_finding_says_how_to_mend_it() {
     let page = Screen::of(Home::recorded("hooks")).press("4/noexec⏎⏎").at(120, 40);
@@ -167,6 +168,7 @@ fn an_item_says_what_it_shadows_and_whether_it_was_used() {
     assert!(page("offline").contains("no transcript shows a use"));
 }
 
+#[cfg_attr(windows, ignore = "the recording has a script without its execute bit")]
 #[test]
 fn keys_hand_over_a_place_a_text_or_a_reason_why_not() {
     let mut screen = Screen::of(Home::recorded("hooks"));
