@@ -3,55 +3,25 @@
 // Much that is private to the library's modules is there for the program.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
+mod analysis;
 pub mod builder;
 pub mod cost;
-mod disk;
-mod firing;
 pub mod hook;
 pub mod inventory;
 pub mod lint;
-mod places;
-mod secret;
 pub mod settings;
-mod setup;
 mod system;
 mod text;
-mod time;
-mod toml_text;
 pub mod transcript;
 
+pub use analysis::setup::Setup;
 /// The type of times, so that using this crate takes no second one.
 pub use jiff::Timestamp;
-pub use places::{Places, SettingSource};
-pub use setup::Setup;
+pub use settings::places::{Places, SettingSource};
 
 #[cfg(feature = "app")]
-mod checkup;
-#[cfg(feature = "app")]
 #[doc(hidden)]
-pub mod cli;
-#[cfg(feature = "app")]
-mod columns;
-#[cfg(feature = "app")]
-mod config;
-#[cfg(feature = "app")]
-mod demo;
-#[cfg(feature = "app")]
-mod format;
-#[cfg(feature = "app")]
-mod history;
-#[cfg(feature = "app")]
-mod observer;
-#[cfg(feature = "app")]
-mod report;
-#[cfg(feature = "app")]
-mod secret_watcher;
-#[cfg(feature = "app")]
-mod session;
-#[cfg(feature = "app")]
-mod store;
-#[cfg(feature = "app")]
-mod tui;
+pub mod app;
 
 #[cfg(any(test, fuzzing))]
 pub mod invariants;

@@ -1,5 +1,5 @@
 //! The `cch-top` program.
 
 fn main() -> std::process::ExitCode {
-    cch_top::cli::main()
+    cch_top::app::main()
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Map, Value, json};
 
-use crate::secret;
+use crate::text::secret;
 
 /// A handler of any type.
 #[derive(Clone)]

@@ -26,7 +26,8 @@ use serde_json::{Value, json};
 use crate::hook::EventType;
 use crate::lint::{self, Finding, Options, Severity};
 use crate::settings::{Settings, SettingsText};
-use crate::{Places, Setup, secret};
+use crate::text::secret;
+use crate::{Places, Setup};
 
 const ABOUT_SCRIPTS: [&str; 2] = ["CCH009", "CCH010"];
 const LITERAL_SECRET: &str = "CCH005";

@@ -3,7 +3,7 @@
 use super::money::Money;
 use super::sums::Sum;
 use super::total::{Pricer, Total};
-use crate::time::{HOUR, MINUTE, Millis};
+use crate::system::time::{HOUR, MINUTE, Millis};
 
 const LENGTH: Millis = 5 * HOUR;
 /// A block starts at its first request, floored to this. Real ones have lately started on ten-minute marks.

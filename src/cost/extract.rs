@@ -6,8 +6,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::call::{Call, PriceClass, Tokens};
 use super::request::{Claim, Request};
-use crate::time::Millis;
-use crate::transcript::{Attribution, Counters, FileKind, Json, Line, Record, Thread, TranscriptFile, Usage};
+use crate::system::time::Millis;
+use crate::text::json::Json;
+use crate::transcript::{Attribution, Counters, FileKind, Line, Record, Thread, TranscriptFile, Usage};
 
 /// From 2026-09-24, a refusal in one of these categories is billed even without output.
 const BILLED_REFUSALS: [&[u8]; 3] = [b"bio", b"frontier_llm", b"reasoning_extraction"];

@@ -6,7 +6,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::call::PROMPT_TIERS;
-use crate::time::Millis;
+use crate::system::time::Millis;
 
 /// A number with six decimal places. As dollars per million tokens, it counts picodollars per token.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,11 +6,11 @@ use jiff::Timestamp;
 use toml::Spanned;
 
 use super::call::{Call, PriceClass, Tokens};
-use super::model::short_model_name;
 use super::money::Money;
 use super::price_file::{Earlier, LongPrompt, Millionths, PriceEntry};
-use crate::time::Millis;
-use crate::toml_text::{self, TomlError};
+use crate::system::time::Millis;
+use crate::text::model_name::short_model_name;
+use crate::text::toml_text::{self, TomlError};
 
 const WEB_SEARCH_FEE: Money = Money::from_picodollars(10_000_000_000);
 const US_FACTOR: Millionths = Millionths(1_100_000);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::call::Call;
-use crate::time::Millis;
+use crate::system::time::Millis;
 use crate::transcript::Thread;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::call::{PriceClass, Tokens};
 use super::request::Request;
-use crate::time::{MINUTE, Millis};
+use crate::system::time::{MINUTE, Millis};
 use crate::transcript::Thread;
 
 /// Every time zone's day starts on a quarter-hour and plan limits reset on ten-minute marks: this divides both.

@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::HandlerType;
+use super::fields;
 use super::shape::Shape;
-use super::spec;
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     let mut catalogue: Catalogue =
         serde_json::from_str(include_str!("../../assets/hook-catalogue.json")).expect("the bundled catalogue is valid");
-    catalogue.tools.extend(spec::BUILT_IN.tools.iter().cloned());
+    catalogue.tools.extend(fields::BUILT_IN.tools.iter().cloned());
     catalogue.tools.sort_by_cached_key(|tool| tool.to_lowercase());
     catalogue
 });

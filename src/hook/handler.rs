@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::catalogue::CATALOGUE;
-use super::launch;
 use super::shape::{self, Defect, Shape};
-use crate::secret::KnownSecrets;
-use crate::{secret, text};
+use crate::analysis::launch;
+use crate::text::secret::KnownSecrets;
+use crate::text::{self, secret};
 
 const LABEL_COLUMNS: usize = 40;
 

@@ -18,23 +18,19 @@
 
 pub(crate) mod catalogue;
 pub(crate) mod channels;
-pub(crate) mod condition;
 pub mod event;
+pub(crate) mod fields;
 mod handler;
-pub(crate) mod launch;
 pub(crate) mod matcher;
 mod response;
 mod runner;
 mod sample;
 pub(crate) mod shape;
-pub(crate) mod shell;
-pub(crate) mod spec;
 pub(crate) mod spelling;
 #[cfg(all(test, feature = "app"))]
 mod tests;
 pub mod tool;
-pub(crate) mod verdict;
-mod wire;
+pub(crate) mod wire;
 
 #[doc(inline)]
 pub use event::{Event, EventType};

@@ -2,11 +2,11 @@ use std::path::Path;
 
 use serde_json::json;
 
+use crate::analysis::condition::{Call, Condition};
+use crate::analysis::shell::{self, Word};
+use crate::app::spec::{self, Drift};
 use crate::hook::catalogue::CATALOGUE;
-use crate::hook::condition::{Call, Condition};
 use crate::hook::matcher::{Matcher, alternatives};
-use crate::hook::shell::{self, Word};
-use crate::hook::spec::{self, Drift};
 use crate::inventory::frontmatter::Markdown;
 
 /// Every span lies in the source, a plain word is what its span says, and quoting makes any text one word.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::support::Home;
-use crate::transcript::Json;
+use crate::text::json::Json;
 
 const TYPE: &str =
     r"(string|'a'|'b'|T|A|B<A>|B<'a'>|\{a\??: (A|T|string)\}|\[A, 'a'\]|Partial<A>|\(\) => A)(\[\]|\['a'\])?";
@@ -61,7 +61,7 @@ proptest! {
             Some(cut) => sdk(&source[..cut.index(source.len())]),
             None => {
                 sdk(&source);
-                prop_assert!(crate::hook::spec::extract(&source).unwrap().events["E"].input.contains_key("field"));
+                prop_assert!(crate::app::spec::extract(&source).unwrap().events["E"].input.contains_key("field"));
             }
         }
     }

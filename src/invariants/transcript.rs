@@ -4,7 +4,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::cost::{Ledger, Prices};
-use crate::transcript::{Cursor, Entry, Json, Reader};
+use crate::text::json::Json;
+use crate::transcript::{Cursor, Entry, Reader};
 
 /// The walker reads whatever serde_json accepts, and reads it the same.
 pub fn json(bytes: &[u8]) {

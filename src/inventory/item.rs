@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::secret::KnownSecrets;
 use crate::settings::Scope;
 use crate::text;
+use crate::text::secret::KnownSecrets;
 
 const DESCRIPTION_COLUMNS: usize = 300;
 

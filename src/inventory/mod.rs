@@ -17,9 +17,9 @@ pub(crate) use item::{Health, Kind};
 
 use crate::Places;
 use crate::hook::catalogue::server_in_tool_names;
-use crate::secret::KnownSecrets;
 use crate::settings::files::Files;
 use crate::settings::{Hook, Problem, Settings};
+use crate::text::secret::KnownSecrets;
 use scan::{Found, Scan};
 
 /// Everything found, whether or not the client loads it. Within a list, what wins a name comes first.

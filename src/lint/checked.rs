@@ -3,9 +3,9 @@
 use super::fix::Safety;
 use super::variables::VARIABLES;
 use super::{Finding, Severity};
+use crate::analysis::launch::{Host, LONGEST_TEXT, Launch, Need, Shell};
+use crate::analysis::shell;
 use crate::hook::catalogue::Event;
-use crate::hook::launch::{Host, LONGEST_TEXT, Launch, Need, Shell};
-use crate::hook::shell;
 use crate::settings::{Hook, Location};
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use super::checked::Checked;
 use super::context::Context;
-use crate::time::Millis;
+use crate::system::time::Millis;
 
 /// Older runs say little about a hook that has left no record since.
 const RECENT: Millis = 14 * 24 * 60 * 60 * 1000;

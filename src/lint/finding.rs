@@ -8,10 +8,10 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::fix::{Change, Fix, Safety};
-use crate::secret::KnownSecrets;
 use crate::settings::document::Edit;
 use crate::settings::{Location, Problem};
-use crate::{secret, text};
+use crate::text::secret::KnownSecrets;
+use crate::text::{self, secret};
 
 /// How bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -9,7 +9,7 @@ use indexmap::map::Entry;
 use super::rules::{CAUSES, SYMPTOMS};
 use super::{Finding, Severity};
 use crate::Setup;
-use crate::secret::{KnownSecrets, SecretValues};
+use crate::text::secret::{KnownSecrets, SecretValues};
 
 pub(super) fn sifted(mut findings: Vec<Finding>, setup: &Setup) -> Vec<Finding> {
     if let Some(subject) = setup.places().subject() {

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use super::document::{self, DEEPEST, Document, Location, SyntaxError};
 use super::format::Format;
 use super::problem::{Fault, ProblemKind};
-use crate::disk::{self, read_start, read_whole};
-use crate::secret::SecretValues;
+use crate::system::disk::{self, read_start, read_whole};
 use crate::system::real_path;
+use crate::text::secret::SecretValues;
 
 /// All files together may hold as many values as this many full ones. Past that, only small files are still read.
 const MOST_FULL_FILES: f64 = 2.5;

@@ -12,7 +12,7 @@ use super::source::Origin;
 use super::{Location, Scope, Source};
 use crate::hook::Handler;
 use crate::hook::catalogue::{CATALOGUE, Event};
-use crate::secret::KnownSecrets;
+use crate::text::secret::KnownSecrets;
 
 /// A handler, with the event and matcher that it is declared under.
 ///

@@ -9,7 +9,7 @@ use super::problem::{Fault, Problem, ProblemKind};
 use super::schema::SCHEMA;
 use super::source::Origin;
 use super::{Hook, Source};
-use crate::secret::SecretValues;
+use crate::text::secret::SecretValues;
 
 /// A settings file that applies.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Location;
-use crate::secret::KnownSecrets;
+use crate::text::secret::KnownSecrets;
 
 /// Something that the client rejects or that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use super::document::{self, Document, Position, SyntaxError};
 use super::files::{self, Files};
 use super::format::Format;
 use super::problem::Fault;
-use crate::transcript::{Walked, Walker};
+use crate::text::json::{Walked, Walker};
 
 /// Only these keys of the file, and of a project in it, are kept.
 #[rustfmt::skip]

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::reader::ReadError;
 use crate::system::real_path;
-use crate::time::{Millis, millis_of};
+use crate::system::time::{Millis, millis_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {

@@ -68,7 +68,7 @@ impl<'a> Line<'a> {
 
     /// When it happened. Lines are not always in this order.
     pub fn timestamp(&self) -> Option<Timestamp> {
-        self.record.time.map(crate::time::timestamp)
+        self.record.time.map(crate::system::time::timestamp)
     }
 
     /// Where the record is in its file, without the line end.

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use jiff::fmt::temporal::DateTimeParser;
 
-use super::json::{Json, Malformed, Walked, Walker};
 use super::usage::Usage;
-use crate::time::{Millis, SECOND};
+use crate::system::time::{Millis, SECOND};
+use crate::text::json::{Json, Malformed, Walked, Walker};
 
 /// The members that clients write last, from `userType` on. A record reads the first four.
 const ENDING_KEYS: [&[u8]; 7] = [b"sessionId", b"cwd", b"gitBranch", b"entrypoint", b"version", b"slug", b"session_id"];

@@ -5,7 +5,6 @@
 
 mod cursor;
 mod files;
-mod json;
 mod line;
 mod memo;
 mod reader;
@@ -17,7 +16,6 @@ mod usage;
 pub use cursor::Cursor;
 pub(crate) use files::{FileKind, projects_of, stamp_of};
 pub use files::{Listing, TranscriptFile, find};
-pub(crate) use json::{Json, Walked, Walker};
 pub use line::{Compaction, Line};
 pub use reader::{DEFAULT_MAX_LINE_BYTES, Entry, ReadError, Reader};
 pub(crate) use reader::{describe_skipped, read_small};

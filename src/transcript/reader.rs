@@ -10,7 +10,7 @@ use super::line::Line;
 use super::memo::Memo;
 use super::record::Record;
 use super::splitter::{Split, Splitter};
-use crate::disk;
+use crate::system::disk;
 
 /// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
 pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
@@ -227,7 +227,7 @@ fn damage_length(line: &[u8]) -> usize {
     // Deep nesting could make each attempt walk most of the line.
     let mut budget = 4 * line.len() + (1 << 20);
     for start in memchr::memmem::find_iter(line, b"{\"").filter(|&start| start > 0) {
-        let mut walker = super::json::Walker::new(&line[start..]);
+        let mut walker = crate::text::json::Walker::new(&line[start..]);
         let stands_alone = walker.skip().is_ok() && matches!(walker.peek(), 0 | b'{');
         // An object inside the torn record can end where the tear is, but it has no record's fields.
         let is_record = |record: Record| record.session_id.is_present() || record.uuid.is_present();

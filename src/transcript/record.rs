@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::json::{Json, Malformed, Walked, Walker};
 use super::memo::Memo;
 use super::usage::Usage;
-use crate::time::Millis;
+use crate::system::time::Millis;
+use crate::text::json::{Json, Malformed, Walked, Walker};
 
 #[derive(Default)]
 pub(crate) struct Record<'a> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::files::{FileKind, TranscriptFile};
-use super::json::Json;
 use super::record::Record;
+use crate::text::json::Json;
 
 /// A session's main conversation, or one of its subagents.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,6 +1,6 @@
 //! A `usage` object, or one entry of its `iterations`.
 
-use super::json::{Json, Walked, Walker};
+use crate::text::json::{Json, Walked, Walker};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Usage<'a> {

@@ -1,7 +1,7 @@
 use super::{clock, ledger, usd};
 use crate::cost::{Blocks, Pricer, Prices, Sum};
 use crate::support::lines::{at, reply};
-use crate::time::timestamp;
+use crate::system::time::timestamp;
 
 /// A request of one dollar at each time.
 fn sums(times: &[&str]) -> Vec<Sum> {

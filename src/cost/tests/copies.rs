@@ -6,7 +6,7 @@ use super::{clock, ledger, usd};
 use crate::cost::{Claim, Ledger, Prices, RequestFinder};
 use crate::support::Home;
 use crate::support::lines::*;
-use crate::time::timestamp;
+use crate::system::time::timestamp;
 use crate::transcript::{Attribution, Cursor, Reader, TranscriptFile};
 
 const CALLS: &str = "~/.claude/projects/-shop/aaaaaaaa-0000-4000-8000-000000000001/calls.jsonl.record";

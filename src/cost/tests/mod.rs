@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Ledger, Money};
 use crate::support::Home;
 use crate::support::lines::{TRANSCRIPT, jsonl};
-use crate::time::Millis;
+use crate::system::time::Millis;
 
 fn ledger(lines: impl IntoIterator<Item = Value>) -> Ledger {
     let (home, mut ledger) = (Home::new(), Ledger::default());

@@ -97,7 +97,7 @@ impl<'a> Matcher<'a> {
 
 /// The name by which matchers know a model.
 fn canonical_model(id: &str) -> String {
-    format!("claude-{}", crate::cost::short_model_name(id))
+    format!("claude-{}", crate::text::model_name::short_model_name(id))
 }
 
 /// The alternatives of a valid regular expression, also when one group, anchored or not, holds them all.

@@ -10,11 +10,12 @@ use serde_json::Value;
 use super::plugins::Plugin;
 use super::scan::{Found, Owner, Scan, incomplete, malformed, shadow};
 use super::{FACTS, Health, Item};
+use crate::SettingSource;
 use crate::hook::shape::{Defect, Shape};
 use crate::settings::document::Node;
 use crate::settings::format::Format;
 use crate::settings::{Scope, Source};
-use crate::{SettingSource, secret, text};
+use crate::text::{self, secret};
 use policy::Endpoint;
 
 const DOES_NOT_LOAD: &str = "the server does not load";

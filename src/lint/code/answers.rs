@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::literal::is_in_name;
 use super::{Code, literal};
-use crate::hook::shell::{Statement, Word};
+use crate::analysis::shell::{Statement, Word};
 
 const SERIALISERS: &[&str] = &["json.dumps(", "json.dump(", "JSON.stringify("];
 pub const PRINTERS: &[&str] = &["print(", "console.log(", "stdout.write("];

@@ -1,7 +1,7 @@
 //! Where a hook's code ends with a status other than 0, and what it seems to mean by that.
 
 use super::{Code, Language};
-use crate::hook::shell::{Statement, Word};
+use crate::analysis::shell::{Statement, Word};
 
 const MOST_EXITS: usize = 256;
 /// How much of the code before an exit is searched for its reason, in bytes.

@@ -2,7 +2,7 @@
 
 use super::literal::{is_in_name, leading_name};
 use super::{Code, Language};
-use crate::hook::shell::{Part, Statement, Word};
+use crate::analysis::shell::{Part, Statement, Word};
 
 const MOST_READS: usize = 64;
 const PYTHON_LOADS: [&str; 2] = ["json.load(sys.stdin)", "json.loads(sys.stdin.read())"];

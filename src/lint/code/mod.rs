@@ -12,9 +12,9 @@ use std::path::Path;
 use super::Severity;
 use super::checked::Checked;
 use super::context::Context;
-use crate::disk;
-use crate::hook::launch::{self, Launch};
-use crate::hook::shell::{self, Outline};
+use crate::analysis::launch::{self, Launch};
+use crate::analysis::shell::{self, Outline};
+use crate::system::disk;
 
 /// Longer scripts are bundles, where a few words prove nothing. They are not judged.
 const LONGEST_SCRIPT: usize = 128 * 1024;

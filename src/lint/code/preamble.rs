@@ -2,7 +2,7 @@
 
 use super::Code;
 use super::answers::PRINTERS;
-use crate::hook::shell::{Statement, Word};
+use crate::analysis::shell::{Statement, Word};
 
 /// Where plain text is sure to be printed before the answer at `answer`, which is then no JSON.
 pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use super::literal::{is_in_name, leading_name};
 use super::{Code, Language};
-use crate::hook::shell::Statement;
+use crate::analysis::shell::Statement;
 
 pub struct Read<'a> {
     pub at: usize,

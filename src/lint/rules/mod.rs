@@ -1,125 +1,80 @@
-//! The registry of rules. Each has a file of its own.
+//! The registry of rules. Each has a file of its own, in the folder of its topic.
 
-mod absent_field;
-mod async_guard;
-mod bashism;
-mod broken_item;
-mod crlf_script;
-mod dead_condition;
-mod dead_matcher;
-mod disarming_copy;
-mod discarded_output;
-mod duplicate_key;
-mod empty_command;
-mod http_variable;
-mod http_without_timeout;
-mod ignored_key;
-mod ignored_matcher;
-mod invented_variable;
-mod keeps_failing;
-mod literal_secret;
-mod malformed_hook;
-mod managed_only_setting;
-mod match_all;
-mod misquoted_path;
-mod missed_launch;
-mod misshapen_answer;
-mod missing_script;
-mod model_on_every_call;
-mod no_matcher;
-mod option_in_shell_form;
-mod plugin_variable_outside_plugin;
-mod program_not_found;
-mod rejected_file;
-mod relative_script;
+mod commands;
+mod events;
+mod files;
+mod handlers;
 #[cfg(test)]
 mod repair_tests;
-mod runs_twice;
-mod script_cannot_start;
-mod shell_syntax_in_args;
-mod short_timeout;
-mod silenced_hooks;
-mod slow_hook;
-mod status_does_not_block;
-mod stdin_read_twice;
-mod stop_loop;
-mod template_placeholder;
-mod timeout_in_milliseconds;
-mod times_out;
-mod unclosed_quote;
-mod unknown_event;
-mod unknown_server;
-mod unread_file;
-mod unsupported_handler;
-mod untrusted_folder;
-mod wide_matcher;
+mod runs;
+mod scripts;
 
 use super::Rule;
 
 /// In order of code.
 pub(super) const ALL: &[Rule] = &[
-    match_all::RULE,
-    unknown_event::RULE,
-    no_matcher::RULE,
-    http_without_timeout::RULE,
-    literal_secret::RULE,
-    rejected_file::RULE,
-    malformed_hook::RULE,
-    dead_matcher::RULE,
-    missing_script::RULE,
-    script_cannot_start::RULE,
-    model_on_every_call::RULE,
-    broken_item::RULE,
-    silenced_hooks::RULE,
-    untrusted_folder::RULE,
-    duplicate_key::RULE,
-    program_not_found::RULE,
-    unsupported_handler::RULE,
-    unknown_server::RULE,
-    empty_command::RULE,
-    invented_variable::RULE,
-    template_placeholder::RULE,
-    plugin_variable_outside_plugin::RULE,
-    option_in_shell_form::RULE,
-    bashism::RULE,
-    unclosed_quote::RULE,
-    async_guard::RULE,
-    status_does_not_block::RULE,
-    misshapen_answer::RULE,
-    stop_loop::RULE,
-    relative_script::RULE,
-    shell_syntax_in_args::RULE,
-    crlf_script::RULE,
-    misquoted_path::RULE,
-    stdin_read_twice::RULE,
-    absent_field::RULE,
-    unread_file::RULE,
-    ignored_key::RULE,
-    managed_only_setting::RULE,
-    disarming_copy::RULE,
-    ignored_matcher::RULE,
-    wide_matcher::RULE,
-    dead_condition::RULE,
-    http_variable::RULE,
-    timeout_in_milliseconds::RULE,
-    missed_launch::RULE,
-    short_timeout::RULE,
-    runs_twice::RULE,
-    keeps_failing::RULE,
-    times_out::RULE,
-    discarded_output::RULE,
-    slow_hook::RULE,
+    events::match_all::RULE,
+    events::unknown_event::RULE,
+    events::no_matcher::RULE,
+    handlers::http_without_timeout::RULE,
+    files::literal_secret::RULE,
+    files::rejected_file::RULE,
+    handlers::malformed_hook::RULE,
+    events::dead_matcher::RULE,
+    commands::missing_script::RULE,
+    commands::script_cannot_start::RULE,
+    handlers::model_on_every_call::RULE,
+    files::broken_item::RULE,
+    files::silenced_hooks::RULE,
+    files::untrusted_folder::RULE,
+    files::duplicate_key::RULE,
+    commands::program_not_found::RULE,
+    handlers::unsupported_handler::RULE,
+    handlers::unknown_server::RULE,
+    handlers::empty_command::RULE,
+    scripts::invented_variable::RULE,
+    commands::template_placeholder::RULE,
+    commands::plugin_variable_outside_plugin::RULE,
+    handlers::option_in_shell_form::RULE,
+    scripts::bashism::RULE,
+    commands::unclosed_quote::RULE,
+    handlers::async_guard::RULE,
+    scripts::status_does_not_block::RULE,
+    scripts::misshapen_answer::RULE,
+    scripts::stop_loop::RULE,
+    commands::relative_script::RULE,
+    commands::shell_syntax_in_args::RULE,
+    scripts::crlf_script::RULE,
+    commands::misquoted_path::RULE,
+    scripts::stdin_read_twice::RULE,
+    scripts::absent_field::RULE,
+    files::unread_file::RULE,
+    files::ignored_key::RULE,
+    files::managed_only_setting::RULE,
+    handlers::disarming_copy::RULE,
+    events::ignored_matcher::RULE,
+    events::wide_matcher::RULE,
+    events::dead_condition::RULE,
+    handlers::http_variable::RULE,
+    handlers::timeout_in_milliseconds::RULE,
+    events::missed_launch::RULE,
+    handlers::short_timeout::RULE,
+    handlers::runs_twice::RULE,
+    runs::keeps_failing::RULE,
+    runs::times_out::RULE,
+    runs::discarded_output::RULE,
+    runs::slow_hook::RULE,
 ];
 
 /// These tell of a symptom, and say nothing more once an error names the cause.
-pub(super) const SYMPTOMS: &[Rule] = &[keeps_failing::RULE, discarded_output::RULE];
+pub(super) const SYMPTOMS: &[Rule] = &[runs::keeps_failing::RULE, runs::discarded_output::RULE];
 /// One fault gives one finding: an error or warning of the first rule hides the others' about the same hook.
 pub(super) const CAUSES: &[(Rule, &[Rule])] = &[
-    (program_not_found::RULE, SYMPTOMS),
+    (commands::program_not_found::RULE, SYMPTOMS),
     // A handler that is skipped needs no server.
-    (unsupported_handler::RULE, &[unknown_server::RULE]),
-    (missed_launch::RULE, &[unknown_server::RULE]),
+    (handlers::unsupported_handler::RULE, &[handlers::unknown_server::RULE]),
+    (events::missed_launch::RULE, &[handlers::unknown_server::RULE]),
     // These name the option by which a copy disarms, and not what it replaces.
-    (disarming_copy::RULE, &[async_guard::RULE, short_timeout::RULE]),
-    (short_timeout::RULE, &[times_out::RULE]),
+    (handlers::disarming_copy::RULE, &[handlers::async_guard::RULE, handlers::short_timeout::RULE]),
+    (handlers::short_timeout::RULE, &[runs::times_out::RULE]),
 ];

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Document, Node, Position, Spans, leniencies};
-use crate::secret::{KnownSecrets, literals};
-use crate::{secret, text};
+use crate::text::secret::{KnownSecrets, literals};
+use crate::text::{self, secret};
 
 /// Longer lines are not shown.
 const LONGEST_SHOWN_LINE: usize = 8 * 1024;

@@ -20,8 +20,8 @@ use lines::Lines;
 pub(crate) use lines::Position;
 pub use location::Location;
 
-use crate::secret::SecretValues;
 use crate::system;
+use crate::text::secret::SecretValues;
 
 /// The client's limit on nesting.
 pub(crate) const DEEPEST: usize = 64;

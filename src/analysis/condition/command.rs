@@ -1,0 +1,43 @@
+//! The specifier of a Bash rule, which is tried on each simple command of a line.
+
+use super::fits_wildcards;
+use crate::analysis::shell::{self, Part, Word};
+
+/// The client looks through some programs that start another, by rules that are not modelled.
+const WRAPPERS: [&str; 10] = ["timeout", "time", "nice", "nohup", "stdbuf", "env", "xargs", "command", "exec", "sudo"];
+
+/// `None` when the line holds what the client cannot analyse either, for then it may fire regardless.
+pub(super) fn fits(specifier: &str, line: &str) -> Option<bool> {
+    let mut answer = Some(false);
+    for command in shell::parse(line)?.commands {
+        let words: Option<Vec<_>> = command.words.iter().map(literal).collect();
+        let as_written: Vec<_> = command.words.iter().filter_map(|word| line.get(word.span.clone())).collect();
+        match words {
+            Some(words) if fits_simple(specifier, &words.join(" ")) => return Some(true),
+            _ if fits_simple(specifier, &as_written.join(" ")) => return Some(true),
+            Some(words) if words.first().is_some_and(|program| WRAPPERS.contains(&program.as_str())) => answer = None,
+            Some(_) if !command.is_nested && command.assignments.iter().all(|word| literal(word).is_some()) => {}
+            _ => answer = None,
+        }
+    }
+    answer
+}
+
+/// Whether a specifier is itself a pipeline or list, which no simple command is.
+pub fn spans_commands(specifier: &str) -> bool {
+    shell::parse(specifier).is_some_and(|script| script.commands.len() > 1)
+}
+
+fn fits_simple(specifier: &str, command: &str) -> bool {
+    let glob = |pattern: &str| fits_wildcards(pattern.as_bytes(), command.as_bytes(), |byte| *byte == b'*', u8::eq);
+    let specifier = specifier.trim();
+    match specifier.strip_suffix(":*") {
+        // In this older form the rest is literal, stars included.
+        Some(prefix) => command.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
+        None => glob(specifier) || specifier.strip_suffix(" *").is_some_and(glob),
+    }
+}
+
+fn literal(word: &Word) -> Option<String> {
+    word.parts.iter().map(|part| if let Part::Text(text, _) = part { Some(text.as_str()) } else { None }).collect()
+}

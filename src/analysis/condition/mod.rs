@@ -1,0 +1,106 @@
+//! A handler's `if`: one permission rule, evaluated as the client does it.
+
+mod command;
+mod path;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::hook::catalogue::{CATALOGUE, Event};
+pub use command::spans_commands;
+
+/// Longer rules, commands and paths are not evaluated.
+const LONGEST_TEXT: usize = 8 * 1024;
+
+/// `Tool` or `Tool(specifier)`. The client takes any other text for the name of a tool, which no call has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Condition<'a> {
+    pub tool: &'a str,
+    /// Absent when the rule covers every call of the tool.
+    pub specifier: Option<&'a str>,
+}
+
+/// What a tool's specifier is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Command,
+    /// The path in this field of the input.
+    Path(&'static str),
+    /// The tool offers nothing, so no specifier fits.
+    Nothing,
+    Unknown,
+}
+
+/// A tool call, and the folders from which paths in rules count.
+pub struct Call<'a> {
+    pub tool: &'a str,
+    pub input: Option<&'a Value>,
+    pub project: &'a Path,
+    pub home: &'a Path,
+}
+
+/// On any other event, a handler with `if` never fires.
+pub fn is_evaluated_on(event: &Event) -> bool {
+    event.matcher.as_ref().is_some_and(|subject| subject.field == "tool_name")
+}
+
+impl<'a> Condition<'a> {
+    pub fn parse(rule: &'a str) -> Self {
+        let parts = rule.strip_suffix(')').and_then(|rest| rest.split_once('(')).filter(|(tool, _)| !tool.is_empty());
+        let (tool, specifier) = parts.unwrap_or((rule, ""));
+        Self {
+            tool: CATALOGUE.current_tool_name(tool),
+            specifier: Some(specifier).filter(|text| !matches!(*text, "" | "*")),
+        }
+    }
+
+    pub fn operand(&self) -> Operand {
+        match self.tool {
+            "Bash" => Operand::Command,
+            "Read" | "Edit" | "Write" => Operand::Path("file_path"),
+            "NotebookEdit" => Operand::Path("notebook_path"),
+            "Agent" | "Skill" | "WebFetch" => Operand::Nothing,
+            _ => Operand::Unknown,
+        }
+    }
+
+    /// `None` when that is only known at run time.
+    pub fn holds(&self, call: &Call<'_>) -> Option<bool> {
+        if self.tool != CATALOGUE.current_tool_name(call.tool) {
+            return Some(false);
+        }
+        let Some(specifier) = self.specifier else { return Some(true) };
+        let field =
+            |name: &str| call.input?[name].as_str().filter(|text| text.len().max(specifier.len()) <= LONGEST_TEXT);
+        match self.operand() {
+            Operand::Command => command::fits(specifier, field("command")?),
+            Operand::Path(name) => path::fits(specifier, field(name)?, call),
+            Operand::Nothing => Some(false),
+            Operand::Unknown => None,
+        }
+    }
+}
+
+/// Whether `items` fit `pattern`, in which a star stands for any run of items. At worst quadratic.
+fn fits_wildcards<P, T>(
+    pattern: &[P],
+    items: &[T],
+    is_star: impl Fn(&P) -> bool,
+    fits: impl Fn(&P, &T) -> bool,
+) -> bool {
+    let (mut next, mut taken, mut retry) = (0, 0, None);
+    while let Some(item) = items.get(taken) {
+        match (pattern.get(next), retry) {
+            (Some(piece), _) if is_star(piece) => (next, retry) = (next + 1, Some((next + 1, taken))),
+            (Some(piece), _) if fits(piece, item) => (next, taken) = (next + 1, taken + 1),
+            (_, Some((after_star, from))) => {
+                (next, taken, retry) = (after_star, from + 1, Some((after_star, from + 1)))
+            }
+            (_, None) => return false,
+        }
+    }
+    pattern[next..].iter().all(is_star)
+}

@@ -1,0 +1,307 @@
+//! Which scripts and programs a command handler starts, as far as that is known without running it.
+
+mod arguments;
+mod host;
+mod powershell;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::analysis::shell::{self, Command, Part, Quoting, Word};
+use crate::hook::{Handler, HandlerType};
+pub use arguments::takes_plain_paths;
+use arguments::{Field, Started};
+pub use host::{Host, Shell};
+
+/// Longer command lines are not read, and longer values of variables are unknown.
+pub const LONGEST_TEXT: usize = 16 * 1024;
+/// Exec form has no shell: the client fills in these, written with braces, and nothing else.
+const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
+/// These may write the script that a later command starts.
+const BUILDERS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
+
+/// A script or program that a handler starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    /// The word after expansion.
+    pub name: String,
+    /// Absent for a program that is looked up on `PATH`.
+    pub path: Option<PathBuf>,
+    /// The program that reads the script, which then needs no execute bit.
+    pub interpreter: Option<String>,
+    pub need: Need,
+    /// An unquoted variable held a space, so `name` is only the start of what was meant.
+    pub is_split: bool,
+    /// The path starts from whichever folder the conversation is in.
+    pub follows_conversation: bool,
+}
+
+/// Code that a command hands to an interpreter as an argument.
+pub struct Snippet {
+    pub interpreter: String,
+    pub code: String,
+}
+
+/// What the command does when a script or program cannot be started.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Required,
+    /// It exits with 2, as in `guard || exit 2`.
+    OrBlocks,
+    /// It tests for it first, or carries on without it.
+    Optional,
+}
+
+/// `variables` holds those whose values are known; a word that uses any other is left out.
+pub fn launches(handler: &Handler, host: &Host, folder: &Path, variables: HashMap<String, String>) -> Vec<Launch> {
+    let mut walk = Walk { host: host.clone(), variables, folder: Some(folder.to_owned()), ..Walk::default() };
+    walk.handler(handler);
+    walk.launches
+}
+
+/// The file name of the first script that it starts, even where the folder is not known.
+pub fn script_name(handler: &Handler) -> Option<String> {
+    let mut walk = Walk::default();
+    walk.handler(handler);
+    walk.script_name
+}
+
+/// Those whose text is known.
+pub fn snippets(handler: &Handler, host: &Host) -> Vec<Snippet> {
+    let mut walk = Walk { host: host.clone(), ..Walk::default() };
+    walk.handler(handler);
+    walk.snippets
+}
+
+#[derive(Default)]
+struct Walk {
+    host: Host,
+    /// `None` in exec form.
+    shell: Option<Shell>,
+    variables: HashMap<String, String>,
+    folder: Option<PathBuf>,
+    has_changed_folder: bool,
+    snippets: Vec<Snippet>,
+    functions: Vec<String>,
+    /// Something earlier may have tested for, or made, any file.
+    files_in_doubt: bool,
+    /// Something earlier may have tested for, or changed the meaning of, any program's name.
+    programs_in_doubt: bool,
+    /// Arguments of earlier commands, such as `command -v X` and `chmod +x X`.
+    mentioned: Vec<String>,
+    launches: Vec<Launch>,
+    script_name: Option<String>,
+}
+
+impl Walk {
+    fn handler(&mut self, handler: &Handler) {
+        let Some(command) = handler.command().filter(|_| handler.kind() == Some(HandlerType::Command)) else { return };
+        self.shell = self.host.shell_for(handler);
+        let fields = match self.shell {
+            None => {
+                let words = [command].into_iter().chain(handler.arguments().unwrap_or_default());
+                words.map(|text| self.fill_in(text)).collect()
+            }
+            Some(Shell::PowerShell) if !self.host.is_windows() => vec![self.fill_in("pwsh")],
+            Some(Shell::PowerShell) => powershell::fields(command, &self.variables).unwrap_or_default(),
+            Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![self.fill_in("bash")],
+            Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.line(command),
+        };
+        for started in arguments::started(&fields) {
+            self.start(started, Need::Required);
+        }
+    }
+
+    /// The file or folder that a word names, if that can be known.
+    fn locate(&self, word: &str) -> Option<PathBuf> {
+        let path = PathBuf::from(self.native_spelling(word));
+        if path.is_absolute() {
+            return Some(path);
+        }
+        // Git Bash has folders of its own, such as `/usr` and `/tmp`.
+        if path.has_root() && self.shell == Some(Shell::GitBash) {
+            return None;
+        }
+        Some(self.folder.as_ref()?.join(path))
+    }
+
+    fn native_spelling(&self, word: &str) -> String {
+        if self.host.is_windows() { host::windows_path(word, self.shell) } else { word.to_owned() }
+    }
+
+    fn fill_in(&self, argument: &str) -> Field {
+        let mut text = argument.to_owned();
+        for name in PLACEHOLDERS {
+            if let Some(value) = self.variables.get(name) {
+                text = text.replace(&format!("${{{name}}}"), value);
+            }
+        }
+        let is_known = !text.contains("${CLAUDE_") && !text.contains("${user_config.");
+        Field { text, is_known, is_split: false }
+    }
+
+    fn line(&mut self, source: &str) {
+        let Some(script) = (source.len() <= LONGEST_TEXT).then(|| shell::parse(source)).flatten() else { return };
+        self.functions.extend(script.functions);
+        // What is meant for another operating system need not be here.
+        self.programs_in_doubt |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
+        for command in &script.commands {
+            let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
+            let need = match command.fallback.map(|next| exit_status(&script.commands[next..])) {
+                _ if command.is_fallback => Need::Optional,
+                Some(None | Some("0")) => Need::Optional,
+                Some(Some("2")) => Need::OrBlocks,
+                _ => Need::Required,
+            };
+            self.programs_in_doubt |=
+                command.assignments.iter().filter_map(Word::assignment).any(|(name, _)| name == "PATH");
+            arguments::started(&fields).into_iter().for_each(|started| self.start(started, need));
+            self.note_effects(command, &fields);
+        }
+    }
+
+    fn start(&mut self, started: Started<'_>, need: Need) {
+        let (field, interpreter) = match started {
+            Started::Inline { code, .. } if !code.is_known => return,
+            Started::Inline { code, interpreter } => {
+                self.snippets.push(Snippet { interpreter: interpreter.to_owned(), code: code.text.clone() });
+                if arguments::is_shell(interpreter) {
+                    // What makes the shell optional, as in `sh -c guard || true`, covers all that it starts.
+                    let first = self.launches.len();
+                    self.line(&code.text);
+                    let required = self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required);
+                    required.for_each(|launch| launch.need = need);
+                }
+                return;
+            }
+            Started::Program(field) => (field, None),
+            Started::Script { field, interpreter } => (field, Some(interpreter.to_owned())),
+        };
+        let spelling = self.native_spelling(&field.text);
+        let is_path = interpreter.is_some() || spelling.contains('/');
+        if is_path && self.script_name.is_none() && !arguments::is_runner(field.file_name()) {
+            self.script_name = Some(field.file_name().to_owned()).filter(|name| !name.is_empty());
+        }
+        if !field.is_known || field.text.is_empty() || self.functions.contains(&field.text) {
+            return;
+        }
+        let path = is_path.then(|| self.locate(&field.text)).flatten();
+        // In PowerShell a bare name may be a cmdlet or an alias.
+        let is_powershell = self.host.is_windows() && self.shell == Some(Shell::PowerShell);
+        if path.is_none() && (is_path || is_powershell) {
+            return;
+        }
+        let in_doubt =
+            self.files_in_doubt || !is_path && self.programs_in_doubt || self.mentioned.contains(&field.text);
+        self.launches.push(Launch {
+            name: field.text.clone(),
+            path: path.map(|path| path.components().collect()),
+            interpreter,
+            need: if in_doubt { Need::Optional } else { need },
+            is_split: field.is_split,
+            follows_conversation: is_path && !self.has_changed_folder && !Path::new(&spelling).has_root(),
+        });
+    }
+
+    /// What a command changes for those after it.
+    fn note_effects(&mut self, command: &Command, fields: &[Field]) {
+        let operands = fields.get(1..).unwrap_or_default();
+        let is_certain = !command.is_nested && !command.is_fallback;
+        match fields.first().map(|field| field.text.as_str()) {
+            None => self.assign(&command.assignments, command),
+            Some("export" | "local" | "readonly" | "declare") => self.assign(&command.words, command),
+            Some("read" | "unset") => operands.iter().for_each(|name| drop(self.variables.remove(&name.text))),
+            Some("cd" | "pushd") => {
+                let target = operands.last().filter(|target| target.is_known && is_certain && target.text != "-");
+                self.folder = target.and_then(|target| self.locate(&target.text));
+                // `cd somewhere || exit 0` is a test for that folder.
+                self.files_in_doubt |= command.fallback.is_some()
+                    && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);
+                self.variables.remove("PWD");
+                self.has_changed_folder = true;
+            }
+            Some("." | "source" | "eval") => {
+                self.variables.retain(|name, _| name == "HOME" || PLACEHOLDERS.contains(&name.as_str()));
+                self.programs_in_doubt = true;
+            }
+            Some("[" | "[[" | "test") => {
+                let is_file_test =
+                    |field: &Field| ["-e", "-f", "-x", "-r", "-s", "-d", "-L"].contains(&field.text.as_str());
+                self.files_in_doubt |= operands.iter().any(is_file_test);
+                // Such as a test for the operating system.
+                self.programs_in_doubt = true;
+            }
+            Some("command" | "which" | "type" | "hash") => self.programs_in_doubt = true,
+            Some(program) => {
+                self.files_in_doubt |= BUILDERS.contains(&program) && !operands.iter().any(|field| field.text == "diff")
+            }
+        }
+        self.mentioned.extend(operands.iter().map(|field| field.text.clone()));
+    }
+
+    fn assign(&mut self, words: &[Word], command: &Command) {
+        for (name, mut value) in words.iter().filter_map(Word::assignment) {
+            // An assignment's value is not split.
+            for part in &mut value.parts {
+                if let Part::Variable(_, quoting) | Part::VariableOr(_, quoting) = part {
+                    *quoting = Quoting::Quoted;
+                }
+            }
+            self.programs_in_doubt |= name == "PATH";
+            match self.expand(&value).pop().filter(|field| field.is_known && !command.is_nested && !command.is_fallback)
+            {
+                Some(field) => self.variables.insert(name.to_owned(), field.text),
+                None => self.variables.remove(name),
+            };
+        }
+    }
+
+    /// The fields that a word becomes.
+    fn expand(&self, word: &Word) -> Vec<Field> {
+        let blank = || Field { text: String::new(), is_known: true, is_split: false };
+        let (mut fields, mut field) = (Vec::new(), blank());
+        for (index, part) in word.parts.iter().enumerate() {
+            match part {
+                Part::Text(text, Quoting::Bare) if index == 0 && text.starts_with('~') => {
+                    let home = self.variables.get("HOME").filter(|_| text == "~" || text.starts_with("~/"));
+                    field.is_known = home.is_some();
+                    field.text = format!("{}{}", home.map_or("", String::as_str), &text[1..]);
+                }
+                Part::Text(text, _) => field.text.push_str(text),
+                Part::Variable(name, quoting) | Part::VariableOr(name, quoting) => match self.variables.get(name) {
+                    None => field.is_known = false,
+                    Some(value) if field.text.len() + value.len() > LONGEST_TEXT || fields.len() > 64 => {
+                        field.is_known = false
+                    }
+                    Some(value) if value.is_empty() && matches!(part, Part::VariableOr(..)) => field.is_known = false,
+                    Some(value) if *quoting == Quoting::Quoted => field.text.push_str(value),
+                    Some(value) => {
+                        let mut pieces = value.splitn(64, [' ', '\t', '\n']);
+                        field.text.extend(pieces.next());
+                        for piece in pieces {
+                            fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
+                            field.text.push_str(piece);
+                        }
+                    }
+                },
+                Part::Computed => field.is_known = false,
+            }
+            let is_pattern = |text: &str| {
+                text.contains(['*', '?'])
+                    || text.contains('{') && text.contains(',')
+                    || text.contains('[') && text.contains(']')
+            };
+            field.is_known &= !matches!(part, Part::Text(text, Quoting::Bare) if is_pattern(text));
+        }
+        fields.push(field);
+        fields
+    }
+}
+
+/// The status that the commands after a `||` go on to `exit` with.
+fn exit_status(commands: &[Command]) -> Option<&str> {
+    commands.iter().take_while(|command| command.is_fallback).find_map(|command| match command.words.as_slice() {
+        [exit, status] if exit.bare() == Some("exit") => status.bare(),
+        _ => None,
+    })
+}

@@ -1,0 +1,58 @@
+//! `cch-top forget`.
+
+use clap::Args;
+use color_eyre::Result;
+use color_eyre::eyre::{OptionExt, ensure, eyre};
+
+use super::cost::zone_named;
+use super::output::{self, Output};
+use super::{Context, Exit};
+use crate::app::history::report::{Days, date_of, start_of};
+use crate::app::history::store::{Forget, Store};
+use crate::text::count;
+
+/// Give --project DIR for the sessions that started in or below that folder, --before DATE, or both for what meets both.
+/// No transcript is touched.
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// The first day to keep: 2026-12-01, 20261201, today or 30d
+    #[arg(long, value_name = "DATE")]
+    before: Option<String>,
+    /// The time zone that the day is in [default: the system's]
+    #[arg(long, value_name = "ZONE")]
+    tz: Option<String>,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+    let zone = zone_named(arguments.tz.as_deref(), context)?;
+    let days = arguments.before.as_ref().map(|typed| Days::parse(typed, date_of(context.now(), &zone))).transpose();
+    let before = days.map_err(|problem| eyre!("--before: {problem}"))?.map(|days| start_of(days.first, &zone));
+    ensure!(
+        before.is_none_or(|before| before <= context.now()),
+        "--before: that day has not begun, so it would forget everything"
+    );
+    let what = Forget { project: context.named_project.clone(), before };
+    ensure!(
+        what.project.is_some() || what.before.is_some(),
+        "say what to forget: --project DIR, --before DATE, or both"
+    );
+    let path = context.store.as_ref().ok_or_eyre("with --no-store or --demo there is nothing to forget")?;
+
+    // Lines that had not been read yet would otherwise bring it back at once.
+    drop(context.history());
+    let forget = || {
+        let mut store = Store::open(path)?;
+        let folders = context.config_dirs.iter().map(|folder| store.folder(folder)).collect::<Result<Vec<_>, _>>()?;
+        store.forget(&folders, &what)
+    };
+    let forgotten = forget().map_err(|error| eyre!("cannot change {}: {error}", path.display()))?;
+    output::warn(forgotten.lingers.map(|error| {
+        format!("deleted titles may linger in {}, which could not be compacted: {error}", path.display())
+    }));
+    output.line(&format!(
+        "Forgot {} and {}.",
+        count(forgotten.sessions, "session"),
+        count(forgotten.requests, "request")
+    ))?;
+    Ok(Exit::Fine)
+}

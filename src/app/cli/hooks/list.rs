@@ -1,0 +1,80 @@
+//! `cch-top hooks`.
+
+use color_eyre::Result;
+
+use super::Format;
+use crate::app::cli::Context;
+use crate::app::cli::output::{self, Output};
+use crate::app::cli::table::Table;
+use crate::app::display::columns::{Column, Fit};
+use crate::app::display::format;
+use crate::app::health::{Checkup, Runs};
+use crate::lint::{Finding, Severity};
+use crate::settings::Hook;
+use crate::{Places, text};
+
+#[derive(serde::Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    hook: &'a Hook,
+    runs: &'a Runs,
+}
+
+const COLUMNS: [Column; 9] = [
+    Column::new("EVENT", Fit::Word, 0),
+    Column::new("MATCHER", Fit::Text(12), 1),
+    Column::new("HANDLER", Fit::Text(16), 0),
+    Column::new("SOURCE", Fit::Word, 2),
+    Column::new("WHERE", Fit::Text(24), 5),
+    Column::new("STATE", Fit::Text(12), 0),
+    Column::new("RECORDED RUNS", Fit::Word, 1),
+    Column::new("TIME", Fit::Number, 3),
+    Column::new("LAST ERROR", Fit::Text(20), 4),
+];
+
+pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Result<()> {
+    let places = context.places();
+    let Checkup { setup, runs, findings, .. } = context.checkup(&context.config.lint)?;
+    output::warn(setup.problems().iter().map(ToString::to_string));
+    let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
+    output::warn(is_held_back.then_some(super::UNTRUSTED));
+
+    if format == Format::Json {
+        let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| Listed { hook, runs });
+        output.json_under("hooks", listed.collect::<Vec<_>>())?;
+    } else if setup.hooks().is_empty() {
+        output.line(&format!("No hooks apply in {}.", places.project().display()))?;
+    } else {
+        let mut table = Table::new(&COLUMNS);
+        for (index, (hook, runs)) in setup.hooks().iter().zip(&runs).enumerate() {
+            let fault =
+                findings.iter().find(|finding| finding.is_about(index) && finding.severity() > Severity::Notice);
+            table.add(row(hook, runs, fault, places));
+        }
+        table.print(output)?;
+    }
+    Ok(())
+}
+
+fn row(hook: &Hook, runs: &Runs, fault: Option<&Finding>, places: &Places) -> [String; 9] {
+    let counts =
+        [(runs.succeeded, "ok"), (runs.blocked, "blocked"), (runs.failed, "failed"), (runs.timed_out, "timed out")];
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    let location = hook.location();
+    let active = if hook.handler().is_async() { "active, async" } else { "active" };
+    [
+        text::excerpt(hook.event(), 24),
+        text::excerpt(&hook.matcher().unwrap_or_default(), 40),
+        hook.handler().label(),
+        hook.source().as_str().to_owned(),
+        format!("{}:{}", places.abbreviate(location.file()), location.line()),
+        match (hook.reason(), fault) {
+            (Some(reason), _) => format!("inactive: {reason}"),
+            (None, Some(fault)) => format!("{} {}: {}", fault.severity().as_str(), fault.code(), fault.consequence()),
+            (None, None) => active.to_owned(),
+        },
+        counts.collect::<Vec<_>>().join(", "),
+        if runs.timed > 0 { format::short_duration(runs.total_duration) } else { String::new() },
+        runs.last_error.clone().unwrap_or_default(),
+    ]
+}

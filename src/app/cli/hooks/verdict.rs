@@ -1,0 +1,69 @@
+//! `cch-top hooks verdict`.
+
+use std::io::Read;
+
+use clap::{Args, ValueEnum};
+use color_eyre::Result;
+use color_eyre::eyre::{OptionExt, ensure};
+
+use super::Format;
+use crate::analysis::verdict::{Run, judge};
+use crate::app::cli::output::Output;
+use crate::hook::catalogue::Event;
+use crate::text;
+
+const MAX_OUTPUT_BYTES: u64 = 8 << 20;
+const TEXT_COLUMNS: usize = 300;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// An event, such as PreToolUse
+    #[arg(value_parser = super::event)]
+    event: &'static Event,
+    /// The script's exit status
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    exit: u8,
+    /// What the script printed to stderr
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    stderr: String,
+    /// The handler's `onFailure`
+    #[arg(long, value_name = "WHAT", default_value = "continue")]
+    on_failure: OnFailure,
+    /// The handler is `async`
+    #[arg(long = "async")]
+    is_async: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum OnFailure {
+    Continue,
+    Block,
+}
+
+pub(super) fn run(arguments: &Arguments, format: Format, output: &mut Output) -> Result<()> {
+    let mut stdout = Vec::new();
+    std::io::stdin().take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut stdout)?;
+    ensure!(stdout.len() as u64 <= MAX_OUTPUT_BYTES, "the output on stdin is over {} MiB", MAX_OUTPUT_BYTES >> 20);
+    let run = Run {
+        stdout: &text::repair_json(&stdout),
+        stderr: &arguments.stderr,
+        status: arguments.exit.into(),
+        blocks_on_failure: arguments.on_failure == OnFailure::Block,
+        is_async: arguments.is_async,
+    };
+    let mut verdict = judge(&arguments.event.name, run).ok_or_eyre("nothing is known of this event's output")?;
+    verdict.heard.iter_mut().for_each(|heard| heard.text = text::excerpt(&heard.text, TEXT_COLUMNS));
+    if format == Format::Json {
+        return Ok(output.json(&verdict)?);
+    }
+    let effects = if verdict.effects.is_empty() {
+        "all goes on as without the hook".to_owned()
+    } else {
+        verdict.effects.join("; ")
+    };
+    output.paragraph(&format!("{}: {effects}.", if verdict.blocked { "Blocked" } else { "Not blocked" }))?;
+    verdict.heard.iter().try_for_each(|heard| {
+        output.paragraph(&format!("To {}, from {}: {}", heard.by.name(), heard.from, heard.text))
+    })?;
+    Ok(verdict.dropped.iter().try_for_each(|dropped| output.paragraph(&format!("Dropped {dropped}.")))?)
+}

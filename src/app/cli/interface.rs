@@ -1,0 +1,92 @@
+//! `cch-top` without a command.
+
+use std::sync::Arc;
+
+use clap::Args;
+use color_eyre::Result;
+
+use super::output::Output;
+use super::{Caller, Common, Context, Exit};
+use crate::app::config::{Budget, Flags, Occasion, Signal};
+use crate::app::observer::Inputs;
+use crate::app::tui::{self, Theme};
+
+const DEFAULT_SIZE: (u16, u16) = (120, 40);
+const LARGEST_SIDE: u16 = 1000;
+
+#[derive(Args, Default, PartialEq)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Print one finished frame as text, as happens without a terminal
+    #[arg(long)]
+    once: bool,
+    /// The size of that frame [default: the terminal's, else 120x40]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u16, u16)>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
+    /// Select and scroll with the mouse
+    #[arg(long)]
+    mouse: bool,
+    /// Alert on these occasions [default: all three]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "waiting,finished,hook")]
+    alert: Option<Vec<Occasion>>,
+    /// How to alert [default: bell]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    alert_by: Option<Vec<Signal>>,
+    /// Alert when today's cost passes this many dollars
+    #[arg(long, value_name = "USD", value_parser = budget)]
+    budget: Option<Budget>,
+}
+
+fn budget(typed: &str) -> Result<Budget, &'static str> {
+    typed.trim_start_matches('$').parse().unwrap_or(f64::NAN).try_into()
+}
+
+fn size(typed: &str) -> Result<(u16, u16), String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LARGEST_SIDE).contains(side));
+    let size = typed.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 100x30"))
+}
+
+pub(super) fn run(arguments: &Arguments, common: Common, output: &mut Output) -> Result<Exit> {
+    let is_interactive = output.is_terminal() && !arguments.once && arguments.size.is_none();
+    let context = Context::new(common, if is_interactive { Caller::Screen } else { Caller::Command })?;
+    let mut config_file = context.config_file.clone();
+    config_file.flags = Flags {
+        ascii: arguments.ascii,
+        mouse: arguments.mouse,
+        alerts_on: arguments.alert.clone(),
+        alerts_by: arguments.alert_by.clone(),
+        daily_budget: arguments.budget,
+    };
+    let config = Arc::new(config_file.read());
+    let theme = Theme {
+        is_colourless: std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()),
+        is_ascii: config.screen.ascii,
+    };
+    let inputs = Inputs {
+        places: context.places().clone(),
+        has_named_project: context.named_project.is_some(),
+        config_dirs: context.config_dirs.clone(),
+        store: context.store.clone(),
+        config_file,
+        config,
+        secrets: context.secrets.clone(),
+        zone: context.zone(),
+    };
+    if is_interactive {
+        tui::run(inputs, theme)?;
+    } else {
+        // A line is left for the shell's prompt.
+        let measured = output
+            .is_terminal()
+            .then(crossterm::terminal::size)
+            .and_then(Result::ok)
+            .filter(|&(width, height)| width > 0 && height > 1);
+        let size = arguments.size.or(measured.map(|(width, height)| (width, height - 1))).unwrap_or(DEFAULT_SIZE);
+        tui::frame_once(inputs, context.now(), size, theme).iter().try_for_each(|line| output.line(line))?;
+    }
+    Ok(Exit::Fine)
+}

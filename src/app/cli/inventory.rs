@@ -1,0 +1,51 @@
+//! `cch-top inventory`.
+
+use clap::Args;
+use color_eyre::Result;
+
+use super::output::{self, Output};
+use super::table::Table;
+use super::{Context, Exit};
+use crate::app::display::columns::{Column, Fit};
+use crate::app::health::Checkup;
+use crate::inventory::{Health, Item};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+const COLUMNS: [Column; 5] = [
+    Column::new("KIND", Fit::Word, 0),
+    Column::new("NAME", Fit::Text(24), 0),
+    Column::new("SCOPE", Fit::Word, 1),
+    Column::new("STATE", Fit::Text(12), 0),
+    Column::new("PATH", Fit::Text(20), 2),
+];
+
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+    let Checkup { setup, inventory, .. } = &context.checkup(&context.config.lint)?;
+    output::warn(setup.problems().iter().map(ToString::to_string));
+
+    if arguments.json {
+        output.json(inventory)?;
+        return Ok(Exit::Fine);
+    }
+    let mut table = Table::new(&COLUMNS);
+    for (kind, item) in inventory.items() {
+        let path = item.path().map(|path| context.places().abbreviate(path)).unwrap_or_default();
+        table.add([kind.short_name(), item.name(), item.scope().as_str(), &state(item), &path].map(str::to_owned));
+    }
+    table.print(output)?;
+    Ok(Exit::Fine)
+}
+
+fn state(item: &Item) -> String {
+    match (item.reason(), item.health()) {
+        (Some(reason), _) => reason.to_owned(),
+        (None, None | Some(Health::Unknown)) => "active".to_owned(),
+        (None, Some(health)) => format!("active, {}", health.as_str()),
+    }
+}

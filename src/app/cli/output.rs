@@ -1,0 +1,85 @@
+//! Results go to stdout, and warnings to stderr. Nothing that could steer a terminal or a CI runner gets through.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+
+use serde::Serialize;
+
+use crate::text::{self, secret};
+
+pub(super) struct Output(BufWriter<Stdout>);
+
+impl Output {
+    pub fn new() -> Self {
+        Self(BufWriter::with_capacity(64 << 10, io::stdout()))
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.0.get_ref().is_terminal()
+    }
+
+    /// `COLUMNS`, or the terminal's width. A pipe has none.
+    pub fn width(&self) -> Option<usize> {
+        let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let measured = || Some(usize::from(self.is_terminal().then(crossterm::terminal::size)?.ok()?.0));
+        stated.or_else(measured).filter(|&width| width > 0)
+    }
+
+    pub fn line(&mut self, line: &str) -> io::Result<()> {
+        self.styled(&text::sanitise(line))
+    }
+
+    /// For text whose only escape sequences are our own colours.
+    pub fn styled(&mut self, lines: &str) -> io::Result<()> {
+        writeln!(self.0, "{}", without_workflow_commands(lines))
+    }
+
+    /// Prose, wrapped between words if there is a width to keep to.
+    pub fn paragraph(&mut self, prose: &str) -> io::Result<()> {
+        text::wrap(&text::sanitise(prose), self.width().unwrap_or(usize::MAX))
+            .iter()
+            .try_for_each(|line| self.line(line))
+    }
+
+    pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
+        self.serialised(&serde_json::to_string_pretty(value)?)
+    }
+
+    /// An object with one member. Unlike `json!`, it builds no tree of the value first.
+    pub fn json_under(&mut self, key: &str, value: impl Serialize) -> io::Result<()> {
+        self.json(&BTreeMap::from([(key, value)]))
+    }
+
+    pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
+        self.serialised(&serde_json::to_string(value)?)
+    }
+
+    fn serialised(&mut self, json: &str) -> io::Result<()> {
+        writeln!(self.0, "{}", text::escape_in_json(json).replace("##[", r"#\u0023["))
+    }
+}
+
+/// GitHub's runner obeys `::` at the start of a line of a job's log, and `##[` anywhere in it.
+pub(super) fn without_workflow_commands(lines: &str) -> String {
+    let broken = |line: &str| line.replacen("::", ": :", usize::from(line.trim_start().starts_with("::")));
+    lines.split_inclusive('\n').map(broken).collect::<String>().replace("##[", "## [")
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub(super) fn warn(warnings: impl IntoIterator<Item = impl AsRef<str>>) {
+    warnings.into_iter().for_each(|warning| tell("warning", warning.as_ref()));
+}
+
+/// `eprintln!` would panic on a closed stderr.
+pub(super) fn tell(level: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{level}: {}", without_workflow_commands(&secret::mask(&text::sanitise(message))));
+}

@@ -1,0 +1,92 @@
+//! What several commands read before they answer, with a progress bar and warnings.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use color_eyre::Result;
+use color_eyre::eyre::ensure;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Context, output};
+use crate::app::health::Checkup;
+use crate::app::history::{Depth, FileIndex};
+use crate::app::history::{History, Selection};
+use crate::app::live::{Board, SILENT_END};
+use crate::transcript::{TranscriptFile, describe_skipped, projects_of};
+use crate::{Setup, lint, text};
+
+/// A scan that is over by then needs no bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(50);
+
+impl Context {
+    /// History that has caught up with the transcripts, and the files that it found.
+    pub fn history(&self) -> (History, Vec<TranscriptFile>) {
+        self.history_of(Depth::Everything)
+    }
+
+    pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
+        let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed, self.secrets.clone());
+        let files = history.look_everywhere();
+        let (started, total) = (Instant::now(), history.unread_bytes());
+        let mut bar: Option<ProgressBar> = None;
+        history.catch_up(|unread| {
+            if started.elapsed() > PROGRESS_DELAY {
+                bar.get_or_insert_with(|| progress_bar(total)).set_position(total.saturating_sub(unread));
+            }
+        });
+        bar.inspect(ProgressBar::finish_and_clear);
+        (history, files)
+    }
+
+    /// The sessions that `selection` picks, and all that have a client.
+    pub fn board(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> Board {
+        let mut board = Board::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
+        board.files = FileIndex::new(files);
+        board.refresh_clients();
+        // A session may have waited since long before, and its title is in its past.
+        let selection = match (selection, board.longest_wait_since()) {
+            (Selection::ActiveSince(time), Some(since)) => Selection::ActiveSince(time.min(since - SILENT_END)),
+            _ => selection,
+        };
+        board.add_pasts(history.pasts(selection).pasts);
+        output::warn(board.warnings());
+        board
+    }
+
+    pub fn setup(&self) -> Result<Setup> {
+        let project = self.places().project();
+        ensure!(project.is_dir(), "--project: {} is not a folder", project.display());
+        let setup = Setup::load(self.places());
+        self.secrets.add_setup(&setup);
+        Ok(setup)
+    }
+
+    /// The project's configuration, with what the transcripts recorded of it.
+    pub fn checkup(&self, options: &lint::Options) -> Result<Checkup> {
+        let setup = Arc::new(self.setup()?);
+        let (mut history, files) = self.history();
+        let pasts = history.pasts(Selection::All).pasts;
+        output::warn(history.warnings());
+        Ok(Checkup::new(setup, options, pasts.values(), &FileIndex::new(files), &self.secrets, self.now()))
+    }
+
+    /// Says on stderr what history could not read or store.
+    pub fn warn_of(&self, history: &History) {
+        const FILES_NAMED: usize = 5;
+        let missing = self.config_dirs.iter().filter(|folder| !projects_of(folder).exists());
+        output::warn(
+            missing.map(|folder| format!("no transcripts in {}: it has no `projects` folder", folder.display())),
+        );
+        output::warn(history.warnings());
+        let skipped = history.skipped_lines();
+        output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
+        let others = skipped.len().saturating_sub(FILES_NAMED);
+        output::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
+    }
+}
+
+/// indicatif draws it only if stderr is a terminal.
+fn progress_bar(total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}");
+    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+}

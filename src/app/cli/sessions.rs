@@ -1,0 +1,142 @@
+//! `cch-top sessions`.
+
+use clap::Args;
+use color_eyre::Result;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+use super::output::Output;
+use super::table::Table;
+use super::{Context, Exit};
+use crate::app::display::columns::{Column, Fit};
+use crate::app::display::format;
+use crate::app::history::Selection;
+use crate::app::live::{Agent, Doing, Session, State, Work, tree_branches};
+use crate::system::time::{Millis, timestamp};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Leave out sessions that have ended
+    #[arg(long)]
+    running: bool,
+}
+
+const COLUMNS: [Column; 9] = [
+    Column::new("ID", Fit::Word, 2),
+    Column::new("STATE", Fit::Word, 0),
+    Column::new("PROJECT", Fit::Text(12), 1),
+    Column::new("TITLE", Fit::Text(20), 0),
+    Column::new("ACTION", Fit::Text(20), 3),
+    Column::new("TIME", Fit::Number, 4),
+    Column::new("CONTEXT", Fit::Number, 5),
+    Column::new("COST", Fit::Number, 0),
+    Column::new("CLIENT'S", Fit::Number, 6),
+];
+
+pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+    let (mut history, files) = context.history();
+    let (now, zone) = (context.now(), context.zone());
+    let mut sessions = context.board(&mut history, files, Selection::All).sessions_with_activity(now);
+    sessions.retain(|session| !arguments.running || session.state() != State::Ended);
+    context.warn_of(&history);
+
+    if arguments.json {
+        output
+            .json_under("sessions", Vec::from_iter(sessions.iter().map(|session| session_json(session, now, &zone))))?;
+    } else if sessions.is_empty() {
+        let folders: Vec<_> = context.config_dirs.iter().map(|folder| folder.display().to_string()).collect();
+        output.line(&format!(
+            "No {}sessions in {}.",
+            if arguments.running { "running " } else { "" },
+            folders.join(", ")
+        ))?;
+    } else {
+        let mut table = Table::new(&COLUMNS);
+        sessions.iter().for_each(|session| add_rows(&mut table, session, now, &zone));
+        table.print(output)?;
+    }
+    Ok(Exit::Fine)
+}
+
+fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) {
+    let fill = |work: &Work| work.context_percent().map(|percent| format!("{percent}%")).unwrap_or_default();
+    let waited = session.standing.since.map(|since| format::duration(now - since)).unwrap_or_default();
+    let wait = session.short_reason().map(|reason| format!("{reason} {waited}").trim_end().to_owned());
+    table.add([
+        session.id.chars().take(8).collect(),
+        session.state().name().to_owned(),
+        session.project_name(),
+        session.title.clone().unwrap_or_default(),
+        wait.into_iter().chain(session.action(now, zone)).collect::<Vec<_>>().join(": "),
+        session.last_at.map(|time| format::ago(time, now)).unwrap_or_default(),
+        fill(&session.main),
+        format::cost(&session.total),
+        session.client_total().map(format::money).unwrap_or_default(),
+    ]);
+    for (agent, branch) in session.agents.iter().zip(tree_branches(&session.agents)) {
+        table.add([
+            String::new(),
+            agent.state.name().to_owned(),
+            String::new(),
+            format!("{branch}{} {}", agent.label, agent.description.as_deref().unwrap_or_default()),
+            agent.work.doing.as_ref().map(Doing::describe).unwrap_or_default(),
+            agent.duration(now).map(format::duration).unwrap_or_default(),
+            fill(&agent.work),
+            format::cost(&agent.work.total),
+        ]);
+    }
+}
+
+fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
+    let (outline, standing) = (&session.past.outline, &session.standing);
+    let awaited = |(agent, call): &(Option<String>, crate::app::live::OpenCall)| json!({"agent_id": agent, "tool": call.tool, "summary": call.summary});
+    json!({
+        "id": session.id,
+        "cwd": session.cwd,
+        "title": session.title,
+        "state": standing.state,
+        "state_since": standing.since.map(timestamp),
+        "state_is_inferred": standing.is_inferred,
+        "waiting_for": standing.waiting_for,
+        "awaited_call": session.awaited.as_ref().map(awaited),
+        "limited_until": session.limited_until.map(timestamp),
+        "action": session.action(now, zone),
+        "branch": outline.branch,
+        "worktree": outline.worktree(),
+        "print_mode": session.is_print_mode,
+        "pid": session.pid,
+        "started_at": session.started_at.map(timestamp),
+        "last_activity_at": session.last_at.map(timestamp),
+        "model": session.main.model,
+        "context_tokens": session.main.context_tokens,
+        "context_window": session.main.window.map(|window| window.tokens),
+        "compacts_at": session.main.window.and_then(|window| window.compacts_at),
+        "cost_usd": session.total.cost,
+        "unpriced_models": session.total.unpriced_models,
+        "client_cost_usd": session.client_total(),
+        "agents": session.agents.iter().map(|agent| agent_json(agent, now)).collect::<Vec<_>>(),
+    })
+}
+
+fn agent_json(agent: &Agent, now: Millis) -> Value {
+    json!({
+        "id": agent.id,
+        "parent_id": agent.parent,
+        "type": agent.kind,
+        "description": agent.description,
+        "state": agent.state,
+        "background": agent.is_background,
+        "action": agent.work.doing.as_ref().map(Doing::describe),
+        "started_at": agent.started_at.map(timestamp),
+        "duration_ms": agent.duration(now),
+        "model": agent.work.model,
+        "context_tokens": agent.work.context_tokens,
+        "context_window": agent.work.window.map(|window| window.tokens),
+        "compacts_at": agent.work.window.and_then(|window| window.compacts_at),
+        "cost_usd": agent.work.total.cost,
+        "unpriced_models": agent.work.total.unpriced_models,
+    })
+}

@@ -1,0 +1,107 @@
+//! Numbers and times as people read them.
+
+use jiff::tz::TimeZone;
+
+use crate::cost::{Money, Total};
+use crate::system::time::{DAY, HOUR, MINUTE, Millis, SECOND, timestamp};
+
+/// An amount that is not nothing never shows as `$0.00`.
+pub fn money(amount: Money) -> String {
+    let text = amount.to_string();
+    if text == "$0.00" && amount > Money::ZERO { "<$0.01".to_owned() } else { text }
+}
+
+/// With a `+` if a model has no price, and never as `$0.00` then.
+pub fn cost(total: &Total) -> String {
+    match (total.is_complete(), total.cost) {
+        (true, cost) => money(cost),
+        (false, Money::ZERO) => "unpriced".to_owned(),
+        (false, cost) => money(cost) + "+",
+    }
+}
+
+/// `1,234,567`.
+pub fn number(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", self::number(number / 1000), number % 1000),
+    }
+}
+
+/// `950`, `182k`, `1.2M`.
+pub fn tokens(count: u64) -> String {
+    let scaled = |unit: f64, suffix| match count as f64 / unit {
+        small @ ..9.95 => format!("{small:.1}{suffix}"),
+        large => format!("{large:.0}{suffix}"),
+    };
+    match count {
+        0..1000 => count.to_string(),
+        1000..999_500 => scaled(1e3, "k"),
+        999_500..999_500_000 => scaled(1e6, "M"),
+        _ => scaled(1e9, "B"),
+    }
+}
+
+/// `42s`, `3m12s`, `1h05m`, `3d`.
+pub fn duration(length: Millis) -> String {
+    match length.max(0) {
+        length @ ..MINUTE => format!("{}s", length / SECOND),
+        MINUTE..HOUR => format!("{}m{:02}s", length / MINUTE, length % MINUTE / SECOND),
+        HOUR..DAY => format!("{}h{:02}m", length / HOUR, length % HOUR / MINUTE),
+        _ => format!("{}d", length / DAY),
+    }
+}
+
+/// For calls and hooks, where tenths of a second matter.
+pub fn short_duration(length: Millis) -> String {
+    match length {
+        ..100 => format!("{}ms", length.max(0)),
+        100..9950 => format!("{:.1}s", length as f64 / 1000.0),
+        _ => duration(length.max(10 * SECOND)),
+    }
+}
+
+/// `now`, `5m ago`, `3h ago`: coarse, so that a screen of old sessions rarely needs drawing.
+pub fn ago(time: Millis, now: Millis) -> String {
+    match now.saturating_sub(time) {
+        ..MINUTE => "now".to_owned(),
+        age @ MINUTE..HOUR => format!("{}m ago", age / MINUTE),
+        age @ HOUR..DAY => format!("{}h ago", age / HOUR),
+        age => format!("{}d ago", age / DAY),
+    }
+}
+
+pub fn local(time: Millis, zone: &TimeZone, pattern: &str) -> String {
+    zone.to_datetime(timestamp(time)).strftime(pattern).to_string()
+}
+
+/// The time of day, with the date unless that is today.
+pub fn moment(time: Millis, now: Millis, zone: &TimeZone) -> String {
+    let is_today = local(time, zone, "%F") == local(now, zone, "%F");
+    local(time, zone, if is_today { "%H:%M" } else { "%b %-d %H:%M" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_change_where_rounding_would_overflow_them() {
+        assert_eq!(
+            [999, 1000, 9949, 9950, 999_499, 999_500, 1_250_000_000].map(tokens),
+            ["999", "1.0k", "9.9k", "10k", "999k", "1.0M", "1.2B"]
+        );
+        assert_eq!([-5, 59_999, 60_000, 3_900_000, 3 * DAY].map(duration), ["0s", "59s", "1m00s", "1h05m", "3d"]);
+        assert_eq!([0, 1000, 1_002_003].map(number), ["0", "1,000", "1,002,003"]);
+    }
+
+    #[test]
+    fn neither_a_small_cost_nor_an_unknown_one_reads_as_free() {
+        let mut total = Total::default();
+        assert_eq!(cost(&total), "$0.00");
+        total.unpriced_models.insert("mystery".to_owned());
+        assert_eq!(cost(&total), "unpriced");
+        total.cost = Money::from_picodollars(1);
+        assert_eq!(cost(&total), "<$0.01+");
+    }
+}

@@ -1,0 +1,4 @@
+//! Formats numbers and fits columns, for the screen and the commands alike.
+
+pub(crate) mod columns;
+pub(crate) mod format;

@@ -1,0 +1,85 @@
+//! One project's configuration, together with what lint and the transcripts say of it.
+
+mod runs;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use runs::Runs;
+
+use crate::Setup;
+use crate::app::history::secret_watcher::SecretWatcher;
+use crate::app::history::{FileIndex, Past, ServerState};
+use crate::app::live::output_of;
+use crate::inventory::{Health, Inventory};
+use crate::lint::evidence::{Evidence, Record};
+use crate::lint::{self, Finding, Severity};
+use crate::system::time::Millis;
+
+pub(crate) struct Checkup {
+    pub setup: Arc<Setup>,
+    /// The setup's, with the health of its MCP servers.
+    pub inventory: Inventory,
+    pub findings: Vec<Finding>,
+    /// In the order of the setup's hooks.
+    pub runs: Vec<Runs>,
+}
+
+impl Checkup {
+    pub fn new<'a>(
+        setup: Arc<Setup>,
+        options: &lint::Options,
+        pasts: impl Iterator<Item = &'a Past> + Clone,
+        files: &FileIndex,
+        secrets: &SecretWatcher,
+        now: Millis,
+    ) -> Self {
+        let mut inventory = setup.inventory().clone();
+        let is_here = |past: &&Past| past.outline.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
+        let latest = pasts
+            .clone()
+            .filter(is_here)
+            .filter(|past| !past.outline.mcp_servers.is_empty())
+            .max_by_key(|past| past.outline.last_at());
+        for (server, state) in latest.iter().flat_map(|past| &past.outline.mcp_servers) {
+            inventory.set_health(
+                server,
+                match state {
+                    ServerState::Connected => Health::Connected,
+                    ServerState::Failed => Health::Failed,
+                    ServerState::NeedsAuth => Health::NeedsAuth,
+                },
+            );
+        }
+        let secrets = secrets.including(pasts.clone().filter_map(|past| past.outline.cwd()));
+        let mut runs = runs::credit(&setup, pasts);
+        for runs in &mut runs {
+            runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files, &secrets));
+        }
+        let records: Vec<_> =
+            runs.iter().map(|runs| Record { batches: &runs.batches, last_error: runs.last_error.as_deref() }).collect();
+        let findings = lint::check_with(&setup, options, Evidence { records: &records, now });
+        Self { runs, findings, inventory, setup }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity() == severity).count()
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let healths =
+            |checkup: &Self| checkup.inventory.mcp_servers().iter().map(|server| server.health()).collect::<Vec<_>>();
+        Arc::ptr_eq(&self.setup, &other.setup)
+            && self.runs == other.runs
+            && self.findings == other.findings
+            && healths(self) == healths(other)
+    }
+
+    /// Whether a change at `path` is worth a look. It leaves out the neighbours that share a watched folder.
+    pub fn may_depend_on(&self, path: &Path) -> bool {
+        let is_affected = |watched: &std::path::PathBuf| {
+            watched.starts_with(path) || path.parent() == Some(watched) || watched.file_name() == path.file_name()
+        };
+        self.setup.watched_paths().iter().any(is_affected)
+    }
+}

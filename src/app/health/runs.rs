@@ -1,0 +1,133 @@
+//! Credits each recorded run to the configured hook that made it, once.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::Setup;
+use crate::app::history::{HandlerMark, HookTally, KeptRun, Outcome, Past};
+use crate::hook::HandlerType;
+use crate::hook::matcher::Matcher;
+use crate::lint::evidence::{Batch, Ending};
+use crate::settings::{Hook, Scope, Source};
+use crate::system::time::Millis;
+
+/// What transcripts recorded of one hook. They miss silent successes, so no runs is not "never ran".
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Runs {
+    pub succeeded: u64,
+    pub failed: u64,
+    pub blocked: u64,
+    pub timed_out: u64,
+    #[serde(rename = "duration_ms")]
+    pub total_duration: Millis,
+    /// How many of the runs recorded a duration.
+    #[serde(skip)]
+    pub timed: u64,
+    #[serde(skip)]
+    pub last_failure: Option<KeptRun>,
+    /// What that run printed, if its transcript is still there.
+    pub last_error: Option<String>,
+    #[serde(skip)]
+    pub batches: Vec<Batch>,
+}
+
+impl Runs {
+    pub fn count(&self) -> u64 {
+        self.succeeded + self.failed + self.blocked + self.timed_out
+    }
+
+    pub fn mean_duration(&self) -> Option<Millis> {
+        self.total_duration.checked_div(self.timed as Millis)
+    }
+
+    fn add(&mut self, tally: &HookTally, hook: &Hook) {
+        let run = &tally.latest;
+        // Older clients do not say why they cancelled a hook.
+        let ran_out = |timeout: f64| run.duration.is_some_and(|duration| f64::from(duration) >= timeout * 1000.0);
+        let (counter, ending) = match run.outcome {
+            Outcome::Succeeded => (&mut self.succeeded, Ending::Answered),
+            Outcome::Failed => (&mut self.failed, Ending::Failed),
+            Outcome::Discarded => (&mut self.failed, Ending::Discarded),
+            Outcome::Blocked => (&mut self.blocked, Ending::Answered),
+            Outcome::Cancelled if !hook.handler().timeout().is_some_and(ran_out) => return,
+            Outcome::TimedOut | Outcome::Cancelled => (&mut self.timed_out, Ending::TimedOut),
+        };
+        let mean_duration = tally.total_duration.checked_div(tally.timed as Millis);
+        self.batches.push(Batch { ending, count: tally.count, latest: run.time, mean_duration });
+        *counter += tally.count;
+        self.timed += tally.timed;
+        self.total_duration += tally.total_duration;
+        if ending != Ending::Answered
+            && self.last_failure.as_ref().is_none_or(|last| (last.time, last.key) < (run.time, run.key))
+        {
+            self.last_failure = Some(run.clone());
+        }
+    }
+}
+
+/// In the order of the setup's hooks.
+pub(super) fn credit<'a>(setup: &Setup, pasts: impl Iterator<Item = &'a Past>) -> Vec<Runs> {
+    let project = setup.places().project();
+    let marks: Vec<Vec<HandlerMark>> = setup.hooks().iter().map(|hook| marks_of(hook, project)).collect();
+    let mut owners = HashMap::default();
+    let mut runs = vec![Runs::default(); marks.len()];
+    for past in pasts {
+        let is_here = past.outline.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
+        for tally in &past.hook_tallies {
+            let run = &tally.latest;
+            let owner = owners
+                .entry((is_here, &*run.name, run.handler))
+                .or_insert_with(|| owner_of(run, is_here, setup.hooks(), &marks));
+            if let Some(index) = *owner {
+                runs[index].add(tally, &setup.hooks()[index]);
+            }
+        }
+    }
+    runs
+}
+
+fn owner_of(run: &KeptRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerMark>]) -> Option<usize> {
+    let (event, subject) =
+        run.name.split_once(':').map_or((&*run.name, None), |(event, subject)| (event, Some(subject)));
+    let is_on_event = |hook: &Hook| {
+        hook.event() == event || (hook.source(), hook.event(), event) == (Source::Agent, "Stop", "SubagentStop")
+    };
+    let applies = |hook: &Hook| is_here || matches!(hook.scope(), Scope::User | Scope::Managed);
+    let matches = |hook: &Hook| {
+        let matcher = hook.known_event().map(|known| Matcher::new(known, hook.matcher.as_deref()));
+        subject.zip(matcher).is_none_or(|(subject, matcher)| matcher.matches_tool(subject) != Some(false))
+    };
+    let candidates = hooks.iter().enumerate().filter(|(_, hook)| is_on_event(hook) && applies(hook));
+    if ![HandlerMark::UNKNOWN, HandlerMark::ASYNC].contains(&run.handler) {
+        // Of copies, the one that runs. Its matcher may have been edited since.
+        let named = candidates.filter(|(index, _)| marks[*index].contains(&run.handler));
+        return named.rev().max_by_key(|(_, hook)| (matches(hook), hook.is_active())).map(|(index, _)| index);
+    }
+    // A record that names no handler is credited only if one alone can have made it, which is unknown elsewhere.
+    let could = |hook: &Hook| {
+        is_here && hook.is_active() && matches(hook) && hook.handler().is_async() == (run.handler == HandlerMark::ASYNC)
+    };
+    let mut possible = candidates.filter(|(_, hook)| could(hook)).map(|(index, _)| index);
+    possible.next().filter(|_| possible.next().is_none())
+}
+
+/// Every way in which a record can name the hook.
+fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerMark> {
+    let handler = hook.handler();
+    let command_line = handler.command().map(|command| {
+        [command].into_iter().chain(handler.arguments().unwrap_or_default()).collect::<Vec<_>>().join(" ")
+    });
+    let expanded = command_line.as_ref().map(|line| {
+        let root = hook.plugin_root().map_or("${CLAUDE_PLUGIN_ROOT}".into(), Path::to_string_lossy);
+        let with_root = line.replace("${CLAUDE_PLUGIN_ROOT}", &root);
+        [with_root.replace("${CLAUDE_PROJECT_DIR}", &project.to_string_lossy()), with_root]
+    });
+    let tool = (handler.kind() == Some(HandlerType::McpTool))
+        .then(|| ["server", "tool"].map(|key| handler.text(key).unwrap_or_default()).join("/"));
+    let written = [handler.command(), handler.url(), handler.prompt(), handler.status_message()].into_iter().flatten();
+    let made = command_line.iter().chain(expanded.iter().flatten()).chain(&tool).map(String::as_str);
+    let address = handler.url().and_then(|url| url.split(['/', '?', '#']).nth(2)?.rsplit('@').next());
+    written.chain(made).map(HandlerMark::named).chain(address.map(HandlerMark::unreachable)).collect()
+}

@@ -1,0 +1,60 @@
+//! Which files hold which session.
+
+use foldhash::HashMap;
+
+use crate::app::history::summary::Outline;
+use crate::transcript::{FileKind, Thread, TranscriptFile};
+
+#[derive(Clone, Default)]
+pub(crate) struct FileIndex {
+    /// Each list is in order of path.
+    by_session: HashMap<String, Vec<TranscriptFile>>,
+    /// The files of clients 2.0, whose paths name an agent but not its session.
+    by_agent: HashMap<String, Vec<TranscriptFile>>,
+}
+
+impl FileIndex {
+    pub fn new(mut files: Vec<TranscriptFile>) -> Self {
+        files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        let mut index = Self::default();
+        for file in files {
+            index.add(file);
+        }
+        index
+    }
+
+    /// Whether the file is new, or has changed.
+    pub fn add(&mut self, file: TranscriptFile) -> bool {
+        let known = match (file.kind, file.session_id(), file.agent_id()) {
+            (FileKind::Main | FileKind::Agent, Some(session), _) => {
+                self.by_session.entry(session.to_owned()).or_default()
+            }
+            (FileKind::Agent, None, Some(agent)) => self.by_agent.entry(agent.to_owned()).or_default(),
+            _ => return false,
+        };
+        match known.binary_search_by(|known| known.path.as_os_str().cmp(file.path.as_os_str())) {
+            Ok(place) => std::mem::replace(&mut known[place], file).stamp != known[place].stamp,
+            Err(place) => {
+                known.insert(place, file);
+                true
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.by_session.values().chain(self.by_agent.values()).map(Vec::len).sum()
+    }
+
+    /// The files that may hold a thread's lines.
+    pub fn holding(&self, thread: &Thread) -> impl Iterator<Item = &TranscriptFile> {
+        let beside = thread.agent.as_ref().and_then(|agent| self.by_agent.get(agent));
+        let files = self.by_session.get(&thread.session).into_iter().chain(beside).flatten();
+        files.filter(|file| file.agent_id().is_none_or(|id| Some(id) == thread.agent.as_deref()))
+    }
+
+    pub fn of(&self, session: &str, outline: Option<&Outline>) -> Vec<&TranscriptFile> {
+        let elsewhere = || self.by_session.get(outline?.filed_under.as_ref()?);
+        let beside = outline.into_iter().flat_map(Outline::agent_ids).filter_map(|agent| self.by_agent.get(agent));
+        self.by_session.get(session).or_else(elsewhere).into_iter().chain(beside).flatten().collect()
+    }
+}

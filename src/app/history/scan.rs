@@ -1,0 +1,83 @@
+//! Reads one file from its mark, on all cores if it is large.
+
+use std::ops::Range;
+
+use super::workers;
+use crate::app::history::store::Mark;
+use crate::app::history::{Depth, Digest, Outline, Reading};
+use crate::text::json::Json;
+use crate::transcript::{Cursor, FileKind, ReadError, Reader, TranscriptFile, read_small};
+
+/// The share of a large file that one core takes at a time.
+const PIECE_BYTES: u64 = 8 << 20;
+
+/// Reads about `budget` bytes at most. The mark's stamp is the file's only if that reached its end.
+pub(super) fn scan(file: &TranscriptFile, mark: Mark, budget: u64, depth: Depth) -> Result<(Digest, Mark), ReadError> {
+    if file.kind == FileKind::AgentMeta {
+        return scan_meta(file);
+    }
+    // A file that changed without growing was touched or rewritten. A cursor's samples cannot always tell which.
+    let is_suspect = mark.cursor.offset == file.size && file.size <= PIECE_BYTES;
+    let mark = if is_suspect { Mark::default() } else { mark };
+    let mut reader = Reader::open(file.path(), &mark.cursor)?;
+    let mut skipped_before = if reader.restarted() { 0 } else { mark.skipped_lines };
+    let unread = reader.remaining();
+    let pieces = pieces(file, unread.clone(), budget)?;
+    let mut is_finished = pieces.last().is_none_or(|last| last.end == unread.end);
+
+    let (mut reading, mut cursor) = if pieces.len() == 1 && is_finished {
+        read(file, &mut reader, depth)?
+    } else {
+        read_pieces(file, &pieces, depth)?
+    };
+    if reading.lacks_earlier_lines && (unread.start > 0 || pieces.len() > 1) {
+        (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, depth)?;
+        (skipped_before, is_finished) = (0, true);
+    }
+    let stamp = if is_finished { file.stamp } else { 0 };
+    Ok((reading.digest, Mark { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
+}
+
+fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Reading, Cursor), ReadError> {
+    Ok((Digest::read(file, reader, depth)?, reader.cursor()?))
+}
+
+fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Result<(Reading, Cursor), ReadError> {
+    let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?, depth);
+    let readings = workers::map(pieces.iter().collect(), read_piece);
+    let (mut whole, mut end) = (Reading::default(), Cursor::default());
+    for piece in readings {
+        let (reading, cursor) = piece?;
+        whole.digest.merge(reading.digest);
+        whole.skipped_lines += reading.skipped_lines;
+        whole.lacks_earlier_lines |= reading.lacks_earlier_lines;
+        end = cursor;
+    }
+    Ok((whole, end))
+}
+
+/// Cuts `unread` between lines. The last piece falls short of its end if the budget ran out.
+fn pieces(file: &TranscriptFile, unread: Range<u64>, budget: u64) -> Result<Vec<Range<u64>>, ReadError> {
+    let (mut pieces, mut start) = (Vec::new(), unread.start);
+    loop {
+        let is_last = unread.end - start < PIECE_BYTES * 3 / 2;
+        let next = if is_last { None } else { Reader::line_start_after(file.path(), start + PIECE_BYTES)? };
+        let end = next.map_or(unread.end, |next| next.min(unread.end));
+        pieces.push(start..end);
+        if end == unread.end || end - unread.start >= budget {
+            return Ok(pieces);
+        }
+        start = end;
+    }
+}
+
+fn scan_meta(file: &TranscriptFile) -> Result<(Digest, Mark), ReadError> {
+    let (bytes, mut digest) = (read_small(file.path())?, Digest::default());
+    let meta = Json::parse(&bytes);
+    if let (Some(meta), Some(session), Some(agent)) = (meta, file.session_id(), file.agent_id()) {
+        let mut outline = Outline::in_file(file, session);
+        outline.note_meta(agent, meta, file.modified);
+        digest.add_outlines([(session.to_owned(), outline)]);
+    }
+    Ok((digest, Mark { stamp: file.stamp, cursor: Cursor::default(), skipped_lines: meta.is_none().into() }))
+}

@@ -1,0 +1,166 @@
+//! Links each subagent to the call that launched it, and says how it ended.
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{AgentOutline, End, Launch, Outline, Phase, ThreadOutline};
+use crate::system::time::{Millis, SECOND};
+
+/// A stopped agent writes its last lines just after its parent is told.
+const LAST_WORDS: Millis = SECOND / 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum AgentState {
+    Running,
+    Completed,
+    Failed,
+    Stopped,
+    /// It left no end, and its client is gone.
+    Unknown,
+}
+
+impl AgentState {
+    /// The end that a result or a notification reports. `async_launched` is none.
+    pub(crate) fn from_status(status: &[u8]) -> Option<Self> {
+        match status {
+            b"completed" => Some(Self::Completed),
+            b"failed" | b"error" => Some(Self::Failed),
+            b"killed" | b"stopped" | b"cancelled" => Some(Self::Stopped),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Stopped => "stopped",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+pub(crate) struct LinkedAgent<'a> {
+    pub id: &'a str,
+    pub parent: Option<&'a str>,
+    /// 0 under the main thread.
+    pub depth: usize,
+    pub kind: Option<&'a str>,
+    pub description: Option<&'a str>,
+    pub is_background: bool,
+    /// Its launch is in an earlier session: `/clear` hands agents on.
+    pub is_inherited: bool,
+    /// `None` if nothing says that it has ended.
+    pub end: Option<AgentState>,
+    pub started_at: Option<Millis>,
+    pub thread: &'a ThreadOutline,
+}
+
+impl Outline {
+    /// Each agent right after its parent, and siblings in the order that they started.
+    pub fn linked_agents(&self) -> Vec<LinkedAgent<'_>> {
+        let launches = self.launch_of_each_agent();
+        let mut agents: Vec<_> =
+            self.agents.iter().map(|(id, agent)| self.link(id, agent, launches.get(id.as_str()).copied())).collect();
+        // `/clear` also copies the meta files of agents that have long finished.
+        agents.retain(|agent| !(agent.is_inherited && agent.end.is_some() && agent.thread.last_at.is_none()));
+        agents.sort_by_key(|agent| agent.started_at);
+        in_tree_order(agents)
+    }
+
+    fn launch_of_each_agent(&self) -> HashMap<&str, &Launch> {
+        // Other tools report an agent's id too, but only a launch has a time.
+        let mut launches: Vec<_> = self.launches.iter().collect();
+        launches.sort_by_key(|(_, launch)| (launch.at.is_none(), launch.at));
+        let by_meta: HashMap<&str, &str> = self
+            .agents
+            .iter()
+            .filter_map(|(id, agent)| Some((agent.meta.as_ref()?.call_id.as_deref()?, id.as_str())))
+            .collect();
+
+        let (mut linked, mut by_prompt) = (HashMap::default(), HashMap::<u64, Vec<&Launch>>::default());
+        for (call_id, launch) in launches.into_iter().rev() {
+            match by_meta.get(call_id.as_str()).copied().or(launch.agent.as_deref()) {
+                Some(agent) => drop(linked.insert(agent, launch)),
+                None => launch.prompt_hash.into_iter().for_each(|hash| by_prompt.entry(hash).or_default().push(launch)),
+            }
+        }
+        let mut unlinked: Vec<_> = self.agents.iter().filter(|(id, _)| !linked.contains_key(id.as_str())).collect();
+        unlinked.sort_by_key(|(_, agent)| agent.thread.first_at);
+        for (id, agent) in unlinked {
+            let launch = agent.thread.first_prompt.as_ref().and_then(|prompt| by_prompt.get_mut(&prompt.hash)?.pop());
+            linked.extend(launch.map(|launch| (id.as_str(), launch)));
+        }
+        linked
+    }
+
+    fn link<'a>(&'a self, id: &'a str, agent: &'a AgentOutline, launch: Option<&'a Launch>) -> LinkedAgent<'a> {
+        let meta = agent.meta.as_ref();
+        let parent =
+            meta.and_then(|meta| meta.parent.as_deref()).or(launch.and_then(|launch| launch.caller.as_deref()));
+        let launched_kind = launch
+            .filter(|launch| launch.at.is_some())
+            .map(|launch| launch.kind.as_deref().unwrap_or("general-purpose"));
+        let own_kind =
+            [("acompact-", "compaction"), ("aside_question", "btw")].into_iter().find(|(part, _)| id.contains(part));
+        LinkedAgent {
+            id,
+            parent: parent.filter(|parent| self.agents.contains_key(*parent)),
+            depth: 0,
+            kind: meta.and_then(|meta| meta.kind.as_deref()).or(launched_kind).or(own_kind.map(|(_, kind)| kind)),
+            description: (meta.and_then(|meta| meta.description.as_deref()))
+                .or(launch.and_then(|launch| launch.description.as_deref()))
+                .or(agent.thread.prompt_as_title()),
+            is_background: meta.is_some_and(|meta| meta.is_background),
+            is_inherited: launch.is_none() && meta.is_some_and(|meta| meta.call_id.is_some()),
+            end: end_of(agent, self.ends.get(id).copied().max(launch.and_then(|launch| launch.end))),
+            started_at: agent
+                .thread
+                .first_at
+                .or(launch.and_then(|launch| launch.at))
+                .or(meta.map(|meta| meta.written_at)),
+            thread: &agent.thread,
+        }
+    }
+}
+
+fn end_of(agent: &AgentOutline, told: Option<End>) -> Option<AgentState> {
+    let phase = agent.thread.phase;
+    // An agent that wrote on after its reported end has been resumed.
+    let told = told.filter(|end| phase.is_none_or(|(at, _)| at <= end.at + LAST_WORDS));
+    let meta = agent.meta.as_ref();
+    match (phase.map(|(_, phase)| phase), told) {
+        (Some(Phase::Interrupted), _) => Some(AgentState::Stopped),
+        (Some(Phase::Failed), _) => Some(AgentState::Failed),
+        (_, Some(end)) => Some(end.state),
+        (Some(Phase::Done), _) => Some(AgentState::Completed),
+        _ if meta.is_some_and(|meta| meta.is_stopped) => Some(AgentState::Stopped),
+        _ => meta.filter(|meta| meta.is_finished).map(|_| AgentState::Completed),
+    }
+}
+
+fn in_tree_order(agents: Vec<LinkedAgent<'_>>) -> Vec<LinkedAgent<'_>> {
+    let mut children = HashMap::<Option<&str>, Vec<usize>>::default();
+    agents.iter().enumerate().for_each(|(index, agent)| children.entry(agent.parent).or_default().push(index));
+    let roots = children.remove(&None).unwrap_or_default();
+
+    let (mut order, mut placed) = (Vec::new(), HashSet::default());
+    // Agents that name each other as parent hang from no root, so the first of them becomes one.
+    for root in roots.into_iter().chain(0..agents.len()) {
+        let mut pending = vec![(root, 0)];
+        while let Some((index, depth)) = pending.pop() {
+            if placed.insert(index) {
+                order.push((index, depth));
+                let below = children.get(&Some(agents[index].id)).into_iter().flatten();
+                pending.extend(below.rev().map(|&child| (child, depth + 1)));
+            }
+        }
+    }
+    let mut agents: Vec<_> = agents.into_iter().map(Some).collect();
+    let place = |(index, depth): (usize, usize)| {
+        agents[index].take().map(|agent| LinkedAgent { depth, parent: agent.parent.filter(|_| depth > 0), ..agent })
+    };
+    order.into_iter().filter_map(place).collect()
+}

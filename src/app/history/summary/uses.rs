@@ -1,0 +1,56 @@
+//! Which skills, commands, agents and MCP servers a session used.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::system::time::Millis;
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Used {
+    /// Or a command: a transcript does not tell them apart.
+    Skill,
+    Agent,
+    /// By its name as tool names spell it.
+    Server,
+}
+
+/// When each was last used, by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Uses(BTreeMap<Used, BTreeMap<String, Millis>>);
+
+impl Uses {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn note(&mut self, kind: Used, name: &str, at: Millis) {
+        let names = self.0.entry(kind).or_default();
+        let last = match names.get_mut(name) {
+            Some(last) => last,
+            None => names.entry(text::excerpt(name, 200)).or_insert(at),
+        };
+        *last = at.max(*last);
+    }
+
+    pub(super) fn merge(&mut self, later: Self) {
+        for (kind, names) in later.0 {
+            names.into_iter().for_each(|(name, at)| self.note(kind, &name, at));
+        }
+    }
+
+    pub(super) fn for_each_name(&mut self, mut visit: impl FnMut(&mut String)) {
+        for names in self.0.values_mut() {
+            for (mut name, at) in std::mem::take(names) {
+                visit(&mut name);
+                names.entry(name).and_modify(|last| *last = at.max(*last)).or_insert(at);
+            }
+        }
+    }
+
+    pub fn last(&self, kind: Used, name: &str) -> Option<Millis> {
+        self.0.get(&kind)?.get(name).copied()
+    }
+}

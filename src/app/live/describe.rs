@@ -1,0 +1,149 @@
+//! The words for what a session does and what happened in it, which the screen and the commands share.
+
+use jiff::tz::TimeZone;
+
+use crate::app::display::format;
+use crate::app::history::hook_run::Outcome;
+use crate::app::live::feed::{Doing, Event, EventKind, OpenCall};
+use crate::app::live::session::{Agent, Session};
+use crate::app::live::state_file::{DIALOG, PERMISSION, QUESTION};
+use crate::app::live::status::State;
+use crate::system::time::Millis;
+
+impl OpenCall {
+    pub fn describe(&self) -> String {
+        match self.tool.as_str() {
+            "AskUserQuestion" => self.summary.clone(),
+            "ExitPlanMode" => format!("approve the plan {}", self.summary).trim_end().to_owned(),
+            tool => format!("{} {}", short_tool_name(tool), self.summary).trim_end().to_owned(),
+        }
+    }
+}
+
+impl Doing {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Call(call) => call.describe(),
+            Self::Thinking { attempt: ..=1, .. } => "thinking".to_owned(),
+            Self::Thinking { attempt, .. } => format!("retrying, attempt {attempt}"),
+        }
+    }
+
+    pub fn is_delegating(&self) -> bool {
+        matches!(self, Self::Call(call) if call.launches_agent())
+    }
+
+    pub fn since(&self) -> Millis {
+        match self {
+            Self::Call(OpenCall { since, .. }) | Self::Thinking { since, .. } => *since,
+        }
+    }
+}
+
+impl Session {
+    /// What it waits for, in a word.
+    pub fn short_reason(&self) -> Option<&str> {
+        self.standing.waiting_for.as_deref().map(|reason| match reason {
+            PERMISSION => "permission",
+            QUESTION => "question",
+            DIALOG => "dialog",
+            other => other,
+        })
+    }
+
+    /// What it is doing, or what holds it up.
+    pub fn action(&self, now: Millis, zone: &TimeZone) -> Option<String> {
+        let limit = self.limited_until.map(|until| format!("plan limit until {}", format::moment(until, now, zone)));
+        match self.state() {
+            State::Waiting => self.awaited.as_ref().map(|(_, call)| call.describe()),
+            State::Working => {
+                let running =
+                    self.agents.iter().filter(|agent| agent.state == crate::app::history::AgentState::Running).count();
+                let own = self.main.doing.as_ref().filter(|doing| running == 0 || !doing.is_delegating());
+                own.map(Doing::describe)
+                    .or((running > 0).then(|| format!("{} running", crate::text::count(running, "agent"))))
+            }
+            State::Idle => limit.or(self.idle_note.clone()),
+            State::Ended => limit,
+        }
+    }
+}
+
+/// `mcp__stock__lookup` is `stock:lookup`.
+pub(crate) fn short_tool_name(tool: &str) -> String {
+    tool.strip_prefix("mcp__").map_or_else(|| tool.to_owned(), |rest| rest.replacen("__", ":", 1))
+}
+
+impl Event {
+    /// A word for its kind, and its text.
+    pub fn describe(&self) -> (String, String) {
+        let word = match &self.kind {
+            EventKind::ToolCall { tool, .. } => return (short_tool_name(tool), self.text.clone()),
+            EventKind::ToolResult { tool, .. } => {
+                return (
+                    "result".to_owned(),
+                    format!("{}: {}", short_tool_name(tool.as_deref().unwrap_or("call")), self.text),
+                );
+            }
+            EventKind::Hook { event, handler, .. } => {
+                let handler =
+                    handler.as_deref().map(|handler| format!(" {}", short_command(handler))).unwrap_or_default();
+                let said = if self.text.is_empty() { String::new() } else { format!(": {}", self.text) };
+                return ("hook".to_owned(), format!("{}{handler}{said}", event.split(':').next().unwrap_or(event)));
+            }
+            EventKind::Compaction { tokens_before, tokens_after } => {
+                let sizes: Vec<String> =
+                    [tokens_before, tokens_after].into_iter().flatten().copied().map(format::tokens).collect();
+                return ("compacted".to_owned(), sizes.join(" → "));
+            }
+            EventKind::Prompt => "prompt",
+            EventKind::Reply => "reply",
+            EventKind::Thinking => "thinks",
+            EventKind::TaskEnd { .. } => "ended",
+            EventKind::Retry => "retry",
+            EventKind::Error => "error",
+            EventKind::Interruption => "stop",
+            EventKind::Notice | EventKind::Request | EventKind::Permitted { .. } | EventKind::TurnEnd => "note",
+        };
+        (word.to_owned(), self.text.clone())
+    }
+
+    /// Whether a call, hook or task went well, and how long it took or how it failed.
+    pub fn ending(&self) -> Option<(bool, String)> {
+        let took = |duration: &Option<Millis>| duration.map(format::short_duration).unwrap_or_default();
+        Some(match &self.kind {
+            EventKind::ToolCall { result, .. } => result.as_ref()?.ending()?,
+            EventKind::ToolResult { is_error, duration_ms, .. } => (!is_error, took(duration_ms)),
+            EventKind::Hook { outcome: Outcome::Succeeded, duration_ms, .. } => (true, took(duration_ms)),
+            EventKind::Hook { outcome: Outcome::Failed, exit_code: Some(code @ 1..), .. } => (false, code.to_string()),
+            EventKind::Hook { outcome, .. } => (false, outcome.name().to_owned()),
+            EventKind::TaskEnd { state, .. } => (*state == crate::app::history::AgentState::Completed, String::new()),
+            _ => return None,
+        })
+    }
+}
+
+/// A script's folder says little, and takes most of a row.
+fn short_command(command: &str) -> &str {
+    let program = command.split(' ').next().unwrap_or(command);
+    let folder = program.rfind(['/', '\\']).filter(|_| !program.contains("://")).map_or(0, |slash| slash + 1);
+    command[folder..].trim_end_matches('"')
+}
+
+/// What to draw before each agent, so that a list in tree order reads as a tree.
+pub(crate) fn tree_branches<'a>(
+    agents: impl IntoIterator<Item = &'a Agent, IntoIter: DoubleEndedIterator>,
+) -> Vec<String> {
+    const DEEPEST_DRAWN: usize = 8;
+    // Going upwards, this says at which depths a later sibling was passed.
+    let mut continues = Vec::new();
+    let branch = |agent: &Agent| {
+        let depth = agent.depth.min(DEEPEST_DRAWN);
+        continues.resize(depth + 1, false);
+        let trunk: String = continues[..depth].iter().map(|&open| if open { "│ " } else { "  " }).collect();
+        trunk + if std::mem::replace(&mut continues[depth], true) { "├ " } else { "└ " }
+    };
+    let mut branches: Vec<String> = agents.into_iter().rev().map(branch).collect();
+    branches.reverse();
+    branches
+}

@@ -1,0 +1,102 @@
+//! What one thread is doing right now.
+
+use super::event::{Event, EventKind};
+use crate::app::live::call_summary::{asks_the_user, launches_agent};
+use crate::app::live::state_file::{DIALOG, QUESTION};
+use crate::system::time::Millis;
+
+/// More than any reply asks for at once. A transcript that never answers its calls must not grow this for ever.
+const MAX_OPEN_CALLS: usize = 128;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct OpenCall {
+    pub id: String,
+    pub tool: String,
+    pub summary: String,
+    pub since: Millis,
+    is_permitted: bool,
+}
+
+impl OpenCall {
+    pub fn launches_agent(&self) -> bool {
+        launches_agent(self.tool.as_bytes())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Doing {
+    Call(OpenCall),
+    /// Waiting for the model. An interactive client records a retry only as one more request.
+    Thinking {
+        since: Millis,
+        attempt: u32,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Activity {
+    open_calls: Vec<OpenCall>,
+    request: Option<(Millis, u32)>,
+    pub first_prompt: Option<String>,
+    /// How the last turn ended: its reply, its error, or that it was interrupted.
+    pub last_word: Option<String>,
+}
+
+impl Activity {
+    /// Also pairs a result with its call.
+    pub(super) fn observe(&mut self, event: &mut Event) {
+        if event.kind == EventKind::Prompt && self.first_prompt.is_none() {
+            self.first_prompt = Some(event.text.clone());
+        }
+        match event.kind {
+            EventKind::Prompt => self.last_word = None,
+            EventKind::Reply | EventKind::Error | EventKind::Interruption => self.last_word = Some(event.text.clone()),
+            _ => {}
+        }
+        match &mut event.kind {
+            EventKind::Request => {
+                self.request = Some(self.request.map_or((event.time, 1), |(since, attempt)| (since, attempt + 1)))
+            }
+            EventKind::ToolCall { tool, call_id, .. } => {
+                self.request = None;
+                self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));
+                let (id, tool, summary) = (call_id.clone(), tool.clone(), event.text.clone());
+                self.open_calls.push(OpenCall { id, tool, summary, since: event.time, is_permitted: false });
+            }
+            EventKind::Permitted { call_id } => {
+                self.open_calls.iter_mut().filter(|call| call.id == *call_id).for_each(|call| call.is_permitted = true);
+            }
+            EventKind::ToolResult { call_id, tool, duration_ms, .. } => {
+                if let Some(call) = self.open_calls.extract_if(.., |call| call.id == *call_id).next() {
+                    (*tool, *duration_ms) = (Some(call.tool), Some((event.time - call.since).max(0)));
+                }
+            }
+            EventKind::Reply | EventKind::Thinking => self.request = None,
+            // The line that starts a request or a call can reach the disk before the prompt that led to it.
+            EventKind::Prompt | EventKind::Interruption | EventKind::Error | EventKind::TurnEnd => {
+                self.open_calls.retain(|call| call.since > event.time);
+                self.request = self.request.filter(|(since, _)| *since > event.time);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn open_calls(&self) -> Vec<String> {
+        self.open_calls.iter().map(|call| call.id.clone()).collect()
+    }
+
+    pub fn doing(&self) -> Option<Doing> {
+        let call = self.open_calls.iter().find(|call| !call.launches_agent()).or(self.open_calls.first());
+        call.cloned().map(Doing::Call).or(self.request.map(|(since, attempt)| Doing::Thinking { since, attempt }))
+    }
+
+    /// The call that the user would be asked about. A transcript shows it only as a call with no result.
+    pub fn awaited_call(&self, waiting_for: &str) -> Option<&OpenCall> {
+        let mut calls = self.open_calls.iter();
+        match waiting_for {
+            DIALOG => None,
+            QUESTION => calls.find(|call| asks_the_user(call.tool.as_bytes()) || call.tool.starts_with("mcp__")),
+            _ => calls.filter(|call| !call.is_permitted).min_by_key(|call| call.launches_agent()),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! One thing that happened in a session. All its text is sanitised, masked and short.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::app::history::hook_run::Outcome;
+use crate::app::history::summary::AgentState;
+use crate::system::time::Millis;
+use crate::transcript::Thread;
+
+/// Where a record is, so that all of it can be read again.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub path: Arc<Path>,
+    pub offset: u64,
+    pub end: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Event {
+    /// The same whenever the same record is read.
+    pub id: u64,
+    pub time: Millis,
+    pub thread: Arc<Thread>,
+    pub place: Place,
+    pub text: String,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum EventKind {
+    Prompt,
+    Reply,
+    Thinking,
+    ToolCall {
+        tool: String,
+        call_id: String,
+        /// Filled in by the feed, which shows a call and its result as one row.
+        #[serde(skip)]
+        result: Option<Arc<Event>>,
+    },
+    ToolResult {
+        call_id: String,
+        /// These two are known once the result is paired with its call.
+        tool: Option<String>,
+        duration_ms: Option<Millis>,
+        is_error: bool,
+    },
+    Hook {
+        event: String,
+        handler: Option<String>,
+        outcome: Outcome,
+        exit_code: Option<i64>,
+        duration_ms: Option<Millis>,
+    },
+    /// A background agent or shell has ended.
+    TaskEnd {
+        task_id: String,
+        state: AgentState,
+    },
+    Compaction {
+        tokens_before: Option<u64>,
+        tokens_after: Option<u64>,
+    },
+    Retry,
+    Error,
+    Interruption,
+    Notice,
+    /// The rest are not shown. They only move a thread's activity along.
+    Request,
+    Permitted {
+        call_id: String,
+    },
+    TurnEnd,
+}
+
+impl Event {
+    pub fn is_shown(&self) -> bool {
+        !matches!(self.kind, EventKind::Request | EventKind::Permitted { .. } | EventKind::TurnEnd)
+    }
+}

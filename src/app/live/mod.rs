@@ -1,0 +1,21 @@
+//! What each session is doing now: its state, and the feed of its latest lines.
+
+pub(crate) mod call_summary;
+mod describe;
+mod feed;
+mod process;
+mod session;
+mod state_file;
+mod status;
+mod tracker;
+pub(crate) mod window;
+
+pub(crate) use describe::tree_branches;
+pub(crate) use feed::{
+    Anchor, Doing, Event, EventKind, Feed, Follower, OpenCall, Replay, ReplayScope, Replayed, Section, Spent, Stretch,
+    TailLimits, Track, output_of, read_in_full,
+};
+pub(crate) use session::{Agent, Session, Work};
+pub(crate) use state_file::clients_folder;
+pub(crate) use status::{SILENT_END, State};
+pub(crate) use tracker::{Board, Lanes};

@@ -1,0 +1,284 @@
+//! A session as it is shown: its history, its client's state and its latest lines, put together.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::app::history::batch::Past;
+use crate::app::history::summary::{AgentState, LinkedAgent, Phase, Progress, ThreadOutline};
+use crate::app::live::feed::{Activities, Activity, Doing, OpenCall};
+use crate::app::live::process::Liveness;
+use crate::app::live::state_file::{Client, DIALOG, Status};
+use crate::app::live::status::{SILENT_WORK, Standing, State};
+use crate::app::live::window::{Window, WindowSettings};
+use crate::cost::{Money, Pricer, Prices, Total};
+use crate::system::time::{Millis, SECOND};
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Session {
+    pub id: String,
+    pub title: Option<String>,
+    /// The folder that it started in.
+    pub cwd: Option<String>,
+    pub standing: Standing,
+    /// The call that awaits the user, and the agent that made it.
+    pub awaited: Option<(Option<String>, OpenCall)>,
+    /// What an idle session has going on, or last said.
+    pub idle_note: Option<String>,
+    pub limited_until: Option<Millis>,
+    pub is_print_mode: bool,
+    pub pid: Option<u32>,
+    pub tmux_pane: Option<u32>,
+    pub started_at: Option<Millis>,
+    pub last_at: Option<Millis>,
+    pub main: Work,
+    /// Each right after its parent.
+    pub agents: Vec<Agent>,
+    /// Of the main thread and all agents.
+    pub total: Total,
+    pub past: Arc<Past>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Agent {
+    pub id: String,
+    pub parent: Option<String>,
+    pub depth: usize,
+    /// Its type, kept short, and numbered from the second agent of that type on.
+    pub label: String,
+    pub kind: Option<String>,
+    pub description: Option<String>,
+    pub is_background: bool,
+    pub(super) is_inherited: bool,
+    pub state: AgentState,
+    pub started_at: Option<Millis>,
+    pub last_at: Option<Millis>,
+    pub work: Work,
+}
+
+/// What the main thread and an agent both have.
+#[derive(Clone, Debug)]
+pub(crate) struct Work {
+    pub model: Option<String>,
+    pub context_tokens: Option<u64>,
+    pub window: Option<Window>,
+    pub doing: Option<Doing>,
+    pub progress: Option<Progress>,
+    /// The ids of its calls that have no result yet.
+    pub open_calls: Vec<String>,
+    /// Its own requests, without those of the agents below it.
+    pub total: Total,
+}
+
+/// What a view is made from, beside the session's past.
+#[derive(Clone, Copy)]
+pub(crate) struct Present<'a> {
+    pub client: Option<&'a Client>,
+    pub activities: Option<&'a Activities>,
+    pub prices: &'a Prices,
+    pub window_settings: &'a WindowSettings,
+    pub now: Millis,
+}
+
+impl Session {
+    /// `None` for a file of bookkeeping alone, and for a client that was killed before its first prompt.
+    pub fn new(id: &str, past: Arc<Past>, present: Present) -> Option<Self> {
+        let (outline, client, now) = (&past.outline, present.client, present.now);
+        let linked = outline.linked_agents();
+        let wrote_lately = |agent: &LinkedAgent| agent.thread.last_at.or(agent.started_at) >= Some(now - SILENT_WORK);
+        let standing =
+            Standing::of(outline, client, linked.iter().any(|agent| agent.end.is_none() && wrote_lately(agent)), now);
+        if standing.state == State::Ended && outline.last_at().is_none() && past.sums.is_empty() {
+            return None;
+        }
+
+        let mut pricer = Pricer::new(present.prices);
+        let mut totals = HashMap::<Option<String>, Total>::default();
+        past.sums.iter().for_each(|sum| pricer.add(totals.entry(sum.key.thread.agent.clone()).or_default(), sum));
+        let mut work = |agent: Option<&str>, thread: &ThreadOutline, is_running: bool| {
+            let agent = agent.map(str::to_owned);
+            let activity = present.activities.filter(|_| is_running).and_then(|all| all.get(&agent));
+            Work::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present)
+        };
+        let is_active = matches!(standing.state, State::Working | State::Waiting);
+        let process = client.filter(|client| client.liveness > Liveness::Unknowable).map(|client| &client.process);
+        let can_be_running = |agent: &LinkedAgent| match process {
+            // An agent does not outlive the process that ran it, though the session may be resumed in another.
+            Some(process) => {
+                agent.thread.last_at.or(agent.started_at) >= process.started_at && (is_active || wrote_lately(agent))
+            }
+            None => is_active && (wrote_lately(agent) || standing.state == State::Waiting),
+        };
+        let mut main = work(None, &outline.main, is_active);
+        main.progress = outline.tasks.progress().or(main.progress);
+        let mut agents: Vec<Agent> = (linked.iter())
+            .map(|agent| {
+                let state =
+                    agent.end.unwrap_or(if can_be_running(agent) { AgentState::Running } else { AgentState::Unknown });
+                let mut view =
+                    Agent::new(agent, state, work(Some(agent.id), agent.thread, state == AgentState::Running));
+                // A workflow's agents have no description.
+                let prompt = || present.activities?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
+                view.description = view.description.or_else(prompt);
+                view
+            })
+            .collect();
+
+        number_labels(&mut agents);
+
+        let entrypoint = client.and_then(|client| client.entrypoint.as_ref()).or(outline.entrypoint.as_ref());
+        Some(Self {
+            id: id.to_owned(),
+            title: outline.title().or(client.and_then(|client| client.name.as_deref())).map(str::to_owned),
+            cwd: outline.cwd().or(client.and_then(|client| client.cwd.as_deref())).map(str::to_owned),
+            awaited: present.activities.and_then(|activities| awaited_call(activities, &agents, &standing)),
+            idle_note: idle_note(present).filter(|_| standing.state == State::Idle),
+            limited_until: outline.limited_until(now),
+            is_print_mode: entrypoint.is_some_and(|entrypoint| entrypoint.starts_with("sdk")),
+            pid: process.map(|process| process.pid),
+            tmux_pane: client.filter(|_| process.is_some()).and_then(|client| client.tmux_pane),
+            started_at: outline.first_at().or(client.and_then(|client| client.process.started_at)),
+            last_at: outline.last_at().or(standing.since),
+            total: pricer.total(&past.sums),
+            standing,
+            main,
+            agents,
+            past: past.clone(),
+        })
+    }
+
+    /// Its last turn ended in an API error.
+    pub fn has_failed(&self) -> bool {
+        self.state() == State::Idle && matches!(self.past.outline.main.phase, Some((_, Phase::Failed)))
+    }
+
+    /// The user ended its last turn, and so knows that it is over.
+    pub fn was_interrupted(&self) -> bool {
+        matches!(self.past.outline.main.phase, Some((_, Phase::Interrupted)))
+    }
+
+    pub fn is_mid_turn(&self) -> bool {
+        matches!(self.past.outline.main.phase, Some((_, Phase::Working | Phase::Asking)))
+    }
+
+    /// Whether it is this thread's call that awaits the user.
+    pub fn is_asking(&self, agent: Option<&String>) -> bool {
+        self.awaited.as_ref().is_some_and(|(asker, _)| asker.as_ref() == agent)
+    }
+
+    pub fn is_in_dialog(&self) -> bool {
+        self.standing.waiting_for.as_deref() == Some(DIALOG)
+    }
+
+    pub fn state(&self) -> State {
+        self.standing.state
+    }
+
+    /// The last part of its folder.
+    pub fn project_name(&self) -> String {
+        let folder = self.cwd.as_deref().or(self.past.outline.project.as_deref()).unwrap_or("?");
+        text::one_line(folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder))
+    }
+
+    pub fn client_total(&self) -> Option<Money> {
+        self.past.outline.client_total.map(Money::from_dollars)
+    }
+
+    pub fn agent(&self, id: &str) -> Option<&Agent> {
+        self.agents.iter().find(|agent| agent.id == id)
+    }
+
+    /// The ids of an agent and of all below it.
+    pub fn family_of(&self, id: &str) -> Vec<String> {
+        let mut agents = self.agents.iter().skip_while(|agent| agent.id != id);
+        let depth = agents.next().map_or(0, |head| head.depth);
+        let below = agents.take_while(|agent| agent.depth > depth).map(|agent| agent.id.clone());
+        [id.to_owned()].into_iter().chain(below).collect()
+    }
+
+    /// What to call a thread of this session in a feed.
+    pub fn thread_label(&self, agent: Option<&str>) -> &str {
+        agent.map_or("main", |id| self.agent(id).map_or("agent", |agent| &agent.label))
+    }
+}
+
+impl Agent {
+    fn new(agent: &LinkedAgent, state: AgentState, work: Work) -> Self {
+        let kind = agent.kind.unwrap_or("agent");
+        Self {
+            id: agent.id.to_owned(),
+            parent: agent.parent.map(str::to_owned),
+            depth: agent.depth,
+            label: kind.strip_suffix("-purpose").or(kind.strip_suffix("-subagent")).unwrap_or(kind).to_owned(),
+            kind: agent.kind.map(str::to_owned),
+            description: agent.description.map(str::to_owned),
+            is_background: agent.is_background,
+            is_inherited: agent.is_inherited,
+            state,
+            started_at: agent.started_at,
+            last_at: agent.thread.last_at,
+            work,
+        }
+    }
+
+    pub fn duration(&self, now: Millis) -> Option<Millis> {
+        let end = if self.state == AgentState::Running { now } else { self.last_at? };
+        Some((end - self.started_at?).max(0))
+    }
+}
+
+impl Work {
+    fn new(thread: &ThreadOutline, activity: Option<&Activity>, total: Total, present: Present) -> Self {
+        let tokens = thread.context_tokens;
+        let known = |model: &Option<String>| present.prices.window(model.as_deref()?);
+        let known = known(&thread.requested_model).or(known(&thread.model));
+        let model = thread.requested_model.as_ref().or(thread.model.as_ref());
+        let window = model
+            .zip(tokens)
+            .and_then(|(model, size)| present.window_settings.window(model, known, &thread.window, size));
+        let (doing, open_calls) =
+            (activity.and_then(Activity::doing), activity.map(Activity::open_calls).unwrap_or_default());
+        let progress = thread.todos.filter(|todos| todos.total > 0);
+        Self { model: thread.model.clone(), context_tokens: tokens, window, doing, progress, open_calls, total }
+    }
+
+    pub fn context_percent(&self) -> Option<u64> {
+        let window = self.window.map(|window| window.tokens).filter(|&tokens| tokens > 0)?;
+        Some((self.context_tokens?.saturating_mul(100) + window / 2) / window)
+    }
+}
+
+fn number_labels(agents: &mut [Agent]) {
+    let mut by_start: Vec<&mut Agent> = agents.iter_mut().collect();
+    by_start.sort_by_key(|agent| agent.started_at);
+    let mut counts = HashMap::<String, usize>::default();
+    for agent in by_start {
+        let count = counts.entry(agent.label.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            agent.label += &count.to_string();
+        }
+    }
+}
+
+/// The client does not say which thread is asking. It is the one whose call came last before the wait began.
+fn awaited_call(activities: &Activities, agents: &[Agent], standing: &Standing) -> Option<(Option<String>, OpenCall)> {
+    let waiting_for = standing.waiting_for.as_deref()?;
+    let has_ended = |id: &String| agents.iter().any(|agent| agent.id == *id && agent.state != AgentState::Running);
+    (activities.iter().filter(|(agent, _)| !agent.as_ref().is_some_and(has_ended)))
+        .filter_map(|(agent, activity)| Some((agent, activity.awaited_call(waiting_for)?)))
+        // A launch stays open while its agent works, so it is the one that waits only if nothing else can be.
+        .max_by_key(|(_, call)| {
+            (!call.launches_agent(), standing.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
+        })
+        .map(|(agent, call)| (agent.clone(), call.clone()))
+}
+
+fn idle_note(present: Present) -> Option<String> {
+    match present.client {
+        Some(client) if client.liveness == Liveness::Suspended => Some("suspended".to_owned()),
+        Some(client) if client.status == Status::Shell => Some("a background shell is running".to_owned()),
+        _ => present.activities?.get(&None)?.last_word.clone(),
+    }
+}

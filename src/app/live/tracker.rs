@@ -1,0 +1,254 @@
+//! All sessions: joins history, the clients' state files and the latest lines, and follows those that run.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::Places;
+use crate::app::history::batch::{Past, Pasts};
+use crate::app::history::file_index::FileIndex;
+use crate::app::history::secret_watcher::SecretWatcher;
+use crate::app::live::feed::{Feed, Follower, TailLimits};
+use crate::app::live::session::{Agent, Present, Session};
+use crate::app::live::state_file::{Clients, Status};
+use crate::app::live::status::{SILENT_END, State};
+use crate::app::live::window::WindowSettingsCache;
+use crate::cost::{Prices, Sum};
+use crate::system::time::Millis;
+use crate::text::secret::KnownSecrets;
+use crate::transcript::TranscriptFile;
+
+const LANE_ROWS: usize = 70;
+/// A session's share of one round of reading.
+const EVENTS_PER_TURN: usize = 5000;
+/// Of one session's newest files: more than it takes to fill a feed.
+const FOLLOWED_BYTES: u64 = 16 << 20;
+
+pub(crate) struct Board {
+    config_dirs: Vec<PathBuf>,
+    prices: Arc<Prices>,
+    window_settings: WindowSettingsCache,
+    clients: Clients,
+    pasts: HashMap<String, Arc<Past>>,
+    /// The views of sessions that only a new line or a new client can change.
+    settled: HashMap<String, Option<Arc<Session>>>,
+    pub files: FileIndex,
+    followed: HashMap<String, Followed>,
+    watcher: SecretWatcher,
+    /// What all text here is masked with.
+    secrets: KnownSecrets,
+}
+
+/// By agent id. Each has rows of its own, so that a busy agent cannot push a quiet one's out.
+pub(crate) type Lanes = HashMap<String, Feed>;
+
+struct Followed {
+    follower: Follower,
+    feed: Feed,
+    lanes: Lanes,
+}
+
+impl Board {
+    pub fn new(places: &Places, config_dirs: &[PathBuf], prices: Arc<Prices>, watcher: SecretWatcher) -> Self {
+        Self {
+            config_dirs: config_dirs.to_vec(),
+            prices,
+            window_settings: WindowSettingsCache::new(places.clone()),
+            clients: Clients::default(),
+            pasts: HashMap::default(),
+            settled: HashMap::default(),
+            files: FileIndex::default(),
+            followed: HashMap::default(),
+            watcher,
+            secrets: KnownSecrets::default(),
+        }
+    }
+
+    pub fn set_prices(&mut self, prices: Arc<Prices>) {
+        self.prices = prices;
+        self.settled.clear();
+    }
+
+    /// Looks for edits to the settings of the followed sessions. Returns whether there were any.
+    pub fn refresh_window_settings(&mut self) -> bool {
+        let pasts = self.followed.keys().filter_map(|id| self.pasts.get(id));
+        let folders: HashSet<_> = pasts.map(|past| past.outline.cwd()).collect();
+        let changed = folders.into_iter().filter(|folder| self.window_settings.drop_if_changed(*folder)).count();
+        changed > 0
+    }
+
+    pub fn forget_pasts(&mut self) {
+        self.pasts.clear();
+        self.settled.clear();
+    }
+
+    pub fn add_pasts(&mut self, pasts: Pasts) {
+        for (id, past) in pasts {
+            self.settled.remove(&id);
+            self.pasts.insert(id, Arc::new(past));
+        }
+    }
+
+    /// Whether anything changed.
+    pub fn refresh_clients(&mut self) -> bool {
+        let mut fresh = self.clients.refreshed(&self.config_dirs);
+        let has_new_secrets = self.adopt(self.watcher.refreshed(fresh.projects()));
+        fresh.hide(&self.secrets);
+        std::mem::replace(&mut self.clients, fresh) != self.clients || has_new_secrets
+    }
+
+    pub fn secrets(&self) -> &KnownSecrets {
+        &self.secrets
+    }
+
+    /// Whether there are new secrets. If so, what was read before they were known is masked or read again.
+    fn adopt(&mut self, secrets: KnownSecrets) -> bool {
+        if secrets == self.secrets {
+            return false;
+        }
+        for past in self.pasts.values_mut() {
+            Arc::make_mut(past).outline.for_each_text(|text| secrets.hide_in(text));
+        }
+        self.settled.clear();
+        self.followed.clear();
+        self.secrets = secrets;
+        true
+    }
+
+    /// When the first of the clients that wait for the user began to.
+    pub fn longest_wait_since(&self) -> Option<Millis> {
+        let waiting =
+            self.clients.by_session().into_values().filter(|client| matches!(client.status, Status::Waiting(_)));
+        waiting.filter_map(|client| client.status_since).min()
+    }
+
+    pub fn sums(&self) -> impl Iterator<Item = &Sum> + Clone {
+        self.pasts.values().flat_map(|past| &past.sums)
+    }
+
+    pub fn hook_runs(&self) -> u64 {
+        self.pasts.values().flat_map(|past| &past.hook_tallies).map(|tally| tally.count).sum()
+    }
+
+    pub fn five_hour_resets(&self) -> Vec<Millis> {
+        self.pasts.values().flat_map(|past| &past.outline.five_hour_resets).copied().collect()
+    }
+
+    /// Newest first.
+    pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
+        let clients = self.clients.by_session();
+        let unprompted = clients.keys().copied().filter(|id| !self.pasts.contains_key(*id));
+        let mut sessions = Vec::with_capacity(self.pasts.len());
+        for id in self.pasts.keys().map(String::as_str).chain(unprompted) {
+            let client = clients.get(id).copied();
+            let is_unwatched = client.is_none() && !self.followed.contains_key(id);
+            if let Some(view) = self.settled.get(id).filter(|_| is_unwatched) {
+                sessions.extend(view.clone());
+                continue;
+            }
+            let activities = self.followed.get(id).map(|followed| &followed.follower.activities);
+            let past = self.pasts.get(id).cloned().unwrap_or_default();
+            let window_settings = self.window_settings.get(past.outline.cwd());
+            let present = Present { client, activities, prices: &self.prices, window_settings: &window_settings, now };
+            let view = Session::new(id, past, present).map(Arc::new);
+            if is_unwatched
+                && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
+            {
+                self.settled.insert(id.to_owned(), view.clone());
+            }
+            sessions.extend(view);
+        }
+        sessions.sort_unstable_by(|a, b| (Reverse(a.last_at), &a.id).cmp(&(Reverse(b.last_at), &b.id)));
+        join_inherited_agents(&mut sessions);
+        sessions
+    }
+
+    pub fn files_of(&self, id: &str) -> Vec<&TranscriptFile> {
+        self.files.of(id, self.pasts.get(id).map(|past| &past.outline))
+    }
+
+    /// Follows just these sessions, and reads their new lines. Returns whether some are left for another turn.
+    pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
+        let projects = ids.iter().filter_map(|id| self.pasts.get(id)?.outline.cwd());
+        self.adopt(self.watcher.refreshed(projects));
+        self.followed.retain(|id, _| ids.contains(id));
+        let mut has_more = false;
+        for id in ids {
+            let Followed { follower, feed, lanes } = self.followed.entry(id.clone()).or_insert_with(|| Followed {
+                follower: Follower::new(TailLimits::ON_SCREEN, self.secrets.clone()),
+                feed: Feed::default(),
+                lanes: Lanes::default(),
+            });
+            let files = self.files.of(id, self.pasts.get(id).map(|past| &past.outline));
+            worth_following(files).for_each(|file| follower.notice(file));
+            for (count, event) in (1..=EVENTS_PER_TURN).zip(std::iter::from_fn(|| follower.next_shown().map(Arc::new)))
+            {
+                if let Some(agent) = &event.thread.agent {
+                    lanes.entry(agent.clone()).or_default().add_within(LANE_ROWS, event.clone());
+                }
+                feed.add(event);
+                has_more |= count == EVENTS_PER_TURN;
+            }
+            // History reads the same files, and reports what it cannot.
+            follower.take_problems();
+        }
+        has_more
+    }
+
+    /// For a single look: all sessions, once the latest lines of those that run have been read.
+    pub fn sessions_with_activity(&mut self, now: Millis) -> Vec<Arc<Session>> {
+        let running = self.sessions(now).into_iter().filter(|session| session.state() != State::Ended);
+        let running = running.map(|session| session.id.clone()).collect();
+        while self.follow(&running) {}
+        self.sessions(now)
+    }
+
+    pub fn feed(&self, id: &str) -> Option<&Feed> {
+        self.followed.get(id).map(|followed| &followed.feed)
+    }
+
+    /// By session id.
+    pub fn lanes(&self) -> HashMap<String, Lanes> {
+        self.followed.iter().map(|(id, followed)| (id.clone(), followed.lanes.clone())).collect()
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.clients.problems
+    }
+}
+
+/// A long session has hundreds of agents, and the feed would keep nothing of most of them.
+fn worth_following(mut files: Vec<&TranscriptFile>) -> impl Iterator<Item = &TranscriptFile> {
+    files.sort_by_key(|file| Reverse(file.modified));
+    let (newest, mut bytes) = (files.first().map_or(0, |file| file.modified), 0);
+    files.into_iter().filter(move |file| {
+        let has_room = bytes < FOLLOWED_BYTES;
+        bytes += file.size.min(TailLimits::ON_SCREEN.backlog_bytes);
+        has_room || file.agent_id().is_none() || newest - file.modified <= SILENT_END
+    })
+}
+
+/// An agent that runs through `/clear` has its start in one session and its end in the next. Each keeps its own part of
+/// the cost, and both show the whole span and the true state.
+fn join_inherited_agents(sessions: &mut [Arc<Session>]) {
+    let heirs = sessions.iter().flat_map(|session| &session.agents).filter(|agent| agent.is_inherited);
+    let mut whole: HashMap<String, Agent> = heirs.rev().map(|agent| (agent.id.clone(), agent.clone())).collect();
+    if whole.is_empty() {
+        return;
+    }
+    for part in sessions.iter().flat_map(|session| &session.agents) {
+        if let Some(agent) = whole.get_mut(&part.id) {
+            agent.started_at = agent.started_at.into_iter().chain(part.started_at).min();
+        }
+    }
+    for session in sessions.iter_mut().filter(|session| session.agents.iter().any(|part| whole.contains_key(&part.id)))
+    {
+        for part in &mut Arc::make_mut(session).agents {
+            if let Some(agent) = whole.get(&part.id) {
+                (part.state, part.started_at, part.last_at) = (agent.state, agent.started_at, agent.last_at);
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The header and the footer.
+
+use super::keymap::{Action, BINDINGS};
+use super::marks;
+use super::state::Target;
+use super::table::{Cell, cell, cut, fit_parts, width};
+use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, span};
+use super::view::View;
+use crate::app::display::format;
+use crate::app::live::{Session, State};
+use crate::cost::Money;
+use crate::lint::Severity;
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Wording {
+    WithFolder,
+    Full,
+    Short,
+    Bare,
+}
+
+/// Who needs you, today's cost and the count of hook errors stay at any width: their words go first.
+pub(super) fn header(view: View, columns: usize) -> Cell {
+    let columns = columns.saturating_sub(1);
+    let fits = |parts: &Vec<(u8, Cell)>| {
+        parts.iter().filter(|(rank, _)| *rank == 0).map(|(_, part)| width(part) + 2).sum::<usize>() <= columns + 2
+    };
+    let parts = [Wording::WithFolder, Wording::Full, Wording::Short]
+        .into_iter()
+        .map(|wording| header_parts(view, wording))
+        .find(fits);
+    [cell(" ", PLAIN), fit_parts(parts.unwrap_or_else(|| header_parts(view, Wording::Bare)), "  ", columns)].concat()
+}
+
+fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
+    let (live, recent) = (view.live(), &view.live().recent);
+    let count = |state| live.sessions.iter().filter(|session| session.state() == state).count();
+    let counted = |state, words: &str| {
+        let (glyph, style) = marks::of_session(state);
+        if count(state) == 0 { Vec::new() } else { cell(format!("{glyph} {}{words}", count(state)), style) }
+    };
+    let needs_you = match (wording, count(State::Waiting)) {
+        (Wording::Bare, _) => "",
+        (_, 1) => " needs you",
+        _ => " need you",
+    };
+    let label = |word: &str| span(if wording <= Wording::Full { word } else { "" }, FAINT);
+    let today = if live.progress.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
+    let rate = recent.burn.as_ref().map(|burn| cell(format!("{}/h", format::money(burn.per_hour)), PLAIN));
+    let has_pulse = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
+    let rate = rate.filter(|_| has_pulse);
+
+    let found = |severity| view.checkup().map(|checkup| checkup.count(severity));
+    let mut warnings = found(Severity::Warning)
+        .filter(|&warnings| warnings > 0)
+        .map(|warnings| span(format!("▲ {warnings}"), DOUBTFUL));
+    let worst = match found(Severity::Error) {
+        None => span("…", FAINT),
+        Some(0) => warnings.take().unwrap_or(span("✔", GOOD)),
+        Some(errors) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
+    };
+    // The other figures cover every session, and this one a single folder.
+    let is_elsewhere = |selected: &&Session| {
+        live.sessions.iter().any(|other| other.state() != State::Ended && other.cwd != selected.cwd)
+    };
+    let folder = view.session().filter(is_elsewhere).filter(|_| wording == Wording::WithFolder);
+    let folder = folder.map(|session| text::cut(&session.project_name(), 12).to_string() + " ").unwrap_or_default();
+    let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
+    let alerts = &view.snapshot.live.config.alerts;
+    let is_over_budget = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)]
+        .iter()
+        .any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0));
+    let skipped: u64 = live.progress.skipped_lines.iter().map(|(_, lines)| lines).sum();
+    vec![
+        (9, cell("cch-top", STRONG)),
+        (0, counted(State::Waiting, needs_you)),
+        (3, counted(State::Working, " working")),
+        (
+            2,
+            if finished > 0 {
+                cell(format!("{} {finished} finished", marks::UNSEEN.0), marks::UNSEEN.1)
+            } else {
+                Vec::new()
+            },
+        ),
+        (0, vec![label("today "), span(today, STRONG)]),
+        (2, if is_over_budget { cell("▲ over budget", BAD) } else { Vec::new() }),
+        (5, rate.unwrap_or_default()),
+        (8, if has_pulse { cell(marks::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
+        (0, vec![label(&folder), label("hooks "), worst]),
+        (4, warnings.into_iter().collect()),
+        (1, live.progress.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
+        (2, if skipped > 0 { cell(format!("{skipped} skipped"), DOUBTFUL) } else { Vec::new() }),
+    ]
+}
+
+pub(super) fn footer(view: View, columns: usize) -> Cell {
+    let ui = view.ui;
+    if ui.is_typing {
+        return cut(vec![span(format!(" /{}", ui.list(ui.focus).search), PLAIN), span("▏", ACCENT)], columns);
+    }
+    if let Some((message, _)) = &ui.message {
+        return cut(cell(format!(" {message}"), STRONG), columns);
+    }
+    let (has_page, selection) = (!ui.pages.is_empty(), view.selection());
+    let applies = |action: Action| match action {
+        Action::Back => has_page || ui.is_zoomed || ui.narrowed.is_some() || !ui.list(ui.focus).search.is_empty(),
+        Action::Help | Action::Quit | Action::Copy => true,
+        Action::Lanes | Action::Timeline => !has_page || matches!(selection, Some(Target::Lanes | Target::Timeline)),
+        Action::Edit => matches!(selection, Some(Target::Finding(_) | Target::Hook(_) | Target::Item(_))),
+        Action::Narrow => matches!(selection, Some(Target::Agent { .. })),
+        Action::Jump => {
+            matches!(selection, Some(Target::Session(_)))
+                && view.session().is_some_and(|session| session.tmux_pane.is_some())
+        }
+        Action::Follow => !has_page && ui.anchor.is_some(),
+        _ => !has_page,
+    };
+    let hints = BINDINGS.iter().filter(|binding| applies(binding.action)).filter_map(|binding| {
+        let (word, rank) = binding.hint?;
+        Some((rank, vec![span(binding.keys[0], STRONG), span(format!(" {word}"), FAINT)]))
+    });
+    [cell(" ", PLAIN), fit_parts(hints.collect(), "  ", columns.saturating_sub(1))].concat()
+}

@@ -1,0 +1,66 @@
+//! The glyph and the tone of each state, and small charts.
+
+use ratatui::style::Style;
+
+use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN};
+use crate::app::history::AgentState;
+use crate::app::live::{Spent, State};
+use crate::cost::Money;
+use crate::lint::Severity;
+
+pub(super) type Mark = (&'static str, Style);
+
+pub(super) const UNSEEN: Mark = ("★", GOOD.bold());
+
+pub(super) fn of_time(spent: Spent) -> Mark {
+    match spent {
+        Spent::Model => ("━", ACCENT),
+        Spent::Tools => ("▆", GOOD),
+        Spent::Hooks => ("▒", DOUBTFUL),
+        Spent::Waiting => ("◆", NEEDS_YOU),
+        Spent::Agents => ("·", FAINT),
+        Spent::Idle => (" ", PLAIN),
+    }
+}
+
+pub(super) fn of_session(state: State) -> Mark {
+    match state {
+        State::Waiting => ("◆", NEEDS_YOU),
+        State::Working => ("●", ACCENT),
+        State::Idle => ("○", PLAIN),
+        State::Ended => ("·", FAINT),
+    }
+}
+
+pub(super) fn of_agent(state: AgentState) -> Mark {
+    match state {
+        AgentState::Running => ("●", ACCENT),
+        AgentState::Completed => ("✔", GOOD),
+        AgentState::Failed => ("✖", BAD),
+        AgentState::Stopped => ("■", DOUBTFUL),
+        AgentState::Unknown => ("?", FAINT),
+    }
+}
+
+pub(super) fn of_severity(severity: Severity) -> Mark {
+    match severity {
+        Severity::Error => ("✖", BAD),
+        Severity::Warning => ("▲", DOUBTFUL),
+        Severity::Notice => ("·", FAINT),
+    }
+}
+
+/// How many of `steps` a part fills. Anything above nothing fills at least one.
+fn share(part: Money, whole: Money, steps: usize) -> usize {
+    part.picodollars().saturating_mul(steps as u128).div_ceil(whole.picodollars().max(1)).min(steps as u128) as usize
+}
+
+pub(super) fn bar(part: Money, whole: Money, columns: usize) -> String {
+    let eighths = share(part, whole, columns * 8);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+pub(super) fn sparkline(amounts: &[Money]) -> String {
+    let highest = amounts.iter().copied().max().unwrap_or_default();
+    amounts.iter().map(|&amount| ['▁', '▂', '▃', '▄', '▅', '▆', '▇'][share(amount, highest, 6)]).collect()
+}

@@ -1,0 +1,111 @@
+//! Where the money went: tokens times rate, by model and by agent, and the last days.
+
+use super::Page;
+use crate::app::display::columns::{Column, Fit};
+use crate::app::display::format;
+use crate::app::history::report::reasons_for_floor;
+use crate::app::live::Session;
+use crate::app::tui::marks;
+use crate::app::tui::panes::{self, by_model};
+use crate::app::tui::table::{Row, cell};
+use crate::app::tui::theme::{ACCENT, DOUBTFUL, FAINT, PLAIN, STRONG};
+use crate::app::tui::view::View;
+use crate::cost::{Money, Total};
+
+const KINDS: [&str; 5] = ["input", "output", "cache write 5m", "cache write 1h", "cache read"];
+const DAYS_CHARTED: usize = 14;
+
+pub(super) fn write(page: &mut Page, view: View) {
+    page.title = "Cost".to_owned();
+    let recent = &view.live().recent;
+    page.field("session", view.session().map(|session| format::cost(&session.total)));
+    page.field("today", Some(format::cost(&recent.today)));
+    page.field(
+        "5h block",
+        recent.burn.as_ref().map(|burn| {
+            let end = format::moment(burn.block.end, view.now, view.zone);
+            format!(
+                "{} at {}/h, an estimated {} by {end}",
+                format::cost(&burn.total),
+                format::money(burn.per_hour),
+                format::money(burn.projected)
+            )
+        }),
+    );
+    page.field("month", Some(format::cost(&recent.month)));
+    if let Some(session) = view.session() {
+        by_thread(page, session);
+        by_rate(page, view, session);
+        reasons_for_floor(&session.total, 0).iter().for_each(|reason| page.text(reason, DOUBTFUL));
+    }
+
+    page.heading("Recent days, all sessions");
+    let days = &recent.days[recent.days.len().saturating_sub(DAYS_CHARTED)..];
+    let (dearest, room) =
+        (days.iter().map(|(_, total)| total.cost).max().unwrap_or_default(), page.columns.saturating_sub(24).min(50));
+    let columns = [Column::new("", Fit::Word, 0), Column::new("", Fit::Number, 0), Column::new("", Fit::Text(1), 1)];
+    page.rows(
+        &columns,
+        days.iter().rev().map(|(day, total)| {
+            Row::of([
+                cell(day.strftime("%a %b %d").to_string(), FAINT),
+                cell(format::cost(total), PLAIN),
+                cell(marks::bar(total.cost, dearest, room), ACCENT),
+            ])
+        }),
+    );
+}
+
+pub(super) fn by_thread(page: &mut Page, session: &Session) {
+    const COLUMNS: &[Column] = &[
+        Column::new("agent", Fit::Text(20), 0),
+        Column::new("requests", Fit::Number, 1),
+        Column::new("cost", Fit::Number, 0),
+    ];
+    let threads = panes::by_thread(session);
+    if threads.is_empty() {
+        return;
+    }
+    page.heading("By agent");
+    page.table(
+        COLUMNS,
+        threads.into_iter().map(|(name, total)| {
+            Row::of([name, format::number(total.requests), format::cost(&total)].map(|text| cell(text, PLAIN)))
+        }),
+    );
+}
+
+/// A rate is the average over the model's calls, which fast mode or a long prompt can raise.
+fn by_rate(page: &mut Page, view: View, session: &Session) {
+    const COLUMNS: &[Column] = &[
+        Column::new("model", Fit::Text(12), 0),
+        Column::new("tokens", Fit::Number, 1),
+        Column::new("× per million", Fit::Number, 2),
+        Column::new("cost", Fit::Number, 0),
+    ];
+    let rows_of = |(name, total): (String, Total)| {
+        let priced =
+            |amount: Money, places| if total.is_complete() { format!("{amount:.places$}") } else { "?".to_owned() };
+        let kinds =
+            KINDS.into_iter().zip(total.tokens.counts()).zip(total.charges).filter(|((_, tokens), _)| *tokens > 0);
+        let kinds = kinds.map(|((kind, tokens), charge)| {
+            let rate = charge.scaled(1_000_000, tokens.into());
+            Row::of(
+                [format!("  {kind}"), format::number(tokens), priced(rate, 3), priced(charge, 4)]
+                    .map(|text| cell(text, PLAIN)),
+            )
+        });
+        let searches = (total.web_searches > 0).then(|| {
+            let fees = total.cost.saturating_sub(total.charges.into_iter().sum());
+            Row::of(
+                ["  web searches".to_owned(), format::number(total.web_searches), String::new(), format!("{fees:.4}")]
+                    .map(|text| cell(text, PLAIN)),
+            )
+        });
+        let heading =
+            Row::of([name, String::new(), String::new(), priced(total.cost, 4)].map(|text| cell(text, STRONG)));
+        [heading].into_iter().chain(kinds).chain(searches).collect::<Vec<_>>()
+    };
+    page.heading("By model");
+    page.table(COLUMNS, by_model(view, session).into_iter().flat_map(rows_of));
+}

@@ -1,0 +1,95 @@
+//! The page of a plugin, skill, command, agent or MCP server.
+
+use super::Page;
+use crate::app::display::format;
+use crate::app::health::Checkup;
+use crate::app::history::Used;
+use crate::app::tui::theme::PLAIN;
+use crate::app::tui::view::View;
+use crate::hook::catalogue::server_in_tool_names;
+use crate::inventory::{Item, Kind};
+use crate::settings::Scope;
+use crate::system::FolderKey;
+use crate::text;
+
+pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
+    page.title = format!("{} · {}", kind.name(), item.name());
+    page.field("about", item.description());
+    page.field("state", Some(if item.is_active() { "loaded by the client" } else { "not loaded" }));
+    page.field("reason", item.reason());
+    page.field("health", item.health().map(|health| health.as_str().replace('_', " ")));
+    page.field("scope", Some(item.scope().as_str()));
+    page.field("plugin", item.plugin_id());
+    page.field("version", item.version());
+    page.field("path", item.path().map(|path| view.short_path(path)));
+    page.field("shadows", view.checkup().map(|checkup| shadowed_by(view, checkup, kind, item)));
+    page.field("used", view.checkup().map(|checkup| usage(view, checkup, kind, item)));
+    if let Some(config) = item.config() {
+        page.heading("Definition");
+        page.text(&format!("{config:#}"), PLAIN);
+    }
+}
+
+/// The others of its name that lose to it. One that loses says so in its reason.
+fn shadowed_by(view: View, checkup: &Checkup, kind: Kind, winner: &Item) -> String {
+    let loses = |(other_kind, other): &(Kind, &Item)| {
+        winner.is_active()
+            && other.is_shadowed()
+            && other.name() == winner.name()
+            && use_of(*other_kind) == use_of(kind)
+    };
+    let place = |(kind, item): (Kind, &Item)| {
+        let path = item.path().map(|path| format!(" in {}", view.short_path(path))).unwrap_or_default();
+        format!("the {} {}{path}", item.scope().as_str(), kind.name())
+    };
+    checkup.inventory.items().filter(loses).map(place).collect::<Vec<_>>().join("\n")
+}
+
+fn use_of(kind: Kind) -> Option<Used> {
+    match kind {
+        Kind::Skill | Kind::Command => Some(Used::Skill),
+        Kind::Agent => Some(Used::Agent),
+        Kind::Server => Some(Used::Server),
+        Kind::Plugin => None,
+    }
+}
+
+/// A plugin is used when any of its parts is. A transcript has only names, so it tells of the item that loads.
+fn usage(view: View, checkup: &Checkup, kind: Kind, item: &Item) -> String {
+    let is_part = |(_, part): &(Kind, &Item)| kind == Kind::Plugin && part.plugin_id() == Some(item.name());
+    let names: Vec<(Used, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
+        .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
+        .map(|(used, name)| (used, if used == Used::Server { server_in_tool_names(name) } else { name.to_owned() }))
+        .collect();
+    let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
+    let project = FolderKey::new(checkup.setup.places().project());
+    let is_here = |cwd: &String| project.contains(&FolderKey::new(cwd));
+    let sessions = view.live().sessions.iter().filter(|session| !is_local || session.cwd.as_ref().is_some_and(is_here));
+    let last_uses: Vec<_> = sessions
+        .filter_map(|session| names.iter().filter_map(|(used, name)| session.past.outline.uses.last(*used, name)).max())
+        .collect();
+    match last_uses.iter().max() {
+        _ if item.is_shadowed() => String::new(),
+        Some(&last) => format!("in {}, last {}", text::count(last_uses.len(), "session"), format::ago(last, view.now)),
+        None if kind == Kind::Plugin => "no transcript shows a use of its skills, agents or servers".to_owned(),
+        None => "no transcript shows a use".to_owned(),
+    }
+}
+
+pub(super) fn overview(page: &mut Page, view: View, checkup: &Checkup) {
+    page.title = format!("Inventory · {}", view.short_path(checkup.setup.places().project()));
+    let all: Vec<_> = checkup.inventory.items().collect();
+    for same_kind in all.chunk_by(|(a, _), (b, _)| a == b) {
+        let names = |is_active| {
+            same_kind
+                .iter()
+                .filter(|(_, item)| item.is_active() == is_active)
+                .map(|(_, item)| item.name())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        page.heading(&format!("{}s", same_kind[0].0.name()));
+        page.field("loaded", Some(names(true)));
+        page.field("not loaded", Some(names(false)));
+    }
+}

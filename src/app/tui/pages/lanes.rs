@@ -1,0 +1,93 @@
+//! Subagents side by side, each with its own feed. Where they do not fit across, they go on below.
+
+use ratatui::text::Line;
+
+use super::Page;
+use crate::app::display::format;
+use crate::app::history::AgentState;
+use crate::app::live::{Agent, EventKind, Session, State};
+use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, TIME_COLUMN, agent_mark, event_row, is_shown};
+use crate::app::tui::table::{self, Cell, cell};
+use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
+use crate::app::tui::view::View;
+use crate::system::time::{MINUTE, Millis};
+use crate::text;
+
+const NARROWEST: usize = 30;
+const TIMES_FROM: usize = 46;
+const GUTTER: &str = " │ ";
+/// A heading and one line.
+const LOWEST: usize = 2;
+/// In a lower lane, the runs of hooks would hide the call that they are about.
+const HOOKS_FROM: usize = 6;
+/// A lane that closed the moment that its agent ended would take its result with it.
+const LINGER: Millis = MINUTE;
+/// With none running, this many of the session's last agents are shown.
+const MOST_ENDED: usize = 12;
+
+pub(super) fn write(page: &mut Page, view: View, height: usize) {
+    let lanes = agents(view);
+    let running = lanes.iter().filter(|(_, agent)| agent.state == AgentState::Running).count();
+    page.title = format!("Lanes · {} running", text::count(running, "agent"));
+    if lanes.is_empty() {
+        return page.text("No subagent is running, and the selected session has had none.", FAINT);
+    }
+    let gutter = text::width(GUTTER);
+    let bands = lanes.len().div_ceil(((page.columns + gutter) / (NARROWEST + gutter)).max(1));
+    let across = lanes.len().div_ceil(bands);
+    let (width, height) = (((page.columns + gutter) / across).saturating_sub(gutter), (height / bands).max(LOWEST));
+    for band in lanes.chunks(across) {
+        let drawn: Vec<_> = band.iter().map(|(session, agent)| lane(view, session, agent, width, height)).collect();
+        for row in 0..height {
+            let padded = |lane: &Vec<Cell>| table::padded(lane.get(row).cloned().unwrap_or_default(), width);
+            page.line(drawn.iter().map(padded).collect::<Vec<_>>().join(&span(GUTTER, FAINT)));
+        }
+    }
+}
+
+/// Those of the selected session first.
+fn agents(view: View<'_>) -> Vec<(&Session, &Agent)> {
+    let is_other =
+        |session: &&Session| session.state() != State::Ended && Some(&session.id) != view.ui.session.as_ref();
+    let mut others: Vec<_> = view.live().sessions.iter().map(|session| &**session).filter(is_other).collect();
+    others.sort_by_key(|session| session.started_at);
+    let all = view.session().into_iter().chain(others);
+    let current: Vec<_> = (all.flat_map(|session| session.agents.iter().map(move |agent| (session, agent))))
+        .filter(|(_, agent)| agent.state == AgentState::Running || agent.last_at > Some(view.now - LINGER))
+        .collect();
+    let Some(session) = view.session().filter(|_| current.is_empty()) else { return current };
+    session.agents[session.agents.len().saturating_sub(MOST_ENDED)..].iter().map(|agent| (session, agent)).collect()
+}
+
+fn lane(view: View, session: &Session, agent: &Agent, width: usize, height: usize) -> Vec<Cell> {
+    let feed = view.live().lanes.get(&session.id).and_then(|lanes| lanes.get(&agent.id));
+    let events = feed.into_iter().flat_map(|feed| &feed.rows).filter(|event| is_shown(view, event));
+    let events = events.filter(|event| height >= HOOKS_FROM || !matches!(event.kind, EventKind::Hook { .. }));
+    let mut rows: Vec<_> = events
+        .rev()
+        .take(height - 1)
+        .map(|event| event_row(view, session, event, width).without(AGENT_COLUMN))
+        .map(|row| if width < TIMES_FROM { row.without(TIME_COLUMN) } else { row })
+        .collect();
+    rows.reverse();
+    let lines = table::lay_out(FEED_COLUMNS, rows, width).into_iter().flatten().map(|Line { spans, .. }| spans);
+    [heading(view, session, agent, width)].into_iter().chain(lines).collect()
+}
+
+fn heading(view: View, session: &Session, agent: &Agent, width: usize) -> Cell {
+    let (glyph, style) = agent_mark(session, agent);
+    let is_selected = view.ui.session.as_ref() == Some(&session.id);
+    let name = vec![
+        span(format!("{glyph} "), style),
+        span(if is_selected { String::new() } else { session.project_name() + " " }, FAINT),
+        span(&agent.label, STRONG),
+        span(format!(" {} ", agent.description.as_deref().unwrap_or_default()), STRONG),
+    ];
+    let length = agent.duration(view.now).map(format::duration).unwrap_or_default();
+    let figures =
+        vec![(1, cell(format!(" {length}"), FAINT)), (0, cell(format!(" {}", format::cost(&agent.work.total)), PLAIN))];
+    let figures = table::fit_parts(figures, "", width / 3);
+    let room = width - table::width(&figures);
+    let rule = cell("─".repeat(room.saturating_sub(table::width(&name))), FAINT);
+    [table::cut(name, room), rule, figures].concat()
+}

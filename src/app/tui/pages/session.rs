@@ -1,0 +1,100 @@
+//! A session's page, and a subagent's.
+
+use super::{Page, cost};
+use crate::app::display::format;
+use crate::app::history::AgentState;
+use crate::app::live::{Agent, Doing, EventKind, ReplayScope, Session, Work};
+use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, event_row};
+use crate::app::tui::theme::{FAINT, PLAIN};
+use crate::app::tui::view::View;
+
+pub(super) fn session(page: &mut Page, view: View, session: &Session) {
+    let (outline, standing) = (&session.past.outline, &session.standing);
+    let moment = |time| format::moment(time, view.now, view.zone);
+    page.title = format!("Session · {}", session.project_name());
+    page.field("title", session.title.as_ref());
+    let since = standing.since.map(|since| format!(" since {}", moment(since))).unwrap_or_default();
+    let basis = if standing.is_inferred { ", going by its transcript" } else { "" };
+    page.field("state", Some(format!("{}{since}{basis}", standing.state.name())));
+    page.field("waits for", standing.waiting_for.as_ref());
+    page.field(if session.awaited.is_some() { "asks" } else { "now" }, session.action(view.now, view.zone));
+    page.field("folder", session.cwd.as_ref().map(|cwd| view.short_path(cwd.as_ref())));
+    page.field("branch", outline.branch.as_ref());
+    page.field("worktree", outline.worktree());
+    work(page, &session.main);
+    // To as many places as the client's total below it.
+    let total = &session.total;
+    page.field("cost", Some(if total.is_complete() { format!("{:.4}", total.cost) } else { format::cost(total) }));
+    page.field(
+        "client's",
+        session.client_total().map(|total| {
+            format!("{total:.4} at its last exit. It adds calls that leave no line and what a fork inherited, and restarts after a crash")
+        }),
+    );
+    page.field("started", session.started_at.map(moment));
+    page.field("id", Some(&session.id));
+    page.field(
+        "process",
+        session.pid.map(|pid| format!("{pid}{}", if session.is_print_mode { ", claude -p" } else { "" })),
+    );
+    cost::by_thread(page, session);
+}
+
+fn work(page: &mut Page, work: &Work) {
+    page.field("tasks", work.progress.map(|tasks| format!("{} of {} done", tasks.done, tasks.total)));
+    page.field("model", work.model.as_ref());
+    let window = work.window.zip(work.context_percent()).map(|(window, percent)| {
+        let compaction = window.compacts_at.map(|tokens| format!(", compacts at {}", format::tokens(tokens)));
+        format!(" of {} ({percent}%){}", format::tokens(window.tokens), compaction.unwrap_or_default())
+    });
+    page.field("context", work.context_tokens.map(|tokens| format::tokens(tokens) + &window.unwrap_or_default()));
+}
+
+pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agent) {
+    page.title = format!("Agent · {}", agent.label);
+    page.field("task", agent.description.as_ref());
+    page.field(
+        "type",
+        agent
+            .kind
+            .as_ref()
+            .map(|kind| format!("{kind}{}", if agent.is_background { ", in the background" } else { "" })),
+    );
+    let length = agent.duration(view.now).map(|length| format!(", {}", format::duration(length))).unwrap_or_default();
+    page.field("state", Some(format!("{}{length}", agent.state.name())));
+    page.field(
+        if session.is_asking(Some(&agent.id)) { "asks you" } else { "now" },
+        agent.work.doing.as_ref().map(Doing::describe),
+    );
+    page.field("started by", Some(session.thread_label(agent.parent.as_deref())));
+    work(page, &agent.work);
+    page.field(
+        "cost",
+        Some(format!(
+            "{} in {}",
+            format::cost(&agent.work.total),
+            crate::text::count(agent.work.total.requests as usize, "request")
+        )),
+    );
+    page.field("id", Some(&agent.id));
+
+    let scope = ReplayScope { session: session.id.clone(), agents: vec![agent.id.clone()] };
+    let Some(replayed) = view.replayed(&scope) else { return page.heading("Reading…") };
+    let result = replayed.last_word.as_ref().filter(|_| agent.state != AgentState::Running);
+    for (heading, sections) in [("Prompt", replayed.prompt.as_ref()), ("Result", result)] {
+        sections.inspect(|_| page.heading(heading));
+        sections.into_iter().flat_map(|sections| sections.iter()).for_each(|section| page.text(&section.text, PLAIN));
+    }
+    page.heading("Calls");
+    let calls = replayed.latest.rows.iter().filter(|event| matches!(event.kind, EventKind::ToolCall { .. }));
+    let calls: Vec<_> =
+        calls.map(|event| event_row(view, session, event, page.columns).without(AGENT_COLUMN)).collect();
+    let all = replayed.timeline.values().map(|track| track.calls as usize).sum::<usize>();
+    match calls.len() {
+        0 if replayed.latest.rows.is_empty() => page.text("Its transcript is empty or gone.", FAINT),
+        0 => page.text("None.", FAINT),
+        shown if shown < all => page.text(&format!("The last {shown} of {all}. Narrow the feed to see all."), FAINT),
+        _ => {}
+    }
+    page.rows(FEED_COLUMNS, calls);
+}

@@ -1,0 +1,184 @@
+//! The selected session's threads as bars over time, and what each spent its time on.
+
+use super::Page;
+use crate::app::display::columns::{Column, Fit};
+use crate::app::display::format;
+use crate::app::history::AgentState;
+use crate::app::live::{Doing, ReplayScope, Session, Spent, State, Stretch, Track, Work, tree_branches};
+use crate::app::tui::marks;
+use crate::app::tui::panes::agent_mark;
+use crate::app::tui::table::{self, Cell, Row, cell};
+use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
+use crate::app::tui::view::View;
+use crate::system::time::{MINUTE, Millis};
+
+const KINDS: [(Spent, &str); 5] = [
+    (Spent::Model, "model"),
+    (Spent::Tools, "tools"),
+    (Spent::Hooks, "hooks"),
+    (Spent::Waiting, "you"),
+    (Spent::Agents, "agents"),
+];
+const TOTALS: &[Column] = &[
+    Column::new("", Fit::Text(12), 0),
+    Column::new("calls", Fit::Number, 5),
+    Column::new("model", Fit::Number, 1),
+    Column::new("tools", Fit::Number, 1),
+    Column::new("hooks", Fit::Number, 2),
+    Column::new("you", Fit::Number, 3),
+    Column::new("agents", Fit::Number, 4),
+    Column::new("cost", Fit::Number, 0),
+];
+/// In fewer columns, a bar gets a line of its own.
+const BARS_BESIDE_FROM: usize = 70;
+/// A longer time in which no thread did anything is left out, or a night would dwarf the work.
+const LONGEST_PAUSE: Millis = MINUTE;
+
+struct Thread<'a> {
+    name: Cell,
+    track: Track,
+    work: &'a Work,
+}
+
+pub(super) fn write(page: &mut Page, view: View) {
+    page.title = "Timeline".to_owned();
+    let Some(session) = view.session() else { return page.text("It shows here once a session starts.", FAINT) };
+    page.title += &format!(" · {}", view.live().name_of(session));
+    let Some(threads) = threads(view, session) else { return page.text("Reading…", FAINT) };
+    let axis = Axis::of(threads.iter().flat_map(|thread| &thread.track.stretches));
+    let (Some(&(start, ..)), Some(&(_, end, _))) = (axis.0.first(), axis.0.last()) else {
+        return page.text("Nothing has taken time yet, or the transcript is gone.", FAINT);
+    };
+    let [start, end] = [start, end].map(|time| format::moment(time, view.now, view.zone));
+    let pauses = if axis.0.len() > 1 {
+        format!(", without {}", crate::text::count(axis.0.len() - 1, "pause"))
+    } else {
+        String::new()
+    };
+    page.text(&format!("{start} → {end} · {}{pauses}", format::duration(axis.length())), FAINT);
+    bars(page, &threads, &axis);
+    let key = |(spent, name)| {
+        (0, vec![span(marks::of_time(spent).0, marks::of_time(spent).1), span(format!(" {name}"), FAINT)])
+    };
+    page.line(table::fit_parts(KINDS.map(key).into(), if page.columns < 48 { " " } else { "  " }, page.columns));
+
+    page.gap();
+    page.table(
+        TOTALS,
+        threads.iter().map(|thread| {
+            let time = |(spent, _): (Spent, _)| match thread.track.totals[spent as usize] {
+                0 => cell("·", FAINT),
+                length => cell(format::short_duration(length), PLAIN),
+            };
+            let start = [thread.name.clone(), cell(format::number(thread.track.calls), PLAIN)];
+            Row::of(start.into_iter().chain(KINDS.map(time)).chain([cell(format::cost(&thread.work.total), PLAIN)]))
+        }),
+    );
+}
+
+fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
+    let replayed = view.replayed(&ReplayScope { session: session.id.clone(), agents: Vec::new() })?;
+    let track = |agent: Option<&String>, work: &Work, is_running: bool| {
+        let mut track = replayed.timeline.get(&agent.cloned()).map(|track| (**track).clone()).unwrap_or_default();
+        if is_running && replayed.is_caught_up {
+            // After one result of several, the last line alone would suggest that the model is at work.
+            let spent = match &work.doing {
+                _ if session.is_asking(agent) => Spent::Waiting,
+                Some(Doing::Call(call)) => Spent::on(&call.tool),
+                _ => track.ongoing,
+            };
+            track.extend_to(view.now, spent);
+        }
+        track
+    };
+    let (glyph, style) = marks::of_session(session.state());
+    let name = vec![span(format!("{glyph} "), style), span("main", STRONG)];
+    let main =
+        Thread { name, track: track(None, &session.main, session.state() <= State::Working), work: &session.main };
+    let agents = session.agents.iter().zip(tree_branches(&session.agents)).map(|(agent, branch)| {
+        let (glyph, style) = agent_mark(session, agent);
+        let name = vec![
+            span(branch, FAINT),
+            span(format!("{glyph} "), style),
+            span(&agent.label, PLAIN),
+            span(format!(" {}", agent.description.as_deref().unwrap_or_default()), FAINT),
+        ];
+        Thread {
+            name,
+            track: track(Some(&agent.id), &agent.work, agent.state == AgentState::Running),
+            work: &agent.work,
+        }
+    });
+    Some([main].into_iter().chain(agents).collect())
+}
+
+fn bars(page: &mut Page, threads: &[Thread], axis: &Axis) {
+    let figures = |thread: &Thread| {
+        let busy = KINDS.iter().map(|(spent, _)| thread.track.totals[*spent as usize]).sum();
+        [format::duration(busy), format::cost(&thread.work.total)]
+    };
+    let widest = |index: usize| threads.iter().map(|thread| figures(thread)[index].len()).max().unwrap_or(0);
+    let (time_columns, cost_columns) = (widest(0), widest(1));
+    let room = page.columns.saturating_sub(time_columns + cost_columns + 2);
+    let longest_name = threads.iter().map(|thread| table::width(&thread.name)).max().unwrap_or(0);
+    for thread in threads {
+        let [time, cost] = figures(thread);
+        let figures =
+            vec![span(format!(" {time:>time_columns$}"), FAINT), span(format!(" {cost:>cost_columns$}"), PLAIN)];
+        if page.columns >= BARS_BESIDE_FROM {
+            let name = table::padded(thread.name.clone(), longest_name.min(room / 3));
+            let bar = axis.bar(&thread.track, room - table::width(&name) - 1);
+            page.line([name, cell(" ", PLAIN), bar, figures].concat());
+        } else {
+            page.line([table::padded(thread.name.clone(), room), if room > 0 { figures } else { Vec::new() }].concat());
+            page.line(axis.bar(&thread.track, page.columns));
+        }
+    }
+}
+
+/// The times in which some thread was busy: start, end, and how much busy time came before.
+struct Axis(Vec<(Millis, Millis, Millis)>);
+
+impl Axis {
+    fn of<'a>(stretches: impl Iterator<Item = &'a Stretch>) -> Self {
+        let mut busy: Vec<_> = stretches.filter(|stretch| stretch.spent != Spent::Idle).collect();
+        busy.sort_by_key(|stretch| stretch.start);
+        let mut axis = Self(Vec::new());
+        for stretch in busy {
+            match axis.0.last_mut() {
+                Some((_, end, _)) if stretch.start - *end <= LONGEST_PAUSE => *end = stretch.end.max(*end),
+                _ => axis.0.push((stretch.start, stretch.end, axis.length())),
+            }
+        }
+        axis
+    }
+
+    fn length(&self) -> Millis {
+        self.0.last().map_or(0, |(start, end, before)| before + end - start)
+    }
+
+    fn position(&self, time: Millis) -> Millis {
+        let begun = &self.0[..self.0.partition_point(|(start, ..)| *start <= time)];
+        begun.last().map_or(0, |&(start, end, before)| before + time.min(end) - start)
+    }
+
+    /// Each cell shows what most of its busy time went to.
+    fn bar(&self, track: &Track, columns: usize) -> Cell {
+        let (mut cells, scale) = (vec![[0.0; KINDS.len()]; columns], columns as f64 / self.length() as f64);
+        for stretch in track.stretches.iter().filter(|stretch| stretch.spent != Spent::Idle) {
+            let [start, end] = [stretch.start, stretch.end].map(|time| self.position(time) as f64 * scale);
+            for (index, shares) in cells.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize) {
+                shares[stretch.spent as usize] += end.min(index as f64 + 1.0) - start.max(index as f64);
+            }
+        }
+        let largest = |shares: [f64; KINDS.len()]| {
+            let kinds = KINDS.iter().zip(shares).filter(|(_, share)| *share > 0.0);
+            kinds.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Spent::Idle, |((spent, _), _)| *spent)
+        };
+        cells
+            .into_iter()
+            .map(|shares| marks::of_time(largest(shares)))
+            .map(|(glyph, style)| span(glyph, style))
+            .collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! The selected session's feed.
+
+use foldhash::HashSet;
+
+use super::{Room, Rows};
+use crate::app::display::columns::{Column, Fit};
+use crate::app::display::format;
+use crate::app::live::{Anchor, Event, EventKind, Session, State};
+use crate::app::tui::keymap::Toggle;
+use crate::app::tui::state::Target;
+use crate::app::tui::table::{Row, cell};
+use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN, STRONG, span};
+use crate::app::tui::view::View;
+use crate::text;
+
+pub(in crate::app::tui) const COLUMNS: &[Column] = &[
+    Column::new("time", Fit::Word, 3),
+    Column::new("agent", Fit::Word, 1),
+    Column::new("text", Fit::Text(20), 0),
+    Column::new("ending", Fit::Number, 2),
+];
+
+pub(in crate::app::tui) const TIME_COLUMN: usize = 0;
+pub(in crate::app::tui) const AGENT_COLUMN: usize = 1;
+
+pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
+    let Some(session) = view.session() else {
+        return Rows::empty("Prompts, replies, tool calls and hook runs show here once a session starts.");
+    };
+    let Some(events) = view.events() else { return Rows::empty("Reading…").about(session.project_name()) };
+    let why_empty = match (events.is_empty(), session.past.outline.last_at()) {
+        (false, _) => "All events are hidden by a toggle: press T, C or H.",
+        (true, None) => "No prompt yet.",
+        (true, Some(_)) if view.ui.narrowed.is_some() => "No lines of this agent. Esc shows all again.",
+        (true, Some(_)) => "Nothing to show: its transcript is empty or gone. Its cost was kept.",
+    };
+    let is_reading = view.live().replayed.as_ref().is_some_and(|replayed| !replayed.is_caught_up);
+    let notes = [
+        view.ui.paused_at.as_ref().map(|_| "paused".to_owned()),
+        view.ui.narrowed.as_deref().map(|agent| format!("only {}", session.thread_label(Some(agent)))),
+        Some(view.live().name_of(session)),
+        (!view.ui.shows(Toggle::Tools)).then(|| "no tools".to_owned()),
+        (!view.ui.shows(Toggle::Hooks)).then(|| "no hooks".to_owned()),
+        is_reading.then(|| "reading…".to_owned()),
+    ];
+    let entries =
+        events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::Event(event.id), event));
+    Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, room.width))
+        .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        .when_empty(why_empty)
+}
+
+pub(in crate::app::tui) fn is_shown(view: View, event: &Event) -> bool {
+    match event.kind {
+        EventKind::Thinking => view.ui.shows(Toggle::Thinking),
+        EventKind::ToolCall { .. } | EventKind::ToolResult { .. } => view.ui.shows(Toggle::Tools),
+        EventKind::Hook { .. } => view.ui.shows(Toggle::Hooks),
+        _ => true,
+    }
+}
+
+/// The row to be on when none is selected, or the selected one is not at hand.
+pub(super) fn anchored_row(view: View, rows: &[Target]) -> Option<usize> {
+    match &view.ui.anchor {
+        None => rows.len().checked_sub(1),
+        Some(Anchor::First) => Some(0),
+        Some(Anchor::Near(anchor)) => {
+            let later: HashSet<u64> =
+                view.events()?.iter().filter(|event| event.time > anchor.time).map(|event| event.id).collect();
+            rows.iter().rposition(|row| matches!(row, Target::Event(id) if !later.contains(id)))
+        }
+    }
+}
+
+pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Event, columns: usize) -> Row {
+    let ((word, text), agent) = (event.describe(), event.thread.agent.as_deref());
+    let what = match event.kind {
+        EventKind::Compaction { .. } => {
+            let whose = agent.map(|_| format!("{} ", session.thread_label(agent))).unwrap_or_default();
+            let label = format!("──── {whose}{word} {text} ");
+            return Row::across(cell(
+                format!("{label}{}", "─".repeat(columns.saturating_sub(text::width(&label)))),
+                FAINT,
+            ));
+        }
+        EventKind::Prompt => vec![span("› ", ACCENT), span(text, if agent.is_none() { STRONG } else { PLAIN })],
+        EventKind::Reply => cell(text, PLAIN),
+        EventKind::Thinking => cell(format!("{word} {text}"), FAINT.italic()),
+        EventKind::Error => cell(format!("✖ {text}"), BAD),
+        EventKind::Retry | EventKind::Interruption => cell(format!("▲ {text}"), DOUBTFUL),
+        EventKind::ToolCall { .. } => vec![span(format!("{word} "), ACCENT), span(text, PLAIN)],
+        EventKind::Hook { .. } => vec![
+            span(format!("{word} "), FAINT),
+            span(text, if event.ending().is_some_and(|(is_good, _)| is_good) { FAINT } else { PLAIN }),
+        ],
+        _ => cell(text, FAINT),
+    };
+    let ending = match event.ending() {
+        Some((true, detail)) => vec![span(format!("{detail} "), FAINT), span("✔", GOOD)],
+        Some((false, detail)) => cell(format!("{detail} ✖"), BAD),
+        None if is_awaited(session, event) => cell("waits ◆", NEEDS_YOU),
+        None if is_running(session, event) => cell(format!("{} ●", format::duration(view.now - event.time)), ACCENT),
+        None => Vec::new(),
+    };
+    let label = cell(text::cut(session.thread_label(agent), 12), if agent.is_some() { PLAIN } else { FAINT });
+    Row::of([cell(format::local(event.time, view.zone, "%T"), FAINT), label, what, ending])
+}
+
+fn is_awaited(session: &Session, event: &Event) -> bool {
+    matches!((&session.awaited, &event.kind), (Some((_, call)), EventKind::ToolCall { call_id, .. }) if call.id == *call_id)
+}
+
+/// A call from an earlier turn, or of an agent that has ended, will get no result.
+fn is_running(session: &Session, event: &Event) -> bool {
+    let work =
+        event.thread.agent.as_deref().map_or(Some(&session.main), |id| session.agent(id).map(|agent| &agent.work));
+    let is_open = |call_id: &String| work.is_some_and(|work| work.open_calls.contains(call_id));
+    session.state() <= State::Working && matches!(&event.kind, EventKind::ToolCall { call_id, .. } if is_open(call_id))
+}

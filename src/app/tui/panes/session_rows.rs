@@ -1,0 +1,126 @@
+//! What the row of a session, and of an agent, says.
+
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use crate::app::display::format;
+use crate::app::history::AgentState;
+use crate::app::live::{Agent, Doing, Session, State, Work};
+use crate::app::tui::marks::{self, Mark};
+use crate::app::tui::table::{Cell, Row, cell};
+use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, NEEDS_YOU, PLAIN, STRONG, span};
+use crate::app::tui::view::View;
+use crate::system::time::{MINUTE, Millis};
+use crate::text;
+
+const LONG_CALL: Millis = 2 * MINUTE;
+const FULL_CONTEXT_PERCENT: u64 = 80;
+
+pub(super) fn session_row(view: View, session: &Session) -> Row {
+    let ((glyph, style), is_ended) = (marks::of_session(session.state()), session.state() == State::Ended);
+    let is_selected = view.ui.session.as_ref() == Some(&session.id);
+    let name_style = if is_selected {
+        STRONG.underlined()
+    } else if is_ended {
+        PLAIN
+    } else {
+        STRONG
+    };
+    let name = vec![
+        span(format!("{glyph} "), style),
+        unseen(view, &session.id),
+        span(text::cut(&session.project_name(), 20), name_style),
+        span(if session.is_print_mode { " -p " } else { " " }, FAINT),
+        span(session.title.as_deref().unwrap_or("(no prompt)"), PLAIN),
+    ];
+    let time = match session.state() {
+        State::Waiting | State::Working => session.standing.since.map(|since| format::duration(view.now - since)),
+        State::Idle | State::Ended => session.last_at.map(|time| format::ago(time, view.now)),
+    };
+    let time_style = if session.state() == State::Waiting { NEEDS_YOU } else { FAINT };
+    Row::of([
+        name,
+        Vec::new(),
+        progress(&session.main),
+        cell(time.unwrap_or_default(), time_style),
+        context(&session.main),
+        cell(format::cost(&session.total), PLAIN),
+    ])
+}
+
+pub(super) fn session_action(view: View, session: &Session) -> Cell {
+    let action = session.action(view.now, view.zone).unwrap_or_default();
+    match (session.short_reason(), &session.main.doing) {
+        (Some(reason), _) => {
+            let asker = session.awaited.as_ref().and_then(|(agent, _)| agent.as_deref());
+            let asker = asker.map(|agent| format!(" for {}", session.thread_label(Some(agent)))).unwrap_or_default();
+            vec![
+                span(format!("{reason}{asker}{}", if action.is_empty() { "" } else { ": " }), NEEDS_YOU),
+                span(action, STRONG),
+            ]
+        }
+        (None, Some(doing)) if !doing.is_delegating() => doing_cell(view, doing),
+        _ if action.is_empty() => Vec::new(),
+        _ if session.limited_until.is_some() && session.state() != State::Working => cell(format!("▲ {action}"), BAD),
+        _ if session.has_failed() => cell(format!("✖ {action}"), BAD),
+        _ => cell(action, FAINT),
+    }
+}
+
+pub(super) fn doing_cell(view: View, doing: &Doing) -> Cell {
+    let length = view.now - doing.since();
+    match doing {
+        Doing::Thinking { attempt: 2.., .. } => cell(format!("▲ {}", doing.describe()), DOUBTFUL),
+        _ if length >= LONG_CALL && !doing.is_delegating() => {
+            vec![span(format!("▲ {} ", format::duration(length)), DOUBTFUL), span(doing.describe(), ACCENT)]
+        }
+        _ => cell(doing.describe(), ACCENT),
+    }
+}
+
+pub(in crate::app::tui) fn agent_mark(session: &Session, agent: &Agent) -> Mark {
+    if session.is_asking(Some(&agent.id)) { marks::of_session(State::Waiting) } else { marks::of_agent(agent.state) }
+}
+
+pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &str) -> Row {
+    let (glyph, style) = agent_mark(session, agent);
+    let name = vec![
+        span(format!("  {branch}"), FAINT),
+        span(format!("{glyph} "), style),
+        unseen(view, &agent.id),
+        span(text::cut(&agent.label, 20), PLAIN),
+        span(
+            format!(" {}", agent.description.as_deref().unwrap_or_default()),
+            if agent.state == AgentState::Running { PLAIN } else { FAINT },
+        ),
+    ];
+    let time = match agent.state {
+        AgentState::Failed | AgentState::Stopped => cell(agent.state.name(), style),
+        _ => cell(agent.duration(view.now).map(format::duration).unwrap_or_default(), FAINT),
+    };
+    Row::of([
+        name,
+        Vec::new(),
+        progress(&agent.work),
+        time,
+        context(&agent.work),
+        cell(format::cost(&agent.work.total), PLAIN),
+    ])
+}
+
+fn progress(work: &Work) -> Cell {
+    work.progress.map(|tasks| cell(format!("{}/{}", tasks.done, tasks.total), PLAIN)).unwrap_or_default()
+}
+
+fn unseen(view: View, id: &str) -> Span<'static> {
+    let (glyph, style) = marks::UNSEEN;
+    span(if view.ui.unseen.contains(id) { format!("{glyph} ") } else { String::new() }, style)
+}
+
+fn context(work: &Work) -> Cell {
+    let style = |percent| if percent >= FULL_CONTEXT_PERCENT { DOUBTFUL.patch(STRONG) } else { FAINT };
+    let shown = work.context_percent().map(|percent| (format!("{percent}%"), style(percent)));
+    let (text, style): (_, Style) =
+        shown.or(work.context_tokens.map(|tokens| (format::tokens(tokens), FAINT))).unwrap_or_default();
+    cell(text, style)
+}

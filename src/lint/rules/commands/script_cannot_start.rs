@@ -1,0 +1,143 @@
+//! A script that exists and that the system refuses to start.
+
+use std::fs::Metadata;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::analysis::launch::{Launch, Shell};
+use crate::lint::checked::Checked;
+use crate::lint::code::{opening, shebang_program};
+use crate::lint::context::{Context, quote};
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::system::disk;
+
+pub const RULE: Rule = Rule {
+    code: "CCH010",
+    name: "script-cannot-start",
+    explanation: "A script that is started directly needs its execute bit, and a first line that names an \
+        interpreter which exists. A carriage return at the end of that line becomes part of the name. \
+        A byte order mark hides the line. Behind an interpreter, as in `bash guard.sh`, none of this matters, but \
+        a script in UTF-16 fails there too. Windows has no execute bit. There a handler with `args` can start only a \
+        program, and Git Bash cannot run a PowerShell script by itself.",
+    example_profile: Profile::Default,
+    bad: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/guard.sh"}
+]}]}}"#,
+        ),
+        (".claude/hooks/guard.sh", "exit 0\n"),
+    ],
+    good: &[
+        (
+            ".claude/settings.json",
+            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/guard.sh"}
+]}]}}"#,
+        ),
+        (".claude/hooks/guard.sh", "#!/bin/sh\nexit 0\n"),
+    ],
+    check,
+};
+
+const HIDDEN_SHEBANG: &str = "starts with a byte order mark, which hides its `#!` line";
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let direct = context.required_launches().filter(|(_, launch)| launch.interpreter.is_none() && !launch.is_split);
+    let findings = direct.filter_map(|(checked, launch)| {
+        let path = launch.path.as_deref()?;
+        let lacks_bit = !checked.host.is_windows()
+            && !context.setup.assumed_executable.contains(path)
+            && path.metadata().is_ok_and(|metadata| metadata.is_file() && !is_executable(&metadata));
+        let (severity, (fault, help)) = match obstacle(checked, path, lacks_bit) {
+            Some(obstacle) => (Severity::Error, obstacle),
+            None if checked.host.is_windows() => {
+                (context.on_this_machine(Severity::Error), obstacle_on_windows(checked, path)?)
+            }
+            None => (context.on_this_machine(Severity::Error), missing_interpreter(context, path)?),
+        };
+        let finding = checked.finding(severity, format!("{} {fault}", context.short_path(path)));
+        let finding = finding.costing(checked.failure(launch)).mended_by(help);
+        Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
+    });
+    let misencoded = context.required_launches().filter_map(|(checked, launch)| misencoded(context, checked, launch));
+    findings.chain(misencoded).collect()
+}
+
+fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<Finding> {
+    let path = launch.path.as_deref()?;
+    let (encoding, _) = Encoding::for_bom(&disk::read_start(path, 3).ok()?)?;
+    let interpreter = launch.interpreter.as_deref();
+    if interpreter.is_none() && !checked.obeys_shebang() {
+        return None;
+    }
+    let (fault, consequence) = if encoding != UTF_8 {
+        // dash drops the zero bytes, and PowerShell reads UTF-16.
+        let refuses = interpreter.is_none_or(|name| matches!(name, "bash" | "node") || name.starts_with("python"));
+        refuses.then_some(("is saved as UTF-16", checked.failure(launch)))?
+    } else if checked.hook.handler().arguments().is_some() {
+        interpreter.is_none().then_some((HIDDEN_SHEBANG, checked.failure(launch)))?
+    } else {
+        // The shell then runs the script itself, which is no harm to a shell script without bashisms.
+        let is_shell = shebang_program(opening(path)?.trim_start_matches('\u{feff}'))?.ends_with("sh");
+        (interpreter.is_none() && !is_shell).then_some((HIDDEN_SHEBANG, "`sh` runs it in place of its interpreter"))?
+    };
+    let finding = checked.finding(Severity::Error, format!("{} {fault}", context.short_path(path)));
+    Some(finding.costing(consequence).mended_by("save it as UTF-8 without a byte order mark"))
+}
+
+/// What stands in the way, and the help.
+fn obstacle(checked: Checked<'_>, path: &Path, lacks_bit: bool) -> Option<(String, &'static str)> {
+    let metadata = path.metadata().ok()?;
+    if !metadata.is_file() {
+        return Some(("is not a regular file".to_owned(), "name the script itself"));
+    }
+    if checked.host.is_windows() {
+        return None;
+    }
+    if lacks_bit {
+        return Some(("is not executable".to_owned(), "run `chmod +x` on it"));
+    }
+    let start = opening(path)?;
+    let Some(shebang) = start.split('\n').next()?.strip_prefix("#!") else {
+        // A shell runs a text file itself; in exec form there is none to do so.
+        let needs_one = checked.hook.handler().arguments().is_some() && !start.contains(['\0', '\u{feff}']);
+        return needs_one.then(|| ("has no `#!` line".to_owned(), "begin it with one, such as `#!/bin/sh`"));
+    };
+    shebang.ends_with('\r').then(|| ("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"))
+}
+
+fn obstacle_on_windows(checked: Checked<'_>, script: &Path) -> Option<(String, &'static str)> {
+    let ending = script.extension().map(|ending| ending.to_string_lossy().to_lowercase()).unwrap_or_default();
+    let has_shebang = opening(script)?.starts_with("#!");
+    let (fault, help) = match checked.shell() {
+        None if has_shebang || ["sh", "py", "js", "mjs", "ps1"].contains(&ending.as_str()) => (
+            "is a script, and without a shell Windows starts only programs",
+            "make its interpreter the `command`, and move the script into `args`",
+        ),
+        Some(Shell::GitBash) if ending == "ps1" && !has_shebang => {
+            ("is a PowerShell script, but Git Bash runs it", "put `powershell -NoProfile -File` before it")
+        }
+        _ => return None,
+    };
+    Some((fault.to_owned(), help))
+}
+
+fn missing_interpreter(context: &Context<'_>, script: &Path) -> Option<(String, &'static str)> {
+    let start = opening(script)?;
+    let named = start.lines().next()?.strip_prefix("#!")?.split_whitespace().next();
+    let interpreter = named.filter(|name| !context.setup.places().project().join(name).exists())?;
+    Some((format!("needs {}, which does not exist", quote(interpreter)), "correct its `#!` line"))
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    true
+}

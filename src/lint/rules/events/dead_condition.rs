@@ -1,0 +1,220 @@
+//! An `if` rule that no call can satisfy.
+
+use std::collections::HashSet;
+
+use crate::analysis::condition::{self, Condition, Operand};
+use crate::hook::catalogue::{self, CATALOGUE};
+use crate::hook::matcher::Matcher;
+use crate::lint::checked::Checked;
+use crate::lint::context::{Context, Group, nearest, quote};
+use crate::lint::fix::Safety;
+use crate::lint::{Finding, Profile, Rule, Severity};
+
+pub const RULE: Rule = Rule {
+    code: "CCH046",
+    name: "dead-condition",
+    explanation: "`if` holds exactly one permission rule, `Tool` or `Tool(specifier)`, and is tested after the \
+        matcher, on tool events only. It is no list, expression or regular expression. A Bash rule is tried \
+        on each simple command of a line, and a path rule has no braces. Claude Code does not validate it.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log", "if": "git push *"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log", "if": "Bash(git push *)"}
+]}]}}"#,
+    )],
+    check,
+};
+
+const ONE_EACH: &str = "repeat the handler, with one rule in each";
+
+/// Why a rule never holds.
+struct Flaw {
+    severity: Severity,
+    fault: String,
+    help: String,
+    /// The rule that was probably meant.
+    meant: Option<String>,
+}
+
+fn flaw(severity: Severity, fault: impl Into<String>, help: impl Into<String>) -> Option<Flaw> {
+    Some(Flaw { severity, fault: fault.into(), help: help.into(), meant: None })
+}
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let covered: HashSet<_> = context
+        .hooks
+        .iter()
+        .filter_map(|checked| Some((checked.hook.event(), Condition::parse(checked.hook.handler().condition()?).tool)))
+        .collect();
+    let mut findings = Vec::new();
+    for (group, checked) in context.groups.iter().flat_map(|group| std::iter::repeat(group).zip(&group.hooks)) {
+        let Some(rule) = checked.hook.handler().condition() else { continue };
+        let finding = match rule_flaw(rule, group, context) {
+            Some(Flaw { severity, fault, help, meant }) => Some(
+                Finding::new(severity, checked.field("if"), format!("`if` rule {} {fault}", quote(rule)))
+                    .costing(if group.event.guard { "never runs, and lets every call through" } else { "never runs" })
+                    .mended_by(help)
+                    .fixed_by(Safety::Unsafe, meant.map(|meant| checked.field("if").replace_with(meant))),
+            ),
+            None if covered.contains(&(checked.hook.event(), "Write")) => None,
+            None => misses_write(rule, checked, group),
+        };
+        findings.extend(finding.map(|finding| finding.about(checked.index)));
+    }
+    findings
+}
+
+/// In `permissions`, an Edit rule covers Write too, so people expect the same here.
+fn misses_write(rule: &str, checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
+    let names_write = matches!(&group.matcher, Matcher::Names(names) if names.contains(&"Write"));
+    (names_write && Condition::parse(rule).tool == "Edit").then(|| {
+        Finding::new(Severity::Warning, checked.field("if"), format!("`if` rule {} covers Edit only", quote(rule)))
+            .costing("never runs for Write, which the matcher names")
+            .mended_by("repeat the handler with a `Write(…)` rule")
+    })
+}
+
+fn rule_flaw(rule: &str, group: &Group<'_>, context: &Context<'_>) -> Option<Flaw> {
+    if !condition::is_evaluated_on(group.event) {
+        return flaw(
+            Severity::Error,
+            format!("is on {}, which is about no tool call", group.event.name),
+            "remove `if`, and test in the handler",
+        );
+    }
+    let condition = Condition::parse(rule);
+    let tool = condition.tool;
+    if !CATALOGUE.tool_names().any(|known| known == tool) && !catalogue::is_mcp_tool_name(tool) {
+        return tool_flaw(rule, tool);
+    }
+    // A matcher that is invalid has a finding of its own.
+    if !matches!(group.matcher, Matcher::Invalid(_))
+        && tool != "Monitor"
+        && group.matcher.matches_tool(tool) == Some(false)
+    {
+        return flaw(
+            Severity::Error,
+            "names a tool that the matcher leaves out",
+            format!("add {} to the matcher, or change the rule", quote(tool)),
+        );
+    }
+    specifier_flaw(condition.specifier?, condition.operand(), context)
+}
+
+fn tool_flaw(rule: &str, tool: &str) -> Option<Flaw> {
+    let near = nearest(tool.trim(), CATALOGUE.tool_names()).map(|(near, _)| near);
+    let is_name = tool.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let mended = Condition::parse(rule.trim());
+    if let Some(real) = CATALOGUE.tool_names().find(|real| real.eq_ignore_ascii_case(mended.tool.trim())) {
+        let meant = mended.specifier.map_or_else(|| real.to_owned(), |specifier| format!("{real}({specifier})"));
+        let flaw = flaw(Severity::Error, "names no tool", format!("case and spaces count: write {}", quote(&meant)))?;
+        Some(Flaw { meant: Some(meant), ..flaw })
+    } else if tool.starts_with("mcp__") {
+        flaw(
+            Severity::Error,
+            "is not the whole name of an MCP tool",
+            "select a server's tools in the matcher, with `mcp__SERVER__.*`",
+        )
+    } else if CATALOGUE.retired_tools.iter().any(|retired| retired == tool) {
+        // Usually one of a set of handlers, beside those for Edit and Write.
+        flaw(Severity::Notice, "names a tool that Claude Code no longer has", "remove this handler")
+    } else if is_name {
+        // The client has tools that it does not publish.
+        flaw(
+            Severity::Warning,
+            "names no known tool",
+            format!("write `Tool(specifier)`; the nearest tool is `{}`", near?),
+        )
+    } else {
+        flaw(
+            Severity::Error,
+            "is not a permission rule",
+            "write one `Tool` or `Tool(specifier)`, such as `Bash(git push *)`",
+        )
+    }
+}
+
+fn specifier_flaw(specifier: &str, operand: Operand, context: &Context<'_>) -> Option<Flaw> {
+    let opens_a_rule = |after: &str| {
+        let next =
+            after.trim_start_matches([' ', '|', ',', '&', ';']).trim_start_matches("or ").trim_start_matches("OR ");
+        next.split_once('(').is_some_and(|(tool, _)| CATALOGUE.tool_names().any(|known| known == tool))
+    };
+    if specifier.split(')').skip(1).any(opens_a_rule) {
+        return flaw(Severity::Error, "holds several rules, and is read as one pattern", ONE_EACH);
+    }
+    let is_regex = specifier.starts_with('^')
+        || specifier.contains("\\s+")
+        || specifier.contains(".*") && (specifier.ends_with('$') || specifier.contains("\\."))
+        || operand == Operand::Command && repeats_any(specifier);
+    let has_choice = |open, separator, close| {
+        specifier
+            .split(open)
+            .skip(1)
+            .any(|rest: &str| rest.split_once(close).is_some_and(|(inner, _)| inner.contains(separator)))
+    };
+    let is_quoted = specifier.contains(['\'', '"']);
+    match operand {
+        Operand::Nothing => flaw(
+            Severity::Error,
+            "has a specifier, which this tool never satisfies",
+            "name the tool alone, and test its input in the handler",
+        ),
+        Operand::Unknown => None,
+        _ if !is_quoted && (is_regex || has_choice('(', '|', ')')) => flaw(
+            Severity::Warning,
+            "is read as a glob, not as a regular expression",
+            "use `*` for any text, and one handler for each choice",
+        ),
+        Operand::Command if condition::spans_commands(specifier) => {
+            flaw(Severity::Warning, "spans several commands, but is tried on each alone", ONE_EACH)
+        }
+        Operand::Command if !is_quoted && specifier.contains(['<', '>']) => {
+            flaw(Severity::Warning, "has a redirection, which is removed before the test", "match the command alone")
+        }
+        Operand::Command if specifier.strip_suffix(":*").is_some_and(|prefix| !is_quoted && prefix.contains('*')) => {
+            flaw(Severity::Warning, "ends in `:*`, which makes its other `*` literal", "end it in ` *`")
+        }
+        Operand::Command if specifier.starts_with('!') => {
+            flaw(Severity::Warning, "is not negated by its `!`", "remove `if`, and test in the handler")
+        }
+        Operand::Command if !is_quoted && (has_choice('{', ',', '}') || specifier.contains("*, ")) => {
+            flaw(Severity::Warning, "lists choices, and is read as one pattern", ONE_EACH)
+        }
+        Operand::Command => None,
+        Operand::Path(_)
+            if has_choice('{', ',', '}')
+                || specifier.contains('|')
+                || specifier.contains(", *")
+                || specifier.contains(",*") =>
+        {
+            flaw(Severity::Error, "lists choices, which a path rule cannot", ONE_EACH)
+        }
+        Operand::Path(_) => {
+            let home = context.setup.places().home();
+            let is_absolute = !specifier.starts_with("//")
+                && home.iter().count() > 2
+                && std::path::Path::new(specifier).starts_with(home);
+            flaw(Severity::Warning, "counts a leading `/` from the project", "start an absolute path with `//`")
+                .filter(|_| is_absolute)
+        }
+    }
+}
+
+/// Whether a `.*` stands for any text, and not for hidden files or the ending of a file's name.
+fn repeats_any(specifier: &str) -> bool {
+    let program = specifier.split([' ', '.']).next().unwrap_or_default();
+    let takes_subcommand = ["git", "gh", "npm", "pnpm", "yarn", "cargo", "docker", "kubectl"].contains(&program);
+    specifier.starts_with(".*")
+        || takes_subcommand
+            && specifier.ends_with(".*")
+            && specifier.split(' ').count() <= 3
+            && !specifier.contains(" add ")
+}

@@ -1,0 +1,11 @@
+//! Rules about whole files, their keys, and the switches that turn hooks off.
+
+pub mod broken_item;
+pub mod duplicate_key;
+pub mod ignored_key;
+pub mod literal_secret;
+pub mod managed_only_setting;
+pub mod rejected_file;
+pub mod silenced_hooks;
+pub mod unread_file;
+pub mod untrusted_folder;

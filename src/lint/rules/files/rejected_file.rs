@@ -1,0 +1,80 @@
+//! A file that the client cannot use.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::lint::context::Context;
+use crate::lint::fix::Safety;
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::Location;
+use crate::settings::document::{Edit, leniencies};
+use crate::settings::problem::ProblemKind;
+
+pub const RULE: Rule = Rule {
+    code: "CCH006",
+    name: "rejected-file",
+    explanation: "Claude Code skips a settings file whole, permissions included, when it is not strict JSON or when \
+        any known setting has a value of the wrong type. Under `claude -p` it says nothing. A managed file \
+        that cannot be parsed stops the client from starting.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"cleanupPeriodDays": "30", "hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"cleanupPeriodDays": 30, "hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let problems = context.problems(|kind| matches!(kind, ProblemKind::File | ProblemKind::Setting));
+    let findings = problems.map(|problem| {
+        let (finding, location) = (Finding::of_problem(Severity::Error, problem), problem.location());
+        if problem.kind == ProblemKind::Setting {
+            return finding
+                .mended_by("correct the value, or remove the setting")
+                .fixed_by(Safety::Unsafe, unquoted(location));
+        }
+        let (commas, comments) = leniencies(location.source());
+        // A comment is the user's own text, and goes only when asked for.
+        let safety = if comments.is_empty() { Safety::Safe } else { Safety::Unsafe };
+        let comments = comments.into_iter().map(|comment| with_indent(comment, location.source()));
+        let help = match problem.message() {
+            message if message.contains("invalid escape") => r"in a JSON string, write each `\` as `\\`",
+            message if message.starts_with("cannot read") => "make it a regular file of JSON that you may read",
+            message if message.contains("plain UTF-8") => "convert the file",
+            _ if commas.is_empty() && safety == Safety::Safe => {
+                "correct the JSON here, or at the end of the line before"
+            }
+            _ => "write strict JSON, with no comments or trailing commas",
+        };
+        finding
+            .mended_by(help)
+            .fixed_by(safety, commas.into_iter().chain(comments).map(|span| Edit { span, text: String::new() }))
+    });
+    let unchecked = context.problems(|kind| *kind == ProblemKind::Unchecked);
+    let unchecked = unchecked.map(|problem| {
+        Finding::of_problem(Severity::Warning, problem).mended_by("make it smaller, to have it checked")
+    });
+    findings.chain(unchecked).collect()
+}
+
+/// For a number or a boolean that is written as a string.
+fn unquoted(location: &Location) -> Option<Edit> {
+    let meant: Value = location.node().value.as_str()?.parse().ok()?;
+    (meant.is_number() || meant.is_boolean()).then(|| location.replace_with(meant))
+}
+
+/// Takes in the blanks before a comment, and its line if nothing else is on it.
+fn with_indent(comment: Range<usize>, source: &str) -> Range<usize> {
+    let before = source[..comment.start].trim_end_matches([' ', '\t']);
+    let line_end = ["\r\n", "\n"].into_iter().find(|end| source[comment.end..].starts_with(end));
+    before.len()..comment.end + line_end.filter(|_| before.is_empty() || before.ends_with('\n')).map_or(0, str::len)
+}

@@ -1,0 +1,39 @@
+//! Hooks in a file that the client never opens.
+
+use crate::lint::context::Context;
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::text;
+
+pub const RULE: Rule = Rule {
+    code: "CCH040",
+    name: "unread-file",
+    explanation: "Claude Code takes hooks from a fixed set of files, and a project's shared settings only from the \
+        folder that it starts in. It says nothing of hooks anywhere else, such as .claude/hooks.json or \
+        ~/.claude.json. Hooks that a file which is read repeats are not reported, and what looks like a \
+        template or a backup is only a notice.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/hooks.json",
+        r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "cat >> ~/calls.log"}
+]}]}}"#,
+    )],
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.setup.unread().iter().map(|unread| {
+        let severity = if unread.may_be_deliberate { Severity::Notice } else { Severity::Warning };
+        let guards = unread.hooks.iter().filter(|hook| hook.known_event().is_some_and(|event| event.guard)).count();
+        let lost = format!("loses {}", text::count(unread.hooks.len(), "hook"));
+        let consequence = if guards == 0 { lost } else { format!("{lost}, which lets calls through") };
+        Finding::new(severity, unread.location.clone(), unread.reason).costing(consequence).mended_by(unread.remedy)
+    });
+    findings.collect()
+}

@@ -1,0 +1,64 @@
+//! A hook whose runs fail, by the transcripts.
+
+use crate::lint::context::Context;
+use crate::lint::evidence::Ending;
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::text;
+
+const TRANSCRIPT: (&str, &str) = (
+    "~/.claude/projects/-shop/session.jsonl",
+    r#"{"type":"attachment","uuid":"1","attachment":{"type":"hook_non_blocking_error","hookName":"Stop","hookEvent":"Stop","toolUseID":"1","command":"cat done.txt","exitCode":1}}
+{"type":"attachment","uuid":"2","attachment":{"type":"hook_non_blocking_error","hookName":"Stop","hookEvent":"Stop","toolUseID":"2","command":"cat done.txt","exitCode":1}}
+"#,
+);
+
+pub const RULE: Rule = Rule {
+    code: "CCH060",
+    name: "keeps-failing",
+    explanation: "Transcripts record that the hook failed in the last 14 days, and since its command or script last \
+        changed. A failure does not block: the action goes ahead as if there were no hook. One failure is a notice.",
+    example_profile: Profile::Default,
+    bad: &[
+        (
+            "~/.claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "cat done.txt"}
+]}]}}"#,
+        ),
+        TRANSCRIPT,
+    ],
+    good: &[
+        (
+            "~/.claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "cat done.txt || true"}
+]}]}}"#,
+        ),
+        TRANSCRIPT,
+    ],
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let failing = context.current_runs().filter(|runs| !runs.has_recovered_from(Ending::Failed));
+    let findings = failing.map(|runs| {
+        let (checked, count) = (runs.checked, runs.count(Ending::Failed));
+        let error = runs.last_error.map(|error| format!(", last with `{}`", text::excerpt(error, 100)));
+        let (label, times) = (checked.hook.handler().label(), text::count(count, "time"));
+        let consequence = match checked.hook.handler().text("onFailure") {
+            Some("block") => "each failure blocks the action",
+            _ if checked.event.guard => "each failure lets the call through",
+            _ => "its work is not done",
+        };
+        let severity = if count > 1 { Severity::Warning } else { Severity::Notice };
+        Finding::new(
+            severity,
+            checked.hook.location().clone(),
+            format!("`{label}` failed {times}{}", error.unwrap_or_default()),
+        )
+        .costing(consequence)
+        .mended_by(format!("try it on the input from `cch-top hooks payload {}`", checked.event.name))
+        .about(checked.index)
+    });
+    findings.collect()
+}

@@ -1,0 +1,6 @@
+//! Rules about what transcripts recorded of a hook's runs.
+
+pub mod discarded_output;
+pub mod keeps_failing;
+pub mod slow_hook;
+pub mod times_out;

@@ -1,0 +1,68 @@
+//! A hook that holds up every turn or call, by the transcripts.
+
+use crate::lint::context::Context;
+use crate::lint::evidence::Ending;
+use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::text;
+
+const TRANSCRIPT: (&str, &str) = (
+    "~/.claude/projects/-shop/session.jsonl",
+    r#"{"type":"attachment","uuid":"1","attachment":{"type":"hook_success","hookName":"Stop","hookEvent":"Stop","toolUseID":"1","command":"sleep 4","exitCode":0,"durationMs":4020}}
+{"type":"attachment","uuid":"2","attachment":{"type":"hook_success","hookName":"Stop","hookEvent":"Stop","toolUseID":"2","command":"sleep 4","exitCode":0,"durationMs":4020}}
+{"type":"attachment","uuid":"3","attachment":{"type":"hook_success","hookName":"Stop","hookEvent":"Stop","toolUseID":"3","command":"sleep 4","exitCode":0,"durationMs":4020}}
+"#,
+);
+
+pub const RULE: Rule = Rule {
+    code: "CCH063",
+    name: "slow-hook",
+    explanation: "Transcripts record three or more runs of a hook that Claude Code waits for at every turn or call, and \
+        they took two seconds or more on average.",
+    example_profile: Profile::Default,
+    bad: &[
+        (
+            "~/.claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "sleep 4"}
+]}]}}"#,
+        ),
+        TRANSCRIPT,
+    ],
+    good: &[
+        (
+            "~/.claude/settings.json",
+            r#"{"hooks": {"Stop": [{"hooks": [
+  {"type": "command", "command": "sleep 4", "async": true}
+]}]}}"#,
+        ),
+        TRANSCRIPT,
+    ],
+    check,
+};
+
+const SLOW: u64 = 2000;
+const FEWEST_RUNS: u64 = 3;
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.current_runs().filter_map(|runs| {
+        let (checked, handler) = (runs.checked, runs.checked.hook.handler());
+        let held_up = match checked.event.name.as_str() {
+            _ if handler.is_async() => return None,
+            "UserPromptSubmit" | "Stop" => "every turn",
+            _ if checked.event.every_call => "every matching call",
+            _ => return None,
+        };
+        let timed = runs.ended(Ending::Answered).filter_map(|batch| Some((batch.count, batch.mean_duration? as u64)));
+        let (count, total) = timed.fold((0, 0), |(count, total), (more, mean)| (count + more, total + more * mean));
+        let mean = total.checked_div(count).filter(|&mean| mean >= SLOW && count >= FEWEST_RUNS)?;
+        let (seconds, runs) = (mean as f64 / 1000.0, text::count(count as usize, "run"));
+        let message = format!("`{}` took {seconds:.1} s on average, in {runs}", handler.label());
+        Some(
+            Finding::new(Severity::Warning, checked.hook.location().clone(), message)
+                .costing(format!("holds up {held_up}"))
+                .mended_by("narrow it with a matcher or `if`, or set `async` if it decides nothing")
+                .about(checked.index),
+        )
+    });
+    findings.collect()
+}

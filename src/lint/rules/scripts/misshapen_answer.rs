@@ -1,0 +1,135 @@
+//! A JSON answer that the client rejects or overlooks.
+
+use crate::analysis::verdict::{self, Run, Verdict};
+use crate::lint::checked::Checked;
+use crate::lint::code::Code;
+use crate::lint::code::answers::{Answer, Delivery, answers, may_decide};
+use crate::lint::code::exits::exits;
+use crate::lint::code::preamble::text_before;
+use crate::lint::context::Context;
+use crate::lint::{Finding, Profile, Rule, Severity};
+
+pub const RULE: Rule = Rule {
+    code: "CCH028",
+    name: "misshapen-answer",
+    explanation: "Each event takes answers of one shape. `{\"decision\": \"deny\"}`, a `permissionDecision` at the top \
+        level, and a `hookSpecificOutput` without `hookEventName` all let the call through, as \
+        does an answer on stderr or after other output. Answers that are \
+        written out in `echo`, `printf`, `jq`, a here-document, `json.dumps` or `JSON.stringify` are judged \
+        as `cch-top hooks verdict` would judge them.",
+    example_profile: Profile::Default,
+    bad: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "if grep -q secret; then echo '{\"decision\": \"deny\"}'; fi"}
+]}]}}"#,
+    )],
+    good: &[(
+        ".claude/settings.json",
+        r#"{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [
+  {"type": "command", "command": "if grep -q secret; then echo '{\"decision\": \"block\"}'; fi"}
+]}]}}"#,
+    )],
+    check,
+};
+
+/// An object with none of these is not meant for the client.
+const ANSWER_KEYS: &[&str] = &["decision", "permissionDecision", "hookSpecificOutput", "additionalContext", "block"];
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    context.command_hooks().filter_map(|checked| misshapen(context, checked)).collect()
+}
+
+fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+    let handler = checked.hook.handler();
+    if handler.is_async() || handler.text("onFailure") == Some("block") {
+        return None;
+    }
+    let all = context.code_of(checked.index);
+    let inline = all.iter().filter(|code| code.launch().is_none());
+    let is_piped_on = inline
+        .flat_map(|code| &code.outline.statements)
+        .any(|statement| statement.after == "|" && statement.program() == "jq");
+    let own = all.iter().filter(|code| !(context.is_shared(checked, code) || is_piped_on && code.launch().is_some()));
+    let judged = own.flat_map(|code| answers(code).into_iter().map(move |answer| (code, answer)));
+    let judged = judged.filter(|(code, answer)| {
+        ANSWER_KEYS.iter().any(|key| answer.json.get(key).is_some()) || answer.refuses() && !may_decide(code)
+    });
+    let judged: Vec<_> = judged.filter_map(|(code, answer)| Some((code, judge(checked, &answer)?, answer))).collect();
+    let exits_with_2 = all.iter().flat_map(exits).any(|exit| exit.status == 2);
+    let refusals = || judged.iter().filter(|(_, verdict, _)| verdict.blocked && !exits_with_2);
+    if let Some(finding) = refusals().find_map(|(code, _, answer)| unheard(context, checked, code, answer)) {
+        return Some(finding);
+    }
+    // A script for several clients has an answer for each, and status 2 blocks whatever was printed.
+    let blocks_otherwise = exits_with_2 || refusals().next().is_some();
+    let is_heard_otherwise = judged.iter().any(|(code, ..)| code.text.contains("hookSpecificOutput"));
+    let faults = judged.iter().filter(|(.., answer)| answer.delivery != Delivery::Stderr).filter_map(
+        |(code, verdict, answer)| {
+            let is_effective = verdict.blocked || answer.json["continue"] == false && !verdict.failed;
+            let is_misplaced =
+                ["permissionDecision", "additionalContext"].iter().any(|key| answer.json.get(key).is_some());
+            let (severity, consequence) = match answer.refuses() {
+                _ if is_effective => return None,
+                true if blocks_otherwise => return None,
+                true if checked.event.guard => (code.gravest(), "lets the call through"),
+                true => (Severity::Warning, "it blocks nothing"),
+                // An approval that is rejected leaves things as they would have been, unless the user is then asked.
+                false
+                    if verdict.failed
+                        && answer.json["decision"].is_string()
+                        && checked.event.name != "PermissionRequest" =>
+                {
+                    (Severity::Notice, "the hook counts as failed")
+                }
+                false if verdict.failed => (Severity::Warning, "the hook counts as failed, and its answer is lost"),
+                false if is_misplaced && !is_heard_otherwise => (Severity::Warning, "the answer has no effect"),
+                false => return None,
+            };
+            let message = format!(
+                "{} prints an answer that is dropped ({})",
+                code.place(context, answer.at),
+                verdict.dropped.first()?
+            );
+            Some(checked.finding(severity, message).costing(consequence).mended_by(help(checked, answer)))
+        },
+    );
+    faults.min_by_key(|finding| std::cmp::Reverse(finding.severity()))
+}
+
+/// A refusal of the right shape that the client does not get to read.
+fn unheard(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>, answer: &Answer) -> Option<Finding> {
+    let (at, fault, help) = match answer.delivery {
+        Delivery::Unquoted => (
+            answer.at,
+            "prints its answer without quotes, which the shell removes",
+            "put single quotes around the JSON",
+        ),
+        Delivery::Stderr => (answer.at, "prints its answer to stderr", "remove `>&2`: an answer is read from stdout"),
+        Delivery::Stdout => (
+            text_before(code, answer.at)?,
+            "prints text before its answer, which is then not read as JSON",
+            "send the text to stderr: stdout must hold the answer alone",
+        ),
+    };
+    let finding = checked.finding(Severity::Warning, format!("{} {fault}", code.place(context, at)));
+    Some(finding.costing(checked.failure_to_block()).mended_by(help))
+}
+
+fn judge(checked: Checked<'_>, answer: &Answer) -> Option<Verdict> {
+    verdict::judge(&checked.event.name, Run { stdout: &answer.json.to_string(), ..Run::default() })
+}
+
+fn help(checked: Checked<'_>, answer: &Answer) -> String {
+    let event = checked.event.name.as_str();
+    let member = match event {
+        "PreToolUse" if answer.refuses() => r#""permissionDecision": "deny""#,
+        "PermissionRequest" => r#""decision": {"behavior": …}"#,
+        _ if answer.refuses() => {
+            return r#"where the event can be blocked, print `{"decision": "block", "reason": …}`"#.into();
+        }
+        _ if answer.json["decision"].is_string() => return "to raise no objection, print nothing".to_owned(),
+        _ => "…",
+    };
+    format!(r#"print `{{"hookSpecificOutput": {{"hookEventName": "{event}", {member}}}}}`"#)
+}

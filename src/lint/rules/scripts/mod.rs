@@ -1,0 +1,10 @@
+//! Rules about the code that a hook runs.
+
+pub mod absent_field;
+pub mod bashism;
+pub mod crlf_script;
+pub mod invented_variable;
+pub mod misshapen_answer;
+pub mod status_does_not_block;
+pub mod stdin_read_twice;
+pub mod stop_loop;

@@ -1,0 +1,388 @@
+//! Walks a transcript line and borrows the few fields that are asked for.
+//!
+//! Most of a transcript's bytes are long strings that nobody reads, so those are passed over 64 bytes at a time.
+//! That makes it cheap to check every line's structure, where a general parser is only fast enough if most lines
+//! are skipped on a guess. A field of an unexpected type reads as absent, and text is decoded only on demand, so
+//! that neither a wrong shape nor a lone surrogate costs the rest of the line.
+
+use std::borrow::Cow;
+
+use serde::Deserializer;
+use wide::u8x16;
+
+/// Far above any real line, and far below what would overflow the stack.
+const MAX_DEPTH: u32 = 512;
+
+#[derive(Debug)]
+pub(crate) struct Malformed;
+
+pub(crate) type Walked<T = ()> = Result<T, Malformed>;
+
+pub(crate) struct Walker<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0 }
+    }
+
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.at..]
+    }
+
+    /// Goes past bytes that are the same as some which were walked before.
+    pub fn pass(&mut self, length: usize) {
+        self.at += length;
+    }
+
+    /// The next byte that is not white space, or 0 at the end.
+    #[inline(always)]
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            match self.bytes.get(self.at) {
+                Some(&byte) if byte > b' ' => return byte,
+                Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
+                _ => return 0,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, expected: u8) -> bool {
+        let found = self.is_at(expected);
+        if found {
+            self.at += 1;
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn is_at(&mut self, expected: u8) -> bool {
+        self.bytes.get(self.at) == Some(&expected) || self.peek() == expected
+    }
+
+    /// Calls `member` at each value of an object; it must consume that value. Any other type is skipped.
+    #[inline(always)]
+    pub fn object(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
+        if !self.take(b'{') {
+            return self.skip();
+        }
+        if self.take(b'}') {
+            return Ok(());
+        }
+        self.members(member)
+    }
+
+    /// The same, from the end of a member's value.
+    pub fn further_members(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
+        if self.take(b',') { self.members(member) } else { self.close(b'}') }
+    }
+
+    #[inline(always)]
+    fn close(&mut self, bracket: u8) -> Walked {
+        if self.take(bracket) { Ok(()) } else { Err(Malformed) }
+    }
+
+    #[inline(always)]
+    fn members(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
+        loop {
+            if !self.is_at(b'"') {
+                return Err(Malformed);
+            }
+            let start = self.at + 1;
+            self.skip_string()?;
+            let key = &self.bytes[start..self.at - 1];
+            if !self.take(b':') {
+                return Err(Malformed);
+            }
+            member(self, key)?;
+            if !self.take(b',') {
+                return self.close(b'}');
+            }
+        }
+    }
+
+    /// Calls `item` at each value of an array; it must consume that value. Any other type is skipped.
+    #[inline(always)]
+    pub fn array(&mut self, mut item: impl FnMut(&mut Self) -> Walked) -> Walked {
+        if !self.take(b'[') {
+            return self.skip();
+        }
+        if self.take(b']') {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.take(b',') {
+                return self.close(b']');
+            }
+        }
+    }
+
+    /// Consumes a value, and keeps it in `slot`.
+    #[inline(always)]
+    pub fn keep(&mut self, slot: &mut Json<'a>) -> Walked {
+        self.peek();
+        let start = self.at;
+        self.skip()?;
+        *slot = Json(&self.bytes[start..self.at]);
+        Ok(())
+    }
+
+    /// The value that `walk` consumes.
+    #[inline(always)]
+    pub fn spanning(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<Json<'a>> {
+        self.peek();
+        let start = self.at;
+        walk(self)?;
+        Ok(Json(&self.bytes[start..self.at]))
+    }
+
+    /// Consumes a value, and sets `slot` to what `read` makes of it.
+    #[inline(always)]
+    pub fn read<T>(&mut self, slot: &mut T, read: impl FnOnce(Json<'a>) -> T) -> Walked {
+        let mut value = Json::default();
+        self.keep(&mut value)?;
+        *slot = read(value);
+        Ok(())
+    }
+
+    /// The same as `read` with `Json::counter`, in one pass over the digits.
+    #[inline(always)]
+    pub fn count(&mut self, slot: &mut u64) -> Walked {
+        let (mut number, mut at) = (0, self.at);
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(at).filter(|_| at - self.at < 15) {
+            (number, at) = (number * 10 + u64::from(digit - b'0'), at + 1);
+        }
+        if at == self.at || !matches!(self.bytes.get(at), Some(b',' | b'}')) {
+            return self.read(slot, Json::counter);
+        }
+        (*slot, self.at) = (number, at);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn skip(&mut self) -> Walked {
+        if self.is_at(b'"') { self.skip_string() } else { self.skip_at_depth(0) }
+    }
+
+    fn skip_at_depth(&mut self, depth: u32) -> Walked {
+        match self.peek() {
+            b'"' => self.skip_string(),
+            b'{' if depth < MAX_DEPTH => self.object(|inner, _| inner.skip_at_depth(depth + 1)),
+            b'[' if depth < MAX_DEPTH => self.array(|inner| inner.skip_at_depth(depth + 1)),
+            b't' => self.skip_word(b"true"),
+            b'f' => self.skip_word(b"false"),
+            b'n' => self.skip_word(b"null"),
+            b'-' | b'0'..=b'9' => {
+                while matches!(self.bytes.get(self.at), Some(b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')) {
+                    self.at += 1;
+                }
+                Ok(())
+            }
+            _ => Err(Malformed),
+        }
+    }
+
+    #[inline(always)]
+    fn skip_word(&mut self, word: &[u8]) -> Walked {
+        if !self.bytes[self.at..].starts_with(word) {
+            return Err(Malformed);
+        }
+        self.at += word.len();
+        Ok(())
+    }
+
+    /// From an opening quote to past the closing one.
+    #[inline(always)]
+    fn skip_string(&mut self) -> Walked {
+        self.at += 1;
+        // Keys and ids are short and have no escapes.
+        let mut at = self.at;
+        for lane in self.bytes[at..].as_chunks().0.iter().take(3) {
+            let lane = u8x16::from_array(*lane);
+            let special = (lane.simd_eq(u8x16::splat(b'"')) | lane.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
+            if special != 0 {
+                at += special.trailing_zeros() as usize;
+                if self.bytes[at] == b'"' {
+                    self.at = at + 1;
+                    return Ok(());
+                }
+                break;
+            }
+            at += 16;
+        }
+        self.at = at;
+        self.skip_rest_of_string()
+    }
+
+    #[inline(never)]
+    fn skip_rest_of_string(&mut self) -> Walked {
+        let mut first_is_escaped = 0;
+        while let Some(block) = self.bytes[self.at..].first_chunk::<64>() {
+            let (mut quotes, mut backslashes) = (0, 0);
+            for (index, lane) in block.as_chunks().0.iter().enumerate() {
+                let found = quotes_and_backslashes(lane);
+                quotes |= found.0 << (16 * index);
+                backslashes |= found.1 << (16 * index);
+            }
+            let closing = quotes & !escaped_bytes(backslashes, &mut first_is_escaped);
+            if closing != 0 {
+                self.at += closing.trailing_zeros() as usize + 1;
+                return Ok(());
+            }
+            self.at += 64;
+        }
+        let mut at = self.at + first_is_escaped as usize;
+        while let Some(&byte) = self.bytes.get(at) {
+            at += if byte == b'\\' { 2 } else { 1 };
+            if byte == b'"' {
+                self.at = at;
+                return Ok(());
+            }
+        }
+        self.at = self.bytes.len();
+        Err(Malformed)
+    }
+}
+
+/// A bit for each quote and for each backslash, lowest first.
+#[inline(always)]
+fn quotes_and_backslashes(lane: &[u8; 16]) -> (u64, u64) {
+    let lane = u8x16::from_array(*lane);
+    let bits = |byte| u64::from(lane.simd_eq(u8x16::splat(byte)).to_bitmask());
+    (bits(b'"'), bits(b'\\'))
+}
+
+/// A bit for each byte that a backslash escapes. `first_is_escaped` carries the state from block to block.
+///
+/// In a run of backslashes, every other one escapes. Adding a run's first bit to the run clears it, which
+/// sorts the runs into those that start on an even position and those that start on an odd one.
+#[inline(always)]
+fn escaped_bytes(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
+    const EVEN: u64 = 0x5555_5555_5555_5555;
+    let runs = backslashes & !*first_is_escaped;
+    let starts = runs & !(runs << 1);
+    let even_runs = runs & !runs.wrapping_add(starts & EVEN);
+    let escaping = (even_runs & EVEN) | (runs & !even_runs & !EVEN);
+    let escaped = (escaping << 1) | *first_is_escaped;
+    *first_is_escaped = escaping >> 63;
+    escaped
+}
+
+/// A value whose structure was checked, still as its bytes. The default is an absent value.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Json<'a>(&'a [u8]);
+
+impl<'a> Json<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let mut value = Self::default();
+        Walker::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).keep(&mut value).ok().map(|()| value)
+    }
+
+    /// For bytes that a walker has just passed over.
+    pub fn walked(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    pub fn raw(self) -> &'a [u8] {
+        self.0
+    }
+
+    pub fn is_present(self) -> bool {
+        !matches!(self.0, b"" | b"null")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == b"true"
+    }
+
+    /// A string's bytes as written, for comparing with names that need no escapes. Empty for another type.
+    pub fn word(self) -> &'a [u8] {
+        match self.0 {
+            [b'"', inner @ .., b'"'] => inner,
+            _ => b"",
+        }
+    }
+
+    /// A string that is not empty, decoded lossily.
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        let word = self.word();
+        if memchr::memchr(b'\\', word).is_none() {
+            return (!word.is_empty()).then(|| String::from_utf8_lossy(word));
+        }
+        serde_json::Deserializer::from_slice(self.0).deserialize_bytes(LossyText).ok().map(Cow::Owned)
+    }
+
+    pub fn string(self) -> Option<String> {
+        self.text().map(Cow::into_owned)
+    }
+
+    pub fn number(self) -> Option<f64> {
+        str::from_utf8(self.0).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
+    /// A whole number below 2^53. Anything else counts as 0.
+    pub fn counter(self) -> u64 {
+        let whole = self.number().filter(|number| number.fract() == 0.0 && *number < (1u64 << 53) as f64);
+        whole.map_or(0, |number| number as u64)
+    }
+
+    /// Several members of an object, in one pass.
+    pub fn fields<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        let mut found = [Self::default(); N];
+        // It fails only on an absent value, which has no members.
+        let _ = Walker::new(self.0).object(|walker, key| match keys.iter().position(|k| k.as_bytes() == key) {
+            Some(index) => walker.keep(&mut found[index]),
+            None => walker.skip(),
+        });
+        found
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        self.fields([key])[0]
+    }
+
+    pub fn items(self) -> Vec<Self> {
+        let mut items = Vec::new();
+        let _ = Walker::new(self.0).array(|walker| walker.read(&mut (), |item| items.push(item)));
+        items
+    }
+
+    /// The members of an object, in order.
+    pub fn members(self) -> Vec<(Cow<'a, str>, Self)> {
+        let mut members = Vec::new();
+        let _ = Walker::new(self.0)
+            .object(|walker, key| walker.read(&mut (), |value| members.push((decode_key(key), value))));
+        members
+    }
+}
+
+fn decode_key(key: &[u8]) -> Cow<'_, str> {
+    let unescaped = key.contains(&b'\\').then(|| Json(&[b"\"", key, b"\""].concat()).string()).flatten();
+    unescaped.map_or_else(|| String::from_utf8_lossy(key), Cow::Owned)
+}
+
+/// serde_json lets lone surrogates through only when it is asked for bytes.
+struct LossyText;
+
+impl serde::de::Visitor<'_> for LossyText {
+    type Value = String;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests;

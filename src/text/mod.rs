@@ -1,0 +1,178 @@
+//! Makes text from files safe and short enough to show.
+
+pub(crate) mod json;
+pub(crate) mod model_name;
+pub(crate) mod secret;
+pub(crate) mod toml_text;
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::secret::KnownSecrets;
+
+/// Removes escape sequences whole, and other characters that steer a terminal or reorder text.
+/// Line breaks stay, and a tab becomes a space.
+pub fn sanitise(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_hostile) {
+        return Cow::Borrowed(text);
+    }
+    let mut clean = String::with_capacity(text.len());
+    let mut rest = text.chars().peekable();
+    while let Some(character) = rest.next() {
+        match character {
+            '\t' => clean.push(' '),
+            '\x1b' => match rest.next_if(|next| !next.is_control()) {
+                Some('[') => {
+                    while rest.next_if(|&next| next != '\n').is_some_and(|next| !('@'..='~').contains(&next)) {}
+                }
+                // A string sequence ends at BEL or at the ESC of its terminator.
+                Some(']' | 'P' | 'X' | '^' | '_') => while rest.next_if(|next| !next.is_control()).is_some() {},
+                Some('(' | ')') => drop(rest.next_if(|next| !next.is_control())),
+                _ => {}
+            },
+            _ if is_hostile(character) => {}
+            _ => clean.push(character),
+        }
+    }
+    Cow::Owned(clean)
+}
+
+fn is_hostile(character: char) -> bool {
+    let reorders =
+        matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    reorders || character == '\u{feff}' || (character.is_control() && character != '\n')
+}
+
+/// Serialised JSON, with the characters that `sanitise` would remove written as escapes.
+pub fn escape_in_json(json: &str) -> Cow<'_, str> {
+    if !json.chars().any(is_hostile) {
+        return Cow::Borrowed(json);
+    }
+    let escaped =
+        |letter: char| if is_hostile(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
+    Cow::Owned(json.chars().map(escaped).collect())
+}
+
+/// JSON with U+FFFD for each lone surrogate. The client cuts long text between the halves of a pair, and serde_json
+/// refuses such a string.
+pub fn repair_json(bytes: &[u8]) -> String {
+    let json = &*String::from_utf8_lossy(bytes);
+    let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut repaired = String::with_capacity(json.len());
+    let mut rest = json;
+    while let Some(start) = rest.find('\\') {
+        repaired.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
+            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
+            _ => (rest.ceil_char_boundary(2), None),
+        };
+        repaired.push_str(replacement.unwrap_or(&rest[..length]));
+        rest = &rest[length..];
+    }
+    repaired + rest
+}
+
+/// Sanitised text on one line, with runs of white space folded.
+pub fn one_line(text: &str) -> String {
+    sanitise(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The columns that sanitised text takes in a terminal.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Cuts text to `columns`, between graphemes, and marks the cut with an ellipsis.
+pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
+    let (mut used, mut kept) = (0, 0);
+    for (start, grapheme) in text.grapheme_indices(true) {
+        used += grapheme.width();
+        if used > columns {
+            return if columns == 0 { Cow::Borrowed("") } else { Cow::Owned(format!("{}…", &text[..kept])) };
+        }
+        if used < columns {
+            kept = start + grapheme.len();
+        }
+    }
+    Cow::Borrowed(text)
+}
+
+/// Breaks sanitised text into lines of at most `columns`, after a space where there is one.
+pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for paragraph in text.split('\n') {
+        let (mut start, mut used, mut after_space) = (0, 0, None);
+        for (index, grapheme) in paragraph.grapheme_indices(true) {
+            while grapheme != " " && index > start && used + grapheme.width() > columns {
+                let end = after_space.take().unwrap_or(index);
+                lines.push(paragraph[start..end].trim_end());
+                (start, used) = (end, paragraph[end..index].width());
+            }
+            used += grapheme.width();
+            if grapheme == " " && !paragraph[start..index].trim_start().is_empty() {
+                after_space = Some(index + 1);
+            }
+        }
+        lines.push(&paragraph[start..]);
+    }
+    lines
+}
+
+/// One sanitised line of at most `columns`, with secrets masked: the only way that input is quoted.
+pub fn excerpt(text: &str, columns: usize) -> String {
+    excerpt_without(&KnownSecrets::default(), text, columns)
+}
+
+/// An [`excerpt`] in which the secrets of the configuration are masked too.
+pub fn excerpt_without(secrets: &KnownSecrets, text: &str, columns: usize) -> String {
+    // Masking sees well past the cut, so that a secret which straddles it is still recognised.
+    let start = text.trim_start();
+    let start = &start[..start.floor_char_boundary(columns.saturating_mul(4).saturating_add(1024))];
+    // It comes before the lines are joined, since a line break tells where a value ends.
+    cut(&one_line(&secrets.mask(&sanitise(start))), columns).into_owned()
+}
+
+/// `1 hook`, `2 hooks`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_go_whole() {
+        assert_eq!(sanitise("\x1b[1;31mred\x1b[0m \x1b]0;title\x07a\x1b]8;;http://x\x1b\\b\x1b(Bc"), "red abc");
+    }
+
+    #[test]
+    fn an_unfinished_sequence_costs_only_its_line() {
+        assert_eq!(sanitise("a\x1b]0;never ends\nb\x1b[12\nc\x1b"), "a\nb\nc");
+    }
+
+    #[test]
+    fn controls_and_bidi_overrides_go() {
+        assert_eq!(sanitise("a\u{202e}b\0c\u{9b}d\re\tf"), "abcde f");
+    }
+
+    #[test]
+    fn wrapping_prefers_spaces_and_keeps_indents() {
+        assert_eq!(
+            wrap("one two three\n  abcdefghij 日本語です", 7),
+            ["one two", "three", "  abcde", "fghij", "日本語", "です"]
+        );
+    }
+
+    #[test]
+    fn cutting_counts_columns_and_keeps_graphemes() {
+        assert_eq!(cut("日本語です", 6), "日本…");
+        assert_eq!(cut("e\u{301}e\u{301}e\u{301}", 2), "e\u{301}…");
+        assert_eq!(cut("fits", 4), "fits");
+        assert_eq!(cut("fits", 0), "");
+    }
+}
