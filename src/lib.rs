@@ -1,8 +1,5 @@
 //! What `cch-top` knows about Claude Code, as a library.
 
-// Much that is private to the library's modules is there for the program.
-#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
-
 mod analysis;
 pub mod builder;
 pub mod cost;

@@ -1,7 +1,7 @@
 //! Five-hour blocks, as far as they can be told from here. The real window is kept on Anthropic's side.
 
 use super::money::Money;
-use super::sums::Sum;
+use super::sums::UsageBucket;
 use super::total::{Pricer, Total};
 use crate::system::time::{HOUR, MINUTE, Millis};
 
@@ -25,7 +25,7 @@ pub(crate) struct Blocks(Vec<Block>);
 
 /// The block that is running.
 #[derive(Clone, Debug)]
-pub(crate) struct Burn {
+pub(crate) struct ActiveBlock {
     pub block: Block,
     pub total: Total,
     pub per_hour: Money,
@@ -34,7 +34,7 @@ pub(crate) struct Burn {
 }
 
 impl Blocks {
-    pub fn new<'a>(sums: impl IntoIterator<Item = &'a Sum>, five_hour_resets: &[Millis]) -> Self {
+    pub fn new<'a>(sums: impl IntoIterator<Item = &'a UsageBucket>, five_hour_resets: &[Millis]) -> Self {
         let mut times: Vec<Millis> = sums.into_iter().map(|sum| sum.key.time).collect();
         times.sort_unstable();
         let mut blocks = Vec::<Block>::new();
@@ -60,12 +60,17 @@ impl Blocks {
         self.0.get(self.0.partition_point(|block| block.end <= time)).filter(|block| block.start <= time).copied()
     }
 
-    pub fn burn<'a>(&self, sums: impl IntoIterator<Item = &'a Sum>, pricer: &mut Pricer, now: Millis) -> Option<Burn> {
+    pub fn burn<'a>(
+        &self,
+        sums: impl IntoIterator<Item = &'a UsageBucket>,
+        pricer: &mut Pricer,
+        now: Millis,
+    ) -> Option<ActiveBlock> {
         let block = self.containing(now)?;
         let total = pricer.total(sums.into_iter().filter(|sum| (block.start..block.end).contains(&sum.key.time)));
         let elapsed = (now - block.first_request).max(SHORTEST_SAMPLE) as u128;
         let per_hour = total.cost.scaled(HOUR as u128, elapsed);
         let projected = total.cost + total.cost.scaled((block.end - now) as u128, elapsed);
-        Some(Burn { block, total, per_hour, projected })
+        Some(ActiveBlock { block, total, per_hour, projected })
     }
 }

@@ -7,7 +7,7 @@ use hashbrown::hash_table::{Entry as Slot, HashTable};
 use super::extract::RequestFinder;
 use super::prices::Prices;
 use super::request::Request;
-use super::sums::{Sum, Summer};
+use super::sums::{UsageAggregator, UsageBucket};
 use super::total::{Pricer, Total};
 use crate::transcript::{Attribution, Cursor, ReadError, Reader, TranscriptFile};
 
@@ -66,9 +66,9 @@ impl Ledger {
         self.requests
     }
 
-    pub(crate) fn sums(&self) -> Vec<Sum> {
-        let mut summer = Summer::default();
-        self.requests.iter().for_each(|request| summer.add(request));
-        summer.finish()
+    pub(crate) fn sums(&self) -> Vec<UsageBucket> {
+        let mut aggregator = UsageAggregator::default();
+        self.requests.iter().for_each(|request| aggregator.add(request));
+        aggregator.finish()
     }
 }

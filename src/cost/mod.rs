@@ -15,7 +15,7 @@ mod sums;
 mod tests;
 mod total;
 
-pub(crate) use blocks::{Blocks, Burn};
+pub(crate) use blocks::{ActiveBlock, Blocks};
 pub(crate) use call::PriceClass;
 pub use call::{Call, Tokens};
 pub(crate) use extract::RequestFinder;
@@ -25,7 +25,7 @@ pub(crate) use price_file::PriceEntry;
 pub(crate) use prices::ModelWindow;
 pub use prices::Prices;
 pub(crate) use request::{Claim, Request};
-pub(crate) use sums::{Counts, SLOT, Sum, SumKey, Summer};
+pub(crate) use sums::{BucketKey, Counts, SLOT, UsageAggregator, UsageBucket};
 pub(crate) use total::Pricer;
 pub use total::Total;
 

@@ -14,7 +14,7 @@ use crate::transcript::Thread;
 pub(crate) const SLOT: Millis = 5 * MINUTE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SumKey {
+pub(crate) struct BucketKey {
     /// The start of the slot.
     pub time: Millis,
     pub thread: Arc<Thread>,
@@ -31,8 +31,8 @@ pub(crate) struct Counts {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Sum {
-    pub key: SumKey,
+pub(crate) struct UsageBucket {
+    pub key: BucketKey,
     pub counts: Counts,
 }
 
@@ -46,9 +46,9 @@ impl AddAssign for Counts {
 }
 
 #[derive(Default)]
-pub(crate) struct Summer(HashMap<SumKey, Counts>);
+pub(crate) struct UsageAggregator(HashMap<BucketKey, Counts>);
 
-impl Summer {
+impl UsageAggregator {
     pub fn add(&mut self, request: &Request) {
         let time = request.time - request.time.rem_euclid(SLOT);
         for (index, call) in request.calls().enumerate() {
@@ -56,13 +56,13 @@ impl Summer {
             let requests = u64::from(index == 0);
             let unconfirmed = if request.is_confirmed { 0 } else { requests };
             let key =
-                SumKey { time, thread: request.claim.thread.clone(), model: call.model.clone(), class: call.class };
+                BucketKey { time, thread: request.claim.thread.clone(), model: call.model.clone(), class: call.class };
             *self.0.entry(key).or_default() +=
                 Counts { requests, unconfirmed, web_searches: call.web_searches.into(), tokens: call.tokens };
         }
     }
 
-    pub fn finish(self) -> Vec<Sum> {
-        self.0.into_iter().map(|(key, counts)| Sum { key, counts }).collect()
+    pub fn finish(self) -> Vec<UsageBucket> {
+        self.0.into_iter().map(|(key, counts)| UsageBucket { key, counts }).collect()
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::call::{PriceClass, Tokens};
 use super::money::Money;
 use super::prices::{ModelPrices, Prices, search_fees};
-use super::sums::Sum;
+use super::sums::UsageBucket;
 
 /// What some requests used and cost.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -57,13 +57,13 @@ impl<'a> Pricer<'a> {
         Self { prices, models: HashMap::default() }
     }
 
-    pub fn total<'s>(&mut self, sums: impl IntoIterator<Item = &'s Sum>) -> Total {
+    pub fn total<'s>(&mut self, sums: impl IntoIterator<Item = &'s UsageBucket>) -> Total {
         let mut total = Total::default();
         sums.into_iter().for_each(|sum| self.add(&mut total, sum));
         total
     }
 
-    pub fn add(&mut self, total: &mut Total, Sum { key, counts }: &Sum) {
+    pub fn add(&mut self, total: &mut Total, UsageBucket { key, counts }: &UsageBucket) {
         let fees = search_fees(counts.web_searches);
         total.requests += counts.requests;
         total.unconfirmed_requests += counts.unconfirmed;

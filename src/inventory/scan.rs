@@ -84,7 +84,7 @@ impl Found {
     pub fn report(&mut self, fault: Fault, consequence: &str) {
         let keeps_kind = matches!(fault.kind, ProblemKind::IncompleteItem | ProblemKind::Unchecked);
         let kind = if keeps_kind { fault.kind.clone() } else { ProblemKind::MalformedItem };
-        self.problems.push(Fault { kind, ..fault }.costing(consequence));
+        self.problems.push(Fault { kind, ..fault }.with_consequence(consequence));
     }
 
     pub fn add_hooks(&mut self, declared: Declared, loss: &str) {
@@ -151,7 +151,7 @@ impl Scan<'_> {
 
     pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         self.files.list(folder).unwrap_or_else(|fault| {
-            self.problems.push(fault.costing("nothing in it loads"));
+            self.problems.push(fault.with_consequence("nothing in it loads"));
             Vec::new()
         })
     }
@@ -166,7 +166,7 @@ impl Scan<'_> {
             } else if seen.len() == MOST_FOLDERS {
                 let fault =
                     incomplete(Location::of_file(top), format!("there are over {MOST_FOLDERS} folders below it"));
-                self.problems.push(fault.costing("the rest is not listed"));
+                self.problems.push(fault.with_consequence("the rest is not listed"));
                 break;
             } else if seen.insert(real_path(&path).unwrap_or_else(|_| path.clone())) {
                 folders.extend((path != top).then(|| file_name(&path)));

@@ -117,7 +117,7 @@ impl<'a> Checked<'a> {
 
     pub fn with_command(&self, finding: Finding, safety: Safety, command: Option<String>) -> Finding {
         let command = command.filter(|_| self.is_editable());
-        finding.fixed_by(safety, command.map(|command| self.field("command").replace_with(command)))
+        finding.with_fix(safety, command.map(|command| self.field("command").replace_with(command)))
     }
 
     /// The command line with every word that `rewrite` has another spelling for replaced, if there is one.

@@ -61,23 +61,23 @@ impl Finding {
     }
 
     pub(super) fn of_problem(severity: Severity, problem: &Problem) -> Self {
-        Self::new(severity, problem.location().clone(), problem.message()).costing(problem.consequence())
+        Self::new(severity, problem.location().clone(), problem.message()).with_consequence(problem.consequence())
     }
 
-    pub(super) fn costing(self, consequence: impl AsRef<str>) -> Self {
+    pub(super) fn with_consequence(self, consequence: impl AsRef<str>) -> Self {
         Self { consequence: text::one_line(consequence.as_ref()), ..self }
     }
 
-    pub(super) fn mended_by(self, help: impl AsRef<str>) -> Self {
+    pub(super) fn with_help(self, help: impl AsRef<str>) -> Self {
         Self { help: text::one_line(help.as_ref()), ..self }
     }
 
-    pub(super) fn fixed_by(self, safety: Safety, edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub(super) fn with_fix(self, safety: Safety, edits: impl IntoIterator<Item = Edit>) -> Self {
         let edits = Vec::from_iter(edits);
         Self { fix: (!edits.is_empty()).then_some(Fix { safety, change: Change::Edits(edits) }), ..self }
     }
 
-    pub(super) fn fixed_by_making_executable(self, script: &Path) -> Self {
+    pub(super) fn with_chmod_fix(self, script: &Path) -> Self {
         Self { fix: Some(Fix { safety: Safety::Safe, change: Change::MakeExecutable(script.to_owned()) }), ..self }
     }
 

@@ -51,7 +51,7 @@ impl Declared {
             let reason = format!("{loss}: {}", fault.message);
             self.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Voided, &reason));
         }
-        self.problems.extend(self.fatal.into_iter().map(|fault| fault.costing(&consequence)));
+        self.problems.extend(self.fatal.into_iter().map(|fault| fault.with_consequence(&consequence)));
         (self.hooks, self.problems)
     }
 
@@ -67,7 +67,7 @@ impl Declared {
         for location in root.duplicate_keys() {
             let key = text::excerpt(location.pointer().rsplit('/').next().unwrap_or_default(), 40);
             let fault = Fault::new(ProblemKind::DuplicateKey, location, format!("`{key}` is set again further on"));
-            self.report(fault.costing("this value is lost"));
+            self.report(fault.with_consequence("this value is lost"));
         }
     }
 
@@ -83,7 +83,7 @@ impl Declared {
             }
             Value::Object(_) => events.members().for_each(|(name, groups)| self.read_event(name, &groups)),
             _ if is_empty(events.value) => {}
-            _ => self.report(wrong_shape().costing("it is ignored")),
+            _ => self.report(wrong_shape().with_consequence("it is ignored")),
         }
     }
 
@@ -104,7 +104,7 @@ impl Declared {
             let fault = misplaced(name, &groups);
             self.list_rejected(name, &groups, &fault.message);
             if !event.guard {
-                self.report(fault.costing("its hooks never run"));
+                self.report(fault.with_consequence("its hooks never run"));
             }
         }
     }
@@ -121,7 +121,7 @@ impl Declared {
                 }
                 None => {
                     let fault = Fault::new(ProblemKind::UnknownEvent(shown), groups.key_location(), message);
-                    self.report(fault.costing("its hooks never run"));
+                    self.report(fault.with_consequence("its hooks never run"));
                 }
             };
         };
@@ -156,7 +156,7 @@ impl Declared {
         if find_guard(event, entry).is_some() || is_guard(event) && !is_null_event {
             self.refuse(fault);
         } else {
-            self.report(fault.costing(consequence));
+            self.report(fault.with_consequence(consequence));
         }
     }
 

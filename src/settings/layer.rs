@@ -40,7 +40,7 @@ impl Layer {
             let fault = Fault::new(ProblemKind::Setting, root.nearest(&defect.path).location(), defect.describe(key));
             if source == Source::Managed {
                 dropped.push(key.as_str());
-                declared.report(fault.costing("this setting is dropped"));
+                declared.report(fault.with_consequence("this setting is dropped"));
             } else {
                 declared.refuse(fault);
             }

@@ -45,7 +45,7 @@ impl Fault {
         Self { kind, location, message: message.into() }
     }
 
-    pub fn costing(self, consequence: impl Into<String>) -> Problem {
+    pub fn with_consequence(self, consequence: impl Into<String>) -> Problem {
         let consequence = match self.kind {
             ProblemKind::Unchecked => "it is left out here, though Claude Code may load it".to_owned(),
             _ => consequence.into(),

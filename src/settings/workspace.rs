@@ -61,7 +61,7 @@ impl Workspace {
             trusted_as.iter().any(|own| folder.contains(own))
         };
         let state = state_file::read(path, &is_relevant, files).unwrap_or_else(|fault| {
-            problems.push(fault.costing("trust and the user's MCP servers are unknown"));
+            problems.push(fault.with_consequence("trust and the user's MCP servers are unknown"));
             Document::without_text(path, Value::Null)
         });
 

@@ -4,6 +4,7 @@ pub(crate) mod json;
 pub(crate) mod model_name;
 pub(crate) mod secret;
 pub(crate) mod toml_text;
+pub(crate) mod tool_name;
 
 use std::borrow::Cow;
 

@@ -22,3 +22,5 @@ pub(crate) use reader::{describe_skipped, read_small};
 pub(crate) use record::{Block, BlockKind, Record};
 pub(crate) use thread::{Attribution, Thread};
 pub(crate) use usage::{Counters, Usage};
+
+pub use crate::text::tool_name::ToolName;

@@ -14,9 +14,9 @@ use crate::app::display::format;
 use crate::app::history::report::{
     Days, Grouping, Report, Row, date_of, end_of, parse_zone, reasons_for_floor, start_of,
 };
-use crate::app::history::{Depth, Pasts};
+use crate::app::history::{Depth, SessionHistories};
 use crate::app::history::{Selection, Spend};
-use crate::cost::{Blocks, Burn, Pricer, Total};
+use crate::cost::{ActiveBlock, Blocks, Pricer, Total};
 use crate::system::time::{Millis, timestamp};
 use crate::text;
 
@@ -56,13 +56,18 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
 
     let (mut history, _) =
         context.history_of(if arguments.by.needs_names() { Depth::Everything } else { Depth::Spend });
-    let pasts = if arguments.by.needs_names() { history.pasts(Selection::All).pasts } else { Pasts::default() };
+    let histories = if arguments.by.needs_names() {
+        history.histories(Selection::All).histories
+    } else {
+        SessionHistories::default()
+    };
     let Spend { sums, five_hour_resets } = history.spend();
     let skipped_lines: u64 = history.skipped_lines().iter().map(|(_, lines)| lines).sum();
     context.warn_of(&history);
 
     let (prices, blocks) = (&context.config.prices, Blocks::new(&sums, &five_hour_resets));
-    let report = Report { sums: &sums, period: start..end, blocks: &blocks, pasts: &pasts, prices, zone: &zone };
+    let report =
+        Report { sums: &sums, period: start..end, blocks: &blocks, histories: &histories, prices, zone: &zone };
     let (rows, total) = (report.rows(arguments.by), report.total());
     let burn = blocks.burn(&sums, &mut Pricer::new(prices), now).filter(|_| report.period.contains(&now));
     if arguments.json {
@@ -84,7 +89,7 @@ pub(super) fn zone_named(name: Option<&str>, context: &Context) -> Result<TimeZo
     parse_zone(name).map_err(|problem| eyre!("--tz: {problem}"))
 }
 
-fn burn_json(burn: &Burn) -> serde_json::Value {
+fn burn_json(burn: &ActiveBlock) -> serde_json::Value {
     json!({
         "start": timestamp(burn.block.start),
         "end": timestamp(burn.block.end),
@@ -149,7 +154,7 @@ fn print_table(grouping: Grouping, rows: &[Row], total: &Total, zone: &TimeZone,
 
 fn print_notes(
     total: &Total,
-    burn: Option<&Burn>,
+    burn: Option<&ActiveBlock>,
     skipped_lines: u64,
     (now, zone): (Millis, &TimeZone),
     output: &mut Output,

@@ -7,7 +7,7 @@ use super::output::{self, Output};
 use super::table::Table;
 use super::{Context, Exit};
 use crate::app::display::columns::{Column, Fit};
-use crate::app::health::Checkup;
+use crate::app::health::ProjectHealth;
 use crate::inventory::{Health, Item};
 
 #[derive(Args)]
@@ -26,7 +26,7 @@ const COLUMNS: [Column; 5] = [
 ];
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
-    let Checkup { setup, inventory, .. } = &context.checkup(&context.config.lint)?;
+    let ProjectHealth { setup, inventory, .. } = &context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
 
     if arguments.json {

@@ -8,10 +8,10 @@ use color_eyre::eyre::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Context, output};
-use crate::app::health::Checkup;
+use crate::app::health::ProjectHealth;
 use crate::app::history::{Depth, FileIndex};
 use crate::app::history::{History, Selection};
-use crate::app::live::{Board, SILENT_END};
+use crate::app::live::{SILENT_END, SessionTracker};
 use crate::transcript::{TranscriptFile, describe_skipped, projects_of};
 use crate::{Setup, lint, text};
 
@@ -39,18 +39,19 @@ impl Context {
     }
 
     /// The sessions that `selection` picks, and all that have a client.
-    pub fn board(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> Board {
-        let mut board = Board::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
-        board.files = FileIndex::new(files);
-        board.refresh_clients();
+    pub fn tracker(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> SessionTracker {
+        let mut tracker =
+            SessionTracker::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
+        tracker.files = FileIndex::new(files);
+        tracker.refresh_clients();
         // A session may have waited since long before, and its title is in its past.
-        let selection = match (selection, board.longest_wait_since()) {
+        let selection = match (selection, tracker.longest_wait_since()) {
             (Selection::ActiveSince(time), Some(since)) => Selection::ActiveSince(time.min(since - SILENT_END)),
             _ => selection,
         };
-        board.add_pasts(history.pasts(selection).pasts);
-        output::warn(board.warnings());
-        board
+        tracker.add_histories(history.histories(selection).histories);
+        output::warn(tracker.warnings());
+        tracker
     }
 
     pub fn setup(&self) -> Result<Setup> {
@@ -62,12 +63,12 @@ impl Context {
     }
 
     /// The project's configuration, with what the transcripts recorded of it.
-    pub fn checkup(&self, options: &lint::Options) -> Result<Checkup> {
+    pub fn checkup(&self, options: &lint::Options) -> Result<ProjectHealth> {
         let setup = Arc::new(self.setup()?);
         let (mut history, files) = self.history();
-        let pasts = history.pasts(Selection::All).pasts;
+        let histories = history.histories(Selection::All).histories;
         output::warn(history.warnings());
-        Ok(Checkup::new(setup, options, pasts.values(), &FileIndex::new(files), &self.secrets, self.now()))
+        Ok(ProjectHealth::new(setup, options, histories.values(), &FileIndex::new(files), &self.secrets, self.now()))
     }
 
     /// Says on stderr what history could not read or store.

@@ -11,7 +11,7 @@ use super::{Context, Exit};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::Selection;
-use crate::app::live::{Agent, Doing, Session, State, Work, tree_branches};
+use crate::app::live::{Agent, Doing, Session, State, ThreadStats, tree_branches};
 use crate::system::time::{Millis, timestamp};
 
 #[derive(Args)]
@@ -39,7 +39,7 @@ const COLUMNS: [Column; 9] = [
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let (mut history, files) = context.history();
     let (now, zone) = (context.now(), context.zone());
-    let mut sessions = context.board(&mut history, files, Selection::All).sessions_with_activity(now);
+    let mut sessions = context.tracker(&mut history, files, Selection::All).sessions_with_activity(now);
     sessions.retain(|session| !arguments.running || session.state() != State::Ended);
     context.warn_of(&history);
 
@@ -62,8 +62,8 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
 }
 
 fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) {
-    let fill = |work: &Work| work.context_percent().map(|percent| format!("{percent}%")).unwrap_or_default();
-    let waited = session.standing.since.map(|since| format::duration(now - since)).unwrap_or_default();
+    let fill = |stats: &ThreadStats| stats.context_percent().map(|percent| format!("{percent}%")).unwrap_or_default();
+    let waited = session.status.since.map(|since| format::duration(now - since)).unwrap_or_default();
     let wait = session.short_reason().map(|reason| format!("{reason} {waited}").trim_end().to_owned());
     table.add([
         session.id.chars().take(8).collect(),
@@ -82,30 +82,30 @@ fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) 
             agent.state.name().to_owned(),
             String::new(),
             format!("{branch}{} {}", agent.label, agent.description.as_deref().unwrap_or_default()),
-            agent.work.doing.as_ref().map(Doing::describe).unwrap_or_default(),
+            agent.stats.doing.as_ref().map(Doing::describe).unwrap_or_default(),
             agent.duration(now).map(format::duration).unwrap_or_default(),
-            fill(&agent.work),
-            format::cost(&agent.work.total),
+            fill(&agent.stats),
+            format::cost(&agent.stats.total),
         ]);
     }
 }
 
 fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
-    let (outline, standing) = (&session.past.outline, &session.standing);
+    let (summary, status) = (&session.history.summary, &session.status);
     let awaited = |(agent, call): &(Option<String>, crate::app::live::OpenCall)| json!({"agent_id": agent, "tool": call.tool, "summary": call.summary});
     json!({
         "id": session.id,
         "cwd": session.cwd,
         "title": session.title,
-        "state": standing.state,
-        "state_since": standing.since.map(timestamp),
-        "state_is_inferred": standing.is_inferred,
-        "waiting_for": standing.waiting_for,
+        "state": status.state,
+        "state_since": status.since.map(timestamp),
+        "state_is_inferred": status.is_inferred,
+        "waiting_for": status.waiting_for,
         "awaited_call": session.awaited.as_ref().map(awaited),
         "limited_until": session.limited_until.map(timestamp),
         "action": session.action(now, zone),
-        "branch": outline.branch,
-        "worktree": outline.worktree(),
+        "branch": summary.branch,
+        "worktree": summary.worktree(),
         "print_mode": session.is_print_mode,
         "pid": session.pid,
         "started_at": session.started_at.map(timestamp),
@@ -129,14 +129,14 @@ fn agent_json(agent: &Agent, now: Millis) -> Value {
         "description": agent.description,
         "state": agent.state,
         "background": agent.is_background,
-        "action": agent.work.doing.as_ref().map(Doing::describe),
+        "action": agent.stats.doing.as_ref().map(Doing::describe),
         "started_at": agent.started_at.map(timestamp),
         "duration_ms": agent.duration(now),
-        "model": agent.work.model,
-        "context_tokens": agent.work.context_tokens,
-        "context_window": agent.work.window.map(|window| window.tokens),
-        "compacts_at": agent.work.window.and_then(|window| window.compacts_at),
-        "cost_usd": agent.work.total.cost,
-        "unpriced_models": agent.work.total.unpriced_models,
+        "model": agent.stats.model,
+        "context_tokens": agent.stats.context_tokens,
+        "context_window": agent.stats.window.map(|window| window.tokens),
+        "compacts_at": agent.stats.window.and_then(|window| window.compacts_at),
+        "cost_usd": agent.stats.total.cost,
+        "unpriced_models": agent.stats.total.unpriced_models,
     })
 }

@@ -27,7 +27,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
     let findings = lint::check(&context.setup()?, &context.config.lint);
     let ((mut history, _), now) = (context.history(), context.now());
-    let sessions = context.board(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END)).sessions(now);
+    let sessions = context.tracker(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END)).sessions(now);
     let spend = history.spend();
     let recent = Recent::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
     output::warn(history.warnings());
@@ -36,7 +36,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let (waiting, working) = (in_state(State::Waiting), in_state(State::Working).len());
     let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
     if arguments.json {
-        let who = |session: &&Arc<Session>| json!({"id": session.id, "cwd": session.cwd, "title": session.title, "waiting_for": session.standing.waiting_for});
+        let who = |session: &&Arc<Session>| json!({"id": session.id, "cwd": session.cwd, "title": session.title, "waiting_for": session.status.waiting_for});
         output.json_line(&json!({
             "waiting": waiting.len(),
             "working": working,

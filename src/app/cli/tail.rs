@@ -16,7 +16,7 @@ use super::output::{self, Output};
 use super::{Context, Exit};
 use crate::app::display::format;
 use crate::app::history::{History, Selection};
-use crate::app::live::{Agent, Board, Event, Follower, Session, State, TailLimits};
+use crate::app::live::{Agent, FeedEntry, Follower, Session, SessionTracker, State, TailLimits};
 use crate::app::observer::{TICK, TICKS_PER_FULL_SWEEP, Watches};
 use crate::system::time::timestamp;
 use crate::text;
@@ -46,7 +46,7 @@ struct Tailing<'a> {
     context: &'a Context,
     zone: TimeZone,
     history: History,
-    board: Board,
+    tracker: SessionTracker,
     revision: i64,
     sessions: Vec<Arc<Session>>,
     /// The id that the argument stands for.
@@ -72,13 +72,13 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let (mut history, files) = context.history();
     let sizes_at_start =
         files.iter().filter(|file| file.kind != FileKind::AgentMeta).map(|file| (lane_of(file), file.size)).collect();
-    let mut board = context.board(&mut history, files, Selection::All);
+    let mut tracker = context.tracker(&mut history, files, Selection::All);
     context.warn_of(&history);
-    let sessions = board.sessions(context.now());
+    let sessions = tracker.sessions(context.now());
     let only = arguments.session.as_deref().map(|prefix| find(prefix, &sessions)).transpose()?;
     let (zone, followers) = (context.zone(), BTreeMap::new());
     let mut tailing =
-        Tailing { arguments, context, zone, history, board, revision: 0, sessions, only, followers, sizes_at_start };
+        Tailing { arguments, context, zone, history, tracker, revision: 0, sessions, only, followers, sizes_at_start };
     tailing.print_earlier(output)?;
     if tailing.followers.is_empty() {
         output::tell(
@@ -127,7 +127,7 @@ impl Tailing<'_> {
         for session in self.sessions.iter().filter(is_wanted) {
             let mut follower =
                 Follower::new(self.limits(backlog), self.context.secrets.including(session.cwd.as_deref()));
-            let files = self.board.files_of(&session.id);
+            let files = self.tracker.files_of(&session.id);
             if files.is_empty() && session.state() == State::Ended {
                 output::warn([format!(
                     "the transcript of {} is gone; only its cost and outline were kept",
@@ -175,7 +175,7 @@ impl Tailing<'_> {
                     if is_sweep { self.history.look_everywhere() } else { Vec::new() }
                 }
             };
-            let changed: Vec<_> = files.into_iter().filter(|file| self.board.files.add(file.clone())).collect();
+            let changed: Vec<_> = files.into_iter().filter(|file| self.tracker.files.add(file.clone())).collect();
             if !changed.is_empty() {
                 self.print_new(&changed, output)?;
             }
@@ -185,15 +185,15 @@ impl Tailing<'_> {
     fn print_new(&mut self, changed: &[TranscriptFile], output: &mut Output) -> Result<()> {
         // History knows what the agents are called.
         self.history.catch_up(|_| {});
-        let update = self.history.pasts(Selection::ChangedSince(self.revision));
+        let update = self.history.histories(Selection::ChangedSince(self.revision));
         self.revision = update.revision;
-        self.board.add_pasts(update.pasts);
-        self.sessions = self.board.sessions(self.context.now());
+        self.tracker.add_histories(update.histories);
+        self.sessions = self.tracker.sessions(self.context.now());
 
         let changed: HashSet<u64> = changed.iter().map(|file| file.stamp).collect();
         let is_named = |session: &&Arc<Session>| self.only.as_ref().is_none_or(|id| *id == session.id);
         for session in self.sessions.iter().filter(is_named) {
-            let files = self.board.files_of(&session.id);
+            let files = self.tracker.files_of(&session.id);
             if !files.iter().any(|file| changed.contains(&file.stamp)) {
                 continue;
             }
@@ -216,7 +216,7 @@ impl Tailing<'_> {
         Ok(output.flush()?)
     }
 
-    fn print(&self, cast: &Cast, event: &Event, output: &mut Output) -> std::io::Result<()> {
+    fn print(&self, cast: &Cast, event: &FeedEntry, output: &mut Output) -> std::io::Result<()> {
         let (session, agent) = (cast.session, event.thread.agent.as_deref());
         let known = agent.and_then(|id| cast.agents.get(id));
         if self.arguments.json {

@@ -9,14 +9,14 @@ pub(crate) use runs::Runs;
 
 use crate::Setup;
 use crate::app::history::secret_watcher::SecretWatcher;
-use crate::app::history::{FileIndex, Past, ServerState};
+use crate::app::history::{FileIndex, ServerState, SessionHistory};
 use crate::app::live::output_of;
 use crate::inventory::{Health, Inventory};
 use crate::lint::evidence::{Evidence, Record};
 use crate::lint::{self, Finding, Severity};
 use crate::system::time::Millis;
 
-pub(crate) struct Checkup {
+pub(crate) struct ProjectHealth {
     pub setup: Arc<Setup>,
     /// The setup's, with the health of its MCP servers.
     pub inventory: Inventory,
@@ -25,23 +25,24 @@ pub(crate) struct Checkup {
     pub runs: Vec<Runs>,
 }
 
-impl Checkup {
+impl ProjectHealth {
     pub fn new<'a>(
         setup: Arc<Setup>,
         options: &lint::Options,
-        pasts: impl Iterator<Item = &'a Past> + Clone,
+        histories: impl Iterator<Item = &'a SessionHistory> + Clone,
         files: &FileIndex,
         secrets: &SecretWatcher,
         now: Millis,
     ) -> Self {
         let mut inventory = setup.inventory().clone();
-        let is_here = |past: &&Past| past.outline.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
-        let latest = pasts
+        let is_here =
+            |history: &&SessionHistory| history.summary.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
+        let latest = histories
             .clone()
             .filter(is_here)
-            .filter(|past| !past.outline.mcp_servers.is_empty())
-            .max_by_key(|past| past.outline.last_at());
-        for (server, state) in latest.iter().flat_map(|past| &past.outline.mcp_servers) {
+            .filter(|history| !history.summary.mcp_servers.is_empty())
+            .max_by_key(|history| history.summary.last_at());
+        for (server, state) in latest.iter().flat_map(|history| &history.summary.mcp_servers) {
             inventory.set_health(
                 server,
                 match state {
@@ -51,8 +52,8 @@ impl Checkup {
                 },
             );
         }
-        let secrets = secrets.including(pasts.clone().filter_map(|past| past.outline.cwd()));
-        let mut runs = runs::credit(&setup, pasts);
+        let secrets = secrets.including(histories.clone().filter_map(|history| history.summary.cwd()));
+        let mut runs = runs::credit(&setup, histories);
         for runs in &mut runs {
             runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files, &secrets));
         }

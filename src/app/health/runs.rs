@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::Setup;
-use crate::app::history::{HandlerMark, HookTally, KeptRun, Outcome, Past};
+use crate::app::history::{HandlerKey, HookTally, Outcome, SessionHistory, StoredHookRun};
 use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
 use crate::lint::evidence::{Batch, Ending};
@@ -26,7 +26,7 @@ pub(crate) struct Runs {
     #[serde(skip)]
     pub timed: u64,
     #[serde(skip)]
-    pub last_failure: Option<KeptRun>,
+    pub last_failure: Option<StoredHookRun>,
     /// What that run printed, if its transcript is still there.
     pub last_error: Option<String>,
     #[serde(skip)]
@@ -68,14 +68,14 @@ impl Runs {
 }
 
 /// In the order of the setup's hooks.
-pub(super) fn credit<'a>(setup: &Setup, pasts: impl Iterator<Item = &'a Past>) -> Vec<Runs> {
+pub(super) fn credit<'a>(setup: &Setup, histories: impl Iterator<Item = &'a SessionHistory>) -> Vec<Runs> {
     let project = setup.places().project();
-    let marks: Vec<Vec<HandlerMark>> = setup.hooks().iter().map(|hook| marks_of(hook, project)).collect();
+    let marks: Vec<Vec<HandlerKey>> = setup.hooks().iter().map(|hook| marks_of(hook, project)).collect();
     let mut owners = HashMap::default();
     let mut runs = vec![Runs::default(); marks.len()];
-    for past in pasts {
-        let is_here = past.outline.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
-        for tally in &past.hook_tallies {
+    for history in histories {
+        let is_here = history.summary.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
+        for tally in &history.hook_tallies {
             let run = &tally.latest;
             let owner = owners
                 .entry((is_here, &*run.name, run.handler))
@@ -88,7 +88,7 @@ pub(super) fn credit<'a>(setup: &Setup, pasts: impl Iterator<Item = &'a Past>) -
     runs
 }
 
-fn owner_of(run: &KeptRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerMark>]) -> Option<usize> {
+fn owner_of(run: &StoredHookRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerKey>]) -> Option<usize> {
     let (event, subject) =
         run.name.split_once(':').map_or((&*run.name, None), |(event, subject)| (event, Some(subject)));
     let is_on_event = |hook: &Hook| {
@@ -100,21 +100,21 @@ fn owner_of(run: &KeptRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerMa
         subject.zip(matcher).is_none_or(|(subject, matcher)| matcher.matches_tool(subject) != Some(false))
     };
     let candidates = hooks.iter().enumerate().filter(|(_, hook)| is_on_event(hook) && applies(hook));
-    if ![HandlerMark::UNKNOWN, HandlerMark::ASYNC].contains(&run.handler) {
+    if ![HandlerKey::UNKNOWN, HandlerKey::ASYNC].contains(&run.handler) {
         // Of copies, the one that runs. Its matcher may have been edited since.
         let named = candidates.filter(|(index, _)| marks[*index].contains(&run.handler));
         return named.rev().max_by_key(|(_, hook)| (matches(hook), hook.is_active())).map(|(index, _)| index);
     }
     // A record that names no handler is credited only if one alone can have made it, which is unknown elsewhere.
     let could = |hook: &Hook| {
-        is_here && hook.is_active() && matches(hook) && hook.handler().is_async() == (run.handler == HandlerMark::ASYNC)
+        is_here && hook.is_active() && matches(hook) && hook.handler().is_async() == (run.handler == HandlerKey::ASYNC)
     };
     let mut possible = candidates.filter(|(_, hook)| could(hook)).map(|(index, _)| index);
     possible.next().filter(|_| possible.next().is_none())
 }
 
 /// Every way in which a record can name the hook.
-fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerMark> {
+fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
     let handler = hook.handler();
     let command_line = handler.command().map(|command| {
         [command].into_iter().chain(handler.arguments().unwrap_or_default()).collect::<Vec<_>>().join(" ")
@@ -129,5 +129,5 @@ fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerMark> {
     let written = [handler.command(), handler.url(), handler.prompt(), handler.status_message()].into_iter().flatten();
     let made = command_line.iter().chain(expanded.iter().flatten()).chain(&tool).map(String::as_str);
     let address = handler.url().and_then(|url| url.split(['/', '?', '#']).nth(2)?.rsplit('@').next());
-    written.chain(made).map(HandlerMark::named).chain(address.map(HandlerMark::unreachable)).collect()
+    written.chain(made).map(HandlerKey::named).chain(address.map(HandlerKey::unreachable)).collect()
 }

@@ -6,17 +6,17 @@ use foldhash::HashMap;
 use hashbrown::hash_table::{Entry as Slot, HashTable};
 
 use crate::app::history::hook_run::HookRun;
-use crate::app::history::hook_tally::{HookTally, KeptRun, Tallier};
-use crate::app::history::summary::Outline;
-use crate::cost::{Ledger, RequestFinder, Sum};
+use crate::app::history::hook_tally::{HookTallies, HookTally, StoredHookRun};
+use crate::app::history::summary::SessionSummary;
+use crate::cost::{Ledger, RequestFinder, UsageBucket};
 use crate::transcript::{Attribution, FileKind, ReadError, Reader, TranscriptFile};
 
 #[derive(Default)]
-pub(crate) struct Digest {
+pub(crate) struct ScanBatch {
     pub ledger: Ledger,
     /// By session id.
-    pub outlines: HashMap<String, Outline>,
-    pub hook_runs: HashTable<KeptRun>,
+    pub summaries: HashMap<String, SessionSummary>,
+    pub hook_runs: HashTable<StoredHookRun>,
 }
 
 /// How much of each line is taken in.
@@ -30,7 +30,7 @@ pub(crate) enum Depth {
 /// What one reader gave.
 #[derive(Default)]
 pub(crate) struct Reading {
-    pub digest: Digest,
+    pub batch: ScanBatch,
     pub skipped_lines: u64,
     /// Some lines made sense only after ones that came before the reader's start.
     pub lacks_earlier_lines: bool,
@@ -38,97 +38,97 @@ pub(crate) struct Reading {
 
 /// The whole history of one session.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Past {
-    pub outline: Outline,
-    pub sums: Vec<Sum>,
+pub(crate) struct SessionHistory {
+    pub summary: SessionSummary,
+    pub sums: Vec<UsageBucket>,
     pub hook_tallies: Vec<HookTally>,
 }
 
 /// By session id.
-pub(crate) type Pasts = HashMap<String, Past>;
+pub(crate) type SessionHistories = HashMap<String, SessionHistory>;
 
-impl Digest {
+impl ScanBatch {
     pub fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<Reading, ReadError> {
         let (mut attribution, mut finder) = (Attribution::new(file), RequestFinder::new(file));
-        let mut digest = Self::default();
+        let mut batch = Self::default();
         // Looking the session up for each line would show in the profile, and nearly every file has just one.
-        let mut current: Option<(String, Outline)> = None;
+        let mut current: Option<(String, SessionSummary)> = None;
         let mut hook_name: Arc<str> = "".into();
         let skipped_lines = reader.for_each_line(|line| {
             let thread = attribution.thread_of(&line.record);
-            digest.ledger.extend(finder.find(line, &thread, &mut attribution));
+            batch.ledger.extend(finder.find(line, &thread, &mut attribution));
             if file.kind == FileKind::ModelCalls || depth == Depth::Spend && !line.record.is_synthetic() {
                 return;
             }
-            digest.add_outlines(current.take_if(|(session, _)| *session != thread.session));
-            let (_, outline) =
-                current.get_or_insert_with(|| (thread.session.clone(), Outline::in_file(file, &thread.session)));
-            outline.note(line, thread.agent.as_deref());
+            batch.add_summaries(current.take_if(|(session, _)| *session != thread.session));
+            let (_, summary) =
+                current.get_or_insert_with(|| (thread.session.clone(), SessionSummary::in_file(file, &thread.session)));
+            summary.note(line, thread.agent.as_deref());
             for run in HookRun::all_in(&line.record) {
                 if *hook_name != *run.name {
                     hook_name = crate::text::excerpt(&run.name, 200).into();
                 }
                 let time = line.record.time.unwrap_or(file.modified);
-                digest.add_hook_run(KeptRun::new(&run, hook_name.clone(), &thread, time, line.start));
+                batch.add_hook_run(StoredHookRun::new(&run, hook_name.clone(), &thread, time, line.start));
             }
         })?;
-        digest.add_outlines(current);
+        batch.add_summaries(current);
         Ok(Reading {
-            digest,
+            batch,
             skipped_lines,
             lacks_earlier_lines: attribution.lacks_earlier_lines || finder.lacks_earlier_lines,
         })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.outlines.is_empty() && self.ledger.requests().is_empty()
+        self.summaries.is_empty() && self.ledger.requests().is_empty()
     }
 
     /// Takes in the digest of lines that were read later.
     pub fn merge(&mut self, later: Self) {
         self.ledger.extend(later.ledger.into_requests());
-        self.add_outlines(later.outlines);
+        self.add_summaries(later.summaries);
         later.hook_runs.into_iter().for_each(|run| self.add_hook_run(run));
     }
 
-    pub fn add_outlines(&mut self, outlines: impl IntoIterator<Item = (String, Outline)>) {
-        for (session, outline) in outlines {
-            self.outlines.entry(session).or_default().merge(outline);
+    pub fn add_summaries(&mut self, summaries: impl IntoIterator<Item = (String, SessionSummary)>) {
+        for (session, summary) in summaries {
+            self.summaries.entry(session).or_default().merge(summary);
         }
     }
 
-    pub fn add_hook_run(&mut self, run: KeptRun) {
+    pub fn add_hook_run(&mut self, run: StoredHookRun) {
         match self.hook_runs.entry(run.key, |known| known.key == run.key, |known| known.key) {
             Slot::Occupied(slot) => slot.into_mut().absorb(run),
             Slot::Vacant(slot) => drop(slot.insert(run)),
         }
     }
 
-    pub fn pasts(&self) -> Pasts {
-        let mut tallier = Tallier::default();
+    pub fn histories(&self) -> SessionHistories {
+        let mut tallier = HookTallies::default();
         self.hook_runs.iter().for_each(|run| tallier.add(run));
-        gather_pasts(
-            self.outlines.iter().map(|(id, outline)| (id.clone(), outline.clone())),
+        gather_histories(
+            self.summaries.iter().map(|(id, summary)| (id.clone(), summary.clone())),
             self.ledger.sums(),
             tallier,
         )
     }
 }
 
-pub(crate) fn gather_pasts(
-    outlines: impl IntoIterator<Item = (String, Outline)>,
-    sums: Vec<Sum>,
-    tallier: Tallier,
-) -> Pasts {
-    let mut pasts = Pasts::default();
-    for (session, outline) in outlines {
-        pasts.entry(session).or_default().outline.merge(outline);
+pub(crate) fn gather_histories(
+    summaries: impl IntoIterator<Item = (String, SessionSummary)>,
+    sums: Vec<UsageBucket>,
+    tallier: HookTallies,
+) -> SessionHistories {
+    let mut histories = SessionHistories::default();
+    for (session, summary) in summaries {
+        histories.entry(session).or_default().summary.merge(summary);
     }
     for sum in sums {
-        pasts.entry(sum.key.thread.session.clone()).or_default().sums.push(sum);
+        histories.entry(sum.key.thread.session.clone()).or_default().sums.push(sum);
     }
     for tally in tallier.finish() {
-        pasts.entry(tally.latest.thread.session.clone()).or_default().hook_tallies.push(tally);
+        histories.entry(tally.latest.thread.session.clone()).or_default().hook_tallies.push(tally);
     }
-    pasts
+    histories
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::app::history::summary::Outline;
+use crate::app::history::summary::SessionSummary;
 use crate::transcript::{FileKind, Thread, TranscriptFile};
 
 #[derive(Clone, Default)]
@@ -52,9 +52,10 @@ impl FileIndex {
         files.filter(|file| file.agent_id().is_none_or(|id| Some(id) == thread.agent.as_deref()))
     }
 
-    pub fn of(&self, session: &str, outline: Option<&Outline>) -> Vec<&TranscriptFile> {
-        let elsewhere = || self.by_session.get(outline?.filed_under.as_ref()?);
-        let beside = outline.into_iter().flat_map(Outline::agent_ids).filter_map(|agent| self.by_agent.get(agent));
+    pub fn of(&self, session: &str, summary: Option<&SessionSummary>) -> Vec<&TranscriptFile> {
+        let elsewhere = || self.by_session.get(summary?.filed_under.as_ref()?);
+        let beside =
+            summary.into_iter().flat_map(SessionSummary::agent_ids).filter_map(|agent| self.by_agent.get(agent));
         self.by_session.get(session).or_else(elsewhere).into_iter().chain(beside).flatten().collect()
     }
 }

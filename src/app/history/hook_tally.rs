@@ -11,9 +11,9 @@ use crate::transcript::Thread;
 
 /// Stands for the handler of a run. The values are stored in `history.db`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct HandlerMark(pub u64);
+pub(crate) struct HandlerKey(pub u64);
 
-impl HandlerMark {
+impl HandlerKey {
     pub const UNKNOWN: Self = Self(0);
     pub const ASYNC: Self = Self(1);
 
@@ -28,11 +28,11 @@ impl HandlerMark {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct KeptRun {
+pub(crate) struct StoredHookRun {
     pub key: u64,
     pub thread: Arc<Thread>,
     pub name: Arc<str>,
-    pub handler: HandlerMark,
+    pub handler: HandlerKey,
     pub outcome: Outcome,
     pub time: Millis,
     pub duration: Option<u32>,
@@ -40,13 +40,13 @@ pub(crate) struct KeptRun {
     pub offset: u64,
 }
 
-impl KeptRun {
+impl StoredHookRun {
     pub(crate) fn new(run: &HookRun, name: Arc<str>, thread: &Arc<Thread>, time: Millis, offset: u64) -> Self {
         let handler = match &run.trace {
-            Trace::Named(text) => HandlerMark::named(text),
-            Trace::Async => HandlerMark::ASYNC,
-            Trace::Unreachable(address) => HandlerMark::unreachable(address),
-            Trace::Nothing => HandlerMark::UNKNOWN,
+            Trace::Named(text) => HandlerKey::named(text),
+            Trace::Async => HandlerKey::ASYNC,
+            Trace::Unreachable(address) => HandlerKey::unreachable(address),
+            Trace::Nothing => HandlerKey::UNKNOWN,
         };
         let duration = run.duration.and_then(|duration| duration.try_into().ok());
         Self { key: run.key, thread: thread.clone(), name, handler, outcome: run.outcome, time, duration, offset }
@@ -69,17 +69,17 @@ pub(crate) struct HookTally {
     /// How many of them recorded a duration, and its sum.
     pub timed: u64,
     pub total_duration: Millis,
-    pub latest: KeptRun,
+    pub latest: StoredHookRun,
 }
 
 #[derive(Default)]
-pub(crate) struct Tallier(HashMap<Likeness, HookTally>);
+pub(crate) struct HookTallies(HashMap<Likeness, HookTally>);
 
 /// Thread, name, handler, outcome, and the duration of a cancelled run.
-type Likeness = (Arc<Thread>, Arc<str>, HandlerMark, Outcome, Option<u32>);
+type Likeness = (Arc<Thread>, Arc<str>, HandlerKey, Outcome, Option<u32>);
 
-impl Tallier {
-    pub fn add(&mut self, run: &KeptRun) {
+impl HookTallies {
+    pub fn add(&mut self, run: &StoredHookRun) {
         // Only its duration tells whether a cancelled run had timed out.
         let duration = run.duration.filter(|_| run.outcome == Outcome::Cancelled);
         let tally = self.0.entry((run.thread.clone(), run.name.clone(), run.handler, run.outcome, duration));

@@ -3,7 +3,7 @@
 //! A title is masked by names and shapes as it is read. Which project's secrets apply is known only afterwards.
 
 use super::History;
-use crate::app::history::Pasts;
+use crate::app::history::SessionHistories;
 use crate::app::history::store::StoreError;
 use crate::text::secret::KnownSecrets;
 
@@ -17,11 +17,11 @@ impl History {
         if self.store_masked_with.is_none() {
             stored_projects = self.with_store(|store, _, _, _| store.projects()).unwrap_or_default();
         }
-        let outlines = self.digests.iter().flat_map(|digest| digest.outlines.values());
-        let projects = outlines.filter_map(|outline| outline.cwd()).chain(stored_projects.iter().map(String::as_str));
+        let summaries = self.batches.iter().flat_map(|batch| batch.summaries.values());
+        let projects = summaries.filter_map(|summary| summary.cwd()).chain(stored_projects.iter().map(String::as_str));
         let secrets = self.secrets.refreshed(projects);
-        for outline in self.digests.iter_mut().flat_map(|digest| digest.outlines.values_mut()) {
-            outline.for_each_text(|text| secrets.mask_for_storage(text));
+        for summary in self.batches.iter_mut().flat_map(|batch| batch.summaries.values_mut()) {
+            summary.for_each_text(|text| secrets.mask_for_storage(text));
         }
         if self.is_stored() && self.store_masked_with.as_ref() != Some(&secrets) {
             self.mask_store(secrets);
@@ -41,13 +41,13 @@ impl History {
         self.store_masked_with = Some(secrets);
     }
 
-    pub(super) fn mask_answer(&self, pasts: &mut Pasts) {
-        let secrets = self.secrets.including(pasts.values().filter_map(|past| past.outline.cwd()));
-        for past in pasts.values_mut() {
+    pub(super) fn mask_answer(&self, histories: &mut SessionHistories) {
+        let secrets = self.secrets.including(histories.values().filter_map(|history| history.summary.cwd()));
+        for history in histories.values_mut() {
             if self.masking_warning.is_some() {
-                past.outline.for_each_text(|text| secrets.mask_for_storage(text));
+                history.summary.for_each_text(|text| secrets.mask_for_storage(text));
             } else if !secrets.is_empty() {
-                past.outline.for_each_text(|text| secrets.hide_in(text));
+                history.summary.for_each_text(|text| secrets.hide_in(text));
             }
         }
     }

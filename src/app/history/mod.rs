@@ -22,11 +22,11 @@ use std::sync::{Mutex, PoisonError};
 
 use folder::Folder;
 
-pub(crate) use batch::{Depth, Digest, Past, Pasts, Reading, gather_pasts};
+pub(crate) use batch::{Depth, Reading, ScanBatch, SessionHistories, SessionHistory, gather_histories};
 pub(crate) use file_index::FileIndex;
 pub(crate) use hook_run::Outcome;
-pub(crate) use hook_tally::{HandlerMark, HookTally, KeptRun, Tallier};
-pub(crate) use summary::{AgentState, Outline, ServerState, Used};
+pub(crate) use hook_tally::{HandlerKey, HookTallies, HookTally, StoredHookRun};
+pub(crate) use summary::{AgentState, ServerState, SessionSummary, UseKind};
 
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::store::{FolderId, Store, StoreError};
@@ -45,7 +45,7 @@ pub(crate) struct History {
     folders: Vec<Folder>,
     store: Option<(Store, Vec<FolderId>)>,
     /// With a store, what each folder has yet to save. Without, the first holds everything.
-    digests: Vec<Digest>,
+    batches: Vec<ScanBatch>,
     store_warning: Option<String>,
     delay_warning: Option<String>,
     masking_warning: Option<String>,
@@ -65,7 +65,7 @@ impl History {
         let mut history = Self {
             folders,
             store: None,
-            digests: vec![Digest::default()],
+            batches: vec![ScanBatch::default()],
             store_warning: None,
             delay_warning: None,
             masking_warning: None,
@@ -92,13 +92,13 @@ impl History {
 
     fn attach(&mut self, store: Store) -> Result<(), StoreError> {
         let ids = self.folders.iter().map(|folder| store.folder(&folder.config_dir)).collect::<Result<Vec<_>, _>>()?;
-        self.digests.resize_with(ids.len().max(1), Digest::default);
+        self.batches.resize_with(ids.len().max(1), ScanBatch::default);
         self.store = Some((store, ids));
         Ok(())
     }
 
     fn held_records(&self) -> usize {
-        self.digests.iter().map(|digest| digest.ledger.requests().len() + digest.hook_runs.len()).sum()
+        self.batches.iter().map(|batch| batch.ledger.requests().len() + batch.hook_runs.len()).sum()
     }
 
     fn spill_if_large(&mut self) {
@@ -114,17 +114,17 @@ impl History {
         self.store_warning = Some(format!(
             "cannot use {path}: {error}. It is left as it is, and these figures come from the transcripts alone"
         ));
-        (self.store, self.digests, self.delay_warning) = (None, vec![Digest::default()], None);
+        (self.store, self.batches, self.delay_warning) = (None, vec![ScanBatch::default()], None);
         self.folders.iter_mut().for_each(|folder| *folder = Folder::new(&folder.config_dir));
     }
 
     /// Runs `work` on the store, if there is one. If it fails, the transcripts are waiting to be read from their start.
     fn with_store<T>(
         &mut self,
-        work: impl FnOnce(&mut Store, &[FolderId], &mut [Digest], &mut [Folder]) -> Result<T, StoreError>,
+        work: impl FnOnce(&mut Store, &[FolderId], &mut [ScanBatch], &mut [Folder]) -> Result<T, StoreError>,
     ) -> Option<T> {
         let (store, ids) = self.store.as_mut()?;
-        let (result, path) = (work(store, ids, &mut self.digests, &mut self.folders), store.path.clone());
+        let (result, path) = (work(store, ids, &mut self.batches, &mut self.folders), store.path.clone());
         result
             .inspect_err(|error| {
                 self.give_up_store(&path, error);
@@ -180,12 +180,12 @@ impl History {
         chosen.sort_unstable_by_key(|(.., bytes)| Reverse(*bytes));
 
         let depth = if self.is_stored() { Depth::Everything } else { self.needed };
-        let digests = Mutex::new(&mut self.digests);
+        let batches = Mutex::new(&mut self.batches);
         let read = |(index, file, _): (usize, &TranscriptFile, u64)| {
-            let scanned = scan::scan(file, self.folders[index].mark(file), budget, depth).map(|(digest, mark)| {
-                let mut digests = digests.lock().unwrap_or_else(PoisonError::into_inner);
-                let last = digests.len() - 1;
-                digests[index.min(last)].merge(digest);
+            let scanned = scan::scan(file, self.folders[index].mark(file), budget, depth).map(|(batch, mark)| {
+                let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
+                let last = batches.len() - 1;
+                batches[index.min(last)].merge(batch);
                 mark
             });
             (index, file.clone(), scanned)
@@ -198,16 +198,16 @@ impl History {
     pub fn save(&mut self) {
         self.spill_if_large();
         self.mask_before_saving();
-        let saved = self.with_store(|store, ids, digests, folders| {
-            for ((id, digest), folder) in ids
+        let saved = self.with_store(|store, ids, batches, folders| {
+            for ((id, batch), folder) in ids
                 .iter()
-                .zip(digests)
+                .zip(batches)
                 .zip(folders)
-                .filter(|((_, digest), folder)| !(digest.is_empty() && folder.unsaved.is_empty()))
+                .filter(|((_, batch), folder)| !(batch.is_empty() && folder.unsaved.is_empty()))
             {
-                match store.save(*id, digest, &folder.unsaved) {
+                match store.save(*id, batch, &folder.unsaved) {
                     // Nothing was taken from the digest, so the next save makes up for it.
-                    Err(busy @ StoreError::Busy) if !digest.is_empty() => {
+                    Err(busy @ StoreError::Busy) if !batch.is_empty() => {
                         return Ok(Some(format!(
                             "the newest lines are missing, since they cannot be saved to {}: {busy}",
                             store.path.display()
@@ -243,7 +243,7 @@ impl History {
     fn answer<T>(
         &mut self,
         stored: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
-        held: impl FnOnce(&Digest) -> T,
+        held: impl FnOnce(&ScanBatch) -> T,
     ) -> T {
         let had_store = self.store.is_some();
         if let Some(answer) = self.with_store(|store, ids, _, _| stored(store, ids)) {
@@ -252,21 +252,22 @@ impl History {
         if had_store {
             self.catch_up(|_| {});
         }
-        held(&self.digests[0])
+        held(&self.batches[0])
     }
 
     pub fn spend(&mut self) -> Spend {
-        let resets =
-            |digest: &Digest| digest.outlines.values().flat_map(|outline| &outline.five_hour_resets).copied().collect();
-        self.answer(Store::spend, |digest| Spend { sums: digest.ledger.sums(), five_hour_resets: resets(digest) })
+        let resets = |batch: &ScanBatch| {
+            batch.summaries.values().flat_map(|summary| &summary.five_hour_resets).copied().collect()
+        };
+        self.answer(Store::spend, |batch| Spend { sums: batch.ledger.sums(), five_hour_resets: resets(batch) })
     }
 
-    pub fn pasts(&mut self, selection: Selection) -> Update {
+    pub fn histories(&mut self, selection: Selection) -> Update {
         let mut update = self.answer(
-            |store, ids| store.pasts(ids, selection),
-            |digest| Update { pasts: digest.pasts(), is_complete: true, revision: 0 },
+            |store, ids| store.histories(ids, selection),
+            |batch| Update { histories: batch.histories(), is_complete: true, revision: 0 },
         );
-        self.mask_answer(&mut update.pasts);
+        self.mask_answer(&mut update.histories);
         update
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::workers;
 use crate::app::history::store::Mark;
-use crate::app::history::{Depth, Digest, Outline, Reading};
+use crate::app::history::{Depth, Reading, ScanBatch, SessionSummary};
 use crate::text::json::Json;
 use crate::transcript::{Cursor, FileKind, ReadError, Reader, TranscriptFile, read_small};
 
@@ -12,7 +12,12 @@ use crate::transcript::{Cursor, FileKind, ReadError, Reader, TranscriptFile, rea
 const PIECE_BYTES: u64 = 8 << 20;
 
 /// Reads about `budget` bytes at most. The mark's stamp is the file's only if that reached its end.
-pub(super) fn scan(file: &TranscriptFile, mark: Mark, budget: u64, depth: Depth) -> Result<(Digest, Mark), ReadError> {
+pub(super) fn scan(
+    file: &TranscriptFile,
+    mark: Mark,
+    budget: u64,
+    depth: Depth,
+) -> Result<(ScanBatch, Mark), ReadError> {
     if file.kind == FileKind::AgentMeta {
         return scan_meta(file);
     }
@@ -35,11 +40,11 @@ pub(super) fn scan(file: &TranscriptFile, mark: Mark, budget: u64, depth: Depth)
         (skipped_before, is_finished) = (0, true);
     }
     let stamp = if is_finished { file.stamp } else { 0 };
-    Ok((reading.digest, Mark { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
+    Ok((reading.batch, Mark { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
 }
 
 fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Reading, Cursor), ReadError> {
-    Ok((Digest::read(file, reader, depth)?, reader.cursor()?))
+    Ok((ScanBatch::read(file, reader, depth)?, reader.cursor()?))
 }
 
 fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Result<(Reading, Cursor), ReadError> {
@@ -48,7 +53,7 @@ fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Re
     let (mut whole, mut end) = (Reading::default(), Cursor::default());
     for piece in readings {
         let (reading, cursor) = piece?;
-        whole.digest.merge(reading.digest);
+        whole.batch.merge(reading.batch);
         whole.skipped_lines += reading.skipped_lines;
         whole.lacks_earlier_lines |= reading.lacks_earlier_lines;
         end = cursor;
@@ -71,13 +76,13 @@ fn pieces(file: &TranscriptFile, unread: Range<u64>, budget: u64) -> Result<Vec<
     }
 }
 
-fn scan_meta(file: &TranscriptFile) -> Result<(Digest, Mark), ReadError> {
-    let (bytes, mut digest) = (read_small(file.path())?, Digest::default());
+fn scan_meta(file: &TranscriptFile) -> Result<(ScanBatch, Mark), ReadError> {
+    let (bytes, mut batch) = (read_small(file.path())?, ScanBatch::default());
     let meta = Json::parse(&bytes);
     if let (Some(meta), Some(session), Some(agent)) = (meta, file.session_id(), file.agent_id()) {
-        let mut outline = Outline::in_file(file, session);
-        outline.note_meta(agent, meta, file.modified);
-        digest.add_outlines([(session.to_owned(), outline)]);
+        let mut summary = SessionSummary::in_file(file, session);
+        summary.note_meta(agent, meta, file.modified);
+        batch.add_summaries([(session.to_owned(), summary)]);
     }
-    Ok((digest, Mark { stamp: file.stamp, cursor: Cursor::default(), skipped_lines: meta.is_none().into() }))
+    Ok((batch, Mark { stamp: file.stamp, cursor: Cursor::default(), skipped_lines: meta.is_none().into() }))
 }

@@ -29,6 +29,6 @@ fn records_that_outgrow_memory_move_to_a_temporary_store() {
     home.append(&elsewhere, replies(0..6));
     assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$6.00", 0));
 
-    assert_eq!(history.pasts(Selection::All).pasts[SESSION].outline.cwd(), Some("/shop"));
+    assert_eq!(history.histories(Selection::All).histories[SESSION].summary.cwd(), Some("/shop"));
     assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db: it is damaged")));
 }

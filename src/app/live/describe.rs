@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use crate::app::display::format;
 use crate::app::history::hook_run::Outcome;
-use crate::app::live::feed::{Doing, Event, EventKind, OpenCall};
+use crate::app::live::feed::{Doing, FeedEntry, FeedKind, OpenCall};
 use crate::app::live::session::{Agent, Session};
 use crate::app::live::state_file::{DIALOG, PERMISSION, QUESTION};
 use crate::app::live::status::State;
@@ -43,7 +43,7 @@ impl Doing {
 impl Session {
     /// What it waits for, in a word.
     pub fn short_reason(&self) -> Option<&str> {
-        self.standing.waiting_for.as_deref().map(|reason| match reason {
+        self.status.waiting_for.as_deref().map(|reason| match reason {
             PERMISSION => "permission",
             QUESTION => "question",
             DIALOG => "dialog",
@@ -74,36 +74,36 @@ pub(crate) fn short_tool_name(tool: &str) -> String {
     tool.strip_prefix("mcp__").map_or_else(|| tool.to_owned(), |rest| rest.replacen("__", ":", 1))
 }
 
-impl Event {
+impl FeedEntry {
     /// A word for its kind, and its text.
     pub fn describe(&self) -> (String, String) {
         let word = match &self.kind {
-            EventKind::ToolCall { tool, .. } => return (short_tool_name(tool), self.text.clone()),
-            EventKind::ToolResult { tool, .. } => {
+            FeedKind::ToolCall { tool, .. } => return (short_tool_name(tool), self.text.clone()),
+            FeedKind::ToolResult { tool, .. } => {
                 return (
                     "result".to_owned(),
                     format!("{}: {}", short_tool_name(tool.as_deref().unwrap_or("call")), self.text),
                 );
             }
-            EventKind::Hook { event, handler, .. } => {
+            FeedKind::Hook { event, handler, .. } => {
                 let handler =
                     handler.as_deref().map(|handler| format!(" {}", short_command(handler))).unwrap_or_default();
                 let said = if self.text.is_empty() { String::new() } else { format!(": {}", self.text) };
                 return ("hook".to_owned(), format!("{}{handler}{said}", event.split(':').next().unwrap_or(event)));
             }
-            EventKind::Compaction { tokens_before, tokens_after } => {
+            FeedKind::Compaction { tokens_before, tokens_after } => {
                 let sizes: Vec<String> =
                     [tokens_before, tokens_after].into_iter().flatten().copied().map(format::tokens).collect();
                 return ("compacted".to_owned(), sizes.join(" → "));
             }
-            EventKind::Prompt => "prompt",
-            EventKind::Reply => "reply",
-            EventKind::Thinking => "thinks",
-            EventKind::TaskEnd { .. } => "ended",
-            EventKind::Retry => "retry",
-            EventKind::Error => "error",
-            EventKind::Interruption => "stop",
-            EventKind::Notice | EventKind::Request | EventKind::Permitted { .. } | EventKind::TurnEnd => "note",
+            FeedKind::Prompt => "prompt",
+            FeedKind::Reply => "reply",
+            FeedKind::Thinking => "thinks",
+            FeedKind::TaskEnd { .. } => "ended",
+            FeedKind::Retry => "retry",
+            FeedKind::Error => "error",
+            FeedKind::Interruption => "stop",
+            FeedKind::Notice | FeedKind::Request | FeedKind::Permitted { .. } | FeedKind::TurnEnd => "note",
         };
         (word.to_owned(), self.text.clone())
     }
@@ -112,12 +112,12 @@ impl Event {
     pub fn ending(&self) -> Option<(bool, String)> {
         let took = |duration: &Option<Millis>| duration.map(format::short_duration).unwrap_or_default();
         Some(match &self.kind {
-            EventKind::ToolCall { result, .. } => result.as_ref()?.ending()?,
-            EventKind::ToolResult { is_error, duration_ms, .. } => (!is_error, took(duration_ms)),
-            EventKind::Hook { outcome: Outcome::Succeeded, duration_ms, .. } => (true, took(duration_ms)),
-            EventKind::Hook { outcome: Outcome::Failed, exit_code: Some(code @ 1..), .. } => (false, code.to_string()),
-            EventKind::Hook { outcome, .. } => (false, outcome.name().to_owned()),
-            EventKind::TaskEnd { state, .. } => (*state == crate::app::history::AgentState::Completed, String::new()),
+            FeedKind::ToolCall { result, .. } => result.as_ref()?.ending()?,
+            FeedKind::ToolResult { is_error, duration_ms, .. } => (!is_error, took(duration_ms)),
+            FeedKind::Hook { outcome: Outcome::Succeeded, duration_ms, .. } => (true, took(duration_ms)),
+            FeedKind::Hook { outcome: Outcome::Failed, exit_code: Some(code @ 1..), .. } => (false, code.to_string()),
+            FeedKind::Hook { outcome, .. } => (false, outcome.name().to_owned()),
+            FeedKind::TaskEnd { state, .. } => (*state == crate::app::history::AgentState::Completed, String::new()),
             _ => return None,
         })
     }

@@ -12,10 +12,10 @@ pub(crate) mod window;
 
 pub(crate) use describe::tree_branches;
 pub(crate) use feed::{
-    Anchor, Doing, Event, EventKind, Feed, Follower, OpenCall, Replay, ReplayScope, Replayed, Section, Spent, Stretch,
-    TailLimits, Track, output_of, read_in_full,
+    Activity, Anchor, Doing, Feed, FeedEntry, FeedKind, Follower, OpenCall, Replay, ReplayScope, Replayed, Section,
+    TailLimits, ThreadTimeline, TimeSpan, output_of, read_in_full,
 };
-pub(crate) use session::{Agent, Session, Work};
+pub(crate) use session::{Agent, Session, ThreadStats};
 pub(crate) use state_file::clients_folder;
 pub(crate) use status::{SILENT_END, State};
-pub(crate) use tracker::{Board, Lanes};
+pub(crate) use tracker::{Lanes, SessionTracker};

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::app::history::batch::Past;
-use crate::app::history::summary::{AgentState, LinkedAgent, Phase, Progress, ThreadOutline};
-use crate::app::live::feed::{Activities, Activity, Doing, OpenCall};
+use crate::app::history::batch::SessionHistory;
+use crate::app::history::summary::{AgentState, LinkedAgent, Phase, Progress, ThreadSummary};
+use crate::app::live::feed::{Doing, OpenCall, ThreadState, ThreadStates};
 use crate::app::live::process::Liveness;
-use crate::app::live::state_file::{Client, DIALOG, Status};
-use crate::app::live::status::{SILENT_WORK, Standing, State};
+use crate::app::live::state_file::{DIALOG, StateFile, Status};
+use crate::app::live::status::{SILENT_WORK, SessionStatus, State};
 use crate::app::live::window::{Window, WindowSettings};
 use crate::cost::{Money, Pricer, Prices, Total};
 use crate::system::time::{Millis, SECOND};
@@ -21,7 +21,7 @@ pub(crate) struct Session {
     pub title: Option<String>,
     /// The folder that it started in.
     pub cwd: Option<String>,
-    pub standing: Standing,
+    pub status: SessionStatus,
     /// The call that awaits the user, and the agent that made it.
     pub awaited: Option<(Option<String>, OpenCall)>,
     /// What an idle session has going on, or last said.
@@ -32,12 +32,12 @@ pub(crate) struct Session {
     pub tmux_pane: Option<u32>,
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
-    pub main: Work,
+    pub main: ThreadStats,
     /// Each right after its parent.
     pub agents: Vec<Agent>,
     /// Of the main thread and all agents.
     pub total: Total,
-    pub past: Arc<Past>,
+    pub history: Arc<SessionHistory>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,12 +54,12 @@ pub(crate) struct Agent {
     pub state: AgentState,
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
-    pub work: Work,
+    pub stats: ThreadStats,
 }
 
 /// What the main thread and an agent both have.
 #[derive(Clone, Debug)]
-pub(crate) struct Work {
+pub(crate) struct ThreadStats {
     pub model: Option<String>,
     pub context_tokens: Option<u64>,
     pub window: Option<Window>,
@@ -74,8 +74,8 @@ pub(crate) struct Work {
 /// What a view is made from, beside the session's past.
 #[derive(Clone, Copy)]
 pub(crate) struct Present<'a> {
-    pub client: Option<&'a Client>,
-    pub activities: Option<&'a Activities>,
+    pub client: Option<&'a StateFile>,
+    pub activities: Option<&'a ThreadStates>,
     pub prices: &'a Prices,
     pub window_settings: &'a WindowSettings,
     pub now: Millis,
@@ -83,41 +83,45 @@ pub(crate) struct Present<'a> {
 
 impl Session {
     /// `None` for a file of bookkeeping alone, and for a client that was killed before its first prompt.
-    pub fn new(id: &str, past: Arc<Past>, present: Present) -> Option<Self> {
-        let (outline, client, now) = (&past.outline, present.client, present.now);
-        let linked = outline.linked_agents();
+    pub fn new(id: &str, history: Arc<SessionHistory>, present: Present) -> Option<Self> {
+        let (summary, client, now) = (&history.summary, present.client, present.now);
+        let linked = summary.linked_agents();
         let wrote_lately = |agent: &LinkedAgent| agent.thread.last_at.or(agent.started_at) >= Some(now - SILENT_WORK);
-        let standing =
-            Standing::of(outline, client, linked.iter().any(|agent| agent.end.is_none() && wrote_lately(agent)), now);
-        if standing.state == State::Ended && outline.last_at().is_none() && past.sums.is_empty() {
+        let status = SessionStatus::of(
+            summary,
+            client,
+            linked.iter().any(|agent| agent.end.is_none() && wrote_lately(agent)),
+            now,
+        );
+        if status.state == State::Ended && summary.last_at().is_none() && history.sums.is_empty() {
             return None;
         }
 
         let mut pricer = Pricer::new(present.prices);
         let mut totals = HashMap::<Option<String>, Total>::default();
-        past.sums.iter().for_each(|sum| pricer.add(totals.entry(sum.key.thread.agent.clone()).or_default(), sum));
-        let mut work = |agent: Option<&str>, thread: &ThreadOutline, is_running: bool| {
+        history.sums.iter().for_each(|sum| pricer.add(totals.entry(sum.key.thread.agent.clone()).or_default(), sum));
+        let mut stats = |agent: Option<&str>, thread: &ThreadSummary, is_running: bool| {
             let agent = agent.map(str::to_owned);
             let activity = present.activities.filter(|_| is_running).and_then(|all| all.get(&agent));
-            Work::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present)
+            ThreadStats::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present)
         };
-        let is_active = matches!(standing.state, State::Working | State::Waiting);
+        let is_active = matches!(status.state, State::Working | State::Waiting);
         let process = client.filter(|client| client.liveness > Liveness::Unknowable).map(|client| &client.process);
         let can_be_running = |agent: &LinkedAgent| match process {
             // An agent does not outlive the process that ran it, though the session may be resumed in another.
             Some(process) => {
                 agent.thread.last_at.or(agent.started_at) >= process.started_at && (is_active || wrote_lately(agent))
             }
-            None => is_active && (wrote_lately(agent) || standing.state == State::Waiting),
+            None => is_active && (wrote_lately(agent) || status.state == State::Waiting),
         };
-        let mut main = work(None, &outline.main, is_active);
-        main.progress = outline.tasks.progress().or(main.progress);
+        let mut main = stats(None, &summary.main, is_active);
+        main.progress = summary.tasks.progress().or(main.progress);
         let mut agents: Vec<Agent> = (linked.iter())
             .map(|agent| {
                 let state =
                     agent.end.unwrap_or(if can_be_running(agent) { AgentState::Running } else { AgentState::Unknown });
                 let mut view =
-                    Agent::new(agent, state, work(Some(agent.id), agent.thread, state == AgentState::Running));
+                    Agent::new(agent, state, stats(Some(agent.id), agent.thread, state == AgentState::Running));
                 // A workflow's agents have no description.
                 let prompt = || present.activities?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
                 view.description = view.description.or_else(prompt);
@@ -127,39 +131,39 @@ impl Session {
 
         number_labels(&mut agents);
 
-        let entrypoint = client.and_then(|client| client.entrypoint.as_ref()).or(outline.entrypoint.as_ref());
+        let entrypoint = client.and_then(|client| client.entrypoint.as_ref()).or(summary.entrypoint.as_ref());
         Some(Self {
             id: id.to_owned(),
-            title: outline.title().or(client.and_then(|client| client.name.as_deref())).map(str::to_owned),
-            cwd: outline.cwd().or(client.and_then(|client| client.cwd.as_deref())).map(str::to_owned),
-            awaited: present.activities.and_then(|activities| awaited_call(activities, &agents, &standing)),
-            idle_note: idle_note(present).filter(|_| standing.state == State::Idle),
-            limited_until: outline.limited_until(now),
+            title: summary.title().or(client.and_then(|client| client.name.as_deref())).map(str::to_owned),
+            cwd: summary.cwd().or(client.and_then(|client| client.cwd.as_deref())).map(str::to_owned),
+            awaited: present.activities.and_then(|activities| awaited_call(activities, &agents, &status)),
+            idle_note: idle_note(present).filter(|_| status.state == State::Idle),
+            limited_until: summary.limited_until(now),
             is_print_mode: entrypoint.is_some_and(|entrypoint| entrypoint.starts_with("sdk")),
             pid: process.map(|process| process.pid),
             tmux_pane: client.filter(|_| process.is_some()).and_then(|client| client.tmux_pane),
-            started_at: outline.first_at().or(client.and_then(|client| client.process.started_at)),
-            last_at: outline.last_at().or(standing.since),
-            total: pricer.total(&past.sums),
-            standing,
+            started_at: summary.first_at().or(client.and_then(|client| client.process.started_at)),
+            last_at: summary.last_at().or(status.since),
+            total: pricer.total(&history.sums),
+            status,
             main,
             agents,
-            past: past.clone(),
+            history: history.clone(),
         })
     }
 
     /// Its last turn ended in an API error.
     pub fn has_failed(&self) -> bool {
-        self.state() == State::Idle && matches!(self.past.outline.main.phase, Some((_, Phase::Failed)))
+        self.state() == State::Idle && matches!(self.history.summary.main.phase, Some((_, Phase::Failed)))
     }
 
     /// The user ended its last turn, and so knows that it is over.
     pub fn was_interrupted(&self) -> bool {
-        matches!(self.past.outline.main.phase, Some((_, Phase::Interrupted)))
+        matches!(self.history.summary.main.phase, Some((_, Phase::Interrupted)))
     }
 
     pub fn is_mid_turn(&self) -> bool {
-        matches!(self.past.outline.main.phase, Some((_, Phase::Working | Phase::Asking)))
+        matches!(self.history.summary.main.phase, Some((_, Phase::Working | Phase::Asking)))
     }
 
     /// Whether it is this thread's call that awaits the user.
@@ -168,21 +172,21 @@ impl Session {
     }
 
     pub fn is_in_dialog(&self) -> bool {
-        self.standing.waiting_for.as_deref() == Some(DIALOG)
+        self.status.waiting_for.as_deref() == Some(DIALOG)
     }
 
     pub fn state(&self) -> State {
-        self.standing.state
+        self.status.state
     }
 
     /// The last part of its folder.
     pub fn project_name(&self) -> String {
-        let folder = self.cwd.as_deref().or(self.past.outline.project.as_deref()).unwrap_or("?");
+        let folder = self.cwd.as_deref().or(self.history.summary.project.as_deref()).unwrap_or("?");
         text::one_line(folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder))
     }
 
     pub fn client_total(&self) -> Option<Money> {
-        self.past.outline.client_total.map(Money::from_dollars)
+        self.history.summary.client_total.map(Money::from_dollars)
     }
 
     pub fn agent(&self, id: &str) -> Option<&Agent> {
@@ -204,7 +208,7 @@ impl Session {
 }
 
 impl Agent {
-    fn new(agent: &LinkedAgent, state: AgentState, work: Work) -> Self {
+    fn new(agent: &LinkedAgent, state: AgentState, stats: ThreadStats) -> Self {
         let kind = agent.kind.unwrap_or("agent");
         Self {
             id: agent.id.to_owned(),
@@ -218,7 +222,7 @@ impl Agent {
             state,
             started_at: agent.started_at,
             last_at: agent.thread.last_at,
-            work,
+            stats,
         }
     }
 
@@ -228,8 +232,8 @@ impl Agent {
     }
 }
 
-impl Work {
-    fn new(thread: &ThreadOutline, activity: Option<&Activity>, total: Total, present: Present) -> Self {
+impl ThreadStats {
+    fn new(thread: &ThreadSummary, activity: Option<&ThreadState>, total: Total, present: Present) -> Self {
         let tokens = thread.context_tokens;
         let known = |model: &Option<String>| present.prices.window(model.as_deref()?);
         let known = known(&thread.requested_model).or(known(&thread.model));
@@ -238,7 +242,7 @@ impl Work {
             .zip(tokens)
             .and_then(|(model, size)| present.window_settings.window(model, known, &thread.window, size));
         let (doing, open_calls) =
-            (activity.and_then(Activity::doing), activity.map(Activity::open_calls).unwrap_or_default());
+            (activity.and_then(ThreadState::doing), activity.map(ThreadState::open_calls).unwrap_or_default());
         let progress = thread.todos.filter(|todos| todos.total > 0);
         Self { model: thread.model.clone(), context_tokens: tokens, window, doing, progress, open_calls, total }
     }
@@ -263,14 +267,18 @@ fn number_labels(agents: &mut [Agent]) {
 }
 
 /// The client does not say which thread is asking. It is the one whose call came last before the wait began.
-fn awaited_call(activities: &Activities, agents: &[Agent], standing: &Standing) -> Option<(Option<String>, OpenCall)> {
-    let waiting_for = standing.waiting_for.as_deref()?;
+fn awaited_call(
+    activities: &ThreadStates,
+    agents: &[Agent],
+    status: &SessionStatus,
+) -> Option<(Option<String>, OpenCall)> {
+    let waiting_for = status.waiting_for.as_deref()?;
     let has_ended = |id: &String| agents.iter().any(|agent| agent.id == *id && agent.state != AgentState::Running);
     (activities.iter().filter(|(agent, _)| !agent.as_ref().is_some_and(has_ended)))
         .filter_map(|(agent, activity)| Some((agent, activity.awaited_call(waiting_for)?)))
         // A launch stays open while its agent works, so it is the one that waits only if nothing else can be.
         .max_by_key(|(_, call)| {
-            (!call.launches_agent(), standing.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
+            (!call.launches_agent(), status.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
         })
         .map(|(agent, call)| (agent.clone(), call.clone()))
 }

@@ -28,7 +28,7 @@ pub(crate) enum Status {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Client {
+pub(crate) struct StateFile {
     pub session: String,
     pub process: ProcessId,
     pub liveness: Liveness,
@@ -43,8 +43,8 @@ pub(crate) struct Client {
 
 /// The clients of some config folders, by file.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Clients {
-    files: HashMap<PathBuf, Client>,
+pub(crate) struct StateFiles {
+    files: HashMap<PathBuf, StateFile>,
     /// Files that gave nothing, and why.
     pub problems: Vec<String>,
 }
@@ -53,7 +53,7 @@ pub(crate) fn clients_folder(config_dir: &Path) -> PathBuf {
     config_dir.join("sessions")
 }
 
-impl Clients {
+impl StateFiles {
     /// Reads the files again. One that is caught while it is rewritten keeps its last state.
     pub fn refreshed(&self, config_dirs: &[PathBuf]) -> Self {
         let mut fresh = Self::default();
@@ -68,11 +68,13 @@ impl Clients {
         // The key files beside them are never opened.
         for path in paths.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
             // The client truncates the file and then writes it, so a second look nearly always finds it whole.
-            match Client::read(&path)
-                .or_else(|_| Client::read(&path))
+            match StateFile::read(&path)
+                .or_else(|_| StateFile::read(&path))
                 .or_else(|problem| self.files.get(&path).cloned().ok_or(problem))
             {
-                Ok(client) => drop(fresh.files.insert(path, Client { liveness: client.process.liveness(), ..client })),
+                Ok(client) => {
+                    drop(fresh.files.insert(path, StateFile { liveness: client.process.liveness(), ..client }))
+                }
                 Err(problem) if path.symlink_metadata().is_ok() => fresh.problems.push(problem),
                 Err(_) => {}
             }
@@ -94,14 +96,14 @@ impl Clients {
     }
 
     /// By session id. A killed client's file stays, so a session can have several: the most alive one speaks for it.
-    pub fn by_session(&self) -> HashMap<&str, &Client> {
-        let mut clients: Vec<&Client> = self.files.values().collect();
+    pub fn by_session(&self) -> HashMap<&str, &StateFile> {
+        let mut clients: Vec<&StateFile> = self.files.values().collect();
         clients.sort_by_key(|client| (client.liveness, client.status_since));
         clients.into_iter().map(|client| (client.session.as_str(), client)).collect()
     }
 }
 
-impl Client {
+impl StateFile {
     fn read(path: &Path) -> Result<Self, String> {
         let bytes = read_small(path).map_err(|error| error.to_string())?;
         Json::parse(&bytes)

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::app::history::summary::{Outline, Phase};
+use crate::app::history::summary::{Phase, SessionSummary};
 use crate::app::live::process::Liveness;
-use crate::app::live::state_file::{Client, QUESTION, Status};
+use crate::app::live::state_file::{QUESTION, StateFile, Status};
 use crate::system::time::{MINUTE, Millis};
 
 /// With only a transcript to go by, a turn is taken to be running for this long after its last line:
@@ -35,7 +35,7 @@ impl State {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Standing {
+pub(crate) struct SessionStatus {
     pub state: State,
     pub since: Option<Millis>,
     pub waiting_for: Option<String>,
@@ -43,11 +43,11 @@ pub(crate) struct Standing {
     pub is_inferred: bool,
 }
 
-impl Standing {
+impl SessionStatus {
     /// `has_busy_agents`: some subagent has not ended, and wrote lately.
-    pub(super) fn of(outline: &Outline, client: Option<&Client>, has_busy_agents: bool, now: Millis) -> Self {
+    pub(super) fn of(summary: &SessionSummary, client: Option<&StateFile>, has_busy_agents: bool, now: Millis) -> Self {
         let Some(client) = client.filter(|client| client.liveness != Liveness::Unknowable) else {
-            return Self::inferred(outline, client, has_busy_agents, now);
+            return Self::inferred(summary, client, has_busy_agents, now);
         };
         let (state, waiting_for) = match (client.liveness, &client.status) {
             (Liveness::Dead, _) => (State::Ended, None),
@@ -56,28 +56,28 @@ impl Standing {
             (_, Status::Waiting(reason)) => (State::Waiting, Some(reason.clone())),
         };
         let since =
-            if state == State::Ended { outline.last_at().max(client.status_since) } else { client.status_since };
+            if state == State::Ended { summary.last_at().max(client.status_since) } else { client.status_since };
         Self { state, since, waiting_for, is_inferred: false }
     }
 
-    fn inferred(outline: &Outline, foreign: Option<&Client>, has_busy_agents: bool, now: Millis) -> Self {
+    fn inferred(summary: &SessionSummary, foreign: Option<&StateFile>, has_busy_agents: bool, now: Millis) -> Self {
         let distance = |time: &Millis| now.saturating_sub(*time).saturating_abs();
         // Once the clock has been set back, the last line is not the one with the latest time.
-        let last_at = outline.last_at().into_iter().chain(outline.main.phase.map(|(at, _)| at)).min_by_key(distance);
+        let last_at = summary.last_at().into_iter().chain(summary.main.phase.map(|(at, _)| at)).min_by_key(distance);
         let last_at = last_at.or(foreign.and_then(|client| client.status_since));
         let silence = last_at.as_ref().map_or(Millis::MAX, distance);
-        let phase = outline.main.phase.map(|(_, phase)| phase);
+        let phase = summary.main.phase.map(|(_, phase)| phase);
         let is_mid_turn = has_busy_agents || matches!(phase, Some(Phase::Working | Phase::Asking));
         // A transcript cannot tell a call that awaits permission from one that runs. The file can, unless it is stale.
         let told = foreign.and_then(|client| match &client.status {
-            Status::Waiting(reason) if client.status_since >= outline.main.phase.map(|(at, _)| at) => {
+            Status::Waiting(reason) if client.status_since >= summary.main.phase.map(|(at, _)| at) => {
                 Some(reason.clone())
             }
             _ => None,
         });
         let waiting_for = told.filter(|_| is_mid_turn).or((phase == Some(Phase::Asking)).then(|| QUESTION.to_owned()));
         let state = match () {
-            () if outline.is_closed == Some(true) || silence > SILENT_END => State::Ended,
+            () if summary.is_closed == Some(true) || silence > SILENT_END => State::Ended,
             () if waiting_for.is_some() => State::Waiting,
             () if is_mid_turn && silence <= SILENT_WORK => State::Working,
             () => State::Idle,

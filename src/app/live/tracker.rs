@@ -7,15 +7,15 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::Places;
-use crate::app::history::batch::{Past, Pasts};
+use crate::app::history::batch::{SessionHistories, SessionHistory};
 use crate::app::history::file_index::FileIndex;
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::live::feed::{Feed, Follower, TailLimits};
 use crate::app::live::session::{Agent, Present, Session};
-use crate::app::live::state_file::{Clients, Status};
+use crate::app::live::state_file::{StateFiles, Status};
 use crate::app::live::status::{SILENT_END, State};
 use crate::app::live::window::WindowSettingsCache;
-use crate::cost::{Prices, Sum};
+use crate::cost::{Prices, UsageBucket};
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
@@ -26,12 +26,12 @@ const EVENTS_PER_TURN: usize = 5000;
 /// Of one session's newest files: more than it takes to fill a feed.
 const FOLLOWED_BYTES: u64 = 16 << 20;
 
-pub(crate) struct Board {
+pub(crate) struct SessionTracker {
     config_dirs: Vec<PathBuf>,
     prices: Arc<Prices>,
     window_settings: WindowSettingsCache,
-    clients: Clients,
-    pasts: HashMap<String, Arc<Past>>,
+    clients: StateFiles,
+    histories: HashMap<String, Arc<SessionHistory>>,
     /// The views of sessions that only a new line or a new client can change.
     settled: HashMap<String, Option<Arc<Session>>>,
     pub files: FileIndex,
@@ -50,14 +50,14 @@ struct Followed {
     lanes: Lanes,
 }
 
-impl Board {
+impl SessionTracker {
     pub fn new(places: &Places, config_dirs: &[PathBuf], prices: Arc<Prices>, watcher: SecretWatcher) -> Self {
         Self {
             config_dirs: config_dirs.to_vec(),
             prices,
             window_settings: WindowSettingsCache::new(places.clone()),
-            clients: Clients::default(),
-            pasts: HashMap::default(),
+            clients: StateFiles::default(),
+            histories: HashMap::default(),
             settled: HashMap::default(),
             files: FileIndex::default(),
             followed: HashMap::default(),
@@ -73,21 +73,21 @@ impl Board {
 
     /// Looks for edits to the settings of the followed sessions. Returns whether there were any.
     pub fn refresh_window_settings(&mut self) -> bool {
-        let pasts = self.followed.keys().filter_map(|id| self.pasts.get(id));
-        let folders: HashSet<_> = pasts.map(|past| past.outline.cwd()).collect();
+        let histories = self.followed.keys().filter_map(|id| self.histories.get(id));
+        let folders: HashSet<_> = histories.map(|history| history.summary.cwd()).collect();
         let changed = folders.into_iter().filter(|folder| self.window_settings.drop_if_changed(*folder)).count();
         changed > 0
     }
 
-    pub fn forget_pasts(&mut self) {
-        self.pasts.clear();
+    pub fn forget_histories(&mut self) {
+        self.histories.clear();
         self.settled.clear();
     }
 
-    pub fn add_pasts(&mut self, pasts: Pasts) {
-        for (id, past) in pasts {
+    pub fn add_histories(&mut self, histories: SessionHistories) {
+        for (id, history) in histories {
             self.settled.remove(&id);
-            self.pasts.insert(id, Arc::new(past));
+            self.histories.insert(id, Arc::new(history));
         }
     }
 
@@ -108,8 +108,8 @@ impl Board {
         if secrets == self.secrets {
             return false;
         }
-        for past in self.pasts.values_mut() {
-            Arc::make_mut(past).outline.for_each_text(|text| secrets.hide_in(text));
+        for history in self.histories.values_mut() {
+            Arc::make_mut(history).summary.for_each_text(|text| secrets.hide_in(text));
         }
         self.settled.clear();
         self.followed.clear();
@@ -124,24 +124,24 @@ impl Board {
         waiting.filter_map(|client| client.status_since).min()
     }
 
-    pub fn sums(&self) -> impl Iterator<Item = &Sum> + Clone {
-        self.pasts.values().flat_map(|past| &past.sums)
+    pub fn sums(&self) -> impl Iterator<Item = &UsageBucket> + Clone {
+        self.histories.values().flat_map(|history| &history.sums)
     }
 
     pub fn hook_runs(&self) -> u64 {
-        self.pasts.values().flat_map(|past| &past.hook_tallies).map(|tally| tally.count).sum()
+        self.histories.values().flat_map(|history| &history.hook_tallies).map(|tally| tally.count).sum()
     }
 
     pub fn five_hour_resets(&self) -> Vec<Millis> {
-        self.pasts.values().flat_map(|past| &past.outline.five_hour_resets).copied().collect()
+        self.histories.values().flat_map(|history| &history.summary.five_hour_resets).copied().collect()
     }
 
     /// Newest first.
     pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
         let clients = self.clients.by_session();
-        let unprompted = clients.keys().copied().filter(|id| !self.pasts.contains_key(*id));
-        let mut sessions = Vec::with_capacity(self.pasts.len());
-        for id in self.pasts.keys().map(String::as_str).chain(unprompted) {
+        let unprompted = clients.keys().copied().filter(|id| !self.histories.contains_key(*id));
+        let mut sessions = Vec::with_capacity(self.histories.len());
+        for id in self.histories.keys().map(String::as_str).chain(unprompted) {
             let client = clients.get(id).copied();
             let is_unwatched = client.is_none() && !self.followed.contains_key(id);
             if let Some(view) = self.settled.get(id).filter(|_| is_unwatched) {
@@ -149,10 +149,10 @@ impl Board {
                 continue;
             }
             let activities = self.followed.get(id).map(|followed| &followed.follower.activities);
-            let past = self.pasts.get(id).cloned().unwrap_or_default();
-            let window_settings = self.window_settings.get(past.outline.cwd());
+            let history = self.histories.get(id).cloned().unwrap_or_default();
+            let window_settings = self.window_settings.get(history.summary.cwd());
             let present = Present { client, activities, prices: &self.prices, window_settings: &window_settings, now };
-            let view = Session::new(id, past, present).map(Arc::new);
+            let view = Session::new(id, history, present).map(Arc::new);
             if is_unwatched
                 && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
             {
@@ -166,12 +166,12 @@ impl Board {
     }
 
     pub fn files_of(&self, id: &str) -> Vec<&TranscriptFile> {
-        self.files.of(id, self.pasts.get(id).map(|past| &past.outline))
+        self.files.of(id, self.histories.get(id).map(|history| &history.summary))
     }
 
     /// Follows just these sessions, and reads their new lines. Returns whether some are left for another turn.
     pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
-        let projects = ids.iter().filter_map(|id| self.pasts.get(id)?.outline.cwd());
+        let projects = ids.iter().filter_map(|id| self.histories.get(id)?.summary.cwd());
         self.adopt(self.watcher.refreshed(projects));
         self.followed.retain(|id, _| ids.contains(id));
         let mut has_more = false;
@@ -181,7 +181,7 @@ impl Board {
                 feed: Feed::default(),
                 lanes: Lanes::default(),
             });
-            let files = self.files.of(id, self.pasts.get(id).map(|past| &past.outline));
+            let files = self.files.of(id, self.histories.get(id).map(|history| &history.summary));
             worth_following(files).for_each(|file| follower.notice(file));
             for (count, event) in (1..=EVENTS_PER_TURN).zip(std::iter::from_fn(|| follower.next_shown().map(Arc::new)))
             {

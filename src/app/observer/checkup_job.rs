@@ -7,25 +7,25 @@ use super::Inputs;
 use super::snapshot::Live;
 use super::watches::Watches;
 use crate::Setup;
-use crate::app::health::Checkup;
+use crate::app::health::ProjectHealth;
 use crate::system::time::Millis;
 use crate::transcript::stamp_of;
 
-pub(super) struct CheckupJob {
+pub(super) struct HealthJob {
     inputs: Arc<Inputs>,
     watches: Option<Watches>,
-    checkup: Option<Arc<Checkup>>,
+    checkup: Option<Arc<ProjectHealth>>,
     /// Of the setup's watched paths, from before they were read.
     stamps: Vec<Option<u64>>,
 }
 
-impl CheckupJob {
+impl HealthJob {
     pub fn new(inputs: Arc<Inputs>, watches: Option<Watches>) -> Self {
         Self { inputs, watches, checkup: None, stamps: Vec::new() }
     }
 
     /// `folder` is where the selected session started. `None` if nothing has changed.
-    pub fn step(&mut self, folder: Option<&Path>, live: &Live, now: Millis) -> Option<Arc<Checkup>> {
+    pub fn step(&mut self, folder: Option<&Path>, live: &Live, now: Millis) -> Option<Arc<ProjectHealth>> {
         // A copied history names folders that are not here. The current one could be any project, so it is no stand-in.
         let folder = folder.filter(|folder| !self.inputs.has_named_project || folder.is_dir());
         let project = folder.unwrap_or(self.inputs.places.project()).to_owned();
@@ -35,9 +35,9 @@ impl CheckupJob {
             Some(setup) => setup.clone(),
             None => self.load(project),
         };
-        let pasts = live.sessions.iter().map(|session| &*session.past);
+        let histories = live.sessions.iter().map(|session| &*session.history);
         self.inputs.secrets.add_setup(&setup);
-        let checkup = Checkup::new(setup, &live.config.lint, pasts, &live.files, &self.inputs.secrets, now);
+        let checkup = ProjectHealth::new(setup, &live.config.lint, histories, &live.files, &self.inputs.secrets, now);
         if self.checkup.as_ref().is_some_and(|known| known.is_same_as(&checkup)) {
             return None;
         }

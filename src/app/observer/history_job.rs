@@ -92,7 +92,7 @@ impl HistoryJob {
         }
         // Another process may have changed the store, so a sweep asks even if it read nothing.
         let is_due = unread_before > 0 || self.revision.is_none() || history.is_stored();
-        let update = is_due.then(|| history.pasts(self.revision.map_or(Selection::All, Selection::ChangedSince)));
+        let update = is_due.then(|| history.histories(self.revision.map_or(Selection::All, Selection::ChangedSince)));
         self.revision = update.as_ref().map(|update| update.revision).or(self.revision);
 
         let unread = history.unread_bytes();

@@ -12,7 +12,7 @@ use super::snapshot::{Live, Progress, Wishes};
 use crate::app::config::ConfigFile;
 use crate::app::history::FileIndex;
 use crate::app::history::report::Recent;
-use crate::app::live::{Board, Replay, State, read_in_full};
+use crate::app::live::{Replay, SessionTracker, State, read_in_full};
 use crate::system::time::{MINUTE, Millis};
 use crate::transcript::{Listing, projects_of};
 
@@ -28,7 +28,7 @@ pub(super) struct Chores {
 pub(super) struct LiveJob {
     inputs: Arc<Inputs>,
     config_file: ConfigFile,
-    board: Board,
+    tracker: SessionTracker,
     live: Live,
     progress: Progress,
     wishes: Wishes,
@@ -42,7 +42,7 @@ impl LiveJob {
     pub fn new(inputs: Arc<Inputs>) -> Self {
         Self {
             config_file: inputs.config_file.clone(),
-            board: Board::new(
+            tracker: SessionTracker::new(
                 &inputs.places,
                 &inputs.config_dirs,
                 inputs.config.prices.clone(),
@@ -64,25 +64,25 @@ impl LiveJob {
         let has_aged = std::mem::replace(&mut self.minute, now / MINUTE) != self.minute;
         let mut has_news = !chores.news.is_empty();
         if let Some(config) = chores.check_config.then(|| self.config_file.read_if_changed()).flatten() {
-            self.board.set_prices(config.prices.clone());
+            self.tracker.set_prices(config.prices.clone());
             self.live.config = Arc::new(config);
             has_news = true;
         }
-        has_news |= chores.check_settings && self.board.refresh_window_settings();
+        has_news |= chores.check_settings && self.tracker.refresh_window_settings();
         chores.news.into_iter().for_each(|news| self.take(news));
-        let clients_changed = chores.check_clients && self.board.refresh_clients();
+        let clients_changed = chores.check_clients && self.tracker.refresh_clients();
         let files_changed = self.look_at(&chores.paths);
-        if has_news && self.live.files.count() != self.board.files.count() {
-            self.live.files = Arc::new(self.board.files.clone());
+        if has_news && self.live.files.count() != self.tracker.files.count() {
+            self.live.files = Arc::new(self.tracker.files.clone());
         }
         if has_aged || has_news {
-            self.live.hook_runs = self.board.hook_runs();
-            let (resets, inputs) = (self.board.five_hour_resets(), &self.inputs);
+            self.live.hook_runs = self.tracker.hook_runs();
+            let (resets, inputs) = (self.tracker.five_hour_resets(), &self.inputs);
             self.live.recent =
-                Arc::new(Recent::new(self.board.sums(), &resets, &self.live.config.prices, now, &inputs.zone));
+                Arc::new(Recent::new(self.tracker.sums(), &resets, &self.live.config.prices, now, &inputs.zone));
         }
         if has_aged || has_news || clients_changed {
-            self.live.sessions = self.board.sessions(now).into();
+            self.live.sessions = self.tracker.sessions(now).into();
         } else if !files_changed && !self.has_backlog && *wishes == self.wishes {
             return None;
         }
@@ -90,36 +90,36 @@ impl LiveJob {
         let selected = wishes.session.clone().or(self.live.sessions.first().map(|newest| newest.id.clone()));
         let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
         let followed: HashSet<String> = running.map(|session| session.id.clone()).chain(selected.clone()).collect();
-        self.has_backlog = self.board.follow(&followed);
-        self.live.sessions = self.board.sessions(now).into();
-        self.live.feed = selected.and_then(|id| self.board.feed(&id).cloned().map(|feed| (id, feed)));
-        self.live.lanes = if wishes.lanes { self.board.lanes() } else { Default::default() };
+        self.has_backlog = self.tracker.follow(&followed);
+        self.live.sessions = self.tracker.sessions(now).into();
+        self.live.feed = selected.and_then(|id| self.tracker.feed(&id).cloned().map(|feed| (id, feed)));
+        self.live.lanes = if wishes.lanes { self.tracker.lanes() } else { Default::default() };
         self.live.replayed = wishes.replay.as_ref().map(|scope| {
-            self.replay.take_if(|replay| replay.found.scope != *scope || replay.secrets() != self.board.secrets());
-            let replay = self.replay.get_or_insert_with(|| Replay::new(scope.clone(), self.board.secrets().clone()));
-            self.has_backlog |= replay.step(self.board.files_of(&scope.session), wishes.anchor.as_ref());
+            self.replay.take_if(|replay| replay.found.scope != *scope || replay.secrets() != self.tracker.secrets());
+            let replay = self.replay.get_or_insert_with(|| Replay::new(scope.clone(), self.tracker.secrets().clone()));
+            self.has_backlog |= replay.step(self.tracker.files_of(&scope.session), wishes.anchor.as_ref());
             replay.found.clone()
         });
         if wishes.record != self.wishes.record {
             self.live.record =
-                wishes.record.as_ref().map(|event| (event.id, read_in_full(event, self.board.secrets()).into()));
+                wishes.record.as_ref().map(|event| (event.id, read_in_full(event, self.tracker.secrets()).into()));
         }
         self.wishes = wishes.clone();
         self.live.progress = self.progress.clone();
         self.live.progress.warnings.extend_from_slice(&self.live.config.warnings);
-        self.live.progress.warnings.extend_from_slice(self.board.warnings());
+        self.live.progress.warnings.extend_from_slice(self.tracker.warnings());
         Some(self.live.clone())
     }
 
     fn take(&mut self, news: HistoryUpdate) {
         if let Some(files) = news.all_files {
-            self.board.files = FileIndex::new(files);
-            self.live.files = Arc::new(self.board.files.clone());
+            self.tracker.files = FileIndex::new(files);
+            self.live.files = Arc::new(self.tracker.files.clone());
         }
         if news.update.is_complete {
-            self.board.forget_pasts();
+            self.tracker.forget_histories();
         }
-        self.board.add_pasts(news.update.pasts);
+        self.tracker.add_histories(news.update.histories);
         self.progress = news.progress;
     }
 
@@ -131,7 +131,7 @@ impl LiveJob {
                 Listing::under(&projects, path)
                     .files
                     .into_iter()
-                    .for_each(|file| has_changed |= self.board.files.add(file));
+                    .for_each(|file| has_changed |= self.tracker.files.add(file));
             }
         }
         has_changed
@@ -141,7 +141,7 @@ impl LiveJob {
     pub fn busy_paths(&self) -> Vec<PathBuf> {
         let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
         let files =
-            running.flat_map(|session| self.board.files_of(&session.id)).filter(|file| file.agent_id().is_none());
+            running.flat_map(|session| self.tracker.files_of(&session.id)).filter(|file| file.agent_id().is_none());
         files.flat_map(|main| [main.path().to_owned(), main.path().with_extension("")]).collect()
     }
 }

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use checkup_job::CheckupJob;
+use checkup_job::HealthJob;
 use history_job::HistoryJob;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -78,7 +78,7 @@ pub(crate) fn look_once(inputs: Inputs, now: Millis, wish: impl FnOnce(&Snapshot
     while let Some(newer) = live.step(live_job::Chores::default(), &wishes, now) {
         snapshot.live = Arc::new(newer);
     }
-    snapshot.checkup = CheckupJob::new(inputs, None).step(wishes.folder.as_deref(), &snapshot.live, now);
+    snapshot.checkup = HealthJob::new(inputs, None).step(wishes.folder.as_deref(), &snapshot.live, now);
     snapshot
 }
 
@@ -92,7 +92,7 @@ pub(crate) async fn observe(
     let ((session_watches, mut session_hints), (setup_watches, mut setup_hints)) = (Watches::new(), Watches::new());
     let mut history = Slot::<_, history_job::Chores, _>::new(HistoryJob::new(inputs.clone(), Some(session_watches)));
     let mut live = Slot::<_, live_job::Chores, _>::new(LiveJob::new(inputs.clone()));
-    let mut checkup = Slot::<_, (), _>::new(CheckupJob::new(inputs, Some(setup_watches)));
+    let mut checkup = Slot::<_, (), _>::new(HealthJob::new(inputs, Some(setup_watches)));
     let (mut ticker, mut ticks, mut folder) = (tokio::time::interval(TICK), 0, None);
     ticker.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
@@ -104,7 +104,7 @@ pub(crate) async fn observe(
                 history.ask().paths.extend(paths);
             }
             paths = setup_hints.next() => {
-                let matters = |checkup: &Arc<crate::app::health::Checkup>| paths.iter().any(|path| checkup.may_depend_on(path));
+                let matters = |checkup: &Arc<crate::app::health::ProjectHealth>| paths.iter().any(|path| checkup.may_depend_on(path));
                 if snapshots.borrow().checkup.as_ref().is_none_or(matters) {
                     checkup.ask();
                 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::app::config::Config;
-use crate::app::health::Checkup;
+use crate::app::health::ProjectHealth;
 use crate::app::history::FileIndex;
 use crate::app::history::report::Recent;
-use crate::app::live::{Anchor, Event, Feed, Lanes, ReplayScope, Replayed, Section, Session, State};
+use crate::app::live::{Anchor, Feed, FeedEntry, Lanes, ReplayScope, Replayed, Section, Session, State};
 use crate::text;
 
 /// Cheap to clone, and never changed once it is published.
@@ -18,7 +18,7 @@ pub(crate) struct Snapshot {
     pub config_dirs: Arc<[PathBuf]>,
     pub live: Arc<Live>,
     /// For the project that was wished for last, or the one before it.
-    pub checkup: Option<Arc<Checkup>>,
+    pub checkup: Option<Arc<ProjectHealth>>,
 }
 
 #[derive(Clone, Default)]
@@ -59,7 +59,7 @@ pub(crate) struct Wishes {
     /// The folder that the session started in, or `None` if there is no session.
     pub folder: Option<PathBuf>,
     /// The event to read again in full.
-    pub record: Option<Arc<Event>>,
+    pub record: Option<Arc<FeedEntry>>,
     /// What to go through from its first line, and which part of it to show.
     pub replay: Option<ReplayScope>,
     pub anchor: Option<Anchor>,

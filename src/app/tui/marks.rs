@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN};
 use crate::app::history::AgentState;
-use crate::app::live::{Spent, State};
+use crate::app::live::{Activity, State};
 use crate::cost::Money;
 use crate::lint::Severity;
 
@@ -12,14 +12,14 @@ pub(super) type Mark = (&'static str, Style);
 
 pub(super) const UNSEEN: Mark = ("★", GOOD.bold());
 
-pub(super) fn of_time(spent: Spent) -> Mark {
+pub(super) fn of_time(spent: Activity) -> Mark {
     match spent {
-        Spent::Model => ("━", ACCENT),
-        Spent::Tools => ("▆", GOOD),
-        Spent::Hooks => ("▒", DOUBTFUL),
-        Spent::Waiting => ("◆", NEEDS_YOU),
-        Spent::Agents => ("·", FAINT),
-        Spent::Idle => (" ", PLAIN),
+        Activity::Model => ("━", ACCENT),
+        Activity::Tools => ("▆", GOOD),
+        Activity::Hooks => ("▒", DOUBTFUL),
+        Activity::Waiting => ("◆", NEEDS_YOU),
+        Activity::Agents => ("·", FAINT),
+        Activity::Idle => (" ", PLAIN),
     }
 }
 

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use super::view::Scene;
 use crate::app::config::{Budget, Occasion};
 use crate::app::display::format;
-use crate::app::history::{AgentState, HandlerMark, Outcome};
+use crate::app::history::{AgentState, HandlerKey, Outcome};
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
@@ -28,7 +28,7 @@ pub(super) struct Lookout {
     /// When a session was first seen in another state than the known one.
     unsettled: HashMap<String, Millis>,
     running_agents: HashSet<String>,
-    failing_hooks: HashSet<(String, HandlerMark)>,
+    failing_hooks: HashSet<(String, HandlerKey)>,
     /// By budget: its period, and whether that has been passed.
     budgets: [Option<(Date, bool)>; 2],
 }
@@ -51,7 +51,7 @@ impl Lookout {
         }
         let mut news = Vec::new();
         for session in scene.snapshot.live.sessions.iter() {
-            let is_recent = session.last_at.max(session.standing.since) >= Some(self.opened_at);
+            let is_recent = session.last_at.max(session.status.since) >= Some(self.opened_at);
             if is_recent || session.state() != State::Ended || self.known.contains_key(&session.id) {
                 news.extend(self.change_of(session, scene, unseen));
                 news.extend(self.failures_in(session));
@@ -77,10 +77,10 @@ impl Lookout {
             self.unsettled.remove(&session.id);
             return None;
         }
-        let (state, since) = (session.state(), session.standing.since);
+        let (state, since) = (session.state(), session.status.since);
         let is_fresh = since.max(session.last_at) >= Some(self.opened_at);
         // The calls of several agents can wait one after the other, but a guessed start moves with every line.
-        let present = (state, since.filter(|_| state == State::Waiting && !session.standing.is_inferred));
+        let present = (state, since.filter(|_| state == State::Waiting && !session.status.is_inferred));
         // A short run can begin and end between two looks.
         let assumed = if is_fresh
             && (state < State::Idle || session.total.requests > 0 && session.started_at >= Some(self.opened_at))
@@ -136,7 +136,8 @@ impl Lookout {
 
     fn failures_in(&mut self, session: &Session) -> Vec<News> {
         let mut news = Vec::new();
-        for run in session.past.hook_tallies.iter().map(|tally| &tally.latest).filter(|run| run.time >= self.opened_at)
+        for run in
+            session.history.hook_tallies.iter().map(|tally| &tally.latest).filter(|run| run.time >= self.opened_at)
         {
             let event = run.name.split(':').next().unwrap_or_default();
             if matches!(run.outcome, Outcome::Failed | Outcome::TimedOut | Outcome::Discarded)

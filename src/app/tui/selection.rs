@@ -7,7 +7,7 @@ use super::pages;
 use super::panes::{Room, finding_key, hook_key, item_key};
 use super::state::Target;
 use super::view::View;
-use crate::app::live::Event;
+use crate::app::live::FeedEntry;
 use crate::inventory::{Item, Kind};
 use crate::lint::Finding;
 
@@ -22,9 +22,9 @@ impl<'a> View<'a> {
         })
     }
 
-    pub fn event(&self, target: &Target) -> Option<Arc<Event>> {
+    pub fn event(&self, target: &Target) -> Option<Arc<FeedEntry>> {
         let open = self.ui.pages.iter().filter_map(|page| page.event.as_ref());
-        self.events()?.into_iter().chain(open).rfind(|event| *target == Target::Event(event.id)).cloned()
+        self.events()?.into_iter().chain(open).rfind(|event| *target == Target::FeedEntry(event.id)).cloned()
     }
 
     pub fn finding(&self, key: &str) -> Option<&'a Finding> {
@@ -42,7 +42,7 @@ impl<'a> View<'a> {
     pub fn agent_of(&self, target: &Target) -> Option<String> {
         match target {
             Target::Agent { agent, .. } => Some(agent.clone()),
-            Target::Event(_) => self.event(target)?.thread.agent.clone(),
+            Target::FeedEntry(_) => self.event(target)?.thread.agent.clone(),
             _ => None,
         }
     }
@@ -67,7 +67,7 @@ impl<'a> View<'a> {
         }
         match self.selection()? {
             Target::Session(id) | Target::Agent { agent: id, .. } => Some(id),
-            target @ Target::Event(_) => Some(self.event(&target)?.text.clone()),
+            target @ Target::FeedEntry(_) => Some(self.event(&target)?.text.clone()),
             Target::Finding(key) => self.finding(&key).map(|finding| {
                 let (file, line) = (finding.location().file().display(), finding.location().line());
                 format!("{file}:{line}: {}: {}. {}", finding.message(), finding.consequence(), finding.help())

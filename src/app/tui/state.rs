@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 
 use super::keymap::Toggle;
 use super::panes::Pane;
-use crate::app::live::{Anchor, Event, ReplayScope, Session, State};
+use crate::app::live::{Anchor, FeedEntry, ReplayScope, Session, State};
 use crate::app::observer::{Live, Wishes};
 use crate::system::time::{Millis, SECOND};
 
@@ -24,7 +24,7 @@ pub(super) enum Target {
     },
     EndedSessions,
     EarlierAgents,
-    Event(u64),
+    FeedEntry(u64),
     /// The row's position, since every row of the Cost pane opens the same page.
     Cost(usize),
     /// Each by its file and JSON Pointer, and a finding by its code too.
@@ -51,7 +51,7 @@ pub(super) struct ListState {
 pub(super) struct OpenPage {
     pub target: Target,
     /// Kept, since the feed may drop it while it is open.
-    pub event: Option<Arc<Event>>,
+    pub event: Option<Arc<FeedEntry>>,
     pub top: usize,
 }
 
@@ -74,7 +74,7 @@ pub(crate) struct Ui {
     /// `None` while the feed follows its newest line.
     pub(super) anchor: Option<Anchor>,
     /// While the feed is paused, the last event that it shows.
-    pub(super) paused_at: Option<Arc<Event>>,
+    pub(super) paused_at: Option<Arc<FeedEntry>>,
     /// The ids of sessions and agents that have finished since the user was last on them.
     pub(super) unseen: HashSet<String>,
     /// For the footer, with when it expires.
@@ -155,7 +155,7 @@ impl Ui {
 
     fn wishes(&self, live: &Live, session: Option<&Session>) -> Wishes {
         // A call's result may arrive while its page is open.
-        let refreshed = |event: &Arc<Event>| {
+        let refreshed = |event: &Arc<FeedEntry>| {
             live.feed.iter().flat_map(|(_, feed)| &feed.rows).rfind(|row| row.id == event.id).unwrap_or(event).clone()
         };
         let replay = match self.page() {

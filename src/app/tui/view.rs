@@ -6,8 +6,8 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 
 use super::state::Ui;
-use crate::app::health::Checkup;
-use crate::app::live::{Event, Feed, ReplayScope, Replayed, Session};
+use crate::app::health::ProjectHealth;
+use crate::app::live::{Feed, FeedEntry, ReplayScope, Replayed, Session};
 use crate::app::observer::{Live, Snapshot};
 use crate::system::System;
 use crate::system::time::Millis;
@@ -40,7 +40,7 @@ impl<'a> View<'a> {
         &self.scene.snapshot.live
     }
 
-    pub fn checkup(&self) -> Option<&'a Checkup> {
+    pub fn checkup(&self) -> Option<&'a ProjectHealth> {
         self.scene.snapshot.checkup.as_deref()
     }
 
@@ -58,7 +58,7 @@ impl<'a> View<'a> {
     }
 
     /// The selected session's feed, as far as it is scrolled, narrowed and paused.
-    pub fn events(&self) -> Option<Vec<&'a Arc<Event>>> {
+    pub fn events(&self) -> Option<Vec<&'a Arc<FeedEntry>>> {
         let scope = self.ui.scope(self.session()?);
         let whole = self.replayed(&scope).filter(|replayed| replayed.is_caught_up).map(|replayed| &replayed.latest);
         let recent = self.live().feed.as_ref().filter(|(id, _)| *id == scope.session).map(|(_, feed)| feed);

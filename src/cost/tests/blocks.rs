@@ -1,10 +1,10 @@
 use super::{clock, ledger, usd};
-use crate::cost::{Blocks, Pricer, Prices, Sum};
+use crate::cost::{Blocks, Pricer, Prices, UsageBucket};
 use crate::support::lines::{at, reply};
 use crate::system::time::timestamp;
 
 /// A request of one dollar at each time.
-fn sums(times: &[&str]) -> Vec<Sum> {
+fn sums(times: &[&str]) -> Vec<UsageBucket> {
     ledger(times.iter().map(|time| at(timestamp(clock(time)), reply(time)))).sums()
 }
 

@@ -52,7 +52,9 @@ impl Registry {
         let [installed, known] = ["installed_plugins.json", "known_marketplaces.json"].map(|name| {
             let document = scan.files.json(&folder.join(name), Format::PluginData)?.valid();
             document
-                .map_err(|fault| scan.problems.push(fault.costing("the plugins that it records are not found")))
+                .map_err(|fault| {
+                    scan.problems.push(fault.with_consequence("the plugins that it records are not found"))
+                })
                 .ok()
         });
         let settings = scan.settings;

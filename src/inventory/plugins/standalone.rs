@@ -30,7 +30,7 @@ impl Scan<'_> {
         let catalogue = match self.files.json(&root.join(CATALOGUE), Format::Catalogue).map(|json| json.valid()) {
             Some(Ok(catalogue)) => catalogue,
             Some(Err(fault)) => {
-                self.problems.push(fault.costing(NO_PLUGINS));
+                self.problems.push(fault.with_consequence(NO_PLUGINS));
                 return Vec::new();
             }
             None => return Vec::new(),
@@ -38,8 +38,9 @@ impl Scan<'_> {
         let catalogue = catalogue.root();
         let entries = catalogue.nearest(&["plugins"]);
         if !entries.value.is_array() {
-            self.problems
-                .push(malformed(entries.location(), "a marketplace needs a list of `plugins`").costing(NO_PLUGINS));
+            self.problems.push(
+                malformed(entries.location(), "a marketplace needs a list of `plugins`").with_consequence(NO_PLUGINS),
+            );
         }
         let mut all = Vec::new();
         // A source that is an object is somewhere else, and is not fetched.
@@ -50,7 +51,7 @@ impl Scan<'_> {
                 None => {
                     let message = "the entry needs a `name`, and a `source` that is a folder of the marketplace";
                     let fault = incomplete(entry.nearest(&["source"]).location(), message);
-                    self.problems.push(fault.costing("the plugin cannot be installed"));
+                    self.problems.push(fault.with_consequence("the plugin cannot be installed"));
                 }
             }
         }

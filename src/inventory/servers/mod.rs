@@ -101,7 +101,7 @@ impl Scan<'_> {
             servers.retain(|server| server.endpoint.is_some());
             servers.iter_mut().for_each(|server| server.found.set_aside(&format!("malformed: {}", fault.message)));
             if !matches!(owner, Owner::Plugin(Plugin { is_active: false, .. })) {
-                self.problems.push(fault.costing("none of its servers load"));
+                self.problems.push(fault.with_consequence("none of its servers load"));
             }
         }
         servers

@@ -16,7 +16,7 @@ use color_eyre::eyre::ensure;
 use super::output::Output;
 use super::{Context, Exit};
 use crate::Setup;
-use crate::app::health::Checkup;
+use crate::app::health::ProjectHealth;
 use crate::lint::fix::Safety;
 use crate::lint::fix::plan::Plan;
 use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
@@ -74,7 +74,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
             let setup = Setup::load(places);
             (lint::check(&setup, &options), Arc::new(setup))
         }
-        None => context.checkup(&options).map(|Checkup { findings, setup, .. }| (findings, setup))?,
+        None => context.checkup(&options).map(|ProjectHealth { findings, setup, .. }| (findings, setup))?,
     };
     if !arguments.diff {
         super::despite_closed_pipe(print(arguments.format, &findings, &setup, &options, output))?;

@@ -9,8 +9,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::period::date_of;
-use crate::app::history::Pasts;
-use crate::cost::{Blocks, Pricer, Prices, Sum, Total};
+use crate::app::history::SessionHistories;
+use crate::cost::{Blocks, Pricer, Prices, Total, UsageBucket};
 use crate::system::time::{Millis, timestamp};
 use crate::transcript::Thread;
 
@@ -42,11 +42,11 @@ pub(crate) struct Row {
 }
 
 pub(crate) struct Report<'a> {
-    pub sums: &'a [Sum],
+    pub sums: &'a [UsageBucket],
     pub period: Range<Millis>,
     pub blocks: &'a Blocks,
     /// Only the groupings that need names look at these.
-    pub pasts: &'a Pasts,
+    pub histories: &'a SessionHistories,
     pub prices: &'a Prices,
     pub zone: &'a TimeZone,
 }
@@ -62,7 +62,7 @@ impl Grouping {
 }
 
 impl Report<'_> {
-    fn sums_in_period(&self) -> impl Iterator<Item = &Sum> {
+    fn sums_in_period(&self) -> impl Iterator<Item = &UsageBucket> {
         self.sums.iter().filter(|sum| self.period.contains(&sum.key.time))
     }
 
@@ -72,7 +72,7 @@ impl Report<'_> {
 
     /// Oldest first if they go by time, and else dearest first.
     pub fn rows(&self, grouping: Grouping) -> Vec<Row> {
-        let projects = if grouping == Grouping::Project { project_labels(self.pasts) } else { HashMap::default() };
+        let projects = if grouping == Grouping::Project { project_labels(self.histories) } else { HashMap::default() };
         let (mut pricer, mut rows) = (Pricer::new(self.prices), BTreeMap::<String, Row>::new());
         for sum in self.sums_in_period() {
             let (thread, day) = (&sum.key.thread, || date_of(sum.key.time, self.zone));
@@ -89,7 +89,8 @@ impl Report<'_> {
                 Grouping::Month => format!("{:04}-{:02}", day().year(), day().month()),
                 Grouping::Block => timestamp(time).to_string(),
                 Grouping::Project => {
-                    let folder = self.pasts.get(&thread.session).and_then(|past| past.outline.project.as_deref());
+                    let folder =
+                        self.histories.get(&thread.session).and_then(|history| history.summary.project.as_deref());
                     folder.map_or("unknown", |folder| projects.get(folder).copied().unwrap_or(folder)).to_owned()
                 }
                 Grouping::Session => thread.session.clone(),
@@ -113,12 +114,12 @@ impl Report<'_> {
     }
 
     fn label(&self, grouping: Grouping, thread: &Thread) -> Option<String> {
-        let outline = &self.pasts.get(&thread.session)?.outline;
+        let summary = &self.histories.get(&thread.session)?.summary;
         match (grouping, &thread.agent) {
-            (Grouping::Session, _) => outline.title().map(str::to_owned),
+            (Grouping::Session, _) => summary.title().map(str::to_owned),
             (Grouping::Agent, None) => Some("the main threads of all sessions".to_owned()),
             (Grouping::Agent, Some(id)) => {
-                let agent = outline.linked_agents().into_iter().find(|agent| agent.id == id)?;
+                let agent = summary.linked_agents().into_iter().find(|agent| agent.id == id)?;
                 Some([agent.kind, agent.description].into_iter().flatten().collect::<Vec<_>>().join(": "))
             }
             _ => None,
@@ -127,10 +128,10 @@ impl Report<'_> {
 }
 
 /// A folder's name cannot be decoded, so it goes by a working directory: the one that spells it, or else the first.
-fn project_labels(pasts: &Pasts) -> HashMap<&str, &str> {
+fn project_labels(histories: &SessionHistories) -> HashMap<&str, &str> {
     let spells = |cwd: &str, folder: &str| cwd.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-") == folder;
-    let mut candidates: Vec<_> = (pasts.values().map(|past| &past.outline))
-        .filter_map(|outline| Some((outline.project.as_deref()?, outline.cwd()?, outline.first_at())))
+    let mut candidates: Vec<_> = (histories.values().map(|history| &history.summary))
+        .filter_map(|summary| Some((summary.project.as_deref()?, summary.cwd()?, summary.first_at())))
         .map(|(folder, cwd, start)| (!spells(cwd, folder), start, folder, cwd))
         .collect();
     candidates.sort_unstable();

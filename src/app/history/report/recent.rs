@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::period::{date_of, end_of, start_of};
-use crate::cost::{Blocks, Burn, Money, Pricer, Prices, SLOT, Sum, Total};
+use crate::cost::{ActiveBlock, Blocks, Money, Pricer, Prices, SLOT, Total, UsageBucket};
 use crate::system::time::Millis;
 
 const DAYS: i64 = 31;
@@ -16,7 +16,7 @@ const PULSE_STEP: Millis = 3 * SLOT;
 pub(crate) struct Recent {
     pub today: Total,
     pub month: Total,
-    pub burn: Option<Burn>,
+    pub burn: Option<ActiveBlock>,
     /// The last two hours by the quarter, oldest first.
     pub pulse: [Money; PULSE_BARS],
     /// Oldest first, up to today.
@@ -25,7 +25,7 @@ pub(crate) struct Recent {
 
 impl Recent {
     pub fn new<'a>(
-        sums: impl Iterator<Item = &'a Sum> + Clone,
+        sums: impl Iterator<Item = &'a UsageBucket> + Clone,
         five_hour_resets: &[Millis],
         prices: &Prices,
         now: Millis,

@@ -7,8 +7,8 @@ use rusqlite::{Connection, Result, Row};
 
 use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
 use super::{FolderId, Mark, Store, StoreError};
-use crate::app::history::{KeptRun, Pasts, Tallier, gather_pasts};
-use crate::cost::{Request, Sum, Summer};
+use crate::app::history::{HookTallies, SessionHistories, StoredHookRun, gather_histories};
+use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
 use crate::transcript::{Cursor, Thread};
 
@@ -23,13 +23,13 @@ pub(crate) enum Selection {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Spend {
-    pub sums: Vec<Sum>,
+    pub sums: Vec<UsageBucket>,
     pub five_hour_resets: Vec<Millis>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Update {
-    pub pasts: Pasts,
+    pub histories: SessionHistories,
     /// `pasts` has every session, and not only those that were selected.
     pub is_complete: bool,
     pub revision: i64,
@@ -56,7 +56,7 @@ impl Store {
         Ok(Spend { sums: query.sums()?, five_hour_resets })
     }
 
-    pub fn pasts(&mut self, folders: &[FolderId], selection: Selection) -> Result<Update, StoreError> {
+    pub fn histories(&mut self, folders: &[FolderId], selection: Selection) -> Result<Update, StoreError> {
         let snapshot = self.connection.transaction()?;
         let mut state = snapshot.prepare_cached("SELECT revision, forgotten_at FROM state")?;
         let (revision, forgotten_at) = state.query_row([], |row| <(i64, i64)>::try_from(row))?;
@@ -68,12 +68,12 @@ impl Store {
             selection => selection,
         };
         let query = Query::new(&snapshot, folders, selection)?;
-        let mut outlines =
+        let mut summaries =
             snapshot.prepare(&format!("SELECT session_id, outline FROM sessions WHERE {}", query.sessions))?;
-        let outlines =
-            outlines.query_map([], |row| Ok((row.get(0)?, rows::outline(row, 1)?)))?.collect::<Result<Vec<_>>>()?;
-        let pasts = gather_pasts(outlines, query.sums()?, query.hook_tallies()?);
-        Ok(Update { pasts, is_complete: selection == Selection::All, revision })
+        let summaries =
+            summaries.query_map([], |row| Ok((row.get(0)?, rows::summary(row, 1)?)))?.collect::<Result<Vec<_>>>()?;
+        let histories = gather_histories(summaries, query.sums()?, query.hook_tallies()?);
+        Ok(Update { histories, is_complete: selection == Selection::All, revision })
     }
 }
 
@@ -135,24 +135,24 @@ impl<'a> Query<'a> {
         Ok(())
     }
 
-    fn sums(&self) -> Result<Vec<Sum>> {
+    fn sums(&self) -> Result<Vec<UsageBucket>> {
         if !self.has_several_folders {
             let mut sums = Vec::new();
             self.each(("sums", SUM), rows::sum, |sum| sums.push(sum))?;
             return Ok(sums);
         }
         // The sums of two folders would count a request that both hold twice.
-        let (mut summer, mut held) = (Summer::default(), None::<Request>);
+        let (mut aggregator, mut held) = (UsageAggregator::default(), None::<Request>);
         self.each(("requests", REQUEST), rows::request, |request| match &mut held {
             Some(copy) if copy.key == request.key => copy.absorb(request),
-            _ => held.replace(request).iter().for_each(|done| summer.add(done)),
+            _ => held.replace(request).iter().for_each(|done| aggregator.add(done)),
         })?;
-        held.iter().for_each(|last| summer.add(last));
-        Ok(summer.finish())
+        held.iter().for_each(|last| aggregator.add(last));
+        Ok(aggregator.finish())
     }
 
-    fn hook_tallies(&self) -> Result<Tallier> {
-        let (mut tallier, mut held) = (Tallier::default(), None::<KeptRun>);
+    fn hook_tallies(&self) -> Result<HookTallies> {
+        let (mut tallier, mut held) = (HookTallies::default(), None::<StoredHookRun>);
         self.each(("hook_runs", HOOK_RUN), rows::hook_run, |run| match &mut held {
             Some(copy) if copy.key == run.key => copy.absorb(run),
             _ => held.replace(run).iter().for_each(|done| tallier.add(done)),

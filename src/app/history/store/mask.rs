@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use rusqlite::{Connection, Result, Row, TransactionBehavior, params};
 
 use super::{FolderId, Store, StoreError, rows};
-use crate::app::history::Outline;
+use crate::app::history::SessionSummary;
 use crate::text::secret::{KnownSecrets, RULES_VERSION};
 
 /// A folder has a cursor with an empty path once the file has been masked and wiped. Its stamp is the version of the
@@ -73,16 +73,16 @@ fn masked(text: &str, secrets: &KnownSecrets) -> Option<String> {
     (masked != text).then_some(masked)
 }
 
-fn masked_outline(json: &str, secrets: &KnownSecrets) -> Result<Option<String>> {
-    let Ok(mut outline) = serde_json::from_str::<Outline>(json) else { return Ok(masked(json, secrets)) };
+fn masked_summary(json: &str, secrets: &KnownSecrets) -> Result<Option<String>> {
+    let Ok(mut summary) = serde_json::from_str::<SessionSummary>(json) else { return Ok(masked(json, secrets)) };
     let mut has_changed = false;
-    outline.for_each_text(|text| {
+    summary.for_each_text(|text| {
         if let Some(masked) = masked(text, secrets) {
             *text = masked;
             has_changed = true;
         }
     });
-    has_changed.then(|| rows::to_json(&outline)).transpose()
+    has_changed.then(|| rows::to_json(&summary)).transpose()
 }
 
 /// The check of every run, which is quick since it parses an outline only if a known secret is in it.
@@ -98,10 +98,10 @@ fn shows_secret(connection: &Connection, secrets: &KnownSecrets) -> Result<bool>
         return Ok(false);
     }
     let mut select = connection.prepare("SELECT outline FROM sessions")?;
-    let mut outlines = select.query([])?;
-    while let Some(row) = outlines.next()? {
-        let outline = text_in(row, 0)?;
-        if secrets.is_in(&outline) && masked_outline(&outline, secrets)?.is_some() {
+    let mut summaries = select.query([])?;
+    while let Some(row) = summaries.next()? {
+        let summary = text_in(row, 0)?;
+        if secrets.is_in(&summary) && masked_summary(&summary, secrets)?.is_some() {
             return Ok(true);
         }
     }
@@ -122,7 +122,7 @@ fn mask_rows(connection: &Connection, secrets: &KnownSecrets) -> Result<HashSet<
         let mut found = select.query([])?;
         while let Some(row) = found.next()? {
             let text = text_in(row, 2)?;
-            let masked = if column == "outline" { masked_outline(&text, secrets)? } else { masked(&text, secrets) };
+            let masked = if column == "outline" { masked_summary(&text, secrets)? } else { masked(&text, secrets) };
             if let Some(masked) = masked {
                 updates.push((row.get(0)?, masked));
                 changed.insert(row.get(1).unwrap_or_default());

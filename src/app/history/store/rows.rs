@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rusqlite::types::Type;
 use rusqlite::{Error, Result, Row};
 
-use crate::app::history::{HandlerMark, KeptRun, Outcome, Outline};
-use crate::cost::{Call, Claim, Counts, PriceClass, Request, Sum, SumKey, Tokens};
+use crate::app::history::{HandlerKey, Outcome, SessionSummary, StoredHookRun};
+use crate::cost::{BucketKey, Call, Claim, Counts, PriceClass, Request, Tokens, UsageBucket};
 use crate::transcript::Thread;
 
 /// The columns that the functions below read. Each list starts with the row's thread.
@@ -74,7 +74,7 @@ pub(super) fn calls_to_json(calls: &[Call]) -> Result<String> {
     )
 }
 
-pub(super) fn outline(row: &Row, column: usize) -> Result<Outline> {
+pub(super) fn summary(row: &Row, column: usize) -> Result<SessionSummary> {
     from_json(row, column)
 }
 
@@ -102,9 +102,9 @@ pub(super) fn request(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Resu
     })
 }
 
-pub(super) fn sum(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<Sum> {
-    Ok(Sum {
-        key: SumKey { thread, time: row.get(1)?, model: names.get(row, 2)?, class: PriceClass(row.get(3)?) },
+pub(super) fn sum(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<UsageBucket> {
+    Ok(UsageBucket {
+        key: BucketKey { thread, time: row.get(1)?, model: names.get(row, 2)?, class: PriceClass(row.get(3)?) },
         counts: Counts {
             tokens: tokens(row)?,
             web_searches: unsigned(row, 9)?,
@@ -114,13 +114,13 @@ pub(super) fn sum(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<S
     })
 }
 
-pub(super) fn hook_run(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<KeptRun> {
+pub(super) fn hook_run(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<StoredHookRun> {
     let outcome: u8 = row.get(4)?;
-    Ok(KeptRun {
+    Ok(StoredHookRun {
         thread,
         time: row.get(1)?,
         name: names.get(row, 2)?,
-        handler: HandlerMark(unsigned(row, 3)?),
+        handler: HandlerKey(unsigned(row, 3)?),
         outcome: *Outcome::ALL.get(usize::from(outcome)).ok_or(Error::IntegralValueOutOfRange(4, outcome.into()))?,
         duration: row.get(5)?,
         offset: unsigned(row, 6)?,

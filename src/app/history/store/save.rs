@@ -7,8 +7,8 @@ use rusqlite::{Connection, OptionalExtension, Result, Statement, TransactionBeha
 
 use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
 use super::{FolderId, Mark, Store, StoreError};
-use crate::app::history::{Digest, KeptRun, Outline};
-use crate::cost::{Request, Sum, Summer};
+use crate::app::history::{ScanBatch, SessionSummary, StoredHookRun};
+use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
 use crate::transcript::Thread;
 
@@ -21,21 +21,21 @@ impl Store {
     pub fn save(
         &mut self,
         folder: FolderId,
-        digest: &mut Digest,
+        batch: &mut ScanBatch,
         marks: &[(Vec<u8>, Option<Mark>)],
     ) -> Result<(), StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut writer = Writer::new(&transaction, folder)?;
-        let Digest { ledger, outlines, hook_runs } = std::mem::take(digest);
+        let ScanBatch { ledger, summaries, hook_runs } = std::mem::take(batch);
         let mut forgotten = transaction.prepare_cached("SELECT session_id, until FROM forgotten WHERE folder = ?")?;
         let until: HashMap<String, Millis> =
             forgotten.query_map([folder.0], |row| row.try_into())?.collect::<Result<_>>()?;
         drop(forgotten);
         let is_kept = |session: &str, time: Option<Millis>| until.get(session).is_none_or(|&until| time >= Some(until));
 
-        for (session, outline) in outlines {
-            if is_kept(&session, outline.last_at()) || writer.has_session(&session)? {
-                writer.outline(&session, outline)?;
+        for (session, summary) in summaries {
+            if is_kept(&session, summary.last_at()) || writer.has_session(&session)? {
+                writer.summary(&session, summary)?;
             }
         }
         let mut requests = ledger.into_requests();
@@ -106,19 +106,19 @@ impl<'a> Writer<'a> {
         Ok(id)
     }
 
-    fn outline(&mut self, session: &str, later: Outline) -> Result<()> {
+    fn summary(&mut self, session: &str, later: SessionSummary) -> Result<()> {
         let id = self.session_id(session)?;
         let mut find = self.connection.prepare_cached("SELECT outline FROM sessions WHERE id = ?")?;
-        let mut outline = find.query_row([id], |row| rows::outline(row, 0))?;
-        outline.merge(later);
+        let mut summary = find.query_row([id], |row| rows::summary(row, 0))?;
+        summary.merge(later);
 
         let update = "UPDATE sessions SET cwd = ?, title = ?, started_at = ?, last_at = ?, outline = ? WHERE id = ?";
         let values = params![
-            outline.cwd(),
-            outline.title(),
-            outline.first_at(),
-            outline.last_at(),
-            rows::to_json(&outline)?,
+            summary.cwd(),
+            summary.title(),
+            summary.first_at(),
+            summary.last_at(),
+            rows::to_json(&summary)?,
             id
         ];
         self.connection.prepare_cached(update)?.execute(values)?;
@@ -126,11 +126,11 @@ impl<'a> Writer<'a> {
             "INSERT INTO threads (session, agent_id, parent_id, type, description) VALUES (?1, ?2, ?3, ?4, ?5) \
              ON CONFLICT DO UPDATE SET parent_id = ?3, type = ?4, description = ?5",
         )?;
-        for agent in outline.linked_agents() {
+        for agent in summary.linked_agents() {
             describe.execute(params![id, agent.id, agent.parent, agent.kind, agent.description])?;
         }
         let mut reset = self.connection.prepare_cached("INSERT OR IGNORE INTO five_hour_resets VALUES (?, ?)")?;
-        outline.five_hour_resets.iter().try_for_each(|&time| reset.execute([self.folder, time]).map(drop))
+        summary.five_hour_resets.iter().try_for_each(|&time| reset.execute([self.folder, time]).map(drop))
     }
 
     fn requests(&mut self, requests: &[Request]) -> Result<()> {
@@ -145,7 +145,7 @@ impl<'a> Writer<'a> {
             order.push((request.key.cast_signed(), index as u32, self.thread_id(&request.claim.thread)?));
         }
         order.sort_unstable();
-        let (mut added, mut removed) = (Summer::default(), Summer::default());
+        let (mut added, mut removed) = (UsageAggregator::default(), UsageAggregator::default());
         let mut is_new = vec![true; requests.len()];
         for (key, index, thread) in order {
             let request = &requests[index as usize];
@@ -197,7 +197,7 @@ impl<'a> Writer<'a> {
         Ok(statement.execute(values)? > 0)
     }
 
-    fn change_sums(&mut self, sums: Vec<Sum>, sign: i64) -> Result<()> {
+    fn change_sums(&mut self, sums: Vec<UsageBucket>, sign: i64) -> Result<()> {
         let counters = SUM
             .split(", ")
             .skip(4)
@@ -214,7 +214,7 @@ impl<'a> Writer<'a> {
         let mut sums =
             sums.iter().map(|sum| Ok((self.thread_id(&sum.key.thread)?, sum))).collect::<Result<Vec<_>>>()?;
         sums.sort_unstable_by_key(|(thread, sum)| (*thread, sum.key.time));
-        for (thread, Sum { key, counts }) in sums {
+        for (thread, UsageBucket { key, counts }) in sums {
             let signed = |count: u64| count.min(LARGEST_SUM as u64).cast_signed() * sign;
             let [input, output, short, long, read] = counts.tokens.counts().map(signed);
             let [searches, requests, unconfirmed] =
@@ -240,7 +240,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn hook_runs(&mut self, mut runs: Vec<&KeptRun>) -> Result<()> {
+    fn hook_runs(&mut self, mut runs: Vec<&StoredHookRun>) -> Result<()> {
         let values = format!("INTO hook_runs (folder, {HOOK_RUN}) VALUES ({})", ["?"; 9].join(", "));
         let mut insert = self.connection.prepare_cached(&format!("INSERT OR IGNORE {values}"))?;
         let mut replace = self.connection.prepare_cached(&format!("REPLACE {values}"))?;
@@ -260,7 +260,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn write_hook_run(&mut self, statement: &mut Statement, run: &KeptRun) -> Result<bool> {
+    fn write_hook_run(&mut self, statement: &mut Statement, run: &StoredHookRun) -> Result<bool> {
         let [handler, offset, key] = [run.handler.0, run.offset, run.key].map(u64::cast_signed);
         let thread = self.thread_id(&run.thread)?;
         Ok(statement.execute(params![

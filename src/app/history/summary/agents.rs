@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{AgentOutline, End, Launch, Outline, Phase, ThreadOutline};
+use super::{AgentSummary, End, Launch, Phase, SessionSummary, ThreadSummary};
 use crate::system::time::{Millis, SECOND};
 
 /// A stopped agent writes its last lines just after its parent is told.
@@ -55,10 +55,10 @@ pub(crate) struct LinkedAgent<'a> {
     /// `None` if nothing says that it has ended.
     pub end: Option<AgentState>,
     pub started_at: Option<Millis>,
-    pub thread: &'a ThreadOutline,
+    pub thread: &'a ThreadSummary,
 }
 
-impl Outline {
+impl SessionSummary {
     /// Each agent right after its parent, and siblings in the order that they started.
     pub fn linked_agents(&self) -> Vec<LinkedAgent<'_>> {
         let launches = self.launch_of_each_agent();
@@ -96,7 +96,7 @@ impl Outline {
         linked
     }
 
-    fn link<'a>(&'a self, id: &'a str, agent: &'a AgentOutline, launch: Option<&'a Launch>) -> LinkedAgent<'a> {
+    fn link<'a>(&'a self, id: &'a str, agent: &'a AgentSummary, launch: Option<&'a Launch>) -> LinkedAgent<'a> {
         let meta = agent.meta.as_ref();
         let parent =
             meta.and_then(|meta| meta.parent.as_deref()).or(launch.and_then(|launch| launch.caller.as_deref()));
@@ -126,7 +126,7 @@ impl Outline {
     }
 }
 
-fn end_of(agent: &AgentOutline, told: Option<End>) -> Option<AgentState> {
+fn end_of(agent: &AgentSummary, told: Option<End>) -> Option<AgentState> {
     let phase = agent.thread.phase;
     // An agent that wrote on after its reported end has been resumed.
     let told = told.filter(|end| phase.is_none_or(|(at, _)| at <= end.at + LAST_WORDS));

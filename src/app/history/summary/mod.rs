@@ -17,7 +17,7 @@ pub(crate) use agents::{AgentState, LinkedAgent};
 use serde::{Deserialize, Serialize};
 pub(crate) use tasks::Progress;
 use tasks::Tasks;
-pub(crate) use uses::Used;
+pub(crate) use uses::UseKind;
 use uses::Uses;
 
 use crate::app::history::summary::limit::Limit;
@@ -30,7 +30,7 @@ const UNSETTLED_CALLS: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Outline {
+pub(crate) struct SessionSummary {
     /// The name of its folder under `projects/`.
     pub project: Option<String>,
     /// The session that its file is named for, if that is another.
@@ -43,7 +43,9 @@ pub(crate) struct Outline {
     pub entrypoint: Option<String>,
     custom_title: Option<String>,
     generated_title: Option<String>,
-    summary: Option<String>,
+    /// The title that Claude Code 1.0 and 2.0 wrote.
+    #[serde(rename = "summary")]
+    legacy_title: Option<String>,
     /// The client's own total in dollars, which it writes on a clean exit.
     pub client_total: Option<f64>,
     /// No conversation has followed the client's exit.
@@ -56,8 +58,8 @@ pub(crate) struct Outline {
     pub tasks: Tasks,
     #[serde(skip_serializing_if = "Uses::is_empty")]
     pub uses: Uses,
-    pub main: ThreadOutline,
-    agents: BTreeMap<String, AgentOutline>,
+    pub main: ThreadSummary,
+    agents: BTreeMap<String, AgentSummary>,
     /// Calls of the `Agent` tool, by call id.
     launches: BTreeMap<String, Launch>,
     /// What parents were told of an agent's end, by agent id.
@@ -77,7 +79,7 @@ pub(crate) enum ServerState {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct ThreadOutline {
+pub(crate) struct ThreadSummary {
     /// A hash of the path of the file that it was read from.
     source: Option<u32>,
     pub first_at: Option<Millis>,
@@ -124,8 +126,8 @@ struct FirstPrompt {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct AgentOutline {
-    thread: ThreadOutline,
+struct AgentSummary {
+    thread: ThreadSummary,
     meta: Option<AgentMeta>,
 }
 
@@ -160,15 +162,15 @@ struct End {
     state: AgentState,
 }
 
-impl Outline {
+impl SessionSummary {
     pub fn in_file(file: &TranscriptFile, session: &str) -> Self {
         let filed_under = file.session_id().filter(|&named| named != session).map(str::to_owned);
-        let mut outline = Self { project: Some(file.project().to_owned()), filed_under, ..Self::default() };
+        let mut summary = Self { project: Some(file.project().to_owned()), filed_under, ..Self::default() };
         if file.kind != FileKind::AgentMeta {
-            outline.thread(file.agent_id()).source =
+            summary.thread(file.agent_id()).source =
                 Some(xxhash_rust::xxh3::xxh3_64(file.path().as_os_str().as_encoded_bytes()) as u32);
         }
-        outline
+        summary
     }
 
     pub fn agent_ids(&self) -> impl Iterator<Item = &String> {
@@ -176,7 +178,7 @@ impl Outline {
     }
 
     pub fn title(&self) -> Option<&str> {
-        let named = self.custom_title.as_ref().or(self.generated_title.as_ref()).or(self.summary.as_ref());
+        let named = self.custom_title.as_ref().or(self.generated_title.as_ref()).or(self.legacy_title.as_ref());
         named.map(String::as_str).or(self.main.prompt_as_title())
     }
 
@@ -188,7 +190,7 @@ impl Outline {
         self.worktree.as_deref().filter(|name| !name.is_empty())
     }
 
-    fn threads(&self) -> impl Iterator<Item = &ThreadOutline> {
+    fn threads(&self) -> impl Iterator<Item = &ThreadSummary> {
         std::iter::once(&self.main).chain(self.agents.values().map(|agent| &agent.thread))
     }
 
@@ -211,7 +213,7 @@ impl Outline {
         let mut texts = vec![
             &mut self.custom_title,
             &mut self.generated_title,
-            &mut self.summary,
+            &mut self.legacy_title,
             &mut self.branch,
             &mut self.worktree,
         ];
@@ -245,7 +247,7 @@ impl Outline {
         update(&mut self.entrypoint, later.entrypoint);
         update(&mut self.custom_title, later.custom_title);
         update(&mut self.generated_title, later.generated_title);
-        update(&mut self.summary, later.summary);
+        update(&mut self.legacy_title, later.legacy_title);
         update(&mut self.client_total, later.client_total);
         update(&mut self.is_closed, later.is_closed);
         self.limit = self.limit.max(later.limit);
@@ -266,7 +268,7 @@ impl Outline {
         self.failed_calls.extend(later.failed_calls);
         self.settle_failed_calls();
         // Message text is kept only for as long as it serves as the title.
-        if self.custom_title.is_some() || self.generated_title.is_some() || self.summary.is_some() {
+        if self.custom_title.is_some() || self.generated_title.is_some() || self.legacy_title.is_some() {
             self.main.first_prompt.iter_mut().for_each(|prompt| prompt.title = None);
         }
     }
@@ -283,7 +285,7 @@ impl Outline {
     }
 }
 
-impl ThreadOutline {
+impl ThreadSummary {
     fn prompt_as_title(&self) -> Option<&str> {
         self.first_prompt.as_ref()?.title.as_deref()
     }

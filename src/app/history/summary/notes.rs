@@ -3,8 +3,8 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    AgentMeta, AgentOutline, AgentState, End, FirstPrompt, Launch, Outline, Phase, Progress, ServerState,
-    ThreadOutline, Used, keep_least, update,
+    AgentMeta, AgentState, AgentSummary, End, FirstPrompt, Launch, Phase, Progress, ServerState, SessionSummary,
+    ThreadSummary, UseKind, keep_least, update,
 };
 use crate::app::history::said::Said;
 use crate::app::history::summary::limit::Limit;
@@ -47,7 +47,7 @@ fn stated_window(record: &Record) -> Option<u64> {
     (window > 0).then_some(window)
 }
 
-impl Outline {
+impl SessionSummary {
     pub fn note(&mut self, line: &Line, agent: Option<&str>) {
         let record = &line.record;
         if agent.is_none() {
@@ -99,15 +99,15 @@ impl Outline {
         });
     }
 
-    pub(super) fn thread(&mut self, agent: Option<&str>) -> &mut ThreadOutline {
+    pub(super) fn thread(&mut self, agent: Option<&str>) -> &mut ThreadSummary {
         let Some(id) = agent else { return &mut self.main };
         if !self.agents.contains_key(id) {
-            self.agents.insert(id.to_owned(), AgentOutline::default());
+            self.agents.insert(id.to_owned(), AgentSummary::default());
         }
         self.agents.get_mut(id).map_or(&mut self.main, |agent| &mut agent.thread)
     }
 
-    fn thread_seen(&mut self, agent: Option<&str>, at: Millis) -> &mut ThreadOutline {
+    fn thread_seen(&mut self, agent: Option<&str>, at: Millis) -> &mut ThreadSummary {
         let thread = self.thread(agent);
         keep_least(&mut thread.first_at, Some(at));
         thread.last_at = thread.last_at.max(Some(at));
@@ -124,7 +124,7 @@ impl Outline {
             }
             b"custom-title" => update(&mut self.custom_title, label(field("customTitle"))),
             b"ai-title" => update(&mut self.generated_title, label(field("aiTitle"))),
-            b"summary" => update(&mut self.summary, label(field("summary"))),
+            b"summary" => update(&mut self.legacy_title, label(field("summary"))),
             b"worktree-state" => {
                 self.worktree = Some(label(field("worktreeSession").get("worktreeName")).unwrap_or_default())
             }
@@ -175,11 +175,11 @@ impl Outline {
         let mut note_use = |kind, name: Option<&str>| name.into_iter().for_each(|name| self.uses.note(kind, name, at));
         match call.name.word() {
             b"TodoWrite" => self.thread(agent).todos = Some(Progress::of_todos(call.body)),
-            b"Skill" => note_use(Used::Skill, call.body.get("skill").text().as_deref()),
-            [b'm', b'c', b'p', ..] => note_use(Used::Server, call.name.text().as_deref().and_then(server_of)),
+            b"Skill" => note_use(UseKind::Skill, call.body.get("skill").text().as_deref()),
+            [b'm', b'c', b'p', ..] => note_use(UseKind::Server, call.name.text().as_deref().and_then(server_of)),
             tool if launches_agent(tool) => {
                 let [kind, description, prompt] = call.body.fields(["subagent_type", "description", "prompt"]);
-                note_use(Used::Agent, Some(kind.text().as_deref().unwrap_or("general-purpose")));
+                note_use(UseKind::Agent, Some(kind.text().as_deref().unwrap_or("general-purpose")));
                 let launch = Launch {
                     at: Some(at),
                     caller: agent.map(str::to_owned),
@@ -248,7 +248,7 @@ impl Outline {
             }
         };
         if let Some(name) = prompt.strip_prefix('/').filter(|_| is_command).and_then(|line| line.split(' ').next()) {
-            self.uses.note(Used::Skill, name, at);
+            self.uses.note(UseKind::Skill, name, at);
         }
         let first = &mut self.thread(agent).first_prompt;
         if first.as_ref().is_none_or(|first| (is_command, at) < (first.is_command, first.at)) {

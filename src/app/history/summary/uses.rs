@@ -9,7 +9,7 @@ use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Used {
+pub(crate) enum UseKind {
     /// Or a command: a transcript does not tell them apart.
     Skill,
     Agent,
@@ -19,14 +19,14 @@ pub(crate) enum Used {
 
 /// When each was last used, by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Uses(BTreeMap<Used, BTreeMap<String, Millis>>);
+pub(crate) struct Uses(BTreeMap<UseKind, BTreeMap<String, Millis>>);
 
 impl Uses {
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn note(&mut self, kind: Used, name: &str, at: Millis) {
+    pub(super) fn note(&mut self, kind: UseKind, name: &str, at: Millis) {
         let names = self.0.entry(kind).or_default();
         let last = match names.get_mut(name) {
             Some(last) => last,
@@ -50,7 +50,7 @@ impl Uses {
         }
     }
 
-    pub fn last(&self, kind: Used, name: &str) -> Option<Millis> {
+    pub fn last(&self, kind: UseKind, name: &str) -> Option<Millis> {
         self.0.get(&kind)?.get(name).copied()
     }
 }

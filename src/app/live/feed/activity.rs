@@ -1,6 +1,6 @@
 //! What one thread is doing right now.
 
-use super::event::{Event, EventKind};
+use super::event::{FeedEntry, FeedKind};
 use crate::app::live::call_summary::{asks_the_user, launches_agent};
 use crate::app::live::state_file::{DIALOG, QUESTION};
 use crate::system::time::Millis;
@@ -34,7 +34,7 @@ pub(crate) enum Doing {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Activity {
+pub(crate) struct ThreadState {
     open_calls: Vec<OpenCall>,
     request: Option<(Millis, u32)>,
     pub first_prompt: Option<String>,
@@ -42,38 +42,38 @@ pub(crate) struct Activity {
     pub last_word: Option<String>,
 }
 
-impl Activity {
+impl ThreadState {
     /// Also pairs a result with its call.
-    pub(super) fn observe(&mut self, event: &mut Event) {
-        if event.kind == EventKind::Prompt && self.first_prompt.is_none() {
+    pub(super) fn observe(&mut self, event: &mut FeedEntry) {
+        if event.kind == FeedKind::Prompt && self.first_prompt.is_none() {
             self.first_prompt = Some(event.text.clone());
         }
         match event.kind {
-            EventKind::Prompt => self.last_word = None,
-            EventKind::Reply | EventKind::Error | EventKind::Interruption => self.last_word = Some(event.text.clone()),
+            FeedKind::Prompt => self.last_word = None,
+            FeedKind::Reply | FeedKind::Error | FeedKind::Interruption => self.last_word = Some(event.text.clone()),
             _ => {}
         }
         match &mut event.kind {
-            EventKind::Request => {
+            FeedKind::Request => {
                 self.request = Some(self.request.map_or((event.time, 1), |(since, attempt)| (since, attempt + 1)))
             }
-            EventKind::ToolCall { tool, call_id, .. } => {
+            FeedKind::ToolCall { tool, call_id, .. } => {
                 self.request = None;
                 self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));
                 let (id, tool, summary) = (call_id.clone(), tool.clone(), event.text.clone());
                 self.open_calls.push(OpenCall { id, tool, summary, since: event.time, is_permitted: false });
             }
-            EventKind::Permitted { call_id } => {
+            FeedKind::Permitted { call_id } => {
                 self.open_calls.iter_mut().filter(|call| call.id == *call_id).for_each(|call| call.is_permitted = true);
             }
-            EventKind::ToolResult { call_id, tool, duration_ms, .. } => {
+            FeedKind::ToolResult { call_id, tool, duration_ms, .. } => {
                 if let Some(call) = self.open_calls.extract_if(.., |call| call.id == *call_id).next() {
                     (*tool, *duration_ms) = (Some(call.tool), Some((event.time - call.since).max(0)));
                 }
             }
-            EventKind::Reply | EventKind::Thinking => self.request = None,
+            FeedKind::Reply | FeedKind::Thinking => self.request = None,
             // The line that starts a request or a call can reach the disk before the prompt that led to it.
-            EventKind::Prompt | EventKind::Interruption | EventKind::Error | EventKind::TurnEnd => {
+            FeedKind::Prompt | FeedKind::Interruption | FeedKind::Error | FeedKind::TurnEnd => {
                 self.open_calls.retain(|call| call.since > event.time);
                 self.request = self.request.filter(|(since, _)| *since > event.time);
             }

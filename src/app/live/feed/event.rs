@@ -19,19 +19,19 @@ pub(crate) struct Place {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Event {
+pub(crate) struct FeedEntry {
     /// The same whenever the same record is read.
     pub id: u64,
     pub time: Millis,
     pub thread: Arc<Thread>,
     pub place: Place,
     pub text: String,
-    pub kind: EventKind,
+    pub kind: FeedKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum EventKind {
+pub(crate) enum FeedKind {
     Prompt,
     Reply,
     Thinking,
@@ -40,7 +40,7 @@ pub(crate) enum EventKind {
         call_id: String,
         /// Filled in by the feed, which shows a call and its result as one row.
         #[serde(skip)]
-        result: Option<Arc<Event>>,
+        result: Option<Arc<FeedEntry>>,
     },
     ToolResult {
         call_id: String,
@@ -77,8 +77,8 @@ pub(crate) enum EventKind {
     TurnEnd,
 }
 
-impl Event {
+impl FeedEntry {
     pub fn is_shown(&self) -> bool {
-        !matches!(self.kind, EventKind::Request | EventKind::Permitted { .. } | EventKind::TurnEnd)
+        !matches!(self.kind, FeedKind::Request | FeedKind::Permitted { .. } | FeedKind::TurnEnd)
     }
 }

@@ -5,15 +5,15 @@ use std::io::ErrorKind;
 
 use foldhash::HashMap;
 
-use super::activity::Activity;
-use super::event::Event;
+use super::activity::ThreadState;
+use super::event::FeedEntry;
 use super::tail::{Tail, TailLimits};
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
 use crate::transcript::{FileKind, TranscriptFile, describe_skipped};
 
 /// By agent id, with `None` for the main thread.
-pub(crate) type Activities = HashMap<Option<String>, Activity>;
+pub(crate) type ThreadStates = HashMap<Option<String>, ThreadState>;
 
 pub(crate) struct Follower {
     limits: TailLimits,
@@ -25,13 +25,13 @@ pub(crate) struct Follower {
     /// takes no longer for there being many agents.
     ready: BTreeSet<(Millis, Option<String>)>,
     stirred: BTreeSet<Option<String>>,
-    pub activities: Activities,
+    pub activities: ThreadStates,
     errors: Vec<String>,
 }
 
 struct Lane {
     tail: Tail,
-    unread: VecDeque<Event>,
+    unread: VecDeque<FeedEntry>,
 }
 
 impl Follower {
@@ -78,11 +78,11 @@ impl Follower {
     }
 
     /// The earliest event to show that any file has ready. Within a file, the order is that of its lines.
-    pub fn next_shown(&mut self) -> Option<Event> {
-        std::iter::from_fn(|| self.next_event()).find(Event::is_shown)
+    pub fn next_shown(&mut self) -> Option<FeedEntry> {
+        std::iter::from_fn(|| self.next_event()).find(FeedEntry::is_shown)
     }
 
-    pub(super) fn next_event(&mut self) -> Option<Event> {
+    pub(super) fn next_event(&mut self) -> Option<FeedEntry> {
         while let Some(agent) = self.stirred.pop_first() {
             let lane = self.lanes.get_mut(&agent)?;
             while lane.unread.is_empty() && lane.tail.is_due {

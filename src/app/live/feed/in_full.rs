@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::event::{Event, EventKind};
+use super::event::{FeedEntry, FeedKind};
 use crate::app::history::file_index::FileIndex;
 use crate::app::history::hook_run::{HookRun, Trace};
-use crate::app::history::hook_tally::KeptRun;
+use crate::app::history::hook_tally::StoredHookRun;
 use crate::app::live::call_summary::changes;
 use crate::text::json::Json;
 use crate::text::secret::KnownSecrets;
@@ -50,7 +50,7 @@ impl Section {
     }
 }
 
-pub(crate) fn read_in_full(event: &Event, secrets: &KnownSecrets) -> Vec<Section> {
+pub(crate) fn read_in_full(event: &FeedEntry, secrets: &KnownSecrets) -> Vec<Section> {
     let mut sections =
         with_record(&event.place.path, event.place.offset, |record| sections_of(event, record)).unwrap_or_default();
     if sections.is_empty() {
@@ -61,14 +61,14 @@ pub(crate) fn read_in_full(event: &Event, secrets: &KnownSecrets) -> Vec<Section
         secrets.hide_in(&mut section.heading);
         secrets.hide_in(&mut section.text);
     }
-    if let EventKind::ToolCall { result: Some(result), .. } = &event.kind {
+    if let FeedKind::ToolCall { result: Some(result), .. } = &event.kind {
         sections.extend(read_in_full(result, secrets));
     }
     sections
 }
 
 /// The start of what a hook printed. History keeps only where to find it.
-pub(crate) fn output_of(run: &KeptRun, files: &FileIndex, secrets: &KnownSecrets) -> Option<String> {
+pub(crate) fn output_of(run: &StoredHookRun, files: &FileIndex, secrets: &KnownSecrets) -> Option<String> {
     let output =
         |record: &Record| HookRun::all_in(record).iter().find(|found| found.key == run.key).map(HookRun::output);
     let output = files.holding(&run.thread).find_map(|file| with_record(file.path(), run.offset, output)?)?;
@@ -82,17 +82,17 @@ fn with_record<T>(path: &Path, offset: u64, read: impl FnOnce(&Record) -> T) -> 
     }
 }
 
-fn sections_of(event: &Event, record: &Record) -> Vec<Section> {
+fn sections_of(event: &FeedEntry, record: &Record) -> Vec<Section> {
     let block = |id: &str| record.message.blocks.iter().find(|block| block.call_id.word() == id.as_bytes());
     match &event.kind {
-        EventKind::ToolCall { call_id, .. } => {
+        FeedKind::ToolCall { call_id, .. } => {
             input_sections(block(call_id).map_or(record.whole.get("input"), |call| call.body))
         }
-        EventKind::ToolResult { call_id, is_error, .. } => {
+        FeedKind::ToolResult { call_id, is_error, .. } => {
             let heading = if *is_error { "error" } else { "output" };
             block(call_id).map(|result| Section::new(heading, &result.result_text())).into_iter().collect()
         }
-        EventKind::Hook { .. } => {
+        FeedKind::Hook { .. } => {
             HookRun::all_in(record).iter().filter(|run| run.key == event.id).flat_map(hook_sections).collect()
         }
         _ => {

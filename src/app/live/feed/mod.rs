@@ -10,11 +10,11 @@ mod rows;
 mod tail;
 mod timeline;
 
-pub(crate) use activity::{Activity, Doing, OpenCall};
-pub(crate) use event::{Event, EventKind};
-pub(crate) use follower::{Activities, Follower};
+pub(crate) use activity::{Doing, OpenCall, ThreadState};
+pub(crate) use event::{FeedEntry, FeedKind};
+pub(crate) use follower::{Follower, ThreadStates};
 pub(crate) use in_full::{Section, output_of, read_in_full};
 pub(crate) use replay::{Anchor, Replay, ReplayScope, Replayed};
 pub(crate) use rows::Feed;
 pub(crate) use tail::TailLimits;
-pub(crate) use timeline::{Spent, Stretch, Track};
+pub(crate) use timeline::{Activity, ThreadTimeline, TimeSpan};

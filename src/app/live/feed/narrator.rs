@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::event::EventKind;
+use super::event::FeedKind;
 use crate::app::history::hook_run::{HookRun, Trace};
 use crate::app::history::said::Said;
 use crate::app::history::summary::AgentState;
@@ -16,7 +16,7 @@ use crate::transcript::{Block, BlockKind, Line, Record};
 pub(super) struct Told {
     pub id: u64,
     pub text: String,
-    pub kind: EventKind,
+    pub kind: FeedKind,
 }
 
 struct Narrator<'a, 'line> {
@@ -37,11 +37,11 @@ pub(super) fn narrate(line: &Line, cwd: &str, columns: usize, secrets: &KnownSec
         b"user" => record.message.blocks.iter().for_each(|block| narrator.user(block)),
         b"system" => narrator.system(line),
         b"attachment" => narrator.attachment(),
-        b"api-request" => narrator.tell(EventKind::Request, ""),
+        b"api-request" => narrator.tell(FeedKind::Request, ""),
         b"call-started" => {
             let [call_id, name, input] = record.whole.fields(["toolUseId", "name", "input"]);
             narrator.call(call_id, name, input);
-            narrator.tell(EventKind::Permitted { call_id: call_id.string().unwrap_or_default() }, "");
+            narrator.tell(FeedKind::Permitted { call_id: call_id.string().unwrap_or_default() }, "");
         }
         _ => {}
     }
@@ -49,23 +49,23 @@ pub(super) fn narrate(line: &Line, cwd: &str, columns: usize, secrets: &KnownSec
 }
 
 impl Narrator<'_, '_> {
-    fn tell(&mut self, kind: EventKind, text: &str) {
+    fn tell(&mut self, kind: FeedKind, text: &str) {
         let id = xxh3_64_with_seed(self.record.whole.raw(), self.told.len() as u64);
         self.tell_as(id, kind, text);
     }
 
     /// For what two records tell of: the same id makes it show once.
-    fn tell_as(&mut self, id: u64, kind: EventKind, text: &str) {
+    fn tell_as(&mut self, id: u64, kind: FeedKind, text: &str) {
         self.told.push(Told { id, text: text::excerpt_without(self.secrets, text, self.columns), kind });
     }
 
     fn reply(&mut self, block: &Block) {
         let kind = match block.kind {
             BlockKind::ToolUse => return self.call(block.call_id, block.name, block.body),
-            BlockKind::Text if self.record.is_api_error => EventKind::Error,
-            BlockKind::Text if self.record.is_synthetic() => EventKind::Notice,
-            BlockKind::Text => EventKind::Reply,
-            BlockKind::Thinking => EventKind::Thinking,
+            BlockKind::Text if self.record.is_api_error => FeedKind::Error,
+            BlockKind::Text if self.record.is_synthetic() => FeedKind::Notice,
+            BlockKind::Text => FeedKind::Reply,
+            BlockKind::Thinking => FeedKind::Thinking,
             BlockKind::ToolResult | BlockKind::Other => return,
         };
         if let Some(text) = block.body.text().filter(|text| !text.trim().is_empty()) {
@@ -76,7 +76,7 @@ impl Narrator<'_, '_> {
     fn call(&mut self, id: Json, name: Json, input: Json) {
         let tool = text::excerpt_without(self.secrets, &name.text().unwrap_or_default(), 200);
         let text = call_summary::summarise(&tool, input, self.cwd, self.columns, self.secrets);
-        let kind = EventKind::ToolCall { tool, call_id: id.string().unwrap_or_default(), result: None };
+        let kind = FeedKind::ToolCall { tool, call_id: id.string().unwrap_or_default(), result: None };
         let id = xxh3_64(if id.is_present() { id } else { self.record.whole }.raw());
         self.told.push(Told { id, text, kind });
     }
@@ -84,7 +84,7 @@ impl Narrator<'_, '_> {
     fn user(&mut self, block: &Block) {
         if block.kind == BlockKind::ToolResult {
             let call_id = block.call_id.string().unwrap_or_default();
-            let kind = EventKind::ToolResult { call_id, tool: None, duration_ms: None, is_error: block.is_error };
+            let kind = FeedKind::ToolResult { call_id, tool: None, duration_ms: None, is_error: block.is_error };
             self.tell(kind, &block.result_text());
         } else if block.kind == BlockKind::Text && !self.record.is_meta {
             self.said(block.body);
@@ -93,13 +93,13 @@ impl Narrator<'_, '_> {
 
     fn said(&mut self, body: Json) {
         match Said::of(&body.text().unwrap_or_default()) {
-            Said::Prompt(prompt) => self.tell(EventKind::Prompt, prompt),
-            Said::Command(command) => self.tell(EventKind::Notice, &command),
-            Said::Interruption => self.tell(EventKind::Interruption, "interrupted"),
+            Said::Prompt(prompt) => self.tell(FeedKind::Prompt, prompt),
+            Said::Command(command) => self.tell(FeedKind::Notice, &command),
+            Said::Interruption => self.tell(FeedKind::Interruption, "interrupted"),
             Said::Notification(ended) => {
                 let state = ended.state.unwrap_or(AgentState::Unknown);
                 self.tell(
-                    EventKind::TaskEnd { task_id: text::excerpt_without(self.secrets, ended.task, 200), state },
+                    FeedKind::TaskEnd { task_id: text::excerpt_without(self.secrets, ended.task, 200), state },
                     ended.summary,
                 );
             }
@@ -113,7 +113,7 @@ impl Narrator<'_, '_> {
             _ => None,
         };
         let event = text::excerpt_without(self.secrets, &run.name, 200);
-        let kind = EventKind::Hook {
+        let kind = FeedKind::Hook {
             event,
             handler,
             outcome: run.outcome,
@@ -127,13 +127,13 @@ impl Narrator<'_, '_> {
         let [subtype, content, error, attempt, attempts] =
             self.record.whole.fields(["subtype", "content", "error", "retryAttempt", "maxRetries"]);
         match subtype.word() {
-            b"turn_duration" => self.tell(EventKind::TurnEnd, ""),
+            b"turn_duration" => self.tell(FeedKind::TurnEnd, ""),
             b"local_command" => self.said_locally(content),
             b"compact_boundary" => {
                 let Some(compaction) = line.compaction() else { return };
                 let (tokens_before, tokens_after) = (compaction.tokens_before, compaction.tokens_after);
                 self.tell(
-                    EventKind::Compaction { tokens_before, tokens_after },
+                    FeedKind::Compaction { tokens_before, tokens_after },
                     &compaction.trigger.unwrap_or_default(),
                 );
             }
@@ -141,19 +141,17 @@ impl Narrator<'_, '_> {
                 let [formatted, status] = error.fields(["formatted", "status"]);
                 let cause = formatted.string().or(status.number().map(|status| status.to_string()));
                 let cause = cause.unwrap_or_else(|| "no answer".to_owned());
-                self.tell(EventKind::Retry, &format!("retry {} of {}: {cause}", attempt.counter(), attempts.counter()));
+                self.tell(FeedKind::Retry, &format!("retry {} of {}: {cause}", attempt.counter(), attempts.counter()));
             }
             // A line that tells of a hook's run has been told as that.
-            _ if self.told.is_empty() => {
-                content.text().into_iter().for_each(|text| self.tell(EventKind::Notice, &text))
-            }
+            _ if self.told.is_empty() => content.text().into_iter().for_each(|text| self.tell(FeedKind::Notice, &text)),
             _ => {}
         }
     }
 
     fn said_locally(&mut self, content: Json) {
         if let Said::Command(command) = Said::of(&content.text().unwrap_or_default()) {
-            self.tell(EventKind::Notice, &command);
+            self.tell(FeedKind::Notice, &command);
         }
     }
 
@@ -161,7 +159,7 @@ impl Narrator<'_, '_> {
         let [kind, prompt, content] = self.record.attachment.fields(["type", "prompt", "content"]);
         match kind.word() {
             b"queued_command" => self.said(prompt),
-            b"hook_system_message" => self.tell(EventKind::Notice, &content.text().unwrap_or_default()),
+            b"hook_system_message" => self.tell(FeedKind::Notice, &content.text().unwrap_or_default()),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::event::{Event, EventKind};
+use super::event::{FeedEntry, FeedKind};
 use super::follower::Follower;
 use super::in_full::{Section, read_in_full};
 use super::rows::{Feed, MAX_ROWS};
@@ -34,7 +34,7 @@ pub(crate) struct ReplayScope {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Anchor {
     First,
-    Near(Arc<Event>),
+    Near(Arc<FeedEntry>),
 }
 
 /// What a replay has found so far.
@@ -63,7 +63,7 @@ pub(crate) struct Replay {
 }
 
 impl ReplayScope {
-    pub fn covers(&self, event: &Event) -> bool {
+    pub fn covers(&self, event: &FeedEntry) -> bool {
         self.agents.is_empty() || event.thread.agent.as_ref().is_some_and(|agent| self.agents.contains(agent))
     }
 
@@ -107,13 +107,13 @@ impl Replay {
         has_more
     }
 
-    fn take(&mut self, mut events: Vec<Event>) {
+    fn take(&mut self, mut events: Vec<FeedEntry>) {
         let found = &mut self.found;
         events.retain(|event| found.scope.covers(event));
         if let [_] = found.scope.agents[..] {
-            let in_full = |event: &Event| read_in_full(event, &self.follower.secrets).into();
-            let prompt = || events.iter().find(|event| event.kind == EventKind::Prompt).map(in_full);
-            let last_word = events.iter().rfind(|event| matches!(event.kind, EventKind::Reply | EventKind::Error));
+            let in_full = |event: &FeedEntry| read_in_full(event, &self.follower.secrets).into();
+            let prompt = || events.iter().find(|event| event.kind == FeedKind::Prompt).map(in_full);
+            let last_word = events.iter().rfind(|event| matches!(event.kind, FeedKind::Reply | FeedKind::Error));
             found.prompt = found.prompt.take().or_else(prompt);
             found.last_word = last_word.map(in_full).or(found.last_word.take());
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::event::{Event, EventKind};
+use super::event::{FeedEntry, FeedKind};
 use crate::system::time::MINUTE;
 
 pub(super) const MAX_ROWS: usize = 2000;
@@ -12,18 +12,18 @@ pub(super) const MAX_ROWS: usize = 2000;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Feed {
     /// In order of time, as far as the clock can be trusted.
-    pub rows: VecDeque<Arc<Event>>,
+    pub rows: VecDeque<Arc<FeedEntry>>,
 }
 
 impl Feed {
-    pub fn add(&mut self, event: Arc<Event>) {
+    pub fn add(&mut self, event: Arc<FeedEntry>) {
         self.add_within(MAX_ROWS, event);
     }
 
-    pub fn add_within(&mut self, max_rows: usize, event: Arc<Event>) {
-        if let EventKind::ToolResult { call_id: answered, .. } = &event.kind
+    pub fn add_within(&mut self, max_rows: usize, event: Arc<FeedEntry>) {
+        if let FeedKind::ToolResult { call_id: answered, .. } = &event.kind
             && let Some(row) = self.rows.iter_mut().rev().find(|row| is_call(row, answered))
-            && let EventKind::ToolCall { result, .. } = &mut Arc::make_mut(row).kind
+            && let FeedKind::ToolCall { result, .. } = &mut Arc::make_mut(row).kind
         {
             *result = Some(event);
             return;
@@ -39,6 +39,6 @@ impl Feed {
     }
 }
 
-fn is_call(row: &Event, wanted: &str) -> bool {
-    matches!(&row.kind, EventKind::ToolCall { call_id, .. } if call_id == wanted)
+fn is_call(row: &FeedEntry, wanted: &str) -> bool {
+    matches!(&row.kind, FeedKind::ToolCall { call_id, .. } if call_id == wanted)
 }

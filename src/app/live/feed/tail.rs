@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::event::{Event, Place};
+use super::event::{FeedEntry, Place};
 use super::narrator::narrate;
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
@@ -51,7 +51,7 @@ impl Tail {
         self.cursor = Reader::open_span(self.file.path(), offset..offset).and_then(|reader| reader.cursor()).ok();
     }
 
-    pub fn read(&mut self, limits: TailLimits, secrets: &KnownSecrets) -> Result<Vec<Event>, ReadError> {
+    pub fn read(&mut self, limits: TailLimits, secrets: &KnownSecrets) -> Result<Vec<FeedEntry>, ReadError> {
         self.is_due = false;
         let mut reader = Reader::open(self.file.path(), &self.cursor.unwrap_or_default())?;
         if self.cursor.is_none() || reader.restarted() {
@@ -76,7 +76,7 @@ impl Tail {
             for told in narrate(&line, &self.cwd, limits.text_columns, secrets) {
                 if self.seen.admits(told.id, time) {
                     let place = Place { path: path.clone(), offset: line.start, end: line.range().end };
-                    events.push(Event {
+                    events.push(FeedEntry {
                         id: told.id,
                         time,
                         thread: thread.clone(),

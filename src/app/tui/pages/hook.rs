@@ -2,7 +2,7 @@
 
 use super::Page;
 use crate::app::display::format;
-use crate::app::health::Checkup;
+use crate::app::health::ProjectHealth;
 use crate::app::tui::marks;
 use crate::app::tui::table::cell;
 use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
@@ -11,7 +11,7 @@ use crate::lint::Finding;
 use crate::settings::Location;
 use crate::text;
 
-pub(super) fn finding(page: &mut Page, view: View, checkup: &Checkup, finding: &Finding) {
+pub(super) fn finding(page: &mut Page, view: View, checkup: &ProjectHealth, finding: &Finding) {
     let (glyph, style) = marks::of_severity(finding.severity());
     page.title = format!("{glyph} {} {}", finding.severity().as_str(), finding.code());
     page.text(finding.message(), STRONG);
@@ -45,7 +45,7 @@ pub(super) fn finding(page: &mut Page, view: View, checkup: &Checkup, finding: &
     }
 }
 
-pub(super) fn hook(page: &mut Page, view: View, checkup: &Checkup, index: usize) {
+pub(super) fn hook(page: &mut Page, view: View, checkup: &ProjectHealth, index: usize) {
     let hook = &checkup.setup.hooks()[index];
     page.title = format!("Hook · {}", hook.handler().label());
     page.field("event", Some(hook.event()));
@@ -69,7 +69,7 @@ fn place(view: View, location: &Location) -> String {
     format!("{}:{}", view.short_path(location.file()), location.line())
 }
 
-fn runs(page: &mut Page, view: View, checkup: &Checkup, index: usize) {
+fn runs(page: &mut Page, view: View, checkup: &ProjectHealth, index: usize) {
     let runs = &checkup.runs[index];
     page.heading("Recorded runs");
     if runs.count() == 0 {

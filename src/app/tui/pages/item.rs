@@ -2,8 +2,8 @@
 
 use super::Page;
 use crate::app::display::format;
-use crate::app::health::Checkup;
-use crate::app::history::Used;
+use crate::app::health::ProjectHealth;
+use crate::app::history::UseKind;
 use crate::app::tui::theme::PLAIN;
 use crate::app::tui::view::View;
 use crate::hook::catalogue::server_in_tool_names;
@@ -31,7 +31,7 @@ pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
 }
 
 /// The others of its name that lose to it. One that loses says so in its reason.
-fn shadowed_by(view: View, checkup: &Checkup, kind: Kind, winner: &Item) -> String {
+fn shadowed_by(view: View, checkup: &ProjectHealth, kind: Kind, winner: &Item) -> String {
     let loses = |(other_kind, other): &(Kind, &Item)| {
         winner.is_active()
             && other.is_shadowed()
@@ -45,28 +45,30 @@ fn shadowed_by(view: View, checkup: &Checkup, kind: Kind, winner: &Item) -> Stri
     checkup.inventory.items().filter(loses).map(place).collect::<Vec<_>>().join("\n")
 }
 
-fn use_of(kind: Kind) -> Option<Used> {
+fn use_of(kind: Kind) -> Option<UseKind> {
     match kind {
-        Kind::Skill | Kind::Command => Some(Used::Skill),
-        Kind::Agent => Some(Used::Agent),
-        Kind::Server => Some(Used::Server),
+        Kind::Skill | Kind::Command => Some(UseKind::Skill),
+        Kind::Agent => Some(UseKind::Agent),
+        Kind::Server => Some(UseKind::Server),
         Kind::Plugin => None,
     }
 }
 
 /// A plugin is used when any of its parts is. A transcript has only names, so it tells of the item that loads.
-fn usage(view: View, checkup: &Checkup, kind: Kind, item: &Item) -> String {
+fn usage(view: View, checkup: &ProjectHealth, kind: Kind, item: &Item) -> String {
     let is_part = |(_, part): &(Kind, &Item)| kind == Kind::Plugin && part.plugin_id() == Some(item.name());
-    let names: Vec<(Used, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
+    let names: Vec<(UseKind, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
         .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
-        .map(|(used, name)| (used, if used == Used::Server { server_in_tool_names(name) } else { name.to_owned() }))
+        .map(|(used, name)| (used, if used == UseKind::Server { server_in_tool_names(name) } else { name.to_owned() }))
         .collect();
     let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
     let project = FolderKey::new(checkup.setup.places().project());
     let is_here = |cwd: &String| project.contains(&FolderKey::new(cwd));
     let sessions = view.live().sessions.iter().filter(|session| !is_local || session.cwd.as_ref().is_some_and(is_here));
     let last_uses: Vec<_> = sessions
-        .filter_map(|session| names.iter().filter_map(|(used, name)| session.past.outline.uses.last(*used, name)).max())
+        .filter_map(|session| {
+            names.iter().filter_map(|(used, name)| session.history.summary.uses.last(*used, name)).max()
+        })
         .collect();
     match last_uses.iter().max() {
         _ if item.is_shadowed() => String::new(),
@@ -76,7 +78,7 @@ fn usage(view: View, checkup: &Checkup, kind: Kind, item: &Item) -> String {
     }
 }
 
-pub(super) fn overview(page: &mut Page, view: View, checkup: &Checkup) {
+pub(super) fn overview(page: &mut Page, view: View, checkup: &ProjectHealth) {
     page.title = format!("Inventory · {}", view.short_path(checkup.setup.places().project()));
     let all: Vec<_> = checkup.inventory.items().collect();
     for same_kind in all.chunk_by(|(a, _), (b, _)| a == b) {

@@ -5,7 +5,7 @@ use ratatui::text::Line;
 use super::Page;
 use crate::app::display::format;
 use crate::app::history::AgentState;
-use crate::app::live::{Agent, EventKind, Session, State};
+use crate::app::live::{Agent, FeedKind, Session, State};
 use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, TIME_COLUMN, agent_mark, event_row, is_shown};
 use crate::app::tui::table::{self, Cell, cell};
 use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
@@ -62,7 +62,7 @@ fn agents(view: View<'_>) -> Vec<(&Session, &Agent)> {
 fn lane(view: View, session: &Session, agent: &Agent, width: usize, height: usize) -> Vec<Cell> {
     let feed = view.live().lanes.get(&session.id).and_then(|lanes| lanes.get(&agent.id));
     let events = feed.into_iter().flat_map(|feed| &feed.rows).filter(|event| is_shown(view, event));
-    let events = events.filter(|event| height >= HOOKS_FROM || !matches!(event.kind, EventKind::Hook { .. }));
+    let events = events.filter(|event| height >= HOOKS_FROM || !matches!(event.kind, FeedKind::Hook { .. }));
     let mut rows: Vec<_> = events
         .rev()
         .take(height - 1)
@@ -84,8 +84,10 @@ fn heading(view: View, session: &Session, agent: &Agent, width: usize) -> Cell {
         span(format!(" {} ", agent.description.as_deref().unwrap_or_default()), STRONG),
     ];
     let length = agent.duration(view.now).map(format::duration).unwrap_or_default();
-    let figures =
-        vec![(1, cell(format!(" {length}"), FAINT)), (0, cell(format!(" {}", format::cost(&agent.work.total)), PLAIN))];
+    let figures = vec![
+        (1, cell(format!(" {length}"), FAINT)),
+        (0, cell(format!(" {}", format::cost(&agent.stats.total)), PLAIN)),
+    ];
     let figures = table::fit_parts(figures, "", width / 3);
     let room = width - table::width(&figures);
     let rule = cell("─".repeat(room.saturating_sub(table::width(&name))), FAINT);

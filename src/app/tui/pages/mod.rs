@@ -16,7 +16,7 @@ use super::state::{OpenPage, Target};
 use super::theme::{FAINT, PLAIN};
 use super::view::View;
 use crate::app::display::format;
-use crate::app::live::Event;
+use crate::app::live::FeedEntry;
 use crate::transcript::describe_skipped;
 
 pub(super) fn build(view: View, open: &OpenPage, room: Room) -> Page {
@@ -35,7 +35,7 @@ fn write(page: &mut Page, view: View, open: &OpenPage, height: usize) -> Option<
             let session = view.live().session(session)?;
             session::agent(page, view, session, session.agent(agent)?);
         }
-        Target::Event(_) => event(page, view, open.event.as_ref()?),
+        Target::FeedEntry(_) => event(page, view, open.event.as_ref()?),
         Target::Cost(_) => cost::write(page, view),
         Target::Finding(key) => hook::finding(page, view, view.checkup()?, view.finding(key)?),
         Target::Hook(key) => hook::hook(page, view, view.checkup()?, view.hook_index(key)?),
@@ -50,7 +50,7 @@ fn write(page: &mut Page, view: View, open: &OpenPage, height: usize) -> Option<
     Some(())
 }
 
-fn event(page: &mut Page, view: View, event: &Event) {
+fn event(page: &mut Page, view: View, event: &FeedEntry) {
     let whose =
         view.live().session(&event.thread.session).map(|session| session.thread_label(event.thread.agent.as_deref()));
     page.title = format!(

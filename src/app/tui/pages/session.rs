@@ -3,25 +3,25 @@
 use super::{Page, cost};
 use crate::app::display::format;
 use crate::app::history::AgentState;
-use crate::app::live::{Agent, Doing, EventKind, ReplayScope, Session, Work};
+use crate::app::live::{Agent, Doing, FeedKind, ReplayScope, Session, ThreadStats};
 use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, event_row};
 use crate::app::tui::theme::{FAINT, PLAIN};
 use crate::app::tui::view::View;
 
 pub(super) fn session(page: &mut Page, view: View, session: &Session) {
-    let (outline, standing) = (&session.past.outline, &session.standing);
+    let (summary, status) = (&session.history.summary, &session.status);
     let moment = |time| format::moment(time, view.now, view.zone);
     page.title = format!("Session · {}", session.project_name());
     page.field("title", session.title.as_ref());
-    let since = standing.since.map(|since| format!(" since {}", moment(since))).unwrap_or_default();
-    let basis = if standing.is_inferred { ", going by its transcript" } else { "" };
-    page.field("state", Some(format!("{}{since}{basis}", standing.state.name())));
-    page.field("waits for", standing.waiting_for.as_ref());
+    let since = status.since.map(|since| format!(" since {}", moment(since))).unwrap_or_default();
+    let basis = if status.is_inferred { ", going by its transcript" } else { "" };
+    page.field("state", Some(format!("{}{since}{basis}", status.state.name())));
+    page.field("waits for", status.waiting_for.as_ref());
     page.field(if session.awaited.is_some() { "asks" } else { "now" }, session.action(view.now, view.zone));
     page.field("folder", session.cwd.as_ref().map(|cwd| view.short_path(cwd.as_ref())));
-    page.field("branch", outline.branch.as_ref());
-    page.field("worktree", outline.worktree());
-    work(page, &session.main);
+    page.field("branch", summary.branch.as_ref());
+    page.field("worktree", summary.worktree());
+    stats(page, &session.main);
     // To as many places as the client's total below it.
     let total = &session.total;
     page.field("cost", Some(if total.is_complete() { format!("{:.4}", total.cost) } else { format::cost(total) }));
@@ -40,14 +40,14 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     cost::by_thread(page, session);
 }
 
-fn work(page: &mut Page, work: &Work) {
-    page.field("tasks", work.progress.map(|tasks| format!("{} of {} done", tasks.done, tasks.total)));
-    page.field("model", work.model.as_ref());
-    let window = work.window.zip(work.context_percent()).map(|(window, percent)| {
+fn stats(page: &mut Page, stats: &ThreadStats) {
+    page.field("tasks", stats.progress.map(|tasks| format!("{} of {} done", tasks.done, tasks.total)));
+    page.field("model", stats.model.as_ref());
+    let window = stats.window.zip(stats.context_percent()).map(|(window, percent)| {
         let compaction = window.compacts_at.map(|tokens| format!(", compacts at {}", format::tokens(tokens)));
         format!(" of {} ({percent}%){}", format::tokens(window.tokens), compaction.unwrap_or_default())
     });
-    page.field("context", work.context_tokens.map(|tokens| format::tokens(tokens) + &window.unwrap_or_default()));
+    page.field("context", stats.context_tokens.map(|tokens| format::tokens(tokens) + &window.unwrap_or_default()));
 }
 
 pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agent) {
@@ -64,16 +64,16 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
     page.field("state", Some(format!("{}{length}", agent.state.name())));
     page.field(
         if session.is_asking(Some(&agent.id)) { "asks you" } else { "now" },
-        agent.work.doing.as_ref().map(Doing::describe),
+        agent.stats.doing.as_ref().map(Doing::describe),
     );
     page.field("started by", Some(session.thread_label(agent.parent.as_deref())));
-    work(page, &agent.work);
+    stats(page, &agent.stats);
     page.field(
         "cost",
         Some(format!(
             "{} in {}",
-            format::cost(&agent.work.total),
-            crate::text::count(agent.work.total.requests as usize, "request")
+            format::cost(&agent.stats.total),
+            crate::text::count(agent.stats.total.requests as usize, "request")
         )),
     );
     page.field("id", Some(&agent.id));
@@ -86,7 +86,7 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
         sections.into_iter().flat_map(|sections| sections.iter()).for_each(|section| page.text(&section.text, PLAIN));
     }
     page.heading("Calls");
-    let calls = replayed.latest.rows.iter().filter(|event| matches!(event.kind, EventKind::ToolCall { .. }));
+    let calls = replayed.latest.rows.iter().filter(|event| matches!(event.kind, FeedKind::ToolCall { .. }));
     let calls: Vec<_> =
         calls.map(|event| event_row(view, session, event, page.columns).without(AGENT_COLUMN)).collect();
     let all = replayed.timeline.values().map(|track| track.calls as usize).sum::<usize>();

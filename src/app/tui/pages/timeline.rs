@@ -4,7 +4,9 @@ use super::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::AgentState;
-use crate::app::live::{Doing, ReplayScope, Session, Spent, State, Stretch, Track, Work, tree_branches};
+use crate::app::live::{
+    Activity, Doing, ReplayScope, Session, State, ThreadStats, ThreadTimeline, TimeSpan, tree_branches,
+};
 use crate::app::tui::marks;
 use crate::app::tui::panes::agent_mark;
 use crate::app::tui::table::{self, Cell, Row, cell};
@@ -12,12 +14,12 @@ use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
 
-const KINDS: [(Spent, &str); 5] = [
-    (Spent::Model, "model"),
-    (Spent::Tools, "tools"),
-    (Spent::Hooks, "hooks"),
-    (Spent::Waiting, "you"),
-    (Spent::Agents, "agents"),
+const KINDS: [(Activity, &str); 5] = [
+    (Activity::Model, "model"),
+    (Activity::Tools, "tools"),
+    (Activity::Hooks, "hooks"),
+    (Activity::Waiting, "you"),
+    (Activity::Agents, "agents"),
 ];
 const TOTALS: &[Column] = &[
     Column::new("", Fit::Text(12), 0),
@@ -36,8 +38,8 @@ const LONGEST_PAUSE: Millis = MINUTE;
 
 struct Thread<'a> {
     name: Cell,
-    track: Track,
-    work: &'a Work,
+    track: ThreadTimeline,
+    stats: &'a ThreadStats,
 }
 
 pub(super) fn write(page: &mut Page, view: View) {
@@ -45,7 +47,7 @@ pub(super) fn write(page: &mut Page, view: View) {
     let Some(session) = view.session() else { return page.text("It shows here once a session starts.", FAINT) };
     page.title += &format!(" · {}", view.live().name_of(session));
     let Some(threads) = threads(view, session) else { return page.text("Reading…", FAINT) };
-    let axis = Axis::of(threads.iter().flat_map(|thread| &thread.track.stretches));
+    let axis = Axis::of(threads.iter().flat_map(|thread| &thread.track.spans));
     let (Some(&(start, ..)), Some(&(_, end, _))) = (axis.0.first(), axis.0.last()) else {
         return page.text("Nothing has taken time yet, or the transcript is gone.", FAINT);
     };
@@ -66,25 +68,25 @@ pub(super) fn write(page: &mut Page, view: View) {
     page.table(
         TOTALS,
         threads.iter().map(|thread| {
-            let time = |(spent, _): (Spent, _)| match thread.track.totals[spent as usize] {
+            let time = |(spent, _): (Activity, _)| match thread.track.totals[spent as usize] {
                 0 => cell("·", FAINT),
                 length => cell(format::short_duration(length), PLAIN),
             };
             let start = [thread.name.clone(), cell(format::number(thread.track.calls), PLAIN)];
-            Row::of(start.into_iter().chain(KINDS.map(time)).chain([cell(format::cost(&thread.work.total), PLAIN)]))
+            Row::of(start.into_iter().chain(KINDS.map(time)).chain([cell(format::cost(&thread.stats.total), PLAIN)]))
         }),
     );
 }
 
 fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
     let replayed = view.replayed(&ReplayScope { session: session.id.clone(), agents: Vec::new() })?;
-    let track = |agent: Option<&String>, work: &Work, is_running: bool| {
+    let track = |agent: Option<&String>, stats: &ThreadStats, is_running: bool| {
         let mut track = replayed.timeline.get(&agent.cloned()).map(|track| (**track).clone()).unwrap_or_default();
         if is_running && replayed.is_caught_up {
             // After one result of several, the last line alone would suggest that the model is at work.
-            let spent = match &work.doing {
-                _ if session.is_asking(agent) => Spent::Waiting,
-                Some(Doing::Call(call)) => Spent::on(&call.tool),
+            let spent = match &stats.doing {
+                _ if session.is_asking(agent) => Activity::Waiting,
+                Some(Doing::Call(call)) => Activity::on(&call.tool),
                 _ => track.ongoing,
             };
             track.extend_to(view.now, spent);
@@ -94,7 +96,7 @@ fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
     let (glyph, style) = marks::of_session(session.state());
     let name = vec![span(format!("{glyph} "), style), span("main", STRONG)];
     let main =
-        Thread { name, track: track(None, &session.main, session.state() <= State::Working), work: &session.main };
+        Thread { name, track: track(None, &session.main, session.state() <= State::Working), stats: &session.main };
     let agents = session.agents.iter().zip(tree_branches(&session.agents)).map(|(agent, branch)| {
         let (glyph, style) = agent_mark(session, agent);
         let name = vec![
@@ -105,8 +107,8 @@ fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
         ];
         Thread {
             name,
-            track: track(Some(&agent.id), &agent.work, agent.state == AgentState::Running),
-            work: &agent.work,
+            track: track(Some(&agent.id), &agent.stats, agent.state == AgentState::Running),
+            stats: &agent.stats,
         }
     });
     Some([main].into_iter().chain(agents).collect())
@@ -115,7 +117,7 @@ fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
 fn bars(page: &mut Page, threads: &[Thread], axis: &Axis) {
     let figures = |thread: &Thread| {
         let busy = KINDS.iter().map(|(spent, _)| thread.track.totals[*spent as usize]).sum();
-        [format::duration(busy), format::cost(&thread.work.total)]
+        [format::duration(busy), format::cost(&thread.stats.total)]
     };
     let widest = |index: usize| threads.iter().map(|thread| figures(thread)[index].len()).max().unwrap_or(0);
     let (time_columns, cost_columns) = (widest(0), widest(1));
@@ -140,8 +142,8 @@ fn bars(page: &mut Page, threads: &[Thread], axis: &Axis) {
 struct Axis(Vec<(Millis, Millis, Millis)>);
 
 impl Axis {
-    fn of<'a>(stretches: impl Iterator<Item = &'a Stretch>) -> Self {
-        let mut busy: Vec<_> = stretches.filter(|stretch| stretch.spent != Spent::Idle).collect();
+    fn of<'a>(spans: impl Iterator<Item = &'a TimeSpan>) -> Self {
+        let mut busy: Vec<_> = spans.filter(|stretch| stretch.spent != Activity::Idle).collect();
         busy.sort_by_key(|stretch| stretch.start);
         let mut axis = Self(Vec::new());
         for stretch in busy {
@@ -163,9 +165,9 @@ impl Axis {
     }
 
     /// Each cell shows what most of its busy time went to.
-    fn bar(&self, track: &Track, columns: usize) -> Cell {
+    fn bar(&self, track: &ThreadTimeline, columns: usize) -> Cell {
         let (mut cells, scale) = (vec![[0.0; KINDS.len()]; columns], columns as f64 / self.length() as f64);
-        for stretch in track.stretches.iter().filter(|stretch| stretch.spent != Spent::Idle) {
+        for stretch in track.spans.iter().filter(|stretch| stretch.spent != Activity::Idle) {
             let [start, end] = [stretch.start, stretch.end].map(|time| self.position(time) as f64 * scale);
             for (index, shares) in cells.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize) {
                 shares[stretch.spent as usize] += end.min(index as f64 + 1.0) - start.max(index as f64);
@@ -173,7 +175,7 @@ impl Axis {
         }
         let largest = |shares: [f64; KINDS.len()]| {
             let kinds = KINDS.iter().zip(shares).filter(|(_, share)| *share > 0.0);
-            kinds.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Spent::Idle, |((spent, _), _)| *spent)
+            kinds.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Activity::Idle, |((spent, _), _)| *spent)
         };
         cells
             .into_iter()

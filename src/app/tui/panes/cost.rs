@@ -30,7 +30,7 @@ pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
 pub(in crate::app::tui) fn by_model(view: View, session: &Session) -> Vec<(String, Total)> {
     let prices = &view.snapshot.live.config.prices;
     let (mut pricer, mut models) = (Pricer::new(prices), BTreeMap::<String, Total>::new());
-    for sum in &session.past.sums {
+    for sum in &session.history.sums {
         let name = prices.display_name(&sum.key.model);
         pricer.add(models.entry(name.trim_start_matches("claude-").to_owned()).or_default(), sum);
     }
@@ -42,7 +42,7 @@ pub(in crate::app::tui) fn by_model(view: View, session: &Session) -> Vec<(Strin
 /// Dearest first, and none if there is only the main thread.
 pub(in crate::app::tui) fn by_thread(session: &Session) -> Vec<(String, Total)> {
     let named = |agent: &Agent| format!("{} {}", agent.label, agent.description.as_deref().unwrap_or_default());
-    let mut threads: Vec<_> = session.agents.iter().map(|agent| (named(agent), agent.work.total.clone())).collect();
+    let mut threads: Vec<_> = session.agents.iter().map(|agent| (named(agent), agent.stats.total.clone())).collect();
     threads.extend((!threads.is_empty()).then(|| ("main".to_owned(), session.main.total.clone())));
     threads.sort_by_key(|(_, total)| std::cmp::Reverse(total.cost));
     threads

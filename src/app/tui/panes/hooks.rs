@@ -2,7 +2,7 @@
 
 use super::{Room, Rows};
 use crate::app::display::columns::{Column, Fit};
-use crate::app::health::{Checkup, Runs};
+use crate::app::health::{ProjectHealth, Runs};
 use crate::app::tui::marks;
 use crate::app::tui::state::Target;
 use crate::app::tui::table::{Cell, Row, cell, fit_parts};
@@ -64,7 +64,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     rows.when_empty(format!("No hooks apply in {}.", view.short_path(checkup.setup.places().project())))
 }
 
-fn finding_row(checkup: &Checkup, finding: &Finding, columns: usize) -> Row {
+fn finding_row(checkup: &ProjectHealth, finding: &Finding, columns: usize) -> Row {
     let (glyph, style) = marks::of_severity(finding.severity());
     if finding.severity() == Severity::Notice {
         return Row::across(cell(format!("{glyph} {}", finding.message()), FAINT));

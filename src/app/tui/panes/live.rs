@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Room, Rows};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::live::{Anchor, Event, EventKind, Session, State};
+use crate::app::live::{Anchor, FeedEntry, FeedKind, Session, State};
 use crate::app::tui::keymap::Toggle;
 use crate::app::tui::state::Target;
 use crate::app::tui::table::{Row, cell};
@@ -28,7 +28,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         return Rows::empty("Prompts, replies, tool calls and hook runs show here once a session starts.");
     };
     let Some(events) = view.events() else { return Rows::empty("Reading…").about(session.project_name()) };
-    let why_empty = match (events.is_empty(), session.past.outline.last_at()) {
+    let why_empty = match (events.is_empty(), session.history.summary.last_at()) {
         (false, _) => "All events are hidden by a toggle: press T, C or H.",
         (true, None) => "No prompt yet.",
         (true, Some(_)) if view.ui.narrowed.is_some() => "No lines of this agent. Esc shows all again.",
@@ -44,17 +44,17 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         is_reading.then(|| "reading…".to_owned()),
     ];
     let entries =
-        events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::Event(event.id), event));
+        events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::FeedEntry(event.id), event));
     Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, room.width))
         .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
         .when_empty(why_empty)
 }
 
-pub(in crate::app::tui) fn is_shown(view: View, event: &Event) -> bool {
+pub(in crate::app::tui) fn is_shown(view: View, event: &FeedEntry) -> bool {
     match event.kind {
-        EventKind::Thinking => view.ui.shows(Toggle::Thinking),
-        EventKind::ToolCall { .. } | EventKind::ToolResult { .. } => view.ui.shows(Toggle::Tools),
-        EventKind::Hook { .. } => view.ui.shows(Toggle::Hooks),
+        FeedKind::Thinking => view.ui.shows(Toggle::Thinking),
+        FeedKind::ToolCall { .. } | FeedKind::ToolResult { .. } => view.ui.shows(Toggle::Tools),
+        FeedKind::Hook { .. } => view.ui.shows(Toggle::Hooks),
         _ => true,
     }
 }
@@ -67,15 +67,15 @@ pub(super) fn anchored_row(view: View, rows: &[Target]) -> Option<usize> {
         Some(Anchor::Near(anchor)) => {
             let later: HashSet<u64> =
                 view.events()?.iter().filter(|event| event.time > anchor.time).map(|event| event.id).collect();
-            rows.iter().rposition(|row| matches!(row, Target::Event(id) if !later.contains(id)))
+            rows.iter().rposition(|row| matches!(row, Target::FeedEntry(id) if !later.contains(id)))
         }
     }
 }
 
-pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Event, columns: usize) -> Row {
+pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &FeedEntry, columns: usize) -> Row {
     let ((word, text), agent) = (event.describe(), event.thread.agent.as_deref());
     let what = match event.kind {
-        EventKind::Compaction { .. } => {
+        FeedKind::Compaction { .. } => {
             let whose = agent.map(|_| format!("{} ", session.thread_label(agent))).unwrap_or_default();
             let label = format!("──── {whose}{word} {text} ");
             return Row::across(cell(
@@ -83,13 +83,13 @@ pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Even
                 FAINT,
             ));
         }
-        EventKind::Prompt => vec![span("› ", ACCENT), span(text, if agent.is_none() { STRONG } else { PLAIN })],
-        EventKind::Reply => cell(text, PLAIN),
-        EventKind::Thinking => cell(format!("{word} {text}"), FAINT.italic()),
-        EventKind::Error => cell(format!("✖ {text}"), BAD),
-        EventKind::Retry | EventKind::Interruption => cell(format!("▲ {text}"), DOUBTFUL),
-        EventKind::ToolCall { .. } => vec![span(format!("{word} "), ACCENT), span(text, PLAIN)],
-        EventKind::Hook { .. } => vec![
+        FeedKind::Prompt => vec![span("› ", ACCENT), span(text, if agent.is_none() { STRONG } else { PLAIN })],
+        FeedKind::Reply => cell(text, PLAIN),
+        FeedKind::Thinking => cell(format!("{word} {text}"), FAINT.italic()),
+        FeedKind::Error => cell(format!("✖ {text}"), BAD),
+        FeedKind::Retry | FeedKind::Interruption => cell(format!("▲ {text}"), DOUBTFUL),
+        FeedKind::ToolCall { .. } => vec![span(format!("{word} "), ACCENT), span(text, PLAIN)],
+        FeedKind::Hook { .. } => vec![
             span(format!("{word} "), FAINT),
             span(text, if event.ending().is_some_and(|(is_good, _)| is_good) { FAINT } else { PLAIN }),
         ],
@@ -106,14 +106,14 @@ pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Even
     Row::of([cell(format::local(event.time, view.zone, "%T"), FAINT), label, what, ending])
 }
 
-fn is_awaited(session: &Session, event: &Event) -> bool {
-    matches!((&session.awaited, &event.kind), (Some((_, call)), EventKind::ToolCall { call_id, .. }) if call.id == *call_id)
+fn is_awaited(session: &Session, event: &FeedEntry) -> bool {
+    matches!((&session.awaited, &event.kind), (Some((_, call)), FeedKind::ToolCall { call_id, .. }) if call.id == *call_id)
 }
 
 /// A call from an earlier turn, or of an agent that has ended, will get no result.
-fn is_running(session: &Session, event: &Event) -> bool {
-    let work =
-        event.thread.agent.as_deref().map_or(Some(&session.main), |id| session.agent(id).map(|agent| &agent.work));
-    let is_open = |call_id: &String| work.is_some_and(|work| work.open_calls.contains(call_id));
-    session.state() <= State::Working && matches!(&event.kind, EventKind::ToolCall { call_id, .. } if is_open(call_id))
+fn is_running(session: &Session, event: &FeedEntry) -> bool {
+    let stats =
+        event.thread.agent.as_deref().map_or(Some(&session.main), |id| session.agent(id).map(|agent| &agent.stats));
+    let is_open = |call_id: &String| stats.is_some_and(|stats| stats.open_calls.contains(call_id));
+    session.state() <= State::Working && matches!(&event.kind, FeedKind::ToolCall { call_id, .. } if is_open(call_id))
 }

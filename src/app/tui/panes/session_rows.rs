@@ -5,7 +5,7 @@ use ratatui::text::Span;
 
 use crate::app::display::format;
 use crate::app::history::AgentState;
-use crate::app::live::{Agent, Doing, Session, State, Work};
+use crate::app::live::{Agent, Doing, Session, State, ThreadStats};
 use crate::app::tui::marks::{self, Mark};
 use crate::app::tui::table::{Cell, Row, cell};
 use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, NEEDS_YOU, PLAIN, STRONG, span};
@@ -34,7 +34,7 @@ pub(super) fn session_row(view: View, session: &Session) -> Row {
         span(session.title.as_deref().unwrap_or("(no prompt)"), PLAIN),
     ];
     let time = match session.state() {
-        State::Waiting | State::Working => session.standing.since.map(|since| format::duration(view.now - since)),
+        State::Waiting | State::Working => session.status.since.map(|since| format::duration(view.now - since)),
         State::Idle | State::Ended => session.last_at.map(|time| format::ago(time, view.now)),
     };
     let time_style = if session.state() == State::Waiting { NEEDS_YOU } else { FAINT };
@@ -101,15 +101,15 @@ pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &s
     Row::of([
         name,
         Vec::new(),
-        progress(&agent.work),
+        progress(&agent.stats),
         time,
-        context(&agent.work),
-        cell(format::cost(&agent.work.total), PLAIN),
+        context(&agent.stats),
+        cell(format::cost(&agent.stats.total), PLAIN),
     ])
 }
 
-fn progress(work: &Work) -> Cell {
-    work.progress.map(|tasks| cell(format!("{}/{}", tasks.done, tasks.total), PLAIN)).unwrap_or_default()
+fn progress(stats: &ThreadStats) -> Cell {
+    stats.progress.map(|tasks| cell(format!("{}/{}", tasks.done, tasks.total), PLAIN)).unwrap_or_default()
 }
 
 fn unseen(view: View, id: &str) -> Span<'static> {
@@ -117,10 +117,10 @@ fn unseen(view: View, id: &str) -> Span<'static> {
     span(if view.ui.unseen.contains(id) { format!("{glyph} ") } else { String::new() }, style)
 }
 
-fn context(work: &Work) -> Cell {
+fn context(stats: &ThreadStats) -> Cell {
     let style = |percent| if percent >= FULL_CONTEXT_PERCENT { DOUBTFUL.patch(STRONG) } else { FAINT };
-    let shown = work.context_percent().map(|percent| (format!("{percent}%"), style(percent)));
+    let shown = stats.context_percent().map(|percent| (format!("{percent}%"), style(percent)));
     let (text, style): (_, Style) =
-        shown.or(work.context_tokens.map(|tokens| (format::tokens(tokens), FAINT))).unwrap_or_default();
+        shown.or(stats.context_tokens.map(|tokens| (format::tokens(tokens), FAINT))).unwrap_or_default();
     cell(text, style)
 }

@@ -110,7 +110,9 @@ fn least_height(entry: &Entry) -> usize {
 fn action(view: View, entry: &Entry) -> Cell {
     match entry {
         Entry::Session(session) => session_action(view, session),
-        Entry::Agent(_, agent, _) => agent.work.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default(),
+        Entry::Agent(_, agent, _) => {
+            agent.stats.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default()
+        }
         Entry::Fold { .. } | Entry::EarlierAgents(_) | Entry::Warning(_) => Vec::new(),
     }
 }

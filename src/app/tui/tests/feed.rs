@@ -1,7 +1,7 @@
 //! Scrolling, narrowing and pausing the feed, and the timeline that is made from it.
 
 use super::*;
-use crate::app::live::Spent;
+use crate::app::live::Activity;
 
 const AGENT: &str = "~/.claude/projects/-shop/aaaaaaaa-0000-4000-8000-000000000001/subagents/agent-";
 
@@ -86,7 +86,8 @@ fn the_timeline_splits_time_between_model_user_tools_and_hooks() {
     let mut screen = Screen::of(home);
     let text = screen.press("t").at(100, 20);
     let totals = screen.snapshot.live.replayed.as_ref().unwrap().timeline[&None].totals;
-    let seconds = [Spent::Model, Spent::Waiting, Spent::Tools, Spent::Hooks].map(|spent| totals[spent as usize] / 1000);
+    let seconds = [Activity::Model, Activity::Waiting, Activity::Tools, Activity::Hooks]
+        .map(|spent| totals[spent as usize] / 1000);
     assert_eq!(seconds, [21, 30, 20, 4]);
     assert!(text.contains("15:00 → 16:56 · 1m15s, without 1 pause"), "{text}");
 }

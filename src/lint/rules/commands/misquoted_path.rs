@@ -45,16 +45,17 @@ fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
             let written = line.get(word.span.clone())?;
             let finding =
                 checked.finding(Severity::Warning, format!("{} is not expanded in these quotes", quote(written)));
-            let finding =
-                finding.costing("it names the wrong file").mended_by("use `$HOME` or the variable in double quotes");
+            let finding = finding
+                .with_consequence("it names the wrong file")
+                .with_help("use `$HOME` or the variable in double quotes");
             return Some(mend(checked, finding, word));
         }
         // These neither split their operands nor mind it.
         let minds = !is_reported && !matches!(statement.program(), "echo" | "[[" | "case" | "export" | "local");
         let word = statement.operands().iter().find(|word| minds && is_split(context, checked, word))?;
         let message = format!("{} is split at a space in the path", quote(line.get(word.span.clone())?));
-        let finding = checked.finding(Severity::Warning, message).costing("the program gets two wrong paths");
-        Some(mend(checked, finding.mended_by("put the variable in double quotes"), word))
+        let finding = checked.finding(Severity::Warning, message).with_consequence("the program gets two wrong paths");
+        Some(mend(checked, finding.with_help("put the variable in double quotes"), word))
     })
 }
 

@@ -50,8 +50,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (message, help) = diagnose(context, checked, launch, path);
         let is_certain = is_shipped(context, checked, launch, path);
         let severity = if is_certain { Severity::Error } else { context.on_this_machine(Severity::Error) };
-        let finding = checked.finding(severity, message).costing(checked.failure_when_missing(launch));
-        Some(checked.with_command(finding.mended_by(help), Safety::Safe, mended(context, checked, launch)))
+        let finding = checked.finding(severity, message).with_consequence(checked.failure_when_missing(launch));
+        Some(checked.with_command(finding.with_help(help), Safety::Safe, mended(context, checked, launch)))
     });
     findings.collect()
 }

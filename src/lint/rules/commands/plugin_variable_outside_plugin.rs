@@ -42,12 +42,12 @@ fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let finding = match checked.refused_plugin_variable() {
         Some(name) => checked
             .finding(Severity::Error, format!("the client refuses `${{{name}}}` outside a plugin"))
-            .costing(checked.failure_to_run()),
+            .with_consequence(checked.failure_to_run()),
         None => checked
             .finding(Severity::Warning, format!("`{}` is not set outside a plugin", empty_variable(context, checked)?))
-            .costing("it is always empty"),
+            .with_consequence("it is always empty"),
     };
-    Some(finding.mended_by("use `$CLAUDE_PROJECT_DIR`, or move the hook into the plugin"))
+    Some(finding.with_help("use `$CLAUDE_PROJECT_DIR`, or move the hook into the plugin"))
 }
 
 fn empty_variable(context: &Context<'_>, checked: Checked<'_>) -> Option<&'static str> {

@@ -45,7 +45,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         (!is_found).then(|| {
             let severity = context.on_this_machine(Severity::Warning);
             let finding = checked.finding(severity, format!("{} is not on PATH", quote(&name)));
-            finding.costing(checked.failure(launch)).mended_by(help)
+            finding.with_consequence(checked.failure(launch)).with_help(help)
         })
     });
     findings.collect()

@@ -44,8 +44,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = relative.map(|(checked, launch)| {
         let finding = checked
             .finding(Severity::Notice, format!("{} is a relative path", quote(&launch.name)))
-            .costing(format!("after a `cd` in the conversation, it {}", checked.failure_when_missing(launch)))
-            .mended_by("begin it with `\"${CLAUDE_PROJECT_DIR}\"/`, without the quotes if there is `args`");
+            .with_consequence(format!("after a `cd` in the conversation, it {}", checked.failure_when_missing(launch)))
+            .with_help("begin it with `\"${CLAUDE_PROJECT_DIR}\"/`, without the quotes if there is `args`");
         // In a worktree, the relative path names the worktree's own copy, which may be what is wanted.
         checked.with_command(finding, Safety::Unsafe, anchored(checked, launch))
     });

@@ -59,8 +59,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             None => (context.on_this_machine(Severity::Error), missing_interpreter(context, path)?),
         };
         let finding = checked.finding(severity, format!("{} {fault}", context.short_path(path)));
-        let finding = finding.costing(checked.failure(launch)).mended_by(help);
-        Some(if lacks_bit { finding.fixed_by_making_executable(path) } else { finding })
+        let finding = finding.with_consequence(checked.failure(launch)).with_help(help);
+        Some(if lacks_bit { finding.with_chmod_fix(path) } else { finding })
     });
     let misencoded = context.required_launches().filter_map(|(checked, launch)| misencoded(context, checked, launch));
     findings.chain(misencoded).collect()
@@ -85,7 +85,7 @@ fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> O
         (interpreter.is_none() && !is_shell).then_some((HIDDEN_SHEBANG, "`sh` runs it in place of its interpreter"))?
     };
     let finding = checked.finding(Severity::Error, format!("{} {fault}", context.short_path(path)));
-    Some(finding.costing(consequence).mended_by("save it as UTF-8 without a byte order mark"))
+    Some(finding.with_consequence(consequence).with_help("save it as UTF-8 without a byte order mark"))
 }
 
 /// What stands in the way, and the help.

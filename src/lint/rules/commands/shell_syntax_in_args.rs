@@ -68,8 +68,9 @@ fn literal_argument(context: &Context<'_>, checked: Checked<'_>) -> Option<Findi
         let edit = root.map(|(root, rest)| location.replace_with(format!("${{{root}}}{rest}")));
         let finding =
             Finding::new(severity, location, format!("with `args` there is no shell to read {}", quote(argument)));
-        let finding = finding.costing("the program gets it as it is written").mended_by(help).about(checked.index);
-        Some(finding.fixed_by(Safety::Safe, edit))
+        let finding =
+            finding.with_consequence("the program gets it as it is written").with_help(help).about(checked.index);
+        Some(finding.with_fix(Safety::Safe, edit))
     })
 }
 

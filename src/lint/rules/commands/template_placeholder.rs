@@ -41,7 +41,7 @@ fn placeholder(checked: Checked<'_>) -> Option<Finding> {
         }
     };
     let finding = checked.finding(severity, format!("{} is not filled in", quote(written)));
-    Some(finding.costing(consequence).mended_by(format!("read the JSON on stdin, as in `jq -r .{field}`")))
+    Some(finding.with_consequence(consequence).with_help(format!("read the JSON on stdin, as in `jq -r .{field}`")))
 }
 
 fn shell_placeholder(checked: Checked<'_>) -> Option<(&str, &'static str)> {

@@ -40,5 +40,5 @@ fn unclosed(checked: Checked<'_>) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(checked.finding(Severity::Error, message).costing(checked.blocking_failure()).mended_by(help))
+    Some(checked.finding(Severity::Error, message).with_consequence(checked.blocking_failure()).with_help(help))
 }

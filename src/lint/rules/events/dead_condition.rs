@@ -59,9 +59,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let finding = match rule_flaw(rule, group, context) {
             Some(Flaw { severity, fault, help, meant }) => Some(
                 Finding::new(severity, checked.field("if"), format!("`if` rule {} {fault}", quote(rule)))
-                    .costing(if group.event.guard { "never runs, and lets every call through" } else { "never runs" })
-                    .mended_by(help)
-                    .fixed_by(Safety::Unsafe, meant.map(|meant| checked.field("if").replace_with(meant))),
+                    .with_consequence(if group.event.guard {
+                        "never runs, and lets every call through"
+                    } else {
+                        "never runs"
+                    })
+                    .with_help(help)
+                    .with_fix(Safety::Unsafe, meant.map(|meant| checked.field("if").replace_with(meant))),
             ),
             None if covered.contains(&(checked.hook.event(), "Write")) => None,
             None => misses_write(rule, checked, group),
@@ -76,8 +80,8 @@ fn misses_write(rule: &str, checked: &Checked<'_>, group: &Group<'_>) -> Option<
     let names_write = matches!(&group.matcher, Matcher::Names(names) if names.contains(&"Write"));
     (names_write && Condition::parse(rule).tool == "Edit").then(|| {
         Finding::new(Severity::Warning, checked.field("if"), format!("`if` rule {} covers Edit only", quote(rule)))
-            .costing("never runs for Write, which the matcher names")
-            .mended_by("repeat the handler with a `Write(…)` rule")
+            .with_consequence("never runs for Write, which the matcher names")
+            .with_help("repeat the handler with a `Write(…)` rule")
     })
 }
 

@@ -41,8 +41,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             group.location.clone(),
             format!("{event} ignores matcher {}", quote(written)),
         )
-        .costing(format!("runs on every {event}"))
-        .mended_by("remove the matcher, and let the handler decide from its input");
+        .with_consequence(format!("runs on every {event}"))
+        .with_help("remove the matcher, and let the handler decide from its input");
         Some(finding.about(first.index))
     });
     findings.collect()

@@ -32,8 +32,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let shown =
             if written.is_empty() { "an empty matcher".to_owned() } else { format!("matcher {}", quote(written)) };
         let finding = Finding::new(Severity::Error, group.location.clone(), format!("{shown} matches everything"))
-            .costing(format!("runs on every {}", group.event.name))
-            .mended_by(format!("name the values of `{}` that the policy covers", subject.field));
+            .with_consequence(format!("runs on every {}", group.event.name))
+            .with_help(format!("name the values of `{}` that the policy covers", subject.field));
         Some(finding.about(group.hooks[0].index))
     });
     findings.collect()

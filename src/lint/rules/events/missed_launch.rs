@@ -49,8 +49,8 @@ fn before_servers(checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
         Finding::new(severity, checked.field("type"), "at launch no MCP server is connected for this handler");
     Some(
         finding
-            .costing(consequence)
-            .mended_by("use a command handler, or match only later occasions, such as `compact`"),
+            .with_consequence(consequence)
+            .with_help("use a command handler, or match only later occasions, such as `compact`"),
     )
 }
 
@@ -58,7 +58,7 @@ fn in_subagent(checked: &Checked<'_>, context: &Context<'_>) -> Option<Finding> 
     let is_agents_start = checked.hook.source() == Source::Agent && checked.event.name == "SessionStart";
     (is_agents_start && context.setup.settings().values("agent").next().is_none()).then(|| {
         Finding::new(Severity::Warning, checked.hook.location().clone(), "SessionStart does not fire in a subagent")
-            .costing("runs only under `claude --agent`")
-            .mended_by("use SubagentStart in settings, with the agent's name as the matcher")
+            .with_consequence("runs only under `claude --agent`")
+            .with_help("use SubagentStart in settings, with the agent's name as the matcher")
     })
 }

@@ -37,8 +37,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             group.location.clone(),
             format!("this {} group has no matcher", group.event.name),
         )
-        .costing("runs for every tool")
-        .mended_by("name the tools in `matcher`, such as `Edit|Write`");
+        .with_consequence("runs for every tool")
+        .with_help("name the tools in `matcher`, such as `Edit|Write`");
         Some(finding.about(unconditional.index))
     });
     findings.collect()

@@ -36,12 +36,14 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let location = problem.location().clone();
         let holds_hooks = location.node().one_or_many().iter().any(|group| group.value.is_object());
         Some(if name == "hooks" {
-            Finding::of_problem(Severity::Error, problem).mended_by("remove the second `hooks` around the events")
+            Finding::of_problem(Severity::Error, problem).with_help("remove the second `hooks` around the events")
         } else if name.starts_with(['_', '$', '/', '#']) {
-            Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("move it out of `hooks`")
+            Finding::of_problem(Severity::Notice, problem)
+                .with_consequence("it is ignored")
+                .with_help("move it out of `hooks`")
         } else if holds_hooks && ["commit", "push"].iter().any(|step| name.to_lowercase().ends_with(step)) {
             Finding::of_problem(Severity::Error, problem)
-                .mended_by("git has no event: use PreToolUse, with a rule such as `Bash(git commit *)` in `if`")
+                .with_help("git has no event: use PreToolUse, with a rule such as `Bash(git commit *)` in `if`")
         } else {
             let is_note = NOTES.iter().any(|note| name.to_lowercase().contains(note));
             let holds_command = location.node().one_or_many().iter().any(|item| item.value.is_string()) && !is_note;
@@ -52,7 +54,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             };
             let Some(meant) = event_meant_by(name).map(|event| event.name.as_str()) else {
                 let help = "use one of the events that `cch-top spec show` lists";
-                return Some(Finding::of_problem(severity, problem).mended_by(help));
+                return Some(Finding::of_problem(severity, problem).with_help(help));
             };
             let safety = if event_spelt_as(name).is_some() { Safety::Safe } else { Safety::Unsafe };
             let renaming = holds_hooks.then(|| location.node().key_location().replace_with(meant));
@@ -61,9 +63,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 None => format!("did you mean `{meant}`?"),
             };
             Finding::new(severity, location, format!("{} (the nearest is `{meant}`)", problem.message()))
-                .costing(problem.consequence())
-                .mended_by(help)
-                .fixed_by(safety, renaming)
+                .with_consequence(problem.consequence())
+                .with_help(help)
+                .with_fix(safety, renaming)
         })
     });
     findings.collect()

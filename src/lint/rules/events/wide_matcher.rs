@@ -47,12 +47,12 @@ fn check_group(group: &Group<'_>, written: &str) -> Option<Finding> {
     if group.matcher.matches_everything() {
         let is_spelt_out = alternatives(written).iter().any(|alternative| matches!(*alternative, ".*" | ".+"));
         let finding = report(if is_spelt_out { Severity::Notice } else { Severity::Warning }, "matches every tool")
-            .costing("runs on every call");
+            .with_consequence("runs on every call");
         return Some(match written.starts_with("(?!") {
             true => finding
-                .mended_by("put `^` before the `(?!`")
-                .fixed_by(Safety::Unsafe, [group.location.replace_with(format!("^{written}"))]),
-            false => finding.mended_by("remove the part that fits any name, such as an empty alternative"),
+                .with_help("put `^` before the `(?!`")
+                .with_fix(Safety::Unsafe, [group.location.replace_with(format!("^{written}"))]),
+            false => finding.with_help("remove the part that fits any name, such as an empty alternative"),
         });
     }
     if written
@@ -60,8 +60,9 @@ fn check_group(group: &Group<'_>, written: &str) -> Option<Finding> {
         .and_then(|rest| rest.strip_suffix(']'))
         .is_some_and(|inner| !inner.contains(['[', ']']))
     {
-        let finding = report(Severity::Warning, "is a class of single letters").costing("runs for unrelated tools");
-        return Some(finding.mended_by("list the names without brackets, separated by `|`"));
+        let finding =
+            report(Severity::Warning, "is a class of single letters").with_consequence("runs for unrelated tools");
+        return Some(finding.with_help("list the names without brackets, separated by `|`"));
     }
     let anchored = format!("^(?:{written})");
     let from_start = Matcher::new(group.event, Some(&anchored));
@@ -70,7 +71,7 @@ fn check_group(group: &Group<'_>, written: &str) -> Option<Finding> {
     let surprises: Vec<_> = CATALOGUE.tools.iter().map(String::as_str).filter(is_surprise).take(3).collect();
     (!surprises.is_empty()).then(|| {
         report(Severity::Notice, "is not anchored")
-            .costing(format!("also runs for {}", surprises.join(", ")))
-            .mended_by("if that is not meant, write `^(…)$` around it, or use a plain list of names")
+            .with_consequence(format!("also runs for {}", surprises.join(", ")))
+            .with_help("if that is not meant, write `^(…)$` around it, or use a plain list of names")
     })
 }

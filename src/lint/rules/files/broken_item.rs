@@ -24,7 +24,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let problems = context.problems(|kind| matches!(kind, ProblemKind::MalformedItem | ProblemKind::IncompleteItem));
     let findings = problems.map(|problem| {
         let severity = if problem.kind == ProblemKind::MalformedItem { Severity::Error } else { Severity::Warning };
-        Finding::of_problem(severity, problem).mended_by(help(problem))
+        Finding::of_problem(severity, problem).with_help(help(problem))
     });
     findings.collect()
 }

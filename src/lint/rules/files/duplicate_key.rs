@@ -22,7 +22,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let is_comment =
             problem.location().pointer().rsplit('/').next().is_some_and(|key| key.starts_with(['_', '$', '~', '#']));
         Finding::of_problem(if is_comment { Severity::Notice } else { severity }, problem)
-            .mended_by("merge the two values under one key")
+            .with_help("merge the two values under one key")
     });
     findings.collect()
 }

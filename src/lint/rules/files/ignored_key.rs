@@ -88,15 +88,15 @@ fn on_group(key: &str, member: &Node<'_>, node: &Node<'_>, group: &Group<'_>) ->
         };
         let copies = lacking.iter().map(|handler| handler.location().append(Some(key), member.value.clone()));
         let edits = copies.chain([member.location().remove()]).filter(|_| key == "if" && member.value.is_string());
-        let finding = ignored(severity, key, member, "on a group").costing(consequence);
-        return Some(finding.mended_by("move it into each handler").fixed_by(Safety::Unsafe, edits));
+        let finding = ignored(severity, key, member, "on a group").with_consequence(consequence);
+        return Some(finding.with_help("move it into each handler").with_fix(Safety::Unsafe, edits));
     }
     let means_matcher = WORDS_FOR_MATCHER.contains(&key) || misspelt(key, ["matcher"]).is_some();
     if means_matcher && group.written.is_none() && narrows(member, group) {
         let rename = member.value.is_string().then(|| member.key_location().replace_with("matcher"));
-        let finding = ignored(Severity::Warning, key, member, "on a group").costing(runs_always(group));
+        let finding = ignored(Severity::Warning, key, member, "on a group").with_consequence(runs_always(group));
         return Some(
-            finding.mended_by("the key is `matcher`, and its value one string").fixed_by(Safety::Unsafe, rename),
+            finding.with_help("the key is `matcher`, and its value one string").with_fix(Safety::Unsafe, rename),
         );
     }
     anywhere(key, member, "on a group")
@@ -110,8 +110,8 @@ fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &Group
                 if group.written.is_some() { "only the group's matcher counts".to_owned() } else { runs_always(group) };
             Some(
                 ignored(Severity::Warning, key, member, place)
-                    .costing(consequence)
-                    .mended_by("move it to the group, beside `hooks`"),
+                    .with_consequence(consequence)
+                    .with_help("move it to the group, beside `hooks`"),
             )
         }
         "once" if member.value == true && checked.hook.source() != Source::Skill => {
@@ -121,8 +121,8 @@ fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &Group
                 ignored(if is_rare { Severity::Notice } else { Severity::Warning }, key, member, "outside a skill");
             Some(
                 finding
-                    .costing("the hook runs every time")
-                    .mended_by("remove it, and let the command remember that it has run"),
+                    .with_consequence("the hook runs every time")
+                    .with_help("remove it, and let the command remember that it has run"),
             )
         }
         "async" | "asyncRewake" if member.value == true => {
@@ -130,14 +130,15 @@ fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &Group
             let finding = ignored(Severity::Warning, key, member, &format!("on a handler of type {}", kind.as_str()));
             Some(
                 finding
-                    .costing("the session waits for the hook")
-                    .mended_by("remove it: only a command can run in the background"),
+                    .with_consequence("the session waits for the hook")
+                    .with_help("remove it: only a command can run in the background"),
             )
         }
         _ => match misspelt(key, HANDLER_OPTIONS) {
             Some(meant) if handler.written().get(meant).is_none() && member.value != false => {
-                let finding = ignored(Severity::Warning, key, member, place).costing("the hook runs without it");
-                Some(finding.mended_by(format!("did you mean `{meant}`?")))
+                let finding =
+                    ignored(Severity::Warning, key, member, place).with_consequence("the hook runs without it");
+                Some(finding.with_help(format!("did you mean `{meant}`?")))
             }
             _ => anywhere(key, member, place),
         },
@@ -166,7 +167,7 @@ fn anywhere(key: &str, member: &Node<'_>, place: &str) -> Option<Finding> {
         }
         _ => return None,
     };
-    Some(ignored(Severity::Warning, key, member, place).costing(consequence).mended_by(help))
+    Some(ignored(Severity::Warning, key, member, place).with_consequence(consequence).with_help(help))
 }
 
 /// Whether this value, as the group's matcher, would leave anything out.

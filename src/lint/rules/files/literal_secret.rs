@@ -44,8 +44,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = hooks.flat_map(|(index, hook)| {
         secrets(hook).into_iter().map(move |(location, place, help)| {
             Finding::new(Severity::Error, location, format!("{place} holds a literal secret"))
-                .costing("anyone who reads the file has it")
-                .mended_by(help)
+                .with_consequence("anyone who reads the file has it")
+                .with_help(help)
                 .about(index)
         })
     });

@@ -30,8 +30,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 lock.key_location(),
                 format!("`{key}` is ignored in {} settings", source.as_str()),
             )
-            .costing("it restricts nothing")
-            .mended_by("move it to managed settings, or remove it")
+            .with_consequence("it restricts nothing")
+            .with_help("move it to managed settings, or remove it")
         })
     });
     findings.collect()

@@ -39,8 +39,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (finding, location) = (Finding::of_problem(Severity::Error, problem), problem.location());
         if problem.kind == ProblemKind::Setting {
             return finding
-                .mended_by("correct the value, or remove the setting")
-                .fixed_by(Safety::Unsafe, unquoted(location));
+                .with_help("correct the value, or remove the setting")
+                .with_fix(Safety::Unsafe, unquoted(location));
         }
         let (commas, comments) = leniencies(location.source());
         // A comment is the user's own text, and goes only when asked for.
@@ -56,12 +56,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             _ => "write strict JSON, with no comments or trailing commas",
         };
         finding
-            .mended_by(help)
-            .fixed_by(safety, commas.into_iter().chain(comments).map(|span| Edit { span, text: String::new() }))
+            .with_help(help)
+            .with_fix(safety, commas.into_iter().chain(comments).map(|span| Edit { span, text: String::new() }))
     });
     let unchecked = context.problems(|kind| *kind == ProblemKind::Unchecked);
     let unchecked = unchecked.map(|problem| {
-        Finding::of_problem(Severity::Warning, problem).mended_by("make it smaller, to have it checked")
+        Finding::of_problem(Severity::Warning, problem).with_help("make it smaller, to have it checked")
     });
     findings.chain(unchecked).collect()
 }

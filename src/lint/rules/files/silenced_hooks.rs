@@ -42,8 +42,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = switches.into_iter().map(|(reason, silenced)| {
         let (index, switch) = silenced[0];
         Finding::new(Severity::Warning, switch.clone(), reason)
-            .costing(format!("silences {}", text::count(silenced.len(), "hook")))
-            .mended_by("change this setting, or remove the hooks that it silences")
+            .with_consequence(format!("silences {}", text::count(silenced.len(), "hook")))
+            .with_help("change this setting, or remove the hooks that it silences")
             .about((silenced.len() == 1).then_some(index))
     });
     findings.collect()

@@ -33,7 +33,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let guards = unread.hooks.iter().filter(|hook| hook.known_event().is_some_and(|event| event.guard)).count();
         let lost = format!("loses {}", text::count(unread.hooks.len(), "hook"));
         let consequence = if guards == 0 { lost } else { format!("{lost}, which lets calls through") };
-        Finding::new(severity, unread.location.clone(), unread.reason).costing(consequence).mended_by(unread.remedy)
+        Finding::new(severity, unread.location.clone(), unread.reason)
+            .with_consequence(consequence)
+            .with_help(unread.remedy)
     });
     findings.collect()
 }

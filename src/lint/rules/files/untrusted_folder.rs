@@ -41,7 +41,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         .count();
     let location = settings.workspace.state_location();
     let finding = Finding::new(Severity::Notice, location, "this folder is not trusted yet")
-        .costing(format!("an interactive session holds back {}", text::count(held, "hook")))
-        .mended_by("start `claude` here, and accept the trust dialog");
+        .with_consequence(format!("an interactive session holds back {}", text::count(held, "hook")))
+        .with_help("start `claude` here, and accept the trust dialog");
     Vec::from_iter((held > 0).then_some(finding))
 }

@@ -54,9 +54,10 @@ fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
         false => "it never blocks",
     };
     let message = format!("{} tries to block, but `{key}` means that nothing waits for it", code.place(context, at));
-    let finding = Finding::new(severity, checked.field(key), message).about(checked.index).costing(consequence);
+    let finding =
+        Finding::new(severity, checked.field(key), message).about(checked.index).with_consequence(consequence);
     let edit = (checked.is_editable() && severity > Severity::Notice).then(|| checked.field(key).remove());
-    Some(finding.mended_by(format!("remove `{key}`")).fixed_by(Safety::Unsafe, edit))
+    Some(finding.with_help(format!("remove `{key}`")).with_fix(Safety::Unsafe, edit))
 }
 
 /// A copy in managed settings or in a plugin runs as well, and blocks.

@@ -58,8 +58,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             let severity = if can_block(context, hook, *copy_index) { Severity::Warning } else { Severity::Notice };
             let original = context.short_place(hook.location());
             let message = format!("this copy of the hook at {original} replaces it, and {weakness}");
-            let finding = Finding::new(severity, copy.location().below(&[key]), message).costing(consequence);
-            findings.push(finding.mended_by("remove this copy, or give it the same options").about(*copy_index));
+            let finding = Finding::new(severity, copy.location().below(&[key]), message).with_consequence(consequence);
+            findings.push(finding.with_help("remove this copy, or give it the same options").about(*copy_index));
         }
         copies.push((index, hook));
     }

@@ -25,8 +25,9 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.command_hooks().filter(|it| it.hook.handler().command() == Some("")).map(|checked| {
-        let finding = checked.finding(Severity::Error, "the command is empty").costing(checked.failure_to_run());
-        finding.mended_by("write a command, or remove the handler")
+        let finding =
+            checked.finding(Severity::Error, "the command is empty").with_consequence(checked.failure_to_run());
+        finding.with_help("write a command, or remove the handler")
     });
     findings.collect()
 }

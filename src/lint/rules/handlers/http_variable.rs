@@ -52,8 +52,8 @@ fn in_url(checked: &Checked<'_>) -> Option<Finding> {
     );
     Some(
         finding
-            .costing("the request goes to the URL as written")
-            .mended_by("write the URL out, and pass secrets in a header"),
+            .with_consequence("the request goes to the URL as written")
+            .with_help("write the URL out, and pass secrets in a header"),
     )
 }
 
@@ -68,11 +68,11 @@ fn not_listed(checked: &Checked<'_>) -> Option<Finding> {
             .replace_with(Vec::from_iter(list.items().filter_map(|name| name.value.as_str()).chain(missing))),
         None => handler.append(Some("allowedEnvVars"), missing),
     };
-    let finding = Finding::new(Severity::Warning, checked.field("headers"), message).costing(SENT_EMPTY);
+    let finding = Finding::new(Severity::Warning, checked.field("headers"), message).with_consequence(SENT_EMPTY);
     Some(
         finding
-            .mended_by("list each variable of the headers in the handler's `allowedEnvVars`")
-            .fixed_by(Safety::Safe, [edit]),
+            .with_help("list each variable of the headers in the handler's `allowedEnvVars`")
+            .with_fix(Safety::Safe, [edit]),
     )
 }
 
@@ -87,8 +87,8 @@ fn not_permitted(checked: &Checked<'_>, context: &Context<'_>) -> Option<Finding
     let message = format!("`httpHookAllowedEnvVars` in {} settings does not list {}", highest.as_str(), quote(name));
     Some(
         Finding::new(Severity::Warning, checked.field("headers"), message)
-            .costing(SENT_EMPTY)
-            .mended_by("add the variable to that setting"),
+            .with_consequence(SENT_EMPTY)
+            .with_help("add the variable to that setting"),
     )
 }
 

@@ -34,8 +34,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 checked.hook.location().clone(),
                 format!("the http handler for {} has no timeout", handler.label()),
             )
-            .costing("a server that hangs stalls the session")
-            .mended_by("set `timeout`, in seconds")
+            .with_consequence("a server that hangs stalls the session")
+            .with_help("set `timeout`, in seconds")
             .about(checked.index)
         })
     });

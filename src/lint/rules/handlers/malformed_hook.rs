@@ -40,7 +40,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.problems(|kind| *kind == ProblemKind::Hook).map(|problem| {
         let mut keys = problem.location().pointer().rsplit('/');
         if problem.location().node().value.is_null() && keys.next().is_some_and(|key| CATALOGUE.event(key).is_some()) {
-            return Finding::of_problem(Severity::Notice, problem).costing("it is ignored").mended_by("remove it");
+            return Finding::of_problem(Severity::Notice, problem)
+                .with_consequence("it is ignored")
+                .with_help("remove it");
         }
         let hook = context.hook_at(problem.location());
         let is_field = hook.is_some_and(|index| context.setup.hooks()[index].location() != problem.location());
@@ -48,8 +50,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let in_handler =
             hook.and_then(|index| repair_handler(context.setup.hooks()[index].location(), problem.location()));
         match in_handler.or_else(|| join_matchers(problem.location())) {
-            Some(Repair { safety, help, edit }) => finding.mended_by(help).fixed_by(safety, [edit]),
-            None => finding.mended_by(if is_field { "correct this field" } else { SHAPE }),
+            Some(Repair { safety, help, edit }) => finding.with_help(help).with_fix(safety, [edit]),
+            None => finding.with_help(if is_field { "correct this field" } else { SHAPE }),
         }
     });
     findings.collect()

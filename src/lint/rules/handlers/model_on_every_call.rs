@@ -42,8 +42,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 checked.hook.location().clone(),
                 format!("this {} handler runs on every tool call", kind.as_str()),
             )
-            .costing("costs tokens each time")
-            .mended_by(help)
+            .with_consequence("costs tokens each time")
+            .with_help(help)
             .about(checked.index)
         })
     });

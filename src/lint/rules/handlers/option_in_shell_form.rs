@@ -48,5 +48,5 @@ fn option(checked: Checked<'_>) -> Option<Finding> {
         None => "only a plugin has options: use a variable from `env`".to_owned(),
     };
     let finding = checked.finding(Severity::Error, "`${user_config.…}` is not allowed in a shell command");
-    Some(finding.costing(checked.failure_to_run()).mended_by(help))
+    Some(finding.with_consequence(checked.failure_to_run()).with_help(help))
 }

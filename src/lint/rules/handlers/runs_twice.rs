@@ -57,8 +57,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             Some((original, _)) => {
                 let message =
                     format!("this copy of the hook at {} is not merged with it", context.short_place(original));
-                let finding = checked.finding(Severity::Notice, message).costing("the command can run twice");
-                findings.push(finding.mended_by("remove one of the two"));
+                let finding = checked.finding(Severity::Notice, message).with_consequence("the command can run twice");
+                findings.push(finding.with_help("remove one of the two"));
             }
         }
     }

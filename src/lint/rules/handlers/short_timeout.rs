@@ -38,9 +38,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         });
         let message =
             sleep.or_else(|| (timeout < START_UP).then(|| "the timeout is too short to start a command".to_owned()))?;
-        let finding =
-            Finding::new(Severity::Warning, checked.field("timeout"), message).costing(checked.failure_to_run());
-        Some(finding.mended_by("raise `timeout`, which is in seconds").about(checked.index))
+        let finding = Finding::new(Severity::Warning, checked.field("timeout"), message)
+            .with_consequence(checked.failure_to_run());
+        Some(finding.with_help("raise `timeout`, which is in seconds").about(checked.index))
     });
     findings.collect()
 }

@@ -53,9 +53,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             location.clone(),
             format!("`timeout` is in seconds, and {} looks like milliseconds", handler.written()["timeout"]),
         )
-        .costing(format!("a hook that hangs is given {wait}"))
-        .mended_by(format!("write {seconds}"))
-        .fixed_by(safety, [location.replace_with(seconds)]);
+        .with_consequence(format!("a hook that hangs is given {wait}"))
+        .with_help(format!("write {seconds}"))
+        .with_fix(safety, [location.replace_with(seconds)]);
         Some(finding.about(checked.index))
     });
     findings.collect()

@@ -52,8 +52,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         };
         let (severity, message) =
             (context.when_not_in_inventory(*checked), format!("no MCP server is named {}", quote(written)));
-        let finding = Finding::new(severity, checked.field("server"), message).costing(checked.failure_to_run());
-        Some(finding.mended_by(help).about(checked.index))
+        let finding =
+            Finding::new(severity, checked.field("server"), message).with_consequence(checked.failure_to_run());
+        Some(finding.with_help(help).about(checked.index))
     });
     findings.collect()
 }

@@ -29,9 +29,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let hooks = context.setup.hooks().iter().enumerate().filter(|(_, hook)| hook.cause() == Some(&Cause::Unsupported));
     let findings = hooks.filter_map(|(index, hook)| {
         let supported: Vec<_> = hook.known_event()?.handlers.iter().map(|kind| kind.as_str()).collect();
-        let finding =
-            Finding::new(Severity::Error, hook.location().below(&["type"]), hook.reason()?).costing("never runs");
-        Some(finding.mended_by(format!("use a type that it runs: {}", supported.join(", "))).about(index))
+        let finding = Finding::new(Severity::Error, hook.location().below(&["type"]), hook.reason()?)
+            .with_consequence("never runs");
+        Some(finding.with_help(format!("use a type that it runs: {}", supported.join(", "))).about(index))
     });
     findings.collect()
 }

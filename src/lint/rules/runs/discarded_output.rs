@@ -44,8 +44,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (checked, times) = (runs.checked, text::count(runs.count(Ending::Discarded), "time"));
         let message = format!("the answer of `{}` was thrown away {times}", checked.hook.handler().label());
         Finding::new(Severity::Warning, checked.hook.location().clone(), message)
-            .costing(if checked.event.guard { "the call goes through, whatever it decides" } else { "nobody hears it" })
-            .mended_by(format!("pipe its output into `cch-top hooks verdict {}` to see why", checked.event.name))
+            .with_consequence(if checked.event.guard {
+                "the call goes through, whatever it decides"
+            } else {
+                "nobody hears it"
+            })
+            .with_help(format!("pipe its output into `cch-top hooks verdict {}` to see why", checked.event.name))
             .about(checked.index)
     });
     findings.collect()

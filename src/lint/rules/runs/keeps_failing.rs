@@ -56,8 +56,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             checked.hook.location().clone(),
             format!("`{label}` failed {times}{}", error.unwrap_or_default()),
         )
-        .costing(consequence)
-        .mended_by(format!("try it on the input from `cch-top hooks payload {}`", checked.event.name))
+        .with_consequence(consequence)
+        .with_help(format!("try it on the input from `cch-top hooks payload {}`", checked.event.name))
         .about(checked.index)
     });
     findings.collect()

@@ -59,8 +59,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let message = format!("`{}` took {seconds:.1} s on average, in {runs}", handler.label());
         Some(
             Finding::new(Severity::Warning, checked.hook.location().clone(), message)
-                .costing(format!("holds up {held_up}"))
-                .mended_by("narrow it with a matcher or `if`, or set `async` if it decides nothing")
+                .with_consequence(format!("holds up {held_up}"))
+                .with_help("narrow it with a matcher or `if`, or set `async` if it decides nothing")
                 .about(checked.index),
         )
     });

@@ -53,12 +53,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let lets_through = checked.event.guard && handler.text("onFailure") != Some("block");
         Some(
             Finding::new(severity, checked.field("timeout"), message)
-                .costing(if lets_through {
+                .with_consequence(if lets_through {
                     "the call waits, then goes through"
                 } else {
                     "it is waited for, then ended"
                 })
-                .mended_by("make it faster, or raise its `timeout`")
+                .with_help("make it faster, or raise its `timeout`")
                 .about(checked.index),
         )
     });

@@ -61,7 +61,8 @@ fn absent(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Optio
     } else {
         "it is always null"
     };
-    let finding = checked.finding(Severity::Warning, message).costing(consequence).mended_by(format!("read `{meant}`"));
+    let finding =
+        checked.finding(Severity::Warning, message).with_consequence(consequence).with_help(format!("read `{meant}`"));
     (!context.is_shared(checked, code)).then_some(finding)
 }
 

@@ -86,7 +86,8 @@ fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option
         _ => ("or have bash run it", None),
     };
     let message = format!("{} uses {construct}, but is run by `sh`, not bash", code.place(context, at));
-    let finding = checked.finding(severity, message).costing(consequence).mended_by(format!("use {portable}, {help}"));
+    let finding =
+        checked.finding(severity, message).with_consequence(consequence).with_help(format!("use {portable}, {help}"));
     // A test that never held starts to hold, which changes the calls that are blocked.
     Some(checked.with_command(finding, Safety::Unsafe, command))
 }

@@ -46,6 +46,6 @@ fn crlf(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<
     let mut words = code.outline.statements.iter().filter_map(|statement| statement.words.last());
     let word = words.find(|word| code.text.get(word.span.clone()).is_some_and(|text| text.ends_with('\r')))?;
     let message = format!("{} ends with a carriage return", code.place(context, word.span.end));
-    let finding = checked.finding(Severity::Warning, message).mended_by("save it with LF line ends");
-    Some(finding.costing("the shell misreads it, and a syntax error counts as a block"))
+    let finding = checked.finding(Severity::Warning, message).with_help("save it with LF line ends");
+    Some(finding.with_consequence("the shell misreads it, and a syntax error counts as a block"))
 }

@@ -63,7 +63,7 @@ fn gravest(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
             Meant::Variable(name) => format!("use `{name}`"),
             Meant::OtherEvent(events) => format!("it is set only on {}", events.join(", ")),
         };
-        Some(checked.finding(severity, message).costing(consequence).mended_by(help))
+        Some(checked.finding(severity, message).with_consequence(consequence).with_help(help))
     });
     findings.min_by_key(|finding| std::cmp::Reverse(finding.severity()))
 }

@@ -91,7 +91,7 @@ fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
                 code.place(context, answer.at),
                 verdict.dropped.first()?
             );
-            Some(checked.finding(severity, message).costing(consequence).mended_by(help(checked, answer)))
+            Some(checked.finding(severity, message).with_consequence(consequence).with_help(help(checked, answer)))
         },
     );
     faults.min_by_key(|finding| std::cmp::Reverse(finding.severity()))
@@ -113,7 +113,7 @@ fn unheard(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>, answer:
         ),
     };
     let finding = checked.finding(Severity::Warning, format!("{} {fault}", code.place(context, at)));
-    Some(finding.costing(checked.failure_to_block()).mended_by(help))
+    Some(finding.with_consequence(checked.failure_to_block()).with_help(help))
 }
 
 fn judge(checked: Checked<'_>, answer: &Answer) -> Option<Verdict> {

@@ -79,12 +79,12 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
     let place = code.place(context, exit.at);
     let message = format!("{place} exits with {}, which does not block {}", exit.status, checked.event.name);
     let finding = checked.finding(severity, message);
-    let finding = finding.costing(checked.failure_to_block());
+    let finding = finding.with_consequence(checked.failure_to_block());
     Some(match heeds_status {
         true => {
-            checked.with_command(finding.mended_by("exit with 2 to block"), Safety::Unsafe, exiting_with_2(code, exit))
+            checked.with_command(finding.with_help("exit with 2 to block"), Safety::Unsafe, exiting_with_2(code, exit))
         }
-        false => finding.mended_by("answer with `\"decision\": {\"behavior\": \"deny\"}` inside `hookSpecificOutput`"),
+        false => finding.with_help("answer with `\"decision\": {\"behavior\": \"deny\"}` inside `hookSpecificOutput`"),
     })
 }
 
@@ -116,8 +116,8 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
         };
         let severity = if context.is_shared(checked, code) { Severity::Notice } else { severity };
         let message = format!("{} exits with 2, but {how} hides that status", code.place(context, exit.at));
-        let finding = checked.finding(severity, message).costing("lets the call through");
-        Some(finding.mended_by("end the command with the script, so that its status is the hook's"))
+        let finding = checked.finding(severity, message).with_consequence("lets the call through");
+        Some(finding.with_help("end the command with the script, so that its status is the hook's"))
     })
 }
 
@@ -137,8 +137,8 @@ fn lost_in_subshell(context: &Context<'_>, checked: Checked<'_>) -> Option<Findi
         let (at, subshell) =
             blockers.find_map(|exit| Some((exit.at, subshell_of(code, exit.at)?))).filter(|_| !is_kept(code))?;
         let message = format!("{} exits with 2, but that ends only {subshell}", code.place(context, at));
-        let finding = checked.finding(Severity::Warning, message).costing(checked.failure_to_block());
-        Some(finding.mended_by("group commands with `{ …; }`, and follow a piped loop's `done` with `|| exit 2`"))
+        let finding = checked.finding(Severity::Warning, message).with_consequence(checked.failure_to_block());
+        Some(finding.with_help("group commands with `{ …; }`, and follow a piped loop's `done` with `|| exit 2`"))
     })
 }
 
@@ -155,7 +155,7 @@ fn unblockable(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
         let exit = exits(code).into_iter().find(is_futile).filter(|_| !context.is_shared(checked, code))?;
         let message =
             format!("{} exits with 2, which does not block {}", code.place(context, exit.at), checked.event.name);
-        Some(checked.finding(Severity::Notice, message).costing(consequence).mended_by(help))
+        Some(checked.finding(Severity::Notice, message).with_consequence(consequence).with_help(help))
     })
 }
 

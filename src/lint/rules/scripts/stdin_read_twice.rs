@@ -28,8 +28,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.all_code().filter_map(|(checked, code)| {
         let second = code.outline.prelude().filter(|statement| drains_stdin(statement)).nth(1)?;
         let message = format!("{} reads stdin a second time", code.place(context, second.at));
-        let finding = checked.finding(Severity::Warning, message).costing("it gets nothing");
-        Some(finding.mended_by("read it once, as in `input=$(cat)`, and pipe `\"$input\"` to each reader"))
+        let finding = checked.finding(Severity::Warning, message).with_consequence("it gets nothing");
+        Some(finding.with_help("read it once, as in `input=$(cat)`, and pipe `\"$input\"` to each reader"))
     });
     findings.collect()
 }

@@ -54,8 +54,8 @@ fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
         false => (Severity::Notice, "can block", "the agent is sent back again and again while the cause lasts"),
     };
     let message = format!("{} {when}, and `stop_hook_active` is never read", code.place(context, at));
-    let finding = checked.finding(severity, message).costing(consequence);
-    Some(finding.mended_by("exit with 0 when `stop_hook_active` is true in the JSON on stdin"))
+    let finding = checked.finding(severity, message).with_consequence(consequence);
+    Some(finding.with_help("exit with 0 when `stop_hook_active` is true in the JSON on stdin"))
 }
 
 fn first_block(code: &Code<'_>) -> Option<usize> {

@@ -36,7 +36,7 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.groups.iter().filter_map(|group| {
-        let finding = check_group(context, group)?.fixed_by(Safety::Unsafe, repair(group).unwrap_or_default());
+        let finding = check_group(context, group)?.with_fix(Safety::Unsafe, repair(group).unwrap_or_default());
         Some(finding.about(group.hooks[0].index))
     });
     findings.collect()
@@ -75,7 +75,7 @@ fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
     let report = |severity, fault: &str, help: &str| {
         let consequence = if group.event.guard { "lets every call through" } else { "never runs" };
         let message = format!("matcher {} {fault}", quote(written));
-        Finding::new(severity, group.location.clone(), message).costing(consequence).mended_by(help)
+        Finding::new(severity, group.location.clone(), message).with_consequence(consequence).with_help(help)
     };
     match examiner.diagnose(&group.matcher, written) {
         Diagnosis::Invalid { cause, help } => {
@@ -84,7 +84,7 @@ fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
         Diagnosis::TooCostly => {
             let fault = "is too long or backtracks too much to evaluate";
             let finding = report(Severity::Notice, fault, "use a list of names, or fewer repetitions");
-            Some(finding.costing("it is not checked"))
+            Some(finding.with_consequence("it is not checked"))
         }
         Diagnosis::Examined { whole: Some(flaw), .. } => {
             let fault = match flaw.kind {
@@ -109,8 +109,8 @@ fn unwatched(context: &Context<'_>, group: &Group<'_>, written: &str) -> Option<
     let finding = Finding::new(severity, group.location.clone(), format!("{} is taken for a file's name", quote(name)));
     Some(
         finding
-            .costing("nothing is watched for it")
-            .mended_by("list the files by their literal names, separated by `|`"),
+            .with_consequence("nothing is watched for it")
+            .with_help("list the files by their literal names, separated by `|`"),
     )
 }
 
@@ -121,5 +121,5 @@ fn dead_member(group: &Group<'_>, members: &[&str], name: &str, flaw: Flaw) -> F
     let severity = if is_sure { Severity::Warning } else { Severity::Notice };
     let finding =
         Finding::new(severity, group.location.clone(), format!("{} in the matcher matches nothing", quote(name)));
-    finding.costing("the hook misses what it stands for").mended_by(flaw.help)
+    finding.with_consequence("the hook misses what it stands for").with_help(flaw.help)
 }
