@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::transcript::Counters;
+use crate::transcript::{Counters, Usage};
 
 /// The prompt sizes above which a price table may charge more. History is summed by these, so the list is fixed.
 pub(super) const PROMPT_TIERS: [u64; 2] = [100_000, 200_000];
@@ -70,6 +70,12 @@ impl Tokens {
     pub(super) fn of(usage: &Counters) -> Self {
         let long_lived = usage.cache_write_1h.min(usage.written());
         Self::from_counts([usage.input, usage.output, usage.written() - long_lived, long_lived, usage.cache_read])
+    }
+}
+
+impl From<&Usage<'_>> for Tokens {
+    fn from(usage: &Usage) -> Self {
+        Self::of(&usage.counters)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hashbrown::hash_table::{Entry as Slot, HashTable};
 
-use super::extract::RequestFinder;
+use super::finder::RequestFinder;
 use super::prices::Prices;
 use super::request::Request;
 use super::sums::{UsageAggregator, UsageBucket};
@@ -36,7 +36,8 @@ impl Ledger {
         let file = TranscriptFile::at(path.as_ref())?;
         let (mut attribution, mut finder) = (Attribution::new(&file), RequestFinder::new(&file));
         Reader::open(file.path(), &Cursor::default())?.for_each_line(|line| {
-            self.extend(finder.find(line, &attribution.thread_of(&line.record), &mut attribution));
+            let origin = line.origin(&mut attribution);
+            line.for_each_billing_event(&origin, |event| self.extend(finder.find(&event, &origin)));
         })
     }
 

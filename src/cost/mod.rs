@@ -4,7 +4,7 @@
 
 mod blocks;
 mod call;
-mod extract;
+mod finder;
 mod ledger;
 mod money;
 mod price_file;
@@ -18,7 +18,7 @@ mod total;
 pub(crate) use blocks::{ActiveBlock, Blocks};
 pub(crate) use call::PriceClass;
 pub use call::{Call, Tokens};
-pub(crate) use extract::RequestFinder;
+pub(crate) use finder::RequestFinder;
 pub use ledger::Ledger;
 pub use money::Money;
 pub(crate) use price_file::PriceEntry;

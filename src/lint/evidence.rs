@@ -6,70 +6,59 @@ use std::time::UNIX_EPOCH;
 use super::checked::Checked;
 use super::context::Context;
 use crate::system::time::Millis;
+use crate::transcript::{HookOutcome, HookTally};
 
 /// Older runs say little about a hook that has left no record since.
 const RECENT: Millis = 14 * 24 * 60 * 60 * 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ending {
-    /// It succeeded, or blocked on purpose.
-    Answered,
-    Failed,
-    Discarded,
-    TimedOut,
-}
-
-/// Runs of one thread that ended alike.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Batch {
-    pub ending: Ending,
-    pub count: u64,
-    pub latest: Millis,
-    pub mean_duration: Option<Millis>,
-}
-
+/// The recorded runs of one configured hook.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Record<'a> {
-    pub batches: &'a [Batch],
+pub(crate) struct RecordedRuns<'a> {
+    pub tallies: &'a [HookTally],
     pub last_error: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Evidence<'a> {
     /// In the order of the setup's hooks.
-    pub records: &'a [Record<'a>],
+    pub runs: &'a [RecordedRuns<'a>],
     pub now: Millis,
 }
 
-/// The batches of one hook that are recent, and later than the last change to its scripts.
-pub(super) struct Current<'a> {
+/// The runs of one hook that are recent, and later than the last change to its scripts.
+pub(super) struct CurrentRuns<'a> {
     pub checked: Checked<'a>,
     pub last_error: Option<&'a str>,
-    batches: Vec<&'a Batch>,
+    tallies: Vec<&'a HookTally>,
 }
 
-impl<'a> Current<'a> {
-    pub fn ended(&self, ending: Ending) -> impl Iterator<Item = &'a Batch> {
-        self.batches.iter().copied().filter(move |batch| batch.ending == ending)
+impl<'a> CurrentRuns<'a> {
+    pub fn ended(&self, outcome: HookOutcome) -> impl Iterator<Item = &'a HookTally> {
+        self.tallies.iter().copied().filter(move |tally| tally.latest.outcome == outcome)
     }
 
-    pub fn count(&self, ending: Ending) -> usize {
-        self.ended(ending).map(|batch| batch.count as usize).sum()
+    /// The runs that succeeded, or blocked on purpose.
+    pub fn answered(&self) -> impl Iterator<Item = &'a HookTally> {
+        self.tallies.iter().copied().filter(|tally| tally.latest.outcome.is_answer())
     }
 
-    /// Whether it has answered more often since it last ended this way than it ended this way.
-    pub fn has_recovered_from(&self, ending: Ending) -> bool {
-        let last = self.ended(ending).map(|batch| batch.latest).max();
-        let later = self.ended(Ending::Answered).filter(|batch| Some(batch.latest) > last);
-        later.map(|batch| batch.count as usize).sum::<usize>() >= self.count(ending)
+    pub fn count(&self, outcome: HookOutcome) -> usize {
+        self.ended(outcome).map(|tally| tally.count as usize).sum()
+    }
+
+    /// Whether each run with this outcome has been followed by at least one that answered.
+    pub fn has_recovered_from(&self, outcome: HookOutcome) -> bool {
+        let last = self.ended(outcome).map(|tally| tally.latest.time).max();
+        let later = self.answered().filter(|tally| Some(tally.latest.time) > last);
+        later.map(|tally| tally.count as usize).sum::<usize>() >= self.count(outcome)
     }
 }
 
 impl<'a> Context<'a> {
-    pub fn current_runs(&self) -> impl Iterator<Item = Current<'a>> {
+    pub fn current_runs(&self) -> impl Iterator<Item = CurrentRuns<'a>> {
         self.hooks.iter().filter_map(|&checked| {
-            let Record { batches, last_error } = *self.evidence.records.get(checked.index)?;
-            batches.first()?;
+            let RecordedRuns { tallies, last_error } = *self.evidence.runs.get(checked.index)?;
+            tallies.first()?;
             // `chmod`, and a program's installation, leave the time of modification as it was.
             let could_not_start = last_error.is_some_and(|error| {
                 ["Permission denied", "not found", "ENOENT", "EACCES"].iter().any(|words| error.contains(words))
@@ -83,10 +72,10 @@ impl<'a> Context<'a> {
             });
             let changes = files.filter_map(|file| changed_at(&file.metadata().ok()?, could_not_start));
             let since = changes.fold(self.evidence.now - RECENT, Millis::max);
-            Some(Current {
+            Some(CurrentRuns {
                 checked,
                 last_error,
-                batches: batches.iter().filter(|batch| batch.latest >= since).collect(),
+                tallies: tallies.iter().filter(|tally| tally.latest.time >= since).collect(),
             })
         })
     }

@@ -142,6 +142,17 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Reads `400000`, `400k` or `1M`.
+pub fn parse_token_count(text: &str) -> Option<u64> {
+    let text = text.trim().to_lowercase();
+    let (digits, unit) = match (text.strip_suffix('k'), text.strip_suffix('m')) {
+        (Some(digits), _) => (digits, 1e3),
+        (_, Some(digits)) => (digits, 1e6),
+        _ => (text.as_str(), 1.0),
+    };
+    digits.parse::<f64>().ok().filter(|number| (0.0..1e9).contains(number)).map(|it| (it * unit).round() as u64)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -37,6 +37,12 @@ impl<'a> ToolName<'a> {
         self.0.strip_prefix(MCP_PREFIX)?.split_once(SEPARATOR)
     }
 
+    /// Every name that the server could have, shortest first. There are several only if one of the parts holds `__`.
+    pub fn possible_servers(self) -> impl Iterator<Item = &'a str> {
+        let rest = self.0.strip_prefix(MCP_PREFIX).unwrap_or_default();
+        rest.match_indices(SEPARATOR).map(move |(end, _)| &rest[..end]).take(4)
+    }
+
     /// The tool's own name, if `server` offers it. This also works for a server whose name holds `__`.
     pub fn on_server(self, server: &str) -> Option<&'a str> {
         self.0.strip_prefix(MCP_PREFIX)?.strip_prefix(&Self::spell_server(server))?.strip_prefix(SEPARATOR)

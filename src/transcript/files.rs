@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::reader::ReadError;
+use super::error::ReadError;
 use crate::system::real_path;
 use crate::system::time::{Millis, millis_of};
 

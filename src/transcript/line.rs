@@ -1,4 +1,4 @@
-//! A record as library users see it.
+//! One record of a transcript, and what it means.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,29 +6,43 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
+use super::event::text::Text;
+use super::event::{Compaction, TranscriptEvent};
+use super::interpret;
 use super::record::Record;
+use super::thread::{Attribution, LineOrigin};
 
 /// One complete record of a transcript. It borrows from its reader, and decodes only what is asked for.
 pub struct Line<'a> {
-    pub(crate) record: Record<'a>,
-    pub(crate) start: u64,
-}
-
-/// A point where the conversation was replaced by a summary.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Compaction {
-    /// `manual` or `auto`.
-    pub trigger: Option<String>,
-    /// The size of the context before.
-    pub tokens_before: Option<u64>,
-    /// The size of the context after. Clients before 2.1.143 do not record it.
-    pub tokens_after: Option<u64>,
+    pub(super) record: Record<'a>,
+    pub(super) start: u64,
 }
 
 impl<'a> Line<'a> {
     pub(super) fn blank() -> Self {
         Self { record: Record::default(), start: 0 }
+    }
+
+    /// What the line says, in order.
+    pub fn events(&self) -> Vec<TranscriptEvent<'a>> {
+        let mut events = Vec::new();
+        self.for_each_event(&LineOrigin::of_lone_line(&self.record, self.start), |event| events.push(event));
+        events
+    }
+
+    /// `attribution` has to be shown each line of the file in turn.
+    pub(crate) fn origin(&self, attribution: &mut Attribution) -> LineOrigin {
+        attribution.origin_of(&self.record, self.start)
+    }
+
+    /// As [`Self::events`] without a list, for a line whose file is known.
+    pub(crate) fn for_each_event(&self, origin: &LineOrigin, mut emit: impl FnMut(TranscriptEvent<'a>)) {
+        interpret::all(&self.record, origin, &mut emit);
+    }
+
+    /// Only the events that bear on cost.
+    pub(crate) fn for_each_billing_event(&self, origin: &LineOrigin, mut emit: impl FnMut(TranscriptEvent<'a>)) {
+        interpret::billing(&self.record, origin, &mut emit);
     }
 
     /// The record's `type`, such as `user`, `assistant` or `system`. The set is open.
@@ -66,9 +80,42 @@ impl<'a> Line<'a> {
         self.record.is_sidechain
     }
 
+    /// Whether it is a message of the user or the model.
+    pub fn is_message(&self) -> bool {
+        matches!(self.record.kind.word(), b"user" | b"assistant")
+    }
+
+    /// Whether it shows that its thread was at work, unlike a line about the session such as its title.
+    pub fn is_activity(&self) -> bool {
+        self.is_message()
+            || matches!(
+                self.record.kind.word(),
+                b"api-request" | b"call-started" | b"system" | b"attachment" | b"progress"
+            )
+    }
+
+    /// The folder that the conversation was in.
+    pub fn cwd(&self) -> Text<'a> {
+        Text::encoded(self.record.cwd)
+    }
+
+    /// The git branch of that folder.
+    pub fn git_branch(&self) -> Text<'a> {
+        Text::encoded(self.record.git_branch)
+    }
+
+    /// How Claude Code was started, such as `cli` or `sdk-cli`.
+    pub fn entrypoint(&self) -> Text<'a> {
+        Text::encoded(self.record.entrypoint)
+    }
+
     /// When it happened. Lines are not always in this order.
     pub fn timestamp(&self) -> Option<Timestamp> {
-        self.record.time.map(crate::system::time::timestamp)
+        self.time_in_millis().map(crate::system::time::timestamp)
+    }
+
+    pub(crate) fn time_in_millis(&self) -> Option<i64> {
+        self.record.time
     }
 
     /// Where the record is in its file, without the line end.
@@ -89,17 +136,7 @@ impl<'a> Line<'a> {
 
     /// The compaction that this record marks, if it is a boundary.
     pub fn compaction(&self) -> Option<Compaction> {
-        if self.record.kind.word() != b"system" {
-            return None;
-        }
-        let [subtype, metadata] = self.record.whole.fields(["subtype", "compactMetadata"]);
-        let [trigger, before, after] = metadata.fields(["trigger", "preTokens", "postTokens"]);
-        let [tokens_before, tokens_after] = [before, after].map(|tokens| tokens.is_present().then(|| tokens.counter()));
-        (subtype.word() == b"compact_boundary").then(|| Compaction {
-            trigger: trigger.string(),
-            tokens_before,
-            tokens_after,
-        })
+        interpret::compaction(&self.record)
     }
 }
 

@@ -102,7 +102,7 @@ mod tests {
         let mut record = Record::default();
         record.fill(line.as_bytes(), memo).ok()?;
         let texts = [record.session_id, record.cwd, record.git_branch, record.uuid].map(Json::string);
-        let usage = record.message.usage.map(|usage| (usage.counters.output, usage.entries().len()));
+        let usage = record.message.usage.map(|usage| (usage.counters.output, usage.iterations().len()));
         Some(format!("{texts:?} {:?} {usage:?} {}", record.time, record.whole.raw().len()))
     }
 

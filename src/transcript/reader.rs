@@ -1,11 +1,11 @@
 //! Reads the records that follow a cursor.
 
 use std::fs::File;
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::cursor::Cursor;
+use super::error::ReadError;
 use super::line::Line;
 use super::memo::Memo;
 use super::record::Record;
@@ -15,30 +15,6 @@ use crate::system::disk;
 /// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
 pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
 const MAX_SMALL_BYTES: u64 = 1 << 20;
-
-/// A transcript that could not be read.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot read {}: {cause}", path.display())]
-pub struct ReadError {
-    pub(crate) path: PathBuf,
-    pub(crate) cause: io::Error,
-}
-
-impl ReadError {
-    pub(crate) fn new(path: &Path, cause: io::Error) -> Self {
-        Self { path: path.to_owned(), cause }
-    }
-
-    /// The file in question.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// The cause. [`io::ErrorKind::NotFound`] is ordinary: Claude Code moves and deletes transcripts.
-    pub fn kind(&self) -> io::ErrorKind {
-        self.cause.kind()
-    }
-}
 
 /// What a [`Reader`] found next.
 #[derive(Debug)]

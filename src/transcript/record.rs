@@ -8,7 +8,7 @@ use crate::system::time::Millis;
 use crate::text::json::{Json, Malformed, Walked, Walker};
 
 #[derive(Default)]
-pub(crate) struct Record<'a> {
+pub(super) struct Record<'a> {
     pub whole: Json<'a>,
     pub kind: Json<'a>,
     pub uuid: Json<'a>,
@@ -22,22 +22,24 @@ pub(crate) struct Record<'a> {
     pub entrypoint: Json<'a>,
     pub attachment: Json<'a>,
     pub data: Json<'a>,
+    /// The call that a progress line belongs to.
+    pub parent_call_id: Json<'a>,
     pub tool_use_result: Json<'a>,
     pub time: Option<Millis>,
     pub is_sidechain: bool,
-    /// Written by the client into the conversation, not typed by anyone.
+    /// Claude Code wrote it into the conversation. Nobody typed it.
     pub is_meta: bool,
     pub is_api_error: bool,
-    /// Copied here from the session that was forked.
+    /// It was copied here from the session that was forked.
     pub is_copy: bool,
     pub is_background_session: bool,
-    /// The result of an `Agent` call, which `tool_use_result` describes.
+    /// It is the result of an `Agent` call, which `tool_use_result` describes.
     pub reports_agent: bool,
     pub message: Message<'a>,
 }
 
 #[derive(Default)]
-pub(crate) struct Message<'a> {
+pub(super) struct Message<'a> {
     pub id: Json<'a>,
     pub model: Json<'a>,
     pub stop_reason: Json<'a>,
@@ -47,7 +49,7 @@ pub(crate) struct Message<'a> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum BlockKind {
+pub(super) enum BlockKind {
     Text,
     Thinking,
     ToolUse,
@@ -57,7 +59,7 @@ pub(crate) enum BlockKind {
 }
 
 #[derive(Default)]
-pub(crate) struct Block<'a> {
+pub(super) struct Block<'a> {
     pub kind: BlockKind,
     /// The id of the tool call, in the call and in its result.
     pub call_id: Json<'a>,
@@ -93,6 +95,7 @@ impl<'a> Record<'a> {
             b"entrypoint" => walker.keep(&mut self.entrypoint),
             b"attachment" => walker.keep(&mut self.attachment),
             b"data" => walker.keep(&mut self.data),
+            b"parentToolUseID" => walker.keep(&mut self.parent_call_id),
             b"timestamp" => walker.read(&mut self.time, |time| memo.time(time)),
             b"userType" => {
                 memo.ending(walker, [&mut self.session_id, &mut self.cwd, &mut self.git_branch, &mut self.entrypoint])
@@ -118,27 +121,18 @@ impl<'a> Record<'a> {
         Ok(())
     }
 
-    /// The subagent's line that an `agent_progress` line carries, and that agent's id.
-    pub fn embedded(&self) -> Option<(Json<'a>, Record<'a>)> {
-        // The test spares other progress lines, which can be most of a file, a second walk.
-        if self.kind.word() != b"progress" || self.data.raw().starts_with(br#"{"type":"bash_progress""#) {
-            return None;
-        }
-        let [kind, agent, line] = self.data.fields(["type", "agentId", "message"]);
-        (kind.word() == b"agent_progress").then(|| Some((agent, Record::parse(line.raw()).ok()?)))?
-    }
-
-    /// A reply that the client made up, which no model was paid for.
+    /// Whether Claude Code made this reply up, so that no model was paid for it.
     pub fn is_synthetic(&self) -> bool {
         self.message.model.word() == b"<synthetic>"
     }
 
-    pub fn blocks(&self, kind: BlockKind) -> impl Iterator<Item = &Block<'a>> {
-        self.message.blocks.iter().filter(move |block| block.kind == kind)
-    }
-
     pub fn first_text(&self) -> Json<'a> {
-        self.blocks(BlockKind::Text).next().map(|block| block.body).unwrap_or_default()
+        self.message
+            .blocks
+            .iter()
+            .find(|block| block.kind == BlockKind::Text)
+            .map(|block| block.body)
+            .unwrap_or_default()
     }
 }
 
@@ -181,13 +175,6 @@ impl<'a> Block<'a> {
             b"text" | b"thinking" | b"input" | b"content" => walker.keep(&mut self.body),
             b"is_error" => walker.read(&mut self.is_error, Json::is_true),
             _ => walker.skip(),
-        })
-    }
-
-    /// The text of a result, whose content is a string or a list of blocks.
-    pub fn result_text(&self) -> String {
-        self.body.string().unwrap_or_else(|| {
-            self.body.items().iter().filter_map(|part| part.get("text").text()).collect::<Vec<_>>().join("\n")
         })
     }
 }

@@ -1,11 +1,13 @@
-//! Says whose line it is: which session's, and which agent's.
+//! Works out which session and which agent each line of a file belongs to.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::event::text::Text;
 use super::files::{FileKind, TranscriptFile};
 use super::record::Record;
+use crate::system::time::Millis;
 use crate::text::json::Json;
 
 /// A session's main conversation, or one of its subagents.
@@ -15,16 +17,60 @@ pub(crate) struct Thread {
     pub agent: Option<String>,
 }
 
-/// Follows one file from line to line.
+/// Whose a line is, when it was written, and where it is. Its events all share this.
+#[derive(Clone)]
+pub(crate) struct LineOrigin {
+    pub thread: Arc<Thread>,
+    /// A line without a time of its own gets that of the line before it, or else that of its file.
+    pub time: Millis,
+    pub offset: u64,
+    /// It was copied here from the session that was forked.
+    pub is_forked_copy: bool,
+    pub is_background_session: bool,
+    /// It is in the file that holds the requests of compactions.
+    pub is_in_model_calls: bool,
+}
+
+impl LineOrigin {
+    fn new(record: &Record, offset: u64, thread: Arc<Thread>, time: Millis, is_in_model_calls: bool) -> Self {
+        Self {
+            thread,
+            time,
+            offset,
+            is_forked_copy: record.is_copy,
+            is_background_session: record.is_background_session,
+            is_in_model_calls,
+        }
+    }
+
+    /// For a line whose file is not known, so that only its own ids tell whose it is.
+    pub(super) fn of_lone_line(record: &Record, offset: u64) -> Self {
+        let thread =
+            Thread { session: record.session_id.string().unwrap_or_default(), agent: record.agent_id.string() };
+        Self::new(record, offset, Arc::new(thread), record.time.unwrap_or_default(), true)
+    }
+
+    /// The origin of a subagent's line that this line carries a copy of.
+    pub fn of_subagent(&self, agent_id: &Text, time: Option<Millis>) -> Self {
+        let thread = match agent_id.as_written() {
+            b"" => self.thread.clone(),
+            id => Arc::new(Thread { session: self.thread.session.clone(), agent: Some(clean_id(id)) }),
+        };
+        Self { thread, time: time.unwrap_or(self.time), ..self.clone() }
+    }
+}
+
+/// Follows one file from line to line, and gives the origin of each.
 pub(crate) struct Attribution {
     /// The thread of a line that names none.
     session: String,
     agent: Option<String>,
     kind: FileKind,
-    /// Then the file is that session's, even if a workflow's agent writes an id of its own.
+    /// A file in a session's folder belongs to that session, even if a workflow's agent writes an id of its own.
     is_in_session_folder: bool,
     latest: Option<Arc<Thread>>,
-    /// Clients 1.0 wrote subagents into the main file without an id, so each goes by the uuid of its first line.
+    latest_time: Millis,
+    /// Claude Code 1.0 wrote subagents into the main file without an id, so each goes by the uuid of its first line.
     chain_roots: HashMap<Vec<u8>, Arc<[u8]>>,
     /// A line followed from one that this reading has not seen.
     pub lacks_earlier_lines: bool,
@@ -38,12 +84,18 @@ impl Attribution {
             kind: file.kind,
             is_in_session_folder: file.kind != FileKind::Main && file.session_id().is_some(),
             latest: None,
+            latest_time: file.modified,
             chain_roots: HashMap::default(),
             lacks_earlier_lines: false,
         }
     }
 
-    pub fn thread_of(&mut self, record: &Record) -> Arc<Thread> {
+    pub(super) fn origin_of(&mut self, record: &Record, offset: u64) -> LineOrigin {
+        self.latest_time = record.time.unwrap_or(self.latest_time);
+        LineOrigin::new(record, offset, self.thread_of(record), self.latest_time, self.kind == FileKind::ModelCalls)
+    }
+
+    fn thread_of(&mut self, record: &Record) -> Arc<Thread> {
         match self.kind {
             FileKind::Main if record.is_sidechain && record.agent_id.word().is_empty() => {
                 let root = self.chain_root(record);
@@ -54,11 +106,6 @@ impl Attribution {
             FileKind::ModelCalls => self.thread(record.session_id, b""),
             _ => self.thread(record.session_id, record.agent_id.word()),
         }
-    }
-
-    /// The thread of a line that `outer` carries for `agent`.
-    pub fn embedded_thread(&mut self, outer: &Record, agent: Json) -> Arc<Thread> {
-        self.thread(outer.session_id, agent.word())
     }
 
     fn thread(&mut self, session: Json, agent: &[u8]) -> Arc<Thread> {
@@ -76,8 +123,7 @@ impl Attribution {
         if let Some(thread) = latest.filter(same) {
             return thread.clone();
         }
-        let id = |bytes: &[u8]| crate::text::one_line(&String::from_utf8_lossy(&bytes[..bytes.len().min(200)]));
-        let thread = Arc::new(Thread { session: id(session), agent: agent.map(id) });
+        let thread = Arc::new(Thread { session: clean_id(session), agent: agent.map(clean_id) });
         self.latest.insert(thread).clone()
     }
 
@@ -90,4 +136,8 @@ impl Attribution {
         self.chain_roots.insert(record.uuid.word().to_vec(), root.clone());
         root
     }
+}
+
+fn clean_id(id: &[u8]) -> String {
+    crate::text::one_line(&String::from_utf8_lossy(&id[..id.len().min(200)]))
 }

@@ -1,15 +1,36 @@
 //! A `usage` object, or one entry of its `iterations`.
 
+use std::fmt;
+
+use super::event::text::Text;
 use crate::text::json::{Json, Walked, Walker};
 
+/// The tokens that a request used. `cost::Tokens::from(&usage)` gives them by their rates.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Usage<'a> {
-    pub counters: Counters,
+pub struct Usage<'a> {
+    pub(crate) counters: Counters,
     /// Absent unless they say more than the top level does, which one plain entry does not.
-    pub iterations: Json<'a>,
+    pub(super) iterations: Json<'a>,
 }
 
-#[derive(Clone, Copy, Default)]
+/// One of several calls of a model that the server made for one request.
+pub(crate) struct Iteration<'a> {
+    pub kind: IterationKind,
+    /// Empty if it is the model that answered.
+    pub model: Text<'a>,
+    pub counters: Counters,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum IterationKind {
+    Message,
+    Fallback,
+    Advisor,
+    Compaction,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Counters {
     pub input: u64,
     pub output: u64,
@@ -24,7 +45,7 @@ pub(crate) struct Counters {
 }
 
 impl<'a> Usage<'a> {
-    pub fn parse(object: Json<'a>) -> Option<Self> {
+    pub(super) fn parse(object: Json<'a>) -> Option<Self> {
         object.raw().starts_with(b"{").then(|| Self::walk(&mut Walker::new(object.raw())).ok())?
     }
 
@@ -61,26 +82,42 @@ impl<'a> Usage<'a> {
         Ok(Self { counters, iterations })
     }
 
-    /// The entries of `iterations`, each with its `type` and `model`.
-    pub fn entries(&self) -> Vec<([Json<'a>; 2], Counters)> {
+    pub(crate) fn iterations(&self) -> Vec<Iteration<'a>> {
         if !self.iterations.is_present() {
             return Vec::new();
         }
-        let entry = |item: Json<'a>| Some((item.fields(["type", "model"]), Usage::parse(item)?.counters));
-        self.iterations.items().into_iter().filter_map(entry).collect()
+        let iteration = |item: Json<'a>| {
+            let [kind, model] = item.fields(["type", "model"]);
+            let kind = match kind.word() {
+                b"message" => IterationKind::Message,
+                b"fallback_message" => IterationKind::Fallback,
+                b"advisor_message" => IterationKind::Advisor,
+                b"compaction" => IterationKind::Compaction,
+                _ => IterationKind::Other,
+            };
+            Some(Iteration { kind, model: Text::encoded(model), counters: Usage::parse(item)?.counters })
+        };
+        self.iterations.items().into_iter().filter_map(iteration).collect()
     }
 
-    /// How full the context was: the top level of a request with several iterations is their sum.
-    pub fn context(&self) -> u64 {
-        let entries = self.entries();
-        let last = entries.iter().rfind(|([kind, _], _)| matches!(kind.word(), b"message" | b"fallback_message"));
-        let counters = last.map_or(&self.counters, |(_, entry)| entry);
+    /// The size of the prompt that the model answered: input, cache writes and cache reads.
+    pub fn context_tokens(&self) -> u64 {
+        // The top level of a request with several iterations is their sum.
+        let iterations = self.iterations();
+        let last = iterations.iter().rfind(|it| matches!(it.kind, IterationKind::Message | IterationKind::Fallback));
+        let counters = last.map_or(&self.counters, |iteration| &iteration.counters);
         counters.input + counters.written() + counters.cache_read
     }
 }
 
+impl fmt::Debug for Usage<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.counters.fmt(formatter)
+    }
+}
+
 impl Counters {
-    /// All cache writes. Clients before 2.1.152 could leave the total at 0 and fill in only the split.
+    /// All cache writes. Before 2.1.152, Claude Code could leave the total at 0 and fill in only the split.
     pub fn written(&self) -> u64 {
         if self.cache_write == 0 { self.cache_write_5m + self.cache_write_1h } else { self.cache_write }
     }

@@ -7,6 +7,7 @@ mod architecture;
 mod builder;
 mod configured;
 mod cost;
+mod events;
 mod hook_events;
 mod hook_matchers;
 mod hook_runner;

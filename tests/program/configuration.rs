@@ -113,3 +113,20 @@ fn flags_that_would_do_nothing_are_refused() {
         assert!(outcome.code == 2 && outcome.stderr.contains(cause), "{arguments:?}: {}", outcome.stderr);
     }
 }
+
+#[test]
+fn a_server_is_connected_whichever_part_of_a_tools_name_holds_the_separator() {
+    use crate::support::lines::{TRANSCRIPT, jsonl, record};
+
+    let home = Home::new();
+    let servers = json!({"stock": {"command": "a"}, "my__depot": {"command": "b"}, "other": {"command": "c"}});
+    home.write("~/.claude.json", json!({"mcpServers": servers}).to_string());
+    let tools =
+        json!({"type": "deferred_tools_delta", "addedNames": ["mcp__stock__items__list", "mcp__my__depot__get"]});
+    home.write(TRANSCRIPT, jsonl([record("attachment", json!({"cwd": home.project(), "attachment": tools}))]));
+    let inventory = home.json(&["inventory", "--json"]);
+    for server in inventory["mcp_servers"].as_array().unwrap() {
+        assert_eq!(server["health"], if server["name"] == "other" { "unknown" } else { "connected" }, "{server}");
+    }
+    assert_eq!(inventory["mcp_servers"].as_array().unwrap().len(), 3);
+}

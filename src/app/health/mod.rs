@@ -9,12 +9,13 @@ pub(crate) use runs::Runs;
 
 use crate::Setup;
 use crate::app::history::secret_watcher::SecretWatcher;
-use crate::app::history::{FileIndex, ServerState, SessionHistory};
+use crate::app::history::{FileIndex, SessionHistory};
 use crate::app::live::output_of;
 use crate::inventory::{Health, Inventory};
-use crate::lint::evidence::{Evidence, Record};
+use crate::lint::evidence::{Evidence, RecordedRuns};
 use crate::lint::{self, Finding, Severity};
 use crate::system::time::Millis;
+use crate::transcript::ServerState;
 
 pub(crate) struct ProjectHealth {
     pub setup: Arc<Setup>,
@@ -57,9 +58,11 @@ impl ProjectHealth {
         for runs in &mut runs {
             runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files, &secrets));
         }
-        let records: Vec<_> =
-            runs.iter().map(|runs| Record { batches: &runs.batches, last_error: runs.last_error.as_deref() }).collect();
-        let findings = lint::check_with(&setup, options, Evidence { records: &records, now });
+        let records: Vec<_> = runs
+            .iter()
+            .map(|runs| RecordedRuns { tallies: &runs.tallies, last_error: runs.last_error.as_deref() })
+            .collect();
+        let findings = lint::check_with(&setup, options, Evidence { runs: &records, now });
         Self { runs, findings, inventory, setup }
     }
 

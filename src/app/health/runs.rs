@@ -6,12 +6,12 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::Setup;
-use crate::app::history::{HandlerKey, HookTally, Outcome, SessionHistory, StoredHookRun};
+use crate::app::history::SessionHistory;
 use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
-use crate::lint::evidence::{Batch, Ending};
 use crate::settings::{Hook, Scope, Source};
 use crate::system::time::Millis;
+use crate::transcript::{HandlerKey, HookOutcome, HookRun, HookTally};
 
 /// What transcripts recorded of one hook. They miss silent successes, so no runs is not "never ran".
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -26,11 +26,11 @@ pub(crate) struct Runs {
     #[serde(skip)]
     pub timed: u64,
     #[serde(skip)]
-    pub last_failure: Option<StoredHookRun>,
+    pub last_failure: Option<HookRun>,
     /// What that run printed, if its transcript is still there.
     pub last_error: Option<String>,
     #[serde(skip)]
-    pub batches: Vec<Batch>,
+    pub tallies: Vec<HookTally>,
 }
 
 impl Runs {
@@ -43,27 +43,29 @@ impl Runs {
     }
 
     fn add(&mut self, tally: &HookTally, hook: &Hook) {
-        let run = &tally.latest;
-        // Older clients do not say why they cancelled a hook.
-        let ran_out = |timeout: f64| run.duration.is_some_and(|duration| f64::from(duration) >= timeout * 1000.0);
-        let (counter, ending) = match run.outcome {
-            Outcome::Succeeded => (&mut self.succeeded, Ending::Answered),
-            Outcome::Failed => (&mut self.failed, Ending::Failed),
-            Outcome::Discarded => (&mut self.failed, Ending::Discarded),
-            Outcome::Blocked => (&mut self.blocked, Ending::Answered),
-            Outcome::Cancelled if !hook.handler().timeout().is_some_and(ran_out) => return,
-            Outcome::TimedOut | Outcome::Cancelled => (&mut self.timed_out, Ending::TimedOut),
-        };
-        let mean_duration = tally.total_duration.checked_div(tally.timed as Millis);
-        self.batches.push(Batch { ending, count: tally.count, latest: run.time, mean_duration });
-        *counter += tally.count;
+        let mut tally = tally.clone();
+        let run = &mut tally.latest;
+        if run.outcome == HookOutcome::Cancelled {
+            // Older releases of Claude Code do not say why they cancelled a hook.
+            let ran_out = |timeout: f64| run.duration.is_some_and(|duration| f64::from(duration) >= timeout * 1000.0);
+            if !hook.handler().timeout().is_some_and(ran_out) {
+                return;
+            }
+            run.outcome = HookOutcome::TimedOut;
+        }
+        *match run.outcome {
+            HookOutcome::Succeeded => &mut self.succeeded,
+            HookOutcome::Failed | HookOutcome::Discarded => &mut self.failed,
+            HookOutcome::Blocked => &mut self.blocked,
+            HookOutcome::TimedOut | HookOutcome::Cancelled => &mut self.timed_out,
+        } += tally.count;
         self.timed += tally.timed;
         self.total_duration += tally.total_duration;
-        if ending != Ending::Answered
-            && self.last_failure.as_ref().is_none_or(|last| (last.time, last.key) < (run.time, run.key))
-        {
+        let is_later = |last: &HookRun| (last.time, last.key) < (run.time, run.key);
+        if !run.outcome.is_answer() && self.last_failure.as_ref().is_none_or(is_later) {
             self.last_failure = Some(run.clone());
         }
+        self.tallies.push(tally);
     }
 }
 
@@ -88,7 +90,7 @@ pub(super) fn credit<'a>(setup: &Setup, histories: impl Iterator<Item = &'a Sess
     runs
 }
 
-fn owner_of(run: &StoredHookRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerKey>]) -> Option<usize> {
+fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerKey>]) -> Option<usize> {
     let (event, subject) =
         run.name.split_once(':').map_or((&*run.name, None), |(event, subject)| (event, Some(subject)));
     let is_on_event = |hook: &Hook| {

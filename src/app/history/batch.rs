@@ -1,22 +1,23 @@
-//! All that history keeps of a run of lines.
+//! Folds the events of a run of lines into all that history keeps of them: requests, summaries and hook runs.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use hashbrown::hash_table::{Entry as Slot, HashTable};
 
-use crate::app::history::hook_run::HookRun;
-use crate::app::history::hook_tally::{HookTallies, HookTally, StoredHookRun};
-use crate::app::history::summary::SessionSummary;
+use super::hook_tally::HookTallies;
+use super::summary::SessionSummary;
 use crate::cost::{Ledger, RequestFinder, UsageBucket};
-use crate::transcript::{Attribution, FileKind, ReadError, Reader, TranscriptFile};
+use crate::transcript::{
+    Attribution, FileKind, HookRun, HookTally, ReadError, Reader, TranscriptEvent, TranscriptFile,
+};
 
 #[derive(Default)]
 pub(crate) struct ScanBatch {
     pub ledger: Ledger,
     /// By session id.
     pub summaries: HashMap<String, SessionSummary>,
-    pub hook_runs: HashTable<StoredHookRun>,
+    pub hook_runs: HashTable<HookRun>,
 }
 
 /// How much of each line is taken in.
@@ -53,24 +54,33 @@ impl ScanBatch {
         let mut batch = Self::default();
         // Looking the session up for each line would show in the profile, and nearly every file has just one.
         let mut current: Option<(String, SessionSummary)> = None;
+        // Runs in a row mostly have the same name, so they share one masked copy of it.
         let mut hook_name: Arc<str> = "".into();
         let skipped_lines = reader.for_each_line(|line| {
-            let thread = attribution.thread_of(&line.record);
-            batch.ledger.extend(finder.find(line, &thread, &mut attribution));
-            if file.kind == FileKind::ModelCalls || depth == Depth::Spend && !line.record.is_synthetic() {
-                return;
+            let origin = line.origin(&mut attribution);
+            let session = &origin.thread.session;
+            if depth == Depth::Spend || file.kind == FileKind::ModelCalls {
+                return line.for_each_billing_event(&origin, |event| {
+                    batch.ledger.extend(finder.find(&event, &origin));
+                    if matches!(event, TranscriptEvent::PlanLimit(_)) {
+                        batch.summaries.entry(session.clone()).or_default().note_event(&event, line, &origin);
+                    }
+                });
             }
-            batch.add_summaries(current.take_if(|(session, _)| *session != thread.session));
-            let (_, summary) =
-                current.get_or_insert_with(|| (thread.session.clone(), SessionSummary::in_file(file, &thread.session)));
-            summary.note(line, thread.agent.as_deref());
-            for run in HookRun::all_in(&line.record) {
-                if *hook_name != *run.name {
-                    hook_name = crate::text::excerpt(&run.name, 200).into();
+            batch.add_summaries(current.take_if(|(current, _)| current != session));
+            let (_, summary) = current.get_or_insert_with(|| (session.clone(), SessionSummary::in_file(file, session)));
+            summary.note_line(line, &origin);
+            line.for_each_event(&origin, |event| {
+                batch.ledger.extend(finder.find(&event, &origin));
+                summary.note_event(&event, line, &origin);
+                if let TranscriptEvent::HookRun(mut run, _) = event {
+                    if hook_name != run.name {
+                        hook_name = crate::text::excerpt(&run.name, 200).into();
+                    }
+                    run.name = hook_name.clone();
+                    batch.add_hook_run(run);
                 }
-                let time = line.record.time.unwrap_or(file.modified);
-                batch.add_hook_run(StoredHookRun::new(&run, hook_name.clone(), &thread, time, line.start));
-            }
+            });
         })?;
         batch.add_summaries(current);
         Ok(Reading {
@@ -84,11 +94,13 @@ impl ScanBatch {
         self.summaries.is_empty() && self.ledger.requests().is_empty()
     }
 
-    /// Takes in the digest of lines that were read later.
+    /// Takes in the batch of lines that were read later.
     pub fn merge(&mut self, later: Self) {
         self.ledger.extend(later.ledger.into_requests());
         self.add_summaries(later.summaries);
-        later.hook_runs.into_iter().for_each(|run| self.add_hook_run(run));
+        for run in later.hook_runs {
+            self.add_hook_run(run);
+        }
     }
 
     pub fn add_summaries(&mut self, summaries: impl IntoIterator<Item = (String, SessionSummary)>) {
@@ -97,20 +109,24 @@ impl ScanBatch {
         }
     }
 
-    pub fn add_hook_run(&mut self, run: StoredHookRun) {
+    pub fn add_hook_run(&mut self, run: HookRun) {
         match self.hook_runs.entry(run.key, |known| known.key == run.key, |known| known.key) {
             Slot::Occupied(slot) => slot.into_mut().absorb(run),
-            Slot::Vacant(slot) => drop(slot.insert(run)),
+            Slot::Vacant(slot) => {
+                slot.insert(run);
+            }
         }
     }
 
     pub fn histories(&self) -> SessionHistories {
-        let mut tallier = HookTallies::default();
-        self.hook_runs.iter().for_each(|run| tallier.add(run));
+        let mut tallies = HookTallies::default();
+        for run in &self.hook_runs {
+            tallies.add(run);
+        }
         gather_histories(
             self.summaries.iter().map(|(id, summary)| (id.clone(), summary.clone())),
             self.ledger.sums(),
-            tallier,
+            tallies,
         )
     }
 }
@@ -118,7 +134,7 @@ impl ScanBatch {
 pub(crate) fn gather_histories(
     summaries: impl IntoIterator<Item = (String, SessionSummary)>,
     sums: Vec<UsageBucket>,
-    tallier: HookTallies,
+    tallies: HookTallies,
 ) -> SessionHistories {
     let mut histories = SessionHistories::default();
     for (session, summary) in summaries {
@@ -127,7 +143,7 @@ pub(crate) fn gather_histories(
     for sum in sums {
         histories.entry(sum.key.thread.session.clone()).or_default().sums.push(sum);
     }
-    for tally in tallier.finish() {
+    for tally in tallies.finish() {
         histories.entry(tally.latest.thread.session.clone()).or_default().hook_tallies.push(tally);
     }
     histories

@@ -9,7 +9,7 @@ use crate::transcript::{FileKind, Thread, TranscriptFile};
 pub(crate) struct FileIndex {
     /// Each list is in order of path.
     by_session: HashMap<String, Vec<TranscriptFile>>,
-    /// The files of clients 2.0, whose paths name an agent but not its session.
+    /// The files of Claude Code 2.0, whose paths name an agent but not its session.
     by_agent: HashMap<String, Vec<TranscriptFile>>,
 }
 

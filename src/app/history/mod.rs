@@ -3,11 +3,9 @@
 pub(crate) mod batch;
 pub(crate) mod file_index;
 mod folder;
-pub(crate) mod hook_run;
 pub(crate) mod hook_tally;
 mod masking;
 pub(crate) mod report;
-pub(crate) mod said;
 mod scan;
 pub(crate) mod secret_watcher;
 pub(crate) mod store;
@@ -24,9 +22,8 @@ use folder::Folder;
 
 pub(crate) use batch::{Depth, Reading, ScanBatch, SessionHistories, SessionHistory, gather_histories};
 pub(crate) use file_index::FileIndex;
-pub(crate) use hook_run::Outcome;
-pub(crate) use hook_tally::{HandlerKey, HookTallies, HookTally, StoredHookRun};
-pub(crate) use summary::{AgentState, ServerState, SessionSummary, UseKind};
+pub(crate) use hook_tally::HookTallies;
+pub(crate) use summary::{SessionSummary, UseKind};
 
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::store::{FolderId, Store, StoreError};

@@ -5,21 +5,13 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 use crate::text;
-use crate::text::json::Json;
 use crate::text::secret::{self, KnownSecrets};
+use crate::transcript::{InputValue, ToolUse};
 
-const DIFF_PATIENCE: Duration = Duration::from_millis(100);
-
-pub(crate) fn launches_agent(tool: &[u8]) -> bool {
-    matches!(tool, b"Agent" | b"Task")
-}
-
-pub(crate) fn asks_the_user(tool: &[u8]) -> bool {
-    matches!(tool, b"AskUserQuestion" | b"ExitPlanMode")
-}
+const DIFF_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// The keys that say most about a call, best first. They cover tools that did not exist when this was written.
-const TELLING_KEYS: [&str; 15] = [
+const SUBJECT_KEYS: [&str; 15] = [
     "command",
     "file_path",
     "notebook_path",
@@ -37,12 +29,12 @@ const TELLING_KEYS: [&str; 15] = [
     "message",
 ];
 
-pub(crate) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize, secrets: &KnownSecrets) -> String {
-    let members = input.members();
+pub(crate) fn summarise(call: &ToolUse, cwd: &str, columns: usize, secrets: &KnownSecrets) -> String {
+    let members = call.input.members();
     let field = |key: &str| members.iter().find(|(name, _)| name == key).map(|(_, value)| *value).unwrap_or_default();
-    let telling = TELLING_KEYS.iter().find_map(|key| field(key).text());
-    let subject = telling.as_deref().map(|text| relative(text, cwd));
-    let summary = match (tool, subject) {
+    let named = SUBJECT_KEYS.iter().find_map(|key| field(key).text());
+    let subject = named.as_deref().map(|text| relative(text, cwd));
+    let summary = match (call.name().as_str(), subject) {
         ("Edit", Some(path)) => {
             let changes = changes(field("old_string"), field("new_string"));
             let count = |wanted| changes.iter().filter(|(tag, _)| *tag == wanted).count();
@@ -56,10 +48,10 @@ pub(crate) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize, secr
         ("TodoWrite", _) => text::count(field("todos").items().len(), "task"),
         (_, Some(subject)) => subject.to_owned(),
         (_, None) => {
-            let shown = |key: &str, value: &Json| match value.string() {
+            let shown = |key: &str, value: &InputValue| match value.text() {
                 // Without its quotes, nothing would tell where the value ends.
                 Some(text) if secret::is_secret_field(key, &text) => secret::MASK.to_owned(),
-                text => text.unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned()),
+                text => text.map_or_else(|| value.to_json(), Into::into),
             };
             members
                 .iter()
@@ -77,9 +69,9 @@ fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
 }
 
 /// The lines of an edit, each as added, removed or kept. Those tags display as `+`, `-` and a space.
-pub(crate) fn changes(old: Json, new: Json) -> Vec<(ChangeTag, String)> {
+pub(crate) fn changes(old: InputValue, new: InputValue) -> Vec<(ChangeTag, String)> {
     let [old, new] = [old, new]
         .map(|side| side.text().map(|text| text.trim_end_matches('\n').to_owned() + "\n").unwrap_or_default());
-    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old, &new);
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
     diff.iter_all_changes().map(|change| (change.tag(), change.value().to_owned())).collect()
 }

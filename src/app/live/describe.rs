@@ -3,19 +3,19 @@
 use jiff::tz::TimeZone;
 
 use crate::app::display::format;
-use crate::app::history::hook_run::Outcome;
 use crate::app::live::feed::{Doing, FeedEntry, FeedKind, OpenCall};
 use crate::app::live::session::{Agent, Session};
 use crate::app::live::state_file::{DIALOG, PERMISSION, QUESTION};
 use crate::app::live::status::State;
 use crate::system::time::Millis;
+use crate::transcript::{AgentState, HookOutcome, ToolName};
 
 impl OpenCall {
     pub fn describe(&self) -> String {
         match self.tool.as_str() {
             "AskUserQuestion" => self.summary.clone(),
             "ExitPlanMode" => format!("approve the plan {}", self.summary).trim_end().to_owned(),
-            tool => format!("{} {}", short_tool_name(tool), self.summary).trim_end().to_owned(),
+            _ => format!("{} {}", self.name(), self.summary).trim_end().to_owned(),
         }
     }
 }
@@ -57,8 +57,7 @@ impl Session {
         match self.state() {
             State::Waiting => self.awaited.as_ref().map(|(_, call)| call.describe()),
             State::Working => {
-                let running =
-                    self.agents.iter().filter(|agent| agent.state == crate::app::history::AgentState::Running).count();
+                let running = self.agents.iter().filter(|agent| agent.state == AgentState::Running).count();
                 let own = self.main.doing.as_ref().filter(|doing| running == 0 || !doing.is_delegating());
                 own.map(Doing::describe)
                     .or((running > 0).then(|| format!("{} running", crate::text::count(running, "agent"))))
@@ -69,23 +68,19 @@ impl Session {
     }
 }
 
-/// `mcp__stock__lookup` is `stock:lookup`.
-pub(crate) fn short_tool_name(tool: &str) -> String {
-    tool.strip_prefix("mcp__").map_or_else(|| tool.to_owned(), |rest| rest.replacen("__", ":", 1))
-}
-
 impl FeedEntry {
     /// A word for its kind, and its text.
     pub fn describe(&self) -> (String, String) {
         let word = match &self.kind {
-            FeedKind::ToolCall { tool, .. } => return (short_tool_name(tool), self.text.clone()),
+            FeedKind::ToolCall { tool, .. } => return (ToolName::new(tool).to_string(), self.text.clone()),
             FeedKind::ToolResult { tool, .. } => {
                 return (
                     "result".to_owned(),
-                    format!("{}: {}", short_tool_name(tool.as_deref().unwrap_or("call")), self.text),
+                    format!("{}: {}", ToolName::new(tool.as_deref().unwrap_or("call")), self.text),
                 );
             }
-            FeedKind::Hook { event, handler, .. } => {
+            FeedKind::Hook { run, handler } => {
+                let event = &*run.name;
                 let handler =
                     handler.as_deref().map(|handler| format!(" {}", short_command(handler))).unwrap_or_default();
                 let said = if self.text.is_empty() { String::new() } else { format!(": {}", self.text) };
@@ -114,10 +109,12 @@ impl FeedEntry {
         Some(match &self.kind {
             FeedKind::ToolCall { result, .. } => result.as_ref()?.ending()?,
             FeedKind::ToolResult { is_error, duration_ms, .. } => (!is_error, took(duration_ms)),
-            FeedKind::Hook { outcome: Outcome::Succeeded, duration_ms, .. } => (true, took(duration_ms)),
-            FeedKind::Hook { outcome: Outcome::Failed, exit_code: Some(code @ 1..), .. } => (false, code.to_string()),
-            FeedKind::Hook { outcome, .. } => (false, outcome.name().to_owned()),
-            FeedKind::TaskEnd { state, .. } => (*state == crate::app::history::AgentState::Completed, String::new()),
+            FeedKind::Hook { run, .. } => match (run.outcome, run.exit_code) {
+                (HookOutcome::Succeeded, _) => (true, took(&run.duration.map(Into::into))),
+                (HookOutcome::Failed, Some(code @ 1..)) => (false, code.to_string()),
+                (outcome, _) => (false, outcome.name().to_owned()),
+            },
+            FeedKind::TaskEnd { state, .. } => (*state == AgentState::Completed, String::new()),
             _ => return None,
         })
     }

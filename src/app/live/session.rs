@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::app::history::batch::SessionHistory;
-use crate::app::history::summary::{AgentState, LinkedAgent, Phase, Progress, ThreadSummary};
+use crate::app::history::summary::{LinkedAgent, ThreadSummary};
 use crate::app::live::feed::{Doing, OpenCall, ThreadState, ThreadStates};
 use crate::app::live::process::Liveness;
 use crate::app::live::state_file::{DIALOG, StateFile, Status};
@@ -14,6 +14,7 @@ use crate::app::live::window::{Window, WindowSettings};
 use crate::cost::{Money, Pricer, Prices, Total};
 use crate::system::time::{Millis, SECOND};
 use crate::text;
+use crate::transcript::{AgentState, Phase, TaskProgress};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Session {
@@ -64,7 +65,7 @@ pub(crate) struct ThreadStats {
     pub context_tokens: Option<u64>,
     pub window: Option<Window>,
     pub doing: Option<Doing>,
-    pub progress: Option<Progress>,
+    pub progress: Option<TaskProgress>,
     /// The ids of its calls that have no result yet.
     pub open_calls: Vec<String>,
     /// Its own requests, without those of the agents below it.
@@ -163,7 +164,7 @@ impl Session {
     }
 
     pub fn is_mid_turn(&self) -> bool {
-        matches!(self.history.summary.main.phase, Some((_, Phase::Working | Phase::Asking)))
+        self.history.summary.main.phase.is_some_and(|(_, phase)| phase.is_mid_turn())
     }
 
     /// Whether it is this thread's call that awaits the user.

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use crate::app::history::summary::{Phase, SessionSummary};
+use crate::app::history::summary::SessionSummary;
 use crate::app::live::process::Liveness;
 use crate::app::live::state_file::{QUESTION, StateFile, Status};
 use crate::system::time::{MINUTE, Millis};
+use crate::transcript::Phase;
 
 /// With only a transcript to go by, a turn is taken to be running for this long after its last line:
 /// a little more than the longest timeout of a shell call.
@@ -67,7 +68,7 @@ impl SessionStatus {
         let last_at = last_at.or(foreign.and_then(|client| client.status_since));
         let silence = last_at.as_ref().map_or(Millis::MAX, distance);
         let phase = summary.main.phase.map(|(_, phase)| phase);
-        let is_mid_turn = has_busy_agents || matches!(phase, Some(Phase::Working | Phase::Asking));
+        let is_mid_turn = has_busy_agents || phase.is_some_and(Phase::is_mid_turn);
         // A transcript cannot tell a call that awaits permission from one that runs. The file can, unless it is stale.
         let told = foreign.and_then(|client| match &client.status {
             Status::Waiting(reason) if client.status_since >= summary.main.phase.map(|(at, _)| at) => {

@@ -3,10 +3,10 @@
 use ratatui::style::Style;
 
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN};
-use crate::app::history::AgentState;
 use crate::app::live::{Activity, State};
 use crate::cost::Money;
 use crate::lint::Severity;
+use crate::transcript::AgentState;
 
 pub(super) type Mark = (&'static str, Style);
 

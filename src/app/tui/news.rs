@@ -6,10 +6,10 @@ use jiff::civil::Date;
 use super::view::Scene;
 use crate::app::config::{Budget, Occasion};
 use crate::app::display::format;
-use crate::app::history::{AgentState, HandlerKey, Outcome};
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
+use crate::transcript::{AgentState, HandlerKey, HookOutcome};
 
 /// A client is idle for an instant between turns, and its last lines come just after its state.
 const SETTLING: Millis = SECOND / 2;
@@ -140,7 +140,7 @@ impl Lookout {
             session.history.hook_tallies.iter().map(|tally| &tally.latest).filter(|run| run.time >= self.opened_at)
         {
             let event = run.name.split(':').next().unwrap_or_default();
-            if matches!(run.outcome, Outcome::Failed | Outcome::TimedOut | Outcome::Discarded)
+            if matches!(run.outcome, HookOutcome::Failed | HookOutcome::TimedOut | HookOutcome::Discarded)
                 && self.failing_hooks.insert((event.to_owned(), run.handler))
             {
                 let text = format!("{}: a {event} hook is failing", session.project_name());

@@ -98,9 +98,11 @@ fn a_compaction_without_its_model_asks_for_the_earlier_lines() {
         let file = TranscriptFile::at(&home.write(CALLS, jsonl(lines))).unwrap();
         let (mut attribution, mut finder) = (Attribution::new(&file), RequestFinder::new(&file));
         let mut reader = Reader::open(file.path(), &Cursor::default()).unwrap();
-        reader
-            .for_each_line(|line| drop(finder.find(line, &attribution.thread_of(&line.record), &mut attribution)))
-            .unwrap();
+        let read = reader.for_each_line(|line| {
+            let origin = line.origin(&mut attribution);
+            line.for_each_billing_event(&origin, |event| drop(finder.find(&event, &origin)));
+        });
+        read.unwrap();
         finder.lacks_earlier_lines
     };
     assert!(!lacks_earlier_lines(vec![sent(), came(json!("a"))]));

@@ -7,10 +7,10 @@ use rusqlite::{Connection, Result, Row};
 
 use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
 use super::{FolderId, Mark, Store, StoreError};
-use crate::app::history::{HookTallies, SessionHistories, StoredHookRun, gather_histories};
+use crate::app::history::{HookTallies, SessionHistories, gather_histories};
 use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
-use crate::transcript::{Cursor, Thread};
+use crate::transcript::{Cursor, HookRun, Thread};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Selection {
@@ -152,7 +152,7 @@ impl<'a> Query<'a> {
     }
 
     fn hook_tallies(&self) -> Result<HookTallies> {
-        let (mut tallier, mut held) = (HookTallies::default(), None::<StoredHookRun>);
+        let (mut tallier, mut held) = (HookTallies::default(), None::<HookRun>);
         self.each(("hook_runs", HOOK_RUN), rows::hook_run, |run| match &mut held {
             Some(copy) if copy.key == run.key => copy.absorb(run),
             _ => held.replace(run).iter().for_each(|done| tallier.add(done)),

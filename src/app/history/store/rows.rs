@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rusqlite::types::Type;
 use rusqlite::{Error, Result, Row};
 
-use crate::app::history::{HandlerKey, Outcome, SessionSummary, StoredHookRun};
+use crate::app::history::SessionSummary;
 use crate::cost::{BucketKey, Call, Claim, Counts, PriceClass, Request, Tokens, UsageBucket};
-use crate::transcript::Thread;
+use crate::transcript::{HandlerKey, HookOutcome, HookRun, Thread};
 
 /// The columns that the functions below read. Each list starts with the row's thread.
 pub(super) const REQUEST: &str = "thread, time, model, price_class, input_tokens, output_tokens, cache_write_5m_tokens, \
@@ -114,14 +114,17 @@ pub(super) fn sum(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<U
     })
 }
 
-pub(super) fn hook_run(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<StoredHookRun> {
+pub(super) fn hook_run(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<HookRun> {
     let outcome: u8 = row.get(4)?;
-    Ok(StoredHookRun {
+    Ok(HookRun {
+        exit_code: None,
         thread,
         time: row.get(1)?,
         name: names.get(row, 2)?,
         handler: HandlerKey(unsigned(row, 3)?),
-        outcome: *Outcome::ALL.get(usize::from(outcome)).ok_or(Error::IntegralValueOutOfRange(4, outcome.into()))?,
+        outcome: *HookOutcome::ALL
+            .get(usize::from(outcome))
+            .ok_or(Error::IntegralValueOutOfRange(4, outcome.into()))?,
         duration: row.get(5)?,
         offset: unsigned(row, 6)?,
         key: unsigned(row, 7)?,

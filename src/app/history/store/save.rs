@@ -7,10 +7,10 @@ use rusqlite::{Connection, OptionalExtension, Result, Statement, TransactionBeha
 
 use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
 use super::{FolderId, Mark, Store, StoreError};
-use crate::app::history::{ScanBatch, SessionSummary, StoredHookRun};
+use crate::app::history::{ScanBatch, SessionSummary};
 use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
-use crate::transcript::Thread;
+use crate::transcript::{HookRun, Thread};
 
 /// SQLite would turn a sum that overflows into a float.
 const LARGEST_SUM: i64 = i64::MAX / 2;
@@ -240,7 +240,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn hook_runs(&mut self, mut runs: Vec<&StoredHookRun>) -> Result<()> {
+    fn hook_runs(&mut self, mut runs: Vec<&HookRun>) -> Result<()> {
         let values = format!("INTO hook_runs (folder, {HOOK_RUN}) VALUES ({})", ["?"; 9].join(", "));
         let mut insert = self.connection.prepare_cached(&format!("INSERT OR IGNORE {values}"))?;
         let mut replace = self.connection.prepare_cached(&format!("REPLACE {values}"))?;
@@ -260,7 +260,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn write_hook_run(&mut self, statement: &mut Statement, run: &StoredHookRun) -> Result<bool> {
+    fn write_hook_run(&mut self, statement: &mut Statement, run: &HookRun) -> Result<bool> {
         let [handler, offset, key] = [run.handler.0, run.offset, run.key].map(u64::cast_signed);
         let thread = self.thread_id(&run.thread)?;
         Ok(statement.execute(params![

@@ -1,46 +1,13 @@
 //! Links each subagent to the call that launched it, and says how it ended.
 
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
 
-use super::{AgentSummary, End, Launch, Phase, SessionSummary, ThreadSummary};
+use super::model::{AgentEnd, AgentSummary, LaunchCall, SessionSummary, ThreadSummary};
 use crate::system::time::{Millis, SECOND};
+use crate::transcript::{AgentState, Phase};
 
 /// A stopped agent writes its last lines just after its parent is told.
-const LAST_WORDS: Millis = SECOND / 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum AgentState {
-    Running,
-    Completed,
-    Failed,
-    Stopped,
-    /// It left no end, and its client is gone.
-    Unknown,
-}
-
-impl AgentState {
-    /// The end that a result or a notification reports. `async_launched` is none.
-    pub(crate) fn from_status(status: &[u8]) -> Option<Self> {
-        match status {
-            b"completed" => Some(Self::Completed),
-            b"failed" | b"error" => Some(Self::Failed),
-            b"killed" | b"stopped" | b"cancelled" => Some(Self::Stopped),
-            _ => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Completed => "completed",
-            Self::Failed => "failed",
-            Self::Stopped => "stopped",
-            Self::Unknown => "unknown",
-        }
-    }
-}
+const LATE_LINES: Millis = SECOND / 4;
 
 pub(crate) struct LinkedAgent<'a> {
     pub id: &'a str,
@@ -70,7 +37,7 @@ impl SessionSummary {
         in_tree_order(agents)
     }
 
-    fn launch_of_each_agent(&self) -> HashMap<&str, &Launch> {
+    fn launch_of_each_agent(&self) -> HashMap<&str, &LaunchCall> {
         // Other tools report an agent's id too, but only a launch has a time.
         let mut launches: Vec<_> = self.launches.iter().collect();
         launches.sort_by_key(|(_, launch)| (launch.at.is_none(), launch.at));
@@ -80,11 +47,17 @@ impl SessionSummary {
             .filter_map(|(id, agent)| Some((agent.meta.as_ref()?.call_id.as_deref()?, id.as_str())))
             .collect();
 
-        let (mut linked, mut by_prompt) = (HashMap::default(), HashMap::<u64, Vec<&Launch>>::default());
+        let (mut linked, mut by_prompt) = (HashMap::default(), HashMap::<u64, Vec<&LaunchCall>>::default());
         for (call_id, launch) in launches.into_iter().rev() {
             match by_meta.get(call_id.as_str()).copied().or(launch.agent.as_deref()) {
-                Some(agent) => drop(linked.insert(agent, launch)),
-                None => launch.prompt_hash.into_iter().for_each(|hash| by_prompt.entry(hash).or_default().push(launch)),
+                Some(agent) => {
+                    linked.insert(agent, launch);
+                }
+                None => {
+                    if let Some(hash) = launch.prompt_hash {
+                        by_prompt.entry(hash).or_default().push(launch);
+                    }
+                }
             }
         }
         let mut unlinked: Vec<_> = self.agents.iter().filter(|(id, _)| !linked.contains_key(id.as_str())).collect();
@@ -96,7 +69,7 @@ impl SessionSummary {
         linked
     }
 
-    fn link<'a>(&'a self, id: &'a str, agent: &'a AgentSummary, launch: Option<&'a Launch>) -> LinkedAgent<'a> {
+    fn link<'a>(&'a self, id: &'a str, agent: &'a AgentSummary, launch: Option<&'a LaunchCall>) -> LinkedAgent<'a> {
         let meta = agent.meta.as_ref();
         let parent =
             meta.and_then(|meta| meta.parent.as_deref()).or(launch.and_then(|launch| launch.caller.as_deref()));
@@ -126,12 +99,12 @@ impl SessionSummary {
     }
 }
 
-fn end_of(agent: &AgentSummary, told: Option<End>) -> Option<AgentState> {
+fn end_of(agent: &AgentSummary, reported: Option<AgentEnd>) -> Option<AgentState> {
     let phase = agent.thread.phase;
     // An agent that wrote on after its reported end has been resumed.
-    let told = told.filter(|end| phase.is_none_or(|(at, _)| at <= end.at + LAST_WORDS));
+    let reported = reported.filter(|end| phase.is_none_or(|(at, _)| at <= end.at + LATE_LINES));
     let meta = agent.meta.as_ref();
-    match (phase.map(|(_, phase)| phase), told) {
+    match (phase.map(|(_, phase)| phase), reported) {
         (Some(Phase::Interrupted), _) => Some(AgentState::Stopped),
         (Some(Phase::Failed), _) => Some(AgentState::Failed),
         (_, Some(end)) => Some(end.state),
@@ -143,7 +116,9 @@ fn end_of(agent: &AgentSummary, told: Option<End>) -> Option<AgentState> {
 
 fn in_tree_order(agents: Vec<LinkedAgent<'_>>) -> Vec<LinkedAgent<'_>> {
     let mut children = HashMap::<Option<&str>, Vec<usize>>::default();
-    agents.iter().enumerate().for_each(|(index, agent)| children.entry(agent.parent).or_default().push(index));
+    for (index, agent) in agents.iter().enumerate() {
+        children.entry(agent.parent).or_default().push(index);
+    }
     let roots = children.remove(&None).unwrap_or_default();
 
     let (mut order, mut placed) = (Vec::new(), HashSet::default());

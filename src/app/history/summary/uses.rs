@@ -10,10 +10,10 @@ use crate::text;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum UseKind {
-    /// Or a command: a transcript does not tell them apart.
+    /// A skill or a command, since a transcript does not tell them apart.
     Skill,
     Agent,
-    /// By its name as tool names spell it.
+    /// An MCP server, by its name as tool names spell it.
     Server,
 }
 
@@ -37,7 +37,9 @@ impl Uses {
 
     pub(super) fn merge(&mut self, later: Self) {
         for (kind, names) in later.0 {
-            names.into_iter().for_each(|(name, at)| self.note(kind, &name, at));
+            for (name, at) in names {
+                self.note(kind, &name, at);
+            }
         }
     }
 

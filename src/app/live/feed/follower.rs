@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 
 use foldhash::HashMap;
 
-use super::activity::ThreadState;
-use super::event::FeedEntry;
+use super::entry::FeedEntry;
 use super::tail::{Tail, TailLimits};
+use super::thread_state::ThreadState;
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
 use crate::transcript::{FileKind, TranscriptFile, describe_skipped};

@@ -1,16 +1,13 @@
-//! Reads an event's record again, for all the text that the feed left out.
+//! Reads an entry's line again, for all the text that the feed left out.
 
 use std::path::Path;
 
-use super::event::{FeedEntry, FeedKind};
-use crate::app::history::file_index::FileIndex;
-use crate::app::history::hook_run::{HookRun, Trace};
-use crate::app::history::hook_tally::StoredHookRun;
+use super::entry::{FeedEntry, FeedKind};
+use super::extract::masked_output;
+use crate::app::history::FileIndex;
 use crate::app::live::call_summary::changes;
-use crate::text::json::Json;
-use crate::text::secret::KnownSecrets;
-use crate::text::{self, secret};
-use crate::transcript::{Entry, Reader, Record};
+use crate::text::{self, secret, secret::KnownSecrets};
+use crate::transcript::{Entry, HookRun, HookText, InputValue, Reader, Text, TranscriptEvent};
 
 /// More than anyone scrolls through.
 const MAX_SECTION_BYTES: usize = 256 << 10;
@@ -34,25 +31,23 @@ impl Section {
         Self { heading: text::excerpt(heading, 60), text: shown, is_diff: false }
     }
 
-    fn of_value(key: &str, value: Json) -> Self {
-        let pretty =
-            || serde_json::to_string_pretty(&serde_json::from_slice::<serde_json::Value>(value.raw()).ok()?).ok();
-        let shown = value.string().or_else(pretty).unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned());
+    fn of_value(key: &str, value: InputValue) -> Self {
+        let pretty = || Some(format!("{:#}", serde_json::from_str::<serde_json::Value>(&value.to_json()).ok()?));
+        let shown = value.text().map(String::from).or_else(pretty).unwrap_or_else(|| value.to_json());
         // Often only the key tells a secret, as it does in the feed's row.
         let start = format!("{key}={}", &shown[..shown.floor_char_boundary(200)]);
         let is_secret = secret::find(&start).first().is_some_and(|secret| secret.span.start == key.len() + 1);
         Self::new(key, if is_secret { secret::MASK } else { &shown })
     }
 
-    fn diff(old: Json, new: Json) -> Self {
+    fn diff(old: InputValue, new: InputValue) -> Self {
         let lines: String = changes(old, new).iter().map(|(sign, line)| format!("{sign}{line}")).collect();
         Self { is_diff: true, ..Self::new("change", &lines) }
     }
 }
 
 pub(crate) fn read_in_full(event: &FeedEntry, secrets: &KnownSecrets) -> Vec<Section> {
-    let mut sections =
-        with_record(&event.place.path, event.place.offset, |record| sections_of(event, record)).unwrap_or_default();
+    let mut sections = map_events_at(&event.place.path, event.place.offset, |found| sections_of(event, found));
     if sections.is_empty() {
         // The file has moved or been cut, or the record has no more to say.
         sections.push(Section::new(&event.describe().0, &event.describe().1));
@@ -68,57 +63,67 @@ pub(crate) fn read_in_full(event: &FeedEntry, secrets: &KnownSecrets) -> Vec<Sec
 }
 
 /// The start of what a hook printed. History keeps only where to find it.
-pub(crate) fn output_of(run: &StoredHookRun, files: &FileIndex, secrets: &KnownSecrets) -> Option<String> {
-    let output =
-        |record: &Record| HookRun::all_in(record).iter().find(|found| found.key == run.key).map(HookRun::output);
-    let output = files.holding(&run.thread).find_map(|file| with_record(file.path(), run.offset, output)?)?;
+pub(crate) fn output_of(run: &HookRun, files: &FileIndex, secrets: &KnownSecrets) -> Option<String> {
+    let output = |event: &TranscriptEvent| match event {
+        TranscriptEvent::HookRun(found, text) if found.key == run.key => vec![masked_output(text)],
+        _ => Vec::new(),
+    };
+    let output = files.holding(&run.thread).find_map(|file| map_events_at(file.path(), run.offset, output).pop())?;
     Some(text::excerpt_without(secrets, &output, 300)).filter(|output| !output.is_empty())
 }
 
-fn with_record<T>(path: &Path, offset: u64, read: impl FnOnce(&Record) -> T) -> Option<T> {
-    match Reader::open_span(path, offset..u64::MAX).ok()?.next_entry().ok()?? {
-        Entry::Line(line) => Some(read(&line.record)),
-        _ => None,
+/// What `read` makes of the events of the line at `offset`. It is empty if that line cannot be read.
+fn map_events_at<T>(path: &Path, offset: u64, read: impl Fn(&TranscriptEvent) -> Vec<T>) -> Vec<T> {
+    let Ok(mut reader) = Reader::open_span(path, offset..u64::MAX) else { return Vec::new() };
+    match reader.next_entry() {
+        Ok(Some(Entry::Line(line))) => line.events().iter().flat_map(read).collect(),
+        _ => Vec::new(),
     }
 }
 
-fn sections_of(event: &FeedEntry, record: &Record) -> Vec<Section> {
-    let block = |id: &str| record.message.blocks.iter().find(|block| block.call_id.word() == id.as_bytes());
-    match &event.kind {
-        FeedKind::ToolCall { call_id, .. } => {
-            input_sections(block(call_id).map_or(record.whole.get("input"), |call| call.body))
+/// Empty unless `event` is one that `entry` was made from.
+fn sections_of(entry: &FeedEntry, event: &TranscriptEvent) -> Vec<Section> {
+    use TranscriptEvent as Event;
+
+    let whole = |text: &Text| Vec::from_iter(text.non_empty().map(|text| Section::new(&entry.describe().0, &text)));
+    match (&entry.kind, event) {
+        (FeedKind::ToolCall { call_id, .. }, Event::ToolCall(call) | Event::CallStarted(call))
+            if call.id.decode() == *call_id =>
+        {
+            input_sections(call.input)
         }
-        FeedKind::ToolResult { call_id, is_error, .. } => {
-            let heading = if *is_error { "error" } else { "output" };
-            block(call_id).map(|result| Section::new(heading, &result.result_text())).into_iter().collect()
+        (FeedKind::ToolResult { call_id, .. }, Event::ToolResult(result)) if result.call_id.decode() == *call_id => {
+            vec![Section::new(if result.is_error { "error" } else { "output" }, &result.content.decode())]
         }
-        FeedKind::Hook { .. } => {
-            HookRun::all_in(record).iter().filter(|run| run.key == event.id).flat_map(hook_sections).collect()
-        }
-        _ => {
-            let others =
-                [record.attachment.get("prompt"), record.attachment.get("content"), record.whole.get("content")];
-            let texts = record.message.blocks.iter().map(|block| block.body).chain(others).filter_map(Json::text);
-            texts.map(|text| Section::new(&event.describe().0, &text)).collect()
-        }
+        (FeedKind::Hook { .. }, Event::HookRun(run, text)) if run.key == entry.id => hook_sections(run, text),
+        (FeedKind::TaskEnd { .. }, Event::TaskEnded(end)) => whole(&end.message),
+        (FeedKind::Prompt, Event::Prompt(text))
+        | (FeedKind::Reply, Event::Reply(text))
+        | (FeedKind::Thinking, Event::Thinking(text))
+        | (FeedKind::Error, Event::ApiError(text))
+        | (FeedKind::Notice, Event::Notice(text) | Event::Command(text) | Event::LocalCommand(text)) => whole(text),
+        _ => Vec::new(),
     }
 }
 
-fn input_sections(input: Json) -> Vec<Section> {
-    let [old, new, path, content] = input.fields(["old_string", "new_string", "file_path", "content"]);
-    let section = |(key, value): (std::borrow::Cow<str>, Json)| match &*key {
-        "old_string" if new.is_present() => None,
-        "new_string" => Some(Section::diff(old, new)),
-        "content" if path.is_present() => Some(Section::diff(Json::default(), content)),
-        _ => Some(Section::of_value(&key, value)),
-    };
-    input.members().into_iter().filter_map(section).collect()
+fn input_sections(input: InputValue) -> Vec<Section> {
+    let [old, new, path] = ["old_string", "new_string", "file_path"].map(|key| input.get(key));
+    let mut sections = Vec::new();
+    for (key, value) in input.members() {
+        match &*key {
+            "old_string" if new.is_present() => {}
+            "new_string" => sections.push(Section::diff(old, new)),
+            "content" if path.is_present() => sections.push(Section::diff(InputValue::default(), value)),
+            _ => sections.push(Section::of_value(&key, value)),
+        }
+    }
+    sections
 }
 
-fn hook_sections(run: &HookRun) -> Vec<Section> {
-    let handler = if let Trace::Named(command) = &run.trace { command } else { "not recorded" };
-    let mut sections = vec![Section::new("event", &run.name), Section::new("handler", handler)];
+fn hook_sections(run: &HookRun, text: &HookText) -> Vec<Section> {
+    let handler = text.handler.non_empty().unwrap_or_else(|| "not recorded".to_owned());
+    let mut sections = vec![Section::new("event", &run.name), Section::new("handler", &handler)];
     sections.extend(run.exit_code.map(|code| Section::new("exit status", &code.to_string())));
-    sections.push(Section::new("output", &run.output()));
+    sections.push(Section::new("output", &masked_output(text)));
     sections
 }

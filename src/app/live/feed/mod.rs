@@ -1,20 +1,20 @@
 //! What a session is doing now, from the latest lines of its files.
 
-mod activity;
-mod event;
+mod entry;
+mod extract;
 mod follower;
 mod in_full;
-mod narrator;
 mod replay;
 mod rows;
 mod tail;
+mod thread_state;
 mod timeline;
 
-pub(crate) use activity::{Doing, OpenCall, ThreadState};
-pub(crate) use event::{FeedEntry, FeedKind};
+pub(crate) use entry::{FeedEntry, FeedKind};
 pub(crate) use follower::{Follower, ThreadStates};
 pub(crate) use in_full::{Section, output_of, read_in_full};
 pub(crate) use replay::{Anchor, Replay, ReplayScope, Replayed};
 pub(crate) use rows::Feed;
 pub(crate) use tail::TailLimits;
+pub(crate) use thread_state::{Doing, OpenCall, ThreadState};
 pub(crate) use timeline::{Activity, ThreadTimeline, TimeSpan};

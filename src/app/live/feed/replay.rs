@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::event::{FeedEntry, FeedKind};
+use super::entry::{FeedEntry, FeedKind};
 use super::follower::Follower;
 use super::in_full::{Section, read_in_full};
 use super::rows::{Feed, MAX_ROWS};

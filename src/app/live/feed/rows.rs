@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::event::{FeedEntry, FeedKind};
+use super::entry::{FeedEntry, FeedKind};
 use crate::system::time::MINUTE;
 
 pub(super) const MAX_ROWS: usize = 2000;

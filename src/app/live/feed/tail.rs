@@ -1,4 +1,4 @@
-//! Follows one file, and turns its new lines into events.
+//! Follows one file, and turns its new lines into entries of the feed.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::event::{FeedEntry, Place};
-use super::narrator::narrate;
+use super::entry::FeedEntry;
+use super::extract::EntryExtractor;
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
 use crate::transcript::{Attribution, Cursor, Entry, ReadError, Reader, TranscriptFile};
 
-/// How many events are remembered, so that a file which is read again does not tell them twice.
+/// This many entries are remembered, so that a file which is read again does not show them twice.
 const REMEMBERED: usize = 4096;
 
 #[derive(Clone, Copy)]
@@ -33,8 +33,7 @@ pub(super) struct Tail {
     cursor: Option<Cursor>,
     attribution: Attribution,
     cwd: String,
-    latest_time: Option<Millis>,
-    seen: Seen,
+    seen: SeenEntries,
     /// The file may hold lines that have not been read.
     pub is_due: bool,
     pub skipped_lines: u64,
@@ -42,9 +41,15 @@ pub(super) struct Tail {
 
 impl Tail {
     pub fn new(file: TranscriptFile) -> Self {
-        let attribution = Attribution::new(&file);
-        let (cwd, seen) = Default::default();
-        Self { file, cursor: None, attribution, cwd, latest_time: None, seen, is_due: true, skipped_lines: 0 }
+        Self {
+            cursor: None,
+            attribution: Attribution::new(&file),
+            cwd: String::new(),
+            seen: SeenEntries::default(),
+            is_due: true,
+            skipped_lines: 0,
+            file,
+        }
     }
 
     pub fn skip_to(&mut self, offset: u64) {
@@ -59,7 +64,7 @@ impl Tail {
         }
         let (path, turn_end) =
             (Arc::<Path>::from(self.file.path()), reader.remaining().start.saturating_add(limits.turn_bytes));
-        let mut events = Vec::new();
+        let mut fresh = Vec::new();
         while !self.is_due
             && let Some(entry) = reader.next_entry()?
         {
@@ -67,29 +72,17 @@ impl Tail {
                 self.skipped_lines += 1;
                 continue;
             };
-            let thread = self.attribution.thread_of(&line.record);
-            if let Some(cwd) = line.record.cwd.text().filter(|cwd| *cwd != self.cwd) {
-                self.cwd = cwd.into_owned();
+            if !line.cwd().as_written().is_empty() {
+                self.cwd.replace_range(.., &line.cwd().decode());
             }
-            let time = line.record.time.or(self.latest_time).unwrap_or(self.file.modified);
-            self.latest_time = self.latest_time.max(line.record.time);
-            for told in narrate(&line, &self.cwd, limits.text_columns, secrets) {
-                if self.seen.admits(told.id, time) {
-                    let place = Place { path: path.clone(), offset: line.start, end: line.range().end };
-                    events.push(FeedEntry {
-                        id: told.id,
-                        time,
-                        thread: thread.clone(),
-                        place,
-                        text: told.text,
-                        kind: told.kind,
-                    });
-                }
-            }
+            let origin = line.origin(&mut self.attribution);
+            let extractor = EntryExtractor { path: &path, cwd: &self.cwd, columns: limits.text_columns, secrets };
+            let entries = extractor.entries(&line, &origin);
+            fresh.extend(entries.into_iter().filter(|entry| self.seen.admits(entry.id, entry.time)));
             self.is_due = line.range().end >= turn_end;
         }
         self.cursor = Some(reader.cursor()?);
-        Ok(events)
+        Ok(fresh)
     }
 
     fn enter(&mut self, from_start: Reader, backlog: u64) -> Result<Reader, ReadError> {
@@ -103,17 +96,17 @@ impl Tail {
 }
 
 #[derive(Default)]
-struct Seen {
+struct SeenEntries {
     ids: HashSet<u64>,
     order: VecDeque<(u64, Millis)>,
     newest_forgotten: Option<Millis>,
-    /// On a second reading, what is as old as a forgotten event has been told.
-    told_until: Option<Millis>,
+    /// On a second reading, an entry that is as old as a forgotten one has been shown already.
+    shown_until: Option<Millis>,
 }
 
-impl Seen {
+impl SeenEntries {
     fn admits(&mut self, id: u64, time: Millis) -> bool {
-        if Some(time) <= self.told_until || !self.ids.insert(id) {
+        if Some(time) <= self.shown_until || !self.ids.insert(id) {
             return false;
         }
         self.order.push_back((id, time));
@@ -127,6 +120,6 @@ impl Seen {
     }
 
     fn start_again(&mut self) {
-        self.told_until = self.newest_forgotten;
+        self.shown_until = self.newest_forgotten;
     }
 }

@@ -1,25 +1,25 @@
-//! Where each thread's time went. Only the line that ends a stretch tells what it was spent on.
+//! Where each thread's time went. It adds up the thread's phases, and the runs of its hooks.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::event::{FeedEntry, FeedKind};
-use crate::app::live::call_summary::{asks_the_user, launches_agent};
+use super::entry::{FeedEntry, FeedKind};
 use crate::app::live::status::SILENT_WORK;
 use crate::system::time::{Millis, SECOND};
+use crate::transcript::{Phase, ToolName};
 
 /// Far more than a screen has columns. Past it, neighbours are drawn as one, and only the totals stay exact.
-const MAX_STRETCHES: usize = 2048;
+const MAX_SPANS: usize = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Activity {
     Model,
     Tools,
     Hooks,
-    /// For a permission or an answer.
+    /// It waited for a permission or an answer.
     Waiting,
-    /// For its own subagents.
+    /// It waited for its own subagents.
     Agents,
     #[default]
     Idle,
@@ -36,7 +36,7 @@ pub(crate) struct TimeSpan {
 pub(crate) struct ThreadTimeline {
     /// In order, each from the end of the one before.
     pub spans: Vec<TimeSpan>,
-    /// By `Activity`.
+    /// The index is an `Activity`.
     pub totals: [Millis; 6],
     pub calls: u64,
     pub until: Option<Millis>,
@@ -50,31 +50,28 @@ pub(crate) type Timeline = HashMap<Option<String>, Arc<ThreadTimeline>>;
 impl ThreadTimeline {
     pub(super) fn observe(&mut self, event: &FeedEntry) {
         let gap = self.until.map_or(0, |until| event.time - until);
-        // A client that was killed in the middle of a turn leaves a long silence.
+        // When Claude Code is killed in the middle of a turn, a long silence follows.
         let ongoing = if gap > SILENT_WORK { Activity::Idle } else { self.ongoing };
-        let (ended, begun) = match &event.kind {
-            FeedKind::Prompt => (Activity::Idle, Activity::Model),
-            FeedKind::Request => (ongoing, Activity::Model),
-            FeedKind::Thinking | FeedKind::Retry => (Activity::Model, Activity::Model),
-            FeedKind::Reply | FeedKind::Error => (Activity::Model, Activity::Idle),
-            FeedKind::ToolCall { tool, .. } => (Activity::Model, Activity::on(tool)),
-            FeedKind::Permitted { .. } if gap >= SECOND => (Activity::Waiting, self.ongoing),
-            FeedKind::ToolResult { tool, .. } => {
-                (tool.as_deref().map_or(Activity::Tools, Activity::on), Activity::Model)
+        // Lines can be missing or late, so an entry that shows what has just ended is believed over the phase.
+        let ended = match &event.kind {
+            FeedKind::Prompt => Activity::Idle,
+            FeedKind::Thinking | FeedKind::Retry | FeedKind::Reply | FeedKind::Error | FeedKind::ToolCall { .. } => {
+                Activity::Model
             }
-            FeedKind::TaskEnd { .. } if ongoing == Activity::Idle && gap <= SILENT_WORK => {
-                (Activity::Agents, Activity::Model)
-            }
-            FeedKind::Interruption | FeedKind::TurnEnd => (ongoing, Activity::Idle),
-            _ => (ongoing, ongoing),
+            FeedKind::Permitted { .. } if gap >= SECOND => Activity::Waiting,
+            FeedKind::ToolResult { tool, .. } => tool.as_deref().map_or(Activity::Tools, Activity::on),
+            FeedKind::TaskEnd { .. } if ongoing == Activity::Idle && gap <= SILENT_WORK => Activity::Agents,
+            _ => ongoing,
         };
-        self.ongoing = begun;
+        self.ongoing = event.phase.map_or(ongoing, Activity::from);
         self.calls += u64::from(matches!(event.kind, FeedKind::ToolCall { .. }));
         self.extend_to(event.time, ended);
-        if let FeedKind::Hook { duration_ms: Some(length @ 1..), .. } = event.kind {
-            self.overwrite(event.time.saturating_sub(length), event.time);
+        if let FeedKind::Hook { run, .. } = &event.kind
+            && let Some(length @ 1..) = run.duration
+        {
+            self.overwrite(event.time.saturating_sub(length.into()), event.time);
         }
-        if self.spans.len() > MAX_STRETCHES {
+        if self.spans.len() > MAX_SPANS {
             self.spans = self.spans.chunks(2).filter_map(joined).collect();
         }
     }
@@ -94,7 +91,7 @@ impl ThreadTimeline {
 
     /// A hook's run is recorded after the time that it took was counted as something else.
     fn overwrite(&mut self, start: Millis, end: Millis) {
-        let touched = self.spans.split_off(self.spans.partition_point(|stretch| stretch.end <= start));
+        let touched = self.spans.split_off(self.spans.partition_point(|span| span.end <= start));
         self.until = touched.first().map(|first| first.start).or(self.until);
         for old in touched {
             self.totals[old.spent as usize] -= old.end - old.start;
@@ -107,15 +104,23 @@ impl ThreadTimeline {
 
 impl Activity {
     pub fn on(tool: &str) -> Self {
-        match tool.as_bytes() {
-            tool if launches_agent(tool) => Activity::Agents,
-            tool if asks_the_user(tool) => Activity::Waiting,
-            _ => Activity::Tools,
+        Phase::during_call(ToolName::new(tool)).into()
+    }
+}
+
+impl From<Phase> for Activity {
+    fn from(phase: Phase) -> Self {
+        match phase {
+            Phase::Thinking => Self::Model,
+            Phase::Calling => Self::Tools,
+            Phase::Delegating => Self::Agents,
+            Phase::Asking => Self::Waiting,
+            Phase::Spoke | Phase::Done | Phase::Failed | Phase::Interrupted => Self::Idle,
         }
     }
 }
 
 fn joined(neighbours: &[TimeSpan]) -> Option<TimeSpan> {
-    let longest = neighbours.iter().max_by_key(|stretch| stretch.end - stretch.start)?;
+    let longest = neighbours.iter().max_by_key(|span| span.end - span.start)?;
     Some(TimeSpan { start: neighbours.first()?.start, end: neighbours.last()?.end, ..*longest })
 }

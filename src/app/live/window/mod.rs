@@ -59,7 +59,8 @@ impl WindowSettings {
             None => places.variable(name).map(str::to_owned),
         };
         let is_on = |name| variable(name).is_some_and(|it| ["1", "true", "yes", "on"].contains(&&*it.to_lowercase()));
-        let number = |name| variable(name).and_then(|text| parse_tokens(&text)).filter(|&number| number > 0);
+        let number =
+            |name| variable(name).and_then(|text| crate::text::parse_token_count(&text)).filter(|&number| number > 0);
         let is_disabled = settings.values("autoCompactEnabled").next().is_some_and(|(_, set)| set.value == false);
         Self {
             is_compaction_off: is_disabled || is_on("DISABLE_AUTO_COMPACT") || is_on("DISABLE_COMPACT"),
@@ -153,15 +154,4 @@ impl FileWindows {
     fn window_of(&self, model: &str) -> Option<Option<u64>> {
         self.by_model.get(&short_model_name(model)).copied().or(self.for_all.map(Some))
     }
-}
-
-/// `400000`, `400k` or `1M`.
-pub(crate) fn parse_tokens(text: &str) -> Option<u64> {
-    let text = text.trim().to_lowercase();
-    let (digits, unit) = match (text.strip_suffix('k'), text.strip_suffix('m')) {
-        (Some(digits), _) => (digits, 1e3),
-        (_, Some(digits)) => (digits, 1e6),
-        _ => (text.as_str(), 1.0),
-    };
-    digits.parse::<f64>().ok().filter(|number| (0.0..1e9).contains(number)).map(|it| (it * unit).round() as u64)
 }

@@ -1,13 +1,13 @@
 //! The keys, and what the glyphs mean.
 
 use super::Page;
-use crate::app::history::AgentState;
 use crate::app::live::State;
 use crate::app::tui::keymap::BINDINGS;
 use crate::app::tui::marks;
 use crate::app::tui::theme::{PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::text;
+use crate::transcript::AgentState;
 
 pub(super) fn write(page: &mut Page, view: View) {
     page.title = "Help".to_owned();

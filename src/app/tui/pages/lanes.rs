@@ -4,7 +4,6 @@ use ratatui::text::Line;
 
 use super::Page;
 use crate::app::display::format;
-use crate::app::history::AgentState;
 use crate::app::live::{Agent, FeedKind, Session, State};
 use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, TIME_COLUMN, agent_mark, event_row, is_shown};
 use crate::app::tui::table::{self, Cell, cell};
@@ -12,6 +11,7 @@ use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
 use crate::text;
+use crate::transcript::AgentState;
 
 const NARROWEST: usize = 30;
 const TIMES_FROM: usize = 46;

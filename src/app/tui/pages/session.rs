@@ -2,11 +2,11 @@
 
 use super::{Page, cost};
 use crate::app::display::format;
-use crate::app::history::AgentState;
 use crate::app::live::{Agent, Doing, FeedKind, ReplayScope, Session, ThreadStats};
 use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, event_row};
 use crate::app::tui::theme::{FAINT, PLAIN};
 use crate::app::tui::view::View;
+use crate::transcript::AgentState;
 
 pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     let (summary, status) = (&session.history.summary, &session.status);

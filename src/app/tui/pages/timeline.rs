@@ -3,7 +3,6 @@
 use super::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::history::AgentState;
 use crate::app::live::{
     Activity, Doing, ReplayScope, Session, State, ThreadStats, ThreadTimeline, TimeSpan, tree_branches,
 };
@@ -13,6 +12,7 @@ use crate::app::tui::table::{self, Cell, Row, cell};
 use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
+use crate::transcript::AgentState;
 
 const KINDS: [(Activity, &str); 5] = [
     (Activity::Model, "model"),

@@ -4,7 +4,6 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use crate::app::display::format;
-use crate::app::history::AgentState;
 use crate::app::live::{Agent, Doing, Session, State, ThreadStats};
 use crate::app::tui::marks::{self, Mark};
 use crate::app::tui::table::{Cell, Row, cell};
@@ -12,6 +11,7 @@ use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, NEEDS_YOU, PLAIN, STR
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
 use crate::text;
+use crate::transcript::AgentState;
 
 const LONG_CALL: Millis = 2 * MINUTE;
 const FULL_CONTEXT_PERCENT: u64 = 80;

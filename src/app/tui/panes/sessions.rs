@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use super::session_rows::{agent_row, doing_cell, session_action, session_row};
 use super::{Pane, Room, Rows};
 use crate::app::display::columns::{Column, Fit};
-use crate::app::history::AgentState;
 use crate::app::live::{Agent, Session, State, tree_branches};
 use crate::app::tui::keymap::Toggle;
 use crate::app::tui::state::Target;
@@ -14,6 +13,7 @@ use crate::app::tui::theme::{DOUBTFUL, FAINT, PLAIN, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
 use crate::text;
+use crate::transcript::AgentState;
 
 const COLUMNS: &[Column] = &[
     Column::new("name", Fit::Text(22), 0),

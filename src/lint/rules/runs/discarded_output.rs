@@ -1,9 +1,9 @@
 //! A hook whose answers the client threw away, by the transcripts.
 
 use crate::lint::context::Context;
-use crate::lint::evidence::Ending;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::text;
+use crate::transcript::HookOutcome;
 
 const TRANSCRIPT: (&str, &str) = (
     "~/.claude/projects/-shop/session.jsonl",
@@ -39,9 +39,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let discarded = context.current_runs().filter(|runs| runs.count(Ending::Discarded) > 0);
+    let discarded = context.current_runs().filter(|runs| runs.count(HookOutcome::Discarded) > 0);
     let findings = discarded.map(|runs| {
-        let (checked, times) = (runs.checked, text::count(runs.count(Ending::Discarded), "time"));
+        let (checked, times) = (runs.checked, text::count(runs.count(HookOutcome::Discarded), "time"));
         let message = format!("the answer of `{}` was thrown away {times}", checked.hook.handler().label());
         Finding::new(Severity::Warning, checked.hook.location().clone(), message)
             .with_consequence(if checked.event.guard {

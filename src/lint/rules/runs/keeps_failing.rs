@@ -1,9 +1,9 @@
 //! A hook whose runs fail, by the transcripts.
 
 use crate::lint::context::Context;
-use crate::lint::evidence::Ending;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::text;
+use crate::transcript::HookOutcome;
 
 const TRANSCRIPT: (&str, &str) = (
     "~/.claude/projects/-shop/session.jsonl",
@@ -40,9 +40,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let failing = context.current_runs().filter(|runs| !runs.has_recovered_from(Ending::Failed));
+    let failing = context.current_runs().filter(|runs| !runs.has_recovered_from(HookOutcome::Failed));
     let findings = failing.map(|runs| {
-        let (checked, count) = (runs.checked, runs.count(Ending::Failed));
+        let (checked, count) = (runs.checked, runs.count(HookOutcome::Failed));
         let error = runs.last_error.map(|error| format!(", last with `{}`", text::excerpt(error, 100)));
         let (label, times) = (checked.hook.handler().label(), text::count(count, "time"));
         let consequence = match checked.hook.handler().text("onFailure") {

@@ -1,7 +1,7 @@
 //! A hook that holds up every turn or call, by the transcripts.
 
 use crate::lint::context::Context;
-use crate::lint::evidence::Ending;
+
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::text;
 
@@ -52,7 +52,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             _ if checked.event.every_call => "every matching call",
             _ => return None,
         };
-        let timed = runs.ended(Ending::Answered).filter_map(|batch| Some((batch.count, batch.mean_duration? as u64)));
+        let timed = runs.answered().filter_map(|tally| Some((tally.count, tally.mean_duration()? as u64)));
         let (count, total) = timed.fold((0, 0), |(count, total), (more, mean)| (count + more, total + more * mean));
         let mean = total.checked_div(count).filter(|&mean| mean >= SLOW && count >= FEWEST_RUNS)?;
         let (seconds, runs) = (mean as f64 / 1000.0, text::count(count as usize, "run"));

@@ -1,9 +1,9 @@
 //! A hook that the client had to end, by the transcripts.
 
 use crate::lint::context::Context;
-use crate::lint::evidence::Ending;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::text;
+use crate::transcript::HookOutcome;
 
 const TRANSCRIPT: (&str, &str) = (
     "~/.claude/projects/-shop/session.jsonl",
@@ -46,9 +46,11 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (checked, handler) = (runs.checked, runs.checked.hook.handler());
         let limit = handler.timeout().or(handler.command().map(|_| DEFAULT_TIMEOUT)).unwrap_or(0.0);
         let was_raised = |duration: i64| (duration as f64) < limit * 900.0;
-        let unchanged = runs.ended(Ending::TimedOut).filter(|batch| !batch.mean_duration.is_some_and(was_raised));
-        let count = Some(unchanged.map(|batch| batch.count as usize).sum()).filter(|&count| count > 0)?;
-        let severity = if runs.has_recovered_from(Ending::TimedOut) { Severity::Notice } else { Severity::Warning };
+        let unchanged =
+            runs.ended(HookOutcome::TimedOut).filter(|tally| !tally.mean_duration().is_some_and(was_raised));
+        let count = Some(unchanged.map(|tally| tally.count as usize).sum()).filter(|&count| count > 0)?;
+        let severity =
+            if runs.has_recovered_from(HookOutcome::TimedOut) { Severity::Notice } else { Severity::Warning };
         let message = format!("`{}` timed out {}", handler.label(), text::count(count, "time"));
         let lets_through = checked.event.guard && handler.text("onFailure") != Some("block");
         Some(

@@ -1,18 +1,16 @@
-//! One thing that happened in a session. All its text is sanitised, masked and short.
+//! One entry of the feed. All its text is sanitised, masked and short.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::app::history::hook_run::Outcome;
-use crate::app::history::summary::AgentState;
 use crate::system::time::Millis;
-use crate::transcript::Thread;
+use crate::transcript::{AgentState, HookRun, Phase, Thread};
 
-/// Where a record is, so that all of it can be read again.
+/// Where a line is, so that all of it can be read again.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct LinePlace {
     pub path: Arc<Path>,
     pub offset: u64,
     pub end: u64,
@@ -20,11 +18,13 @@ pub(crate) struct Place {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FeedEntry {
-    /// The same whenever the same record is read.
+    /// It is the same whenever the same line is read.
     pub id: u64,
     pub time: Millis,
     pub thread: Arc<Thread>,
-    pub place: Place,
+    pub place: LinePlace,
+    /// The phase that its line has begun by this point, if any.
+    pub phase: Option<Phase>,
     pub text: String,
     pub kind: FeedKind,
 }
@@ -50,11 +50,9 @@ pub(crate) enum FeedKind {
         is_error: bool,
     },
     Hook {
-        event: String,
+        #[serde(flatten)]
+        run: HookRun,
         handler: Option<String>,
-        outcome: Outcome,
-        exit_code: Option<i64>,
-        duration_ms: Option<Millis>,
     },
     /// A background agent or shell has ended.
     TaskEnd {
@@ -69,7 +67,7 @@ pub(crate) enum FeedKind {
     Error,
     Interruption,
     Notice,
-    /// The rest are not shown. They only move a thread's activity along.
+    /// The rest are not shown. They only change a thread's state.
     Request,
     Permitted {
         call_id: String,

@@ -1,9 +1,9 @@
-//! What one thread is doing right now.
+//! The detail behind a thread's phase: the calls that are open, and the request that is under way.
 
-use super::event::{FeedEntry, FeedKind};
-use crate::app::live::call_summary::{asks_the_user, launches_agent};
+use super::entry::{FeedEntry, FeedKind};
 use crate::app::live::state_file::{DIALOG, QUESTION};
 use crate::system::time::Millis;
+use crate::transcript::ToolName;
 
 /// More than any reply asks for at once. A transcript that never answers its calls must not grow this for ever.
 const MAX_OPEN_CALLS: usize = 128;
@@ -18,15 +18,19 @@ pub(crate) struct OpenCall {
 }
 
 impl OpenCall {
+    pub fn name(&self) -> ToolName<'_> {
+        ToolName::new(&self.tool)
+    }
+
     pub fn launches_agent(&self) -> bool {
-        launches_agent(self.tool.as_bytes())
+        self.name().launches_agent()
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Doing {
     Call(OpenCall),
-    /// Waiting for the model. An interactive client records a retry only as one more request.
+    /// It waits for the model. In an interactive session, Claude Code records a retry only as one more request.
     Thinking {
         since: Millis,
         attempt: u32,
@@ -43,7 +47,7 @@ pub(crate) struct ThreadState {
 }
 
 impl ThreadState {
-    /// Also pairs a result with its call.
+    /// Takes in the next entry. For a result, it also fills in the tool and the duration of its call.
     pub(super) fn observe(&mut self, event: &mut FeedEntry) {
         if event.kind == FeedKind::Prompt && self.first_prompt.is_none() {
             self.first_prompt = Some(event.text.clone());
@@ -64,11 +68,14 @@ impl ThreadState {
                 self.open_calls.push(OpenCall { id, tool, summary, since: event.time, is_permitted: false });
             }
             FeedKind::Permitted { call_id } => {
-                self.open_calls.iter_mut().filter(|call| call.id == *call_id).for_each(|call| call.is_permitted = true);
+                for call in self.open_calls.iter_mut().filter(|call| call.id == *call_id) {
+                    call.is_permitted = true;
+                }
             }
             FeedKind::ToolResult { call_id, tool, duration_ms, .. } => {
                 if let Some(call) = self.open_calls.extract_if(.., |call| call.id == *call_id).next() {
-                    (*tool, *duration_ms) = (Some(call.tool), Some((event.time - call.since).max(0)));
+                    *tool = Some(call.tool);
+                    *duration_ms = Some((event.time - call.since).max(0));
                 }
             }
             FeedKind::Reply | FeedKind::Thinking => self.request = None,
@@ -95,7 +102,7 @@ impl ThreadState {
         let mut calls = self.open_calls.iter();
         match waiting_for {
             DIALOG => None,
-            QUESTION => calls.find(|call| asks_the_user(call.tool.as_bytes()) || call.tool.starts_with("mcp__")),
+            QUESTION => calls.find(|call| call.name().asks_the_user() || call.name().is_mcp()),
             _ => calls.filter(|call| !call.is_permitted).min_by_key(|call| call.launches_agent()),
         }
     }

@@ -1,37 +1,27 @@
-//! A plan limit that stopped a session.
+//! The made-up reply in which Claude Code says that a plan limit was reached.
 
 use jiff::ToSpan;
 use jiff::civil::Time;
 use jiff::tz::TimeZone;
-use serde::{Deserialize, Serialize};
 
 use crate::system::time::{Millis, SECOND, timestamp};
-use crate::transcript::Record;
+use crate::transcript::event::PlanLimit;
+use crate::transcript::record::Record;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Limit {
-    pub hit_at: Millis,
-    pub until: Millis,
-    /// The server's own word for when a five-hour block ends.
-    pub is_five_hour: bool,
-}
-
-impl Limit {
-    /// From a synthetic reply, in any of the three ways that clients have written it.
-    pub(crate) fn of(record: &Record) -> Option<Self> {
-        let hit_at = record.time?;
-        let [kind, resets] = record.whole.get("quotaLimits").fields(["rateLimitType", "resetsAt"]);
-        if resets.counter() > 0 {
-            let until = (resets.counter() as Millis).saturating_mul(SECOND);
-            return Some(Self { hit_at, until, is_five_hour: kind.word() == b"five_hour" });
-        }
-        let text = record.first_text().text().filter(|text| text.contains("limit"))?;
-        let until = match text.rsplit_once('|') {
-            Some((_, seconds)) => seconds.trim().parse::<Millis>().ok()?.saturating_mul(SECOND),
-            None => reset_in_prose(&text, hit_at)?,
-        };
-        Some(Self { hit_at, until, is_five_hour: false })
+/// Releases of Claude Code have written it in three ways: as a field, as seconds after a `|`, and as prose.
+pub(super) fn read(record: &Record) -> Option<PlanLimit> {
+    let hit_at = record.time?;
+    let [kind, resets] = record.whole.get("quotaLimits").fields(["rateLimitType", "resetsAt"]);
+    if resets.counter() > 0 {
+        let until = (resets.counter() as Millis).saturating_mul(SECOND);
+        return Some(PlanLimit { hit_at, until, is_five_hour: kind.word() == b"five_hour" });
     }
+    let text = record.first_text().text().filter(|text| text.contains("limit"))?;
+    let until = match text.rsplit_once('|') {
+        Some((_, seconds)) => seconds.trim().parse::<Millis>().ok()?.saturating_mul(SECOND),
+        None => reset_in_prose(&text, hit_at)?,
+    };
+    Some(PlanLimit { hit_at, until, is_five_hour: false })
 }
 
 /// `resets 3:30pm (Europe/Paris)` or `resets Dec 28, 9am (UTC)`: the first such time after `hit_at`.

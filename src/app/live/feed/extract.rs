@@ -1,0 +1,122 @@
+//! Turns the events of a line into entries of the feed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::entry::{FeedEntry, FeedKind, LinePlace};
+use crate::app::live::call_summary;
+use crate::text::{self, secret, secret::KnownSecrets};
+use crate::transcript::{AgentState, HookText, Line, LineOrigin, Phase, ToolUse, TranscriptEvent};
+
+const NAME_COLUMNS: usize = 200;
+
+pub(super) struct EntryExtractor<'a> {
+    pub path: &'a Arc<Path>,
+    /// It shortens the paths in calls. It is given here since not every line has it.
+    pub cwd: &'a str,
+    /// The most that an entry's text may take.
+    pub columns: usize,
+    pub secrets: &'a KnownSecrets,
+}
+
+impl EntryExtractor<'_> {
+    pub fn entries(&self, line: &Line, origin: &LineOrigin) -> Vec<FeedEntry> {
+        let mut entries = Vec::new();
+        let mut phase = None;
+        line.for_each_event(origin, |event| {
+            phase = Phase::after(&event).or(phase);
+            let mut add = |shared_id: Option<u64>, (kind, text)| {
+                let id = shared_id.unwrap_or_else(|| xxh3_64_with_seed(line.bytes(), entries.len() as u64));
+                let place = LinePlace { path: self.path.clone(), offset: line.range().start, end: line.range().end };
+                entries.push(FeedEntry {
+                    id,
+                    time: origin.time,
+                    thread: origin.thread.clone(),
+                    place,
+                    phase,
+                    text,
+                    kind,
+                });
+            };
+            // Two lines can tell of one call or one hook's run. The same id makes it show once.
+            match &event {
+                TranscriptEvent::ToolCall(call) => add(id_of(call), self.call(call)),
+                TranscriptEvent::CallStarted(call) => {
+                    add(id_of(call), self.call(call));
+                    add(None, (FeedKind::Permitted { call_id: call.id.decode().into_owned() }, String::new()));
+                }
+                TranscriptEvent::HookRun(run, text) => {
+                    let mut run = run.clone();
+                    run.name = self.excerpt(&run.name, NAME_COLUMNS).into();
+                    let handler = text.handler.non_empty().map(|handler| self.excerpt(&handler, self.columns));
+                    let output = self.excerpt(&masked_output(text), self.columns);
+                    add(Some(run.key), (FeedKind::Hook { run, handler }, output));
+                }
+                other => {
+                    if let Some(shown) = self.kind_and_text(other) {
+                        add(None, shown);
+                    }
+                }
+            }
+        });
+        entries
+    }
+
+    /// `None` for an event that the feed has no use for.
+    fn kind_and_text(&self, event: &TranscriptEvent) -> Option<(FeedKind, String)> {
+        let (kind, text) = match event {
+            TranscriptEvent::Prompt(text) => (FeedKind::Prompt, text.decode()),
+            TranscriptEvent::Reply(text) => (FeedKind::Reply, text.decode()),
+            TranscriptEvent::Thinking(text) => (FeedKind::Thinking, text.decode()),
+            TranscriptEvent::ApiError(text) => (FeedKind::Error, text.decode()),
+            TranscriptEvent::Command(text) | TranscriptEvent::LocalCommand(text) | TranscriptEvent::Notice(text) => {
+                (FeedKind::Notice, text.decode())
+            }
+            TranscriptEvent::Interruption => (FeedKind::Interruption, "interrupted".into()),
+            TranscriptEvent::RequestStarted => (FeedKind::Request, "".into()),
+            TranscriptEvent::TurnEnded => (FeedKind::TurnEnd, "".into()),
+            TranscriptEvent::ToolResult(result) => {
+                let (call_id, is_error) = (result.call_id.decode().into_owned(), result.is_error);
+                (FeedKind::ToolResult { call_id, tool: None, duration_ms: None, is_error }, result.content.decode())
+            }
+            TranscriptEvent::TaskEnded(end) => {
+                let task_id = self.excerpt(&end.task_id.decode(), NAME_COLUMNS);
+                (FeedKind::TaskEnd { task_id, state: end.state.unwrap_or(AgentState::Unknown) }, end.summary.decode())
+            }
+            TranscriptEvent::Compaction(compaction) => (
+                FeedKind::Compaction { tokens_before: compaction.tokens_before, tokens_after: compaction.tokens_after },
+                compaction.trigger.as_deref().unwrap_or_default().into(),
+            ),
+            TranscriptEvent::Retry { attempt, max_attempts, cause } => {
+                let cause = cause.non_empty().unwrap_or_else(|| "no answer".to_owned());
+                (FeedKind::Retry, format!("retry {attempt} of {max_attempts}: {cause}").into())
+            }
+            _ => return None,
+        };
+        let is_only_text = matches!(kind, FeedKind::Reply | FeedKind::Thinking | FeedKind::Error | FeedKind::Notice);
+        (!is_only_text || !text.trim().is_empty()).then(|| (kind, self.excerpt(&text, self.columns)))
+    }
+
+    fn call(&self, call: &ToolUse) -> (FeedKind, String) {
+        let tool = self.excerpt(call.name().as_str(), NAME_COLUMNS);
+        let text = call_summary::summarise(call, self.cwd, self.columns, self.secrets);
+        (FeedKind::ToolCall { tool, call_id: call.id.decode().into_owned(), result: None }, text)
+    }
+
+    fn excerpt(&self, text: &str, columns: usize) -> String {
+        text::excerpt_without(self.secrets, text, columns)
+    }
+}
+
+fn id_of(call: &ToolUse) -> Option<u64> {
+    Some(call.id.as_written()).filter(|id| !id.is_empty()).map(xxh3_64)
+}
+
+/// A hook's output, without the secrets of its own command.
+pub(crate) fn masked_output(text: &HookText) -> String {
+    let output = text.output.decode();
+    let masked = secret::mask_output(&output, &text.handler.decode());
+    masked.trim_start_matches("Failed with non-blocking status code: ").to_owned()
+}

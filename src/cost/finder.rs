@@ -1,0 +1,158 @@
+//! Finds the paid requests among a transcript's events.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::call::{Call, PriceClass, Tokens};
+use super::request::{Claim, Request};
+use crate::system::time::Millis;
+use crate::transcript::{
+    Counters, IterationKind, LineOrigin, ModelResponse, Text, TranscriptEvent, TranscriptFile, Usage,
+};
+
+/// From 2026-09-24, a refusal in one of these categories is billed even without output.
+const BILLED_REFUSALS: [&[u8]; 3] = [b"bio", b"frontier_llm", b"reasoning_extraction"];
+const BILLED_REFUSALS_SINCE: Millis = 1_790_208_000_000;
+const UNKNOWN_MODEL: &str = "unknown";
+
+/// Follows the events of one file.
+pub(crate) struct RequestFinder {
+    file_born: Millis,
+    /// Nearly all requests of a file name the same model, so they share this string.
+    latest_model: Arc<str>,
+    /// A compaction names its model on one line, and its usage on a later one.
+    compaction_model: Option<Arc<str>>,
+    /// A compaction's usage came without the line that names its model.
+    pub lacks_earlier_lines: bool,
+}
+
+impl RequestFinder {
+    pub fn new(file: &TranscriptFile) -> Self {
+        Self {
+            file_born: file.born,
+            latest_model: UNKNOWN_MODEL.into(),
+            compaction_model: None,
+            lacks_earlier_lines: false,
+        }
+    }
+
+    #[inline]
+    pub fn find(&mut self, event: &TranscriptEvent, origin: &LineOrigin) -> Option<Request> {
+        match event {
+            TranscriptEvent::Response(response) => self.request(response, origin, 0),
+            TranscriptEvent::AgentProgress(progress) => {
+                let response = progress.response.as_ref()?;
+                self.request(response, &origin.of_subagent(&progress.agent_id, progress.time), Claim::EMBEDDED)
+            }
+            TranscriptEvent::CompactionRequest(model) => {
+                self.compaction_model = Some(self.shared_model(model));
+                None
+            }
+            TranscriptEvent::CompactionResponse(response) => {
+                self.lacks_earlier_lines |= self.compaction_model.is_none();
+                let model = self.compaction_model.clone().unwrap_or_else(|| UNKNOWN_MODEL.into());
+                let key = match response.request_id.as_written() {
+                    b"" => key_of(response, origin),
+                    id => xxh3_64(id),
+                };
+                new_request(key, model, response, self.claim(origin, 0))
+            }
+            _ => None,
+        }
+    }
+
+    fn request(&mut self, response: &ModelResponse, origin: &LineOrigin, distance: u8) -> Option<Request> {
+        let model = self.shared_model(&response.model);
+        new_request(key_of(response, origin), model, response, self.claim(origin, distance))
+    }
+
+    fn claim(&self, origin: &LineOrigin, distance: u8) -> Claim {
+        let forked = if origin.is_forked_copy { Claim::FORKED } else { 0 };
+        let sidechain = if origin.thread.agent.is_some() { Claim::SIDECHAIN } else { 0 };
+        Claim {
+            distance: distance + forked + sidechain,
+            time: origin.time,
+            is_background: origin.is_background_session,
+            file_born: self.file_born,
+            thread: origin.thread.clone(),
+        }
+    }
+
+    fn shared_model(&mut self, id: &Text) -> Arc<str> {
+        if self.latest_model.as_bytes() != id.as_written() {
+            self.latest_model = model_name(id).unwrap_or_else(|| UNKNOWN_MODEL.into());
+        }
+        self.latest_model.clone()
+    }
+}
+
+fn model_name(id: &Text) -> Option<Arc<str>> {
+    id.non_empty().map(|id| crate::text::cut(&crate::text::one_line(&id), 300).into())
+}
+
+/// The message id alone, since copies change `requestId` and `sessionId`. These hashes are stored in `history.db`.
+fn key_of(response: &ModelResponse, origin: &LineOrigin) -> u64 {
+    let in_session = |id: &[u8]| xxh3_64_with_seed(id, xxh3_64(origin.thread.session.as_bytes()));
+    match [&response.message_id, &response.request_id, &response.line_uuid].map(Text::as_written) {
+        [b"", b"", b""] => in_session(response.line_bytes.as_written()) ^ origin.offset,
+        [b"", b"", id] | [b"", id, _] => in_session(id),
+        // A gateway can reuse its ids.
+        [id, b"", _] if !is_first_party_id(id) => in_session(id),
+        [id, ..] => xxh3_64(id),
+    }
+}
+
+fn is_first_party_id(id: &[u8]) -> bool {
+    let Some(rest) = id.strip_prefix(b"msg_") else { return false };
+    let rest = rest.strip_prefix(b"bdrk_").or_else(|| rest.strip_prefix(b"vrtx_")).unwrap_or(rest);
+    rest.len() >= 20 && rest.iter().all(u8::is_ascii_alphanumeric)
+}
+
+fn new_request(key: u64, model: Arc<str>, response: &ModelResponse, claim: Claim) -> Option<Request> {
+    let usage = response.usage.as_ref()?;
+    let (call, others) = billed_calls(&model, usage);
+    let call = call.marked(PriceClass::FREE, is_free_refusal(response, usage, claim.time));
+    Some(Request {
+        key,
+        time: claim.time,
+        call: call.with_web_searches(usage.counters.web_searches.try_into().unwrap_or(u32::MAX)),
+        other_calls: (!others.is_empty()).then(|| Box::new(others)),
+        is_confirmed: !response.stop_reason.as_written().is_empty(),
+        claim,
+    })
+}
+
+/// The call that answered, and the others that were billed.
+fn billed_calls(answering_model: &Arc<str>, usage: &Usage) -> (Call, Vec<Call>) {
+    let new_call = |model: Arc<str>, counters: &Counters| {
+        let is_fast = usage.counters.is_fast && model == *answering_model;
+        Call::new(model, Tokens::of(counters))
+            .marked(PriceClass::FAST, is_fast)
+            .marked(PriceClass::US, usage.counters.is_us)
+            .marked(PriceClass::BATCH, usage.counters.is_batch)
+    };
+    let iterations = usage.iterations();
+    let count = |kind| iterations.iter().filter(|iteration| iteration.kind == kind).count();
+    let is_itemised = iterations.len() - count(IterationKind::Advisor) >= 2 || count(IterationKind::Compaction) > 0;
+    let fell_back = count(IterationKind::Fallback) > 0;
+
+    let (mut answer, mut others) = (None, Vec::new());
+    for iteration in &iterations {
+        let call =
+            new_call(model_name(&iteration.model).unwrap_or_else(|| answering_model.clone()), &iteration.counters);
+        match iteration.kind {
+            IterationKind::Advisor => others.push(call),
+            _ if !is_itemised => {}
+            // A model that declined is billed only if it produced output.
+            IterationKind::Message if fell_back && call.tokens.output == 0 && call.model != *answering_model => {}
+            _ => others.extend(answer.replace(call)),
+        }
+    }
+    (answer.unwrap_or_else(|| new_call(answering_model.clone(), &usage.counters)), others)
+}
+
+fn is_free_refusal(response: &ModelResponse, usage: &Usage, time: Millis) -> bool {
+    let is_billed = time >= BILLED_REFUSALS_SINCE && BILLED_REFUSALS.contains(&response.refusal_category.as_written());
+    response.stop_reason.as_written() == b"refusal" && usage.counters.output == 0 && !is_billed
+}

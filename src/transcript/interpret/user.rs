@@ -1,0 +1,65 @@
+//! Lines of the role `user`: prompts, and the results of calls.
+
+use super::{hook_runs, user_text};
+use crate::text::json::Json;
+use crate::transcript::event::text::Text;
+use crate::transcript::event::{AgentState, TaskState, ToolOutput, TranscriptEvent};
+use crate::transcript::record::{Block, BlockKind, Record};
+use crate::transcript::thread::LineOrigin;
+
+pub(super) fn interpret<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut impl FnMut(TranscriptEvent<'a>)) {
+    for block in &record.message.blocks {
+        match block.kind {
+            BlockKind::ToolResult => tool_result(record, block, origin, emit),
+            BlockKind::Text if !record.is_meta => {
+                if let Some(event) = user_text::interpret(block.body, record) {
+                    emit(event);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn tool_result<'a>(
+    record: &Record<'a>,
+    result: &Block<'a>,
+    origin: &LineOrigin,
+    emit: &mut impl FnMut(TranscriptEvent<'a>),
+) {
+    let starts_with = |start: &str| result.body.word().starts_with(start.as_bytes());
+    let call_id = Text::encoded(result.call_id);
+    if let Some(run) = result.is_error.then(|| hook_runs::in_refused_call(record, result, origin)).flatten() {
+        emit(run);
+    }
+    emit(TranscriptEvent::ToolResult(ToolOutput {
+        call_id: call_id.clone(),
+        content: Text::encoded(result.body),
+        is_error: result.is_error,
+        is_stopped_by_user: result.is_error
+            && (starts_with("[Request interrupted") || record.whole.get("toolDenialKind").word() == b"user-rejected"),
+    }));
+    if result.is_error {
+        return;
+    }
+    if record.reports_agent {
+        let [status, agent_id] = record.tool_use_result.fields(["status", "agentId"]);
+        // Before there were background agents, every result was an end, and had no status.
+        let end = if status.is_present() { user_text::end_state(status.word()) } else { Some(AgentState::Completed) };
+        emit(TranscriptEvent::AgentReported { call_id, agent_id: Text::encoded(agent_id), end });
+    } else if starts_with("Task #") || starts_with("Updated task #") {
+        emit(task_change(record.tool_use_result));
+    }
+}
+
+fn task_change(result: Json) -> TranscriptEvent {
+    let [created, id, change] = result.fields(["task", "taskId", "statusChange"]);
+    let new_status = change.get("to").word();
+    let is_new = new_status.is_empty();
+    let state = match new_status {
+        b"completed" => TaskState::Completed,
+        b"deleted" => TaskState::Deleted,
+        _ => TaskState::Open,
+    };
+    TranscriptEvent::TaskChanged { id: Text::encoded(if is_new { created.get("id") } else { id }), state, is_new }
+}

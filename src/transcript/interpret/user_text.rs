@@ -1,0 +1,71 @@
+//! Tells what the user typed from what Claude Code wrote in the user's name.
+
+use crate::text::json::Json;
+use crate::transcript::event::text::Text;
+use crate::transcript::event::{AgentState, TaskEnd, TranscriptEvent};
+use crate::transcript::record::Record;
+
+/// Tags that start with one of these hold reminders, caveats and the output of local commands.
+const NOTE_TAGS: [&str; 4] = ["local-command-", "bash-", "system-", "ide_"];
+
+/// `None` for text that nobody typed, and that reports nothing.
+pub(super) fn interpret<'a>(body: Json<'a>, record: &Record) -> Option<TranscriptEvent<'a>> {
+    let decoded = body.text()?;
+    let text = decoded.trim_start();
+    if text.starts_with("[Request interrupted") {
+        return Some(TranscriptEvent::Interruption);
+    }
+    let inner = |name| element(text, name).unwrap_or_default();
+    let tag = text.strip_prefix('<').and_then(|rest| rest.split_once(['>', ' '])).map_or("", |(tag, _)| tag);
+    let typed = match tag {
+        "task-notification" => {
+            return Some(TranscriptEvent::TaskEnded(TaskEnd {
+                task_id: Text::decoded(inner("task-id").to_owned()),
+                state: end_state(inner("status").as_bytes()),
+                summary: Text::decoded(inner("summary").to_owned()),
+                message: Text::encoded(body),
+                sent_at: Some(record.whole.get("sentAtMs").counter() as i64).filter(|&time| time > 0),
+            }));
+        }
+        "command-name" | "command-message" => {
+            let command = format!("{} {}", inner("command-name"), inner("command-args"));
+            return Some(TranscriptEvent::Command(Text::decoded(command.trim().to_owned())));
+        }
+        "bash-input" => return Some(TranscriptEvent::Command(Text::decoded(format!("! {}", inner("bash-input"))))),
+        _ if NOTE_TAGS.iter().any(|prefix| tag.starts_with(prefix)) => typed_after_notes(text)?,
+        _ if text.is_empty() => return None,
+        _ => text,
+    };
+    let prompt = if typed.len() == decoded.len() { decoded } else { typed.to_owned().into() };
+    Some(TranscriptEvent::Prompt(Text::decoded(prompt)))
+}
+
+/// The end that a result or a notification reports. `async_launched` is not one.
+pub(super) fn end_state(status: &[u8]) -> Option<AgentState> {
+    match status {
+        b"completed" => Some(AgentState::Completed),
+        b"failed" | b"error" => Some(AgentState::Failed),
+        b"killed" | b"stopped" | b"cancelled" => Some(AgentState::Stopped),
+        _ => None,
+    }
+}
+
+/// An editor's note or a reminder can stand before what was typed.
+fn typed_after_notes(text: &str) -> Option<&str> {
+    let mut rest = text;
+    while let Some(after) = after_note(rest) {
+        rest = after;
+    }
+    (!rest.is_empty() && !rest.starts_with('<')).then_some(rest)
+}
+
+fn after_note(text: &str) -> Option<&str> {
+    let tag = text.strip_prefix('<')?.split_once('>')?.0;
+    let closing = (tag.starts_with("ide_") || tag == "system-reminder").then(|| format!("</{tag}>"))?;
+    Some(text.split_once(&closing)?.1.trim_start())
+}
+
+fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{name}>"))?;
+    Some(rest.split_once(&format!("</{name}>"))?.0.trim())
+}
