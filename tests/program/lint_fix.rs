@@ -73,6 +73,7 @@ fn unsafe_fixes_count_the_safe_ones_and_need_a_flag_that_fixes() {
     assert_eq!(home.run(&["lint", "--unsafe-fixes"]).code, 2);
 }
 
+#[cfg(unix)]
 #[test]
 fn managed_files_and_installed_plugins_are_left_alone() {
     let home = Home::new();
