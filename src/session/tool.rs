@@ -5,6 +5,7 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 use crate::secret::{self, KnownSecrets};
+use crate::system::FolderKey;
 use crate::text;
 use crate::transcript::Json;
 
@@ -73,7 +74,9 @@ pub(super) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize, secr
 }
 
 fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
-    path.strip_prefix(cwd).filter(|_| !cwd.is_empty()).and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
+    let below =
+        path.split_at_checked(cwd.len()).and_then(|(start, rest)| Some((start, rest.strip_prefix(['/', '\\'])?)));
+    below.filter(|(start, _)| !cwd.is_empty() && FolderKey::new(start) == FolderKey::new(cwd)).map_or(path, |it| it.1)
 }
 
 /// The lines of an edit, each as added, removed or kept. Those tags display as `+`, `-` and a space.

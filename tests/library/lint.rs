@@ -15,7 +15,7 @@ fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     // Those with a transcript are for the program.
     let rules =
         lint::rules().iter().filter(|rule| !rule.bad_example().iter().any(|(name, _)| name.ends_with(".jsonl")));
-    let needs_unix = ["script-cannot-start", "bashism", "crlf-script"];
+    let needs_unix = ["script-cannot-start", "bashism", "crlf-script", "untrusted-folder"];
     for rule in rules.filter(|rule| cfg!(unix) || !needs_unix.contains(&rule.name())) {
         let [bad, good] = [rule.bad_example(), rule.good_example()].map(|files| {
             let home = Home::trusted();

@@ -16,7 +16,8 @@ fn in_terminal(home: &Home, plain: &std::process::Command) -> CommandBuilder {
     let mut command = CommandBuilder::from_argv(words.map(Into::into).collect());
     if is_under_wine() {
         // Wine does not connect a new process's output to its console.
-        command.get_argv_mut().splice(..0, ["cmd".into(), "/c".into()]);
+        let program = std::path::absolute(plain.get_program()).unwrap();
+        command.get_argv_mut().splice(..1, [std::env::var_os("ComSpec").unwrap(), "/c".into(), program.into()]);
         command.arg(">CONOUT$");
     }
     command.env_clear();

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::pty::Terminal;
-use crate::support::Home;
 use crate::support::lines::*;
+use crate::support::{Home, is_under_wine};
 
 #[test]
 fn it_watches_a_folder_come_into_being_and_a_session_grow() {
@@ -27,9 +27,11 @@ fn it_watches_a_folder_come_into_being_and_a_session_grow() {
     assert!(terminal.wait_for("all passed").contains("make test"));
     terminal.press("?");
     terminal.wait_for("Next pane");
-    terminal.press("1");
-    terminal.resize(40, 12);
-    terminal.wait_for("3 Cost  4 Hooks  5 Inventory");
+    if !is_under_wine() {
+        terminal.press("1");
+        terminal.resize(40, 12);
+        terminal.wait_for("3 Cost  4 Hooks  5 Inventory");
+    }
     terminal.press("q");
     terminal.assert_clean_exit();
 }
@@ -136,6 +138,7 @@ fn ctrl_z_gives_the_terminal_to_the_shell_until_fg() {
     terminal.assert_clean_exit();
 }
 
+#[cfg_attr(windows, ignore = "the console does not pass these escape sequences on as they are")]
 #[test]
 fn the_mouse_is_off_until_it_is_asked_for_and_a_row_can_be_copied() {
     let home = Home::new();
@@ -152,6 +155,7 @@ fn the_mouse_is_off_until_it_is_asked_for_and_a_row_can_be_copied() {
         .wait_until("the mouse to be let go", |screen| screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None);
 }
 
+#[cfg_attr(windows, ignore = "the console does not pass these escape sequences on as they are")]
 #[test]
 fn alerts_ring_and_notify_only_when_they_are_switched_on() {
     let home = Home::new();

@@ -47,7 +47,7 @@ impl Screen {
 
     fn observe(&mut self) {
         let places = Places::new(self.home.home(), self.home.project()).with_managed_dir(self.home.managed());
-        let places = places.with_env(cfg!(windows).then(|| ("PATH", self.home.search_path())));
+        let places = places.with_env([("ProgramFiles", self.home.path("/").to_str().unwrap())]);
         let config_dirs = vec![places.config_dir().to_owned()];
         let inputs = Inputs {
             secrets: crate::secret_watcher::SecretWatcher::new(&places, &config_dirs),
