@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 
+use crate::system::FolderKey;
 use crate::text;
 use crate::text::secret::{self, KnownSecrets};
 use crate::transcript::{InputValue, ToolUse};
@@ -65,7 +66,9 @@ pub(crate) fn summarise(call: &ToolUse, cwd: &str, columns: usize, secrets: &Kno
 }
 
 fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
-    path.strip_prefix(cwd).filter(|_| !cwd.is_empty()).and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
+    let below =
+        path.split_at_checked(cwd.len()).and_then(|(start, rest)| Some((start, rest.strip_prefix(['/', '\\'])?)));
+    below.filter(|(start, _)| !cwd.is_empty() && FolderKey::new(start) == FolderKey::new(cwd)).map_or(path, |it| it.1)
 }
 
 /// The lines of an edit, each as added, removed or kept. Those tags display as `+`, `-` and a space.
