@@ -15,10 +15,8 @@ fn in_terminal(home: &Home, plain: &std::process::Command) -> CommandBuilder {
     let words = std::iter::once(plain.get_program()).chain(plain.get_args());
     let mut command = CommandBuilder::from_argv(words.map(Into::into).collect());
     if is_under_wine() {
-        // Wine does not connect a new process's output to its console.
-        let program = std::path::absolute(plain.get_program()).unwrap();
-        command.get_argv_mut().splice(..1, [std::env::var_os("ComSpec").unwrap(), "/c".into(), program.into()]);
-        command.arg(">CONOUT$");
+        // `.ci/wine` builds this, since Wine does not connect a new process's output to its console.
+        command.get_argv_mut().insert(0, r"C:\windows\system32\with-console.exe".into());
     }
     command.env_clear();
     plain.get_envs().for_each(|(name, value)| command.env(name, value.unwrap()));

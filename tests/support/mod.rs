@@ -43,7 +43,7 @@ impl Home {
         fs::create_dir_all(home.project()).unwrap();
         if cfg!(windows) {
             // Lint only looks for these, to tell that Git Bash would run the hooks.
-            let tools = "sh cat chmod date env grep jq npm sed sleep timeout touch".split(' ');
+            let tools = "sh cat chmod date du env grep jq sed sleep timeout touch".split(' ');
             for program in tools.map(|tool| format!("usr/bin/{tool}")).chain(["bin/bash".into(), "cmd/git".into()]) {
                 home.write(&format!("/Git/{program}.exe"), "");
             }
