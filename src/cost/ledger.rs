@@ -25,7 +25,7 @@ use crate::transcript::{Attribution, Cursor, ReadError, Reader, TranscriptFile};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    requests: Vec<Request>,
+    pub(crate) requests: Vec<Request>,
     /// Positions in `requests`, found by key, which is a hash already.
     index: HashTable<u32>,
 }
@@ -59,17 +59,11 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn requests(&self) -> &[Request] {
-        &self.requests
-    }
-
-    pub(crate) fn into_requests(self) -> Vec<Request> {
-        self.requests
-    }
-
     pub(crate) fn sums(&self) -> Vec<UsageBucket> {
         let mut aggregator = UsageAggregator::default();
-        self.requests.iter().for_each(|request| aggregator.add(request));
+        for request in &self.requests {
+            aggregator.add(request);
+        }
         aggregator.finish()
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! [`Prices`] prices a single [`Call`]. A [`Ledger`] reads transcripts, counts each request once, and gives a [`Total`].
 
-mod blocks;
 mod call;
 mod finder;
 mod ledger;
@@ -15,15 +14,13 @@ mod sums;
 mod tests;
 mod total;
 
-pub(crate) use blocks::{ActiveBlock, Blocks};
 pub(crate) use call::PriceClass;
 pub use call::{Call, Tokens};
 pub(crate) use finder::RequestFinder;
 pub use ledger::Ledger;
 pub use money::Money;
 pub(crate) use price_file::PriceEntry;
-pub(crate) use prices::ModelWindow;
-pub use prices::Prices;
+pub use prices::{ModelWindow, Prices};
 pub(crate) use request::{Claim, Request};
 pub(crate) use sums::{BucketKey, Counts, SLOT, UsageAggregator, UsageBucket};
 pub(crate) use total::Pricer;

@@ -32,8 +32,8 @@ impl Money {
         self.in_units_of(PICO_PER_MICRO) as f64 / 1e6
     }
 
-    /// For figures that were never exact, such as the client's own total. A negative amount is nothing.
-    pub(crate) fn from_dollars(dollars: f64) -> Self {
+    /// The nearest amount, for a figure that was never exact. A negative one gives zero.
+    pub fn from_dollars(dollars: f64) -> Self {
         Self((dollars * 1e12).round() as u128)
     }
 
@@ -41,7 +41,9 @@ impl Money {
         Self(self.0.saturating_mul(numerator) / denominator.max(1))
     }
 
-    pub(crate) fn saturating_sub(self, other: Self) -> Self {
+    /// The difference, or zero if `other` is larger.
+    #[must_use]
+    pub fn saturating_sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
 

@@ -91,12 +91,6 @@ pub(super) struct Earlier {
 }
 
 impl PriceEntry {
-    #[rustfmt::skip]
-    pub const KEYS: [&str; 11] = [
-        "input", "output", "cache_write_5m", "cache_write_1h", "cache_read", "context", "compact_window", "fast", "us",
-        "long_prompt", "earlier",
-    ];
-
     /// In the order of `Tokens::counts`.
     pub(super) fn rates(&self) -> [Option<Millionths>; 5] {
         [self.input, self.output, self.cache_write_5m, self.cache_write_1h, self.cache_read]

@@ -44,9 +44,11 @@ pub(crate) struct ModelPrices {
     earlier: Option<Earlier>,
 }
 
-/// In tokens.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ModelWindow {
+/// The sizes of a model's context window, in tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ModelWindow {
+    /// The most that the model takes, unless it is asked for with `[1m]`.
     pub largest: u64,
     /// A smaller window that Claude Code keeps to by default.
     pub usual: Option<u64>,
@@ -77,7 +79,7 @@ impl Prices {
     }
 
     /// Makes a model unpriced. Its window stays known.
-    pub(crate) fn withdraw(&mut self, id: &str) {
+    pub fn withdraw(&mut self, id: &str) {
         if let Some(model) = self.models.get_mut(&short_model_name(id)) {
             model.is_withdrawn = true;
         }
@@ -94,12 +96,13 @@ impl Prices {
     }
 
     /// One name for all spellings of a model that the table has. Any other goes by the id that was recorded.
-    pub(crate) fn display_name(&self, id: &str) -> String {
+    pub fn display_name(&self, id: &str) -> String {
         let is_claude = id.to_lowercase().contains("claude-") && self.models.contains_key(&short_model_name(id));
         if is_claude { format!("claude-{}", short_model_name(id)) } else { id.to_owned() }
     }
 
-    pub(crate) fn window(&self, id: &str) -> Option<ModelWindow> {
+    /// A model's context window, if the table has it.
+    pub fn window(&self, id: &str) -> Option<ModelWindow> {
         self.models.get(&short_model_name(id))?.window
     }
 }

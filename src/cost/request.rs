@@ -10,7 +10,7 @@ use crate::transcript::Thread;
 pub(crate) struct Request {
     /// A hash of what identifies the request across files and folders.
     pub key: u64,
-    /// The earliest among its copies.
+    /// The earliest time among its copies.
     pub time: Millis,
     /// The call of the model that answered.
     pub call: Call,
@@ -22,10 +22,11 @@ pub(crate) struct Request {
     pub claim: Claim,
 }
 
-/// A copy's claim to own the request. The smallest wins, so the order of the fields is the order of the tests.
+/// Decides which copy of a request is the original, and so which thread pays. The smallest claim wins, and the fields
+/// are compared in this order.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Claim {
-    /// A sum of the constants below.
+    /// How far the copy is from an original line, as a sum of the constants below.
     pub distance: u8,
     pub time: Millis,
     pub is_background: bool,
@@ -48,7 +49,9 @@ impl Request {
     pub fn absorb(&mut self, copy: Self) {
         self.time = self.time.min(copy.time);
         if copy.completeness() > self.completeness() {
-            (self.call, self.other_calls, self.is_confirmed) = (copy.call, copy.other_calls, copy.is_confirmed);
+            self.call = copy.call;
+            self.other_calls = copy.other_calls;
+            self.is_confirmed = copy.is_confirmed;
         }
         if copy.claim < self.claim {
             self.claim = copy.claim;

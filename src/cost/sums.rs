@@ -1,4 +1,4 @@
-//! Requests added up as far as they can be while every report, at any prices, still comes out exact.
+//! Adds requests up into buckets. A bucket is just fine enough for every report to stay exact at any prices.
 
 use std::ops::AddAssign;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::request::Request;
 use crate::system::time::{MINUTE, Millis};
 use crate::transcript::Thread;
 
-/// Every time zone's day starts on a quarter-hour and plan limits reset on ten-minute marks: this divides both.
+/// Every time zone's day starts on a quarter-hour and plan limits reset on ten-minute marks. This divides both.
 pub(crate) const SLOT: Millis = 5 * MINUTE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

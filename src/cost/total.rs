@@ -1,4 +1,4 @@
-//! Sums with prices applied.
+//! Applies prices to summed usage.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -46,7 +46,7 @@ impl Total {
     }
 }
 
-/// Prices sums, looking each spelling of a model up once.
+/// It looks each spelling of a model up only once.
 pub(crate) struct Pricer<'a> {
     prices: &'a Prices,
     models: HashMap<Arc<str>, Option<&'a ModelPrices>>,
@@ -59,7 +59,9 @@ impl<'a> Pricer<'a> {
 
     pub fn total<'s>(&mut self, sums: impl IntoIterator<Item = &'s UsageBucket>) -> Total {
         let mut total = Total::default();
-        sums.into_iter().for_each(|sum| self.add(&mut total, sum));
+        for sum in sums {
+            self.add(&mut total, sum);
+        }
         total
     }
 

@@ -1,4 +1,4 @@
-//! Finds the transcripts of a config folder, in the layouts of every client since 1.0.
+//! Finds the transcripts of a config folder, in the layouts of every Claude Code since 1.0.
 
 use std::collections::HashSet;
 use std::fs::{self, Metadata};
@@ -43,7 +43,7 @@ pub struct TranscriptFile {
 pub struct Listing {
     /// In no particular order.
     pub files: Vec<TranscriptFile>,
-    /// Each costs only the file or folder that it names.
+    /// Each names one file or folder. All others were still searched.
     pub errors: Vec<ReadError>,
 }
 
@@ -77,7 +77,9 @@ impl Listing {
         };
         let (files, errors): (Vec<_>, Vec<_>) = map(entries).into_iter().map(|part| (part.files, part.errors)).unzip();
         let mut all = Vec::with_capacity(files.iter().map(Vec::len).sum());
-        files.into_iter().for_each(|part| all.extend(part));
+        for part in files {
+            all.extend(part);
+        }
         Self { files: all, errors: errors.into_iter().flatten().collect() }
     }
 
@@ -170,6 +172,16 @@ impl TranscriptFile {
         &self.path
     }
 
+    /// Its size in bytes when it was found.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// A number that is different whenever the file may have changed, so that an unchanged one need not be opened.
+    pub fn stamp(&self) -> u64 {
+        self.stamp
+    }
+
     /// The path from the project's folder on.
     pub(crate) fn relative(&self) -> &[u8] {
         self.path.as_os_str().as_encoded_bytes().get(self.prefix..).unwrap_or_default()
@@ -182,11 +194,11 @@ impl TranscriptFile {
     }
 
     /// The name of the folder under `projects/`.
-    pub(crate) fn project(&self) -> &str {
+    pub fn project(&self) -> &str {
         self.parts().next().unwrap_or_default()
     }
 
-    /// The session's id, as far as the path tells. Clients 2.0 put subagents beside the sessions, where it does not.
+    /// The session's id, as far as the path tells. Claude Code 2.0 put subagents beside the sessions, where it does not.
     pub fn session_id(&self) -> Option<&str> {
         let mut parts = self.parts().rev();
         let name = parts.next()?;

@@ -21,6 +21,7 @@
 //! # Ok::<(), cch_top::transcript::ReadError>(())
 //! ```
 
+mod agent_meta;
 mod cursor;
 mod error;
 mod event;
@@ -34,6 +35,7 @@ mod splitter;
 mod thread;
 mod usage;
 
+pub use agent_meta::AgentMetadata;
 pub use cursor::Cursor;
 pub use error::ReadError;
 pub(crate) use event::hook_run::HandlerKey;

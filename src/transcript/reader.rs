@@ -9,7 +9,7 @@ use super::error::ReadError;
 use super::line::Line;
 use super::memo::Memo;
 use super::record::Record;
-use super::splitter::{Split, Splitter};
+use super::splitter::{NextLine, Splitter};
 use crate::system::disk;
 
 /// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
@@ -29,7 +29,7 @@ pub enum Entry<'a> {
     Damaged(Range<u64>),
 }
 
-enum Found {
+enum Advance {
     Line,
     Oversize(Range<u64>),
     Damaged(Range<u64>),
@@ -72,8 +72,8 @@ impl Reader {
         Ok(Self { restarted: !fits, ..Self::over(path, file, start..length) })
     }
 
-    /// Reads only `span`, which starts where a line or a record does.
-    pub(crate) fn open_span(path: &Path, span: Range<u64>) -> Result<Self, ReadError> {
+    /// Reads only the bytes in `span`, which has to start where a line does.
+    pub fn open_span(path: &Path, span: Range<u64>) -> Result<Self, ReadError> {
         let (file, length) = disk::open(path).map_err(|cause| ReadError::new(path, cause))?;
         Ok(Self::over(path, file, span.start..span.end.min(length)))
     }
@@ -108,26 +108,27 @@ impl Reader {
     pub fn next_entry(&mut self) -> Result<Option<Entry<'_>>, ReadError> {
         let mut line = Line::blank();
         Ok(self.advance(&mut line)?.map(|found| match found {
-            Found::Line => Entry::Line(line),
-            Found::Oversize(range) => Entry::Oversize(range),
-            Found::Damaged(range) => Entry::Damaged(range),
+            Advance::Line => Entry::Line(line),
+            Advance::Oversize(range) => Entry::Oversize(range),
+            Advance::Damaged(range) => Entry::Damaged(range),
         }))
     }
 
-    /// Hands every line to `take`, and counts what is not one. A line is too large to be moved as often as an entry is.
+    /// Hands every line to `take`, and returns how many were skipped. Unlike `next_entry`, it never moves a `Line`,
+    /// which is large.
     pub(crate) fn for_each_line(&mut self, mut take: impl FnMut(&Line)) -> Result<u64, ReadError> {
         let mut skipped = 0;
         loop {
             let mut line = Line::blank();
             match self.advance(&mut line)? {
-                Some(Found::Line) => take(&line),
+                Some(Advance::Line) => take(&line),
                 Some(_) => skipped += 1,
                 None => return Ok(skipped),
             }
         }
     }
 
-    fn advance<'a>(&'a mut self, line: &mut Line<'a>) -> Result<Option<Found>, ReadError> {
+    fn advance<'a>(&'a mut self, line: &mut Line<'a>) -> Result<Option<Advance>, ReadError> {
         loop {
             self.rest.start += padding(self.lines.bytes(&self.rest)) as u64;
             if !self.rest.is_empty() {
@@ -138,13 +139,13 @@ impl Reader {
             let position = self.lines.position();
             self.rest = position..position;
             match split {
-                Split::Whole(line) => (self.rest, self.after_line) = (line, Some(position)),
-                Split::Unfinished(line) => self.rest = line,
-                Split::Oversize(line) => {
+                NextLine::Whole(line) => (self.rest, self.after_line) = (line, Some(position)),
+                NextLine::Unfinished(line) => self.rest = line,
+                NextLine::Oversize(line) => {
                     self.consumed = position;
-                    return Ok(Some(Found::Oversize(line)));
+                    return Ok(Some(Advance::Oversize(line)));
                 }
-                Split::End => return Ok(None),
+                NextLine::End => return Ok(None),
             }
         }
 
@@ -158,7 +159,7 @@ impl Reader {
         };
         self.rest.start += length as u64;
         self.consumed = self.after_line.filter(|_| self.rest.is_empty()).unwrap_or(self.rest.start);
-        Ok(Some(if parsed.is_ok() { Found::Line } else { Found::Damaged(start..self.rest.start) }))
+        Ok(Some(if parsed.is_ok() { Advance::Line } else { Advance::Damaged(start..self.rest.start) }))
     }
 
     /// The cursor after the last entry that was returned.
@@ -167,15 +168,15 @@ impl Reader {
     }
 
     /// The bytes that this reader has yet to go through.
-    pub(crate) fn remaining(&self) -> Range<u64> {
+    pub fn remaining(&self) -> Range<u64> {
         self.consumed..self.lines.limit.max(self.consumed)
     }
 
     /// The start of the first line that begins after `offset`, if one does.
-    pub(crate) fn line_start_after(path: &Path, offset: u64) -> Result<Option<u64>, ReadError> {
+    pub fn line_start_after(path: &Path, offset: u64) -> Result<Option<u64>, ReadError> {
         let mut lines = Self::open_span(path, offset..u64::MAX)?.with_max_line_bytes(0).lines;
         let split = lines.next_line().map_err(|cause| ReadError::new(path, cause))?;
-        Ok(matches!(split, Split::Whole(_) | Split::Oversize(_)).then(|| lines.position()))
+        Ok(matches!(split, NextLine::Whole(_) | NextLine::Oversize(_)).then(|| lines.position()))
     }
 }
 
@@ -184,7 +185,7 @@ pub(crate) fn describe_skipped(path: &Path, lines: u64) -> String {
     format!("{}: skipped {lines}, damaged or over {cap} MiB", path.display())
 }
 
-/// The whole of a file that the client keeps beside its transcripts, and that holds one small object.
+/// The whole of a file that Claude Code keeps beside its transcripts, and that holds one small object.
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>, ReadError> {
     disk::read_whole(path, MAX_SMALL_BYTES).map_err(|cause| ReadError::new(path, cause))
 }
@@ -198,7 +199,7 @@ fn padding(bytes: &[u8]) -> usize {
     bytes.len() - rest.len()
 }
 
-/// How much of a line that does not parse is lost: the client appends its next record right after a torn one.
+/// How much is lost of a line that does not parse. Claude Code appends its next record right after a torn one.
 fn damage_length(line: &[u8]) -> usize {
     // Deep nesting could make each attempt walk most of the line.
     let mut budget = 4 * line.len() + (1 << 20);

@@ -45,7 +45,7 @@ pub(super) struct Message<'a> {
     pub stop_reason: Json<'a>,
     pub stop_details: Json<'a>,
     pub usage: Option<Usage<'a>>,
-    pub blocks: SmallVec<[Block<'a>; 1]>,
+    pub blocks: SmallVec<[ContentBlock<'a>; 1]>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -59,7 +59,7 @@ pub(super) enum BlockKind {
 }
 
 #[derive(Default)]
-pub(super) struct Block<'a> {
+pub(super) struct ContentBlock<'a> {
     pub kind: BlockKind,
     /// The id of the tool call, in the call and in its result.
     pub call_id: Json<'a>,
@@ -145,10 +145,10 @@ impl<'a> Message<'a> {
             (b"stop_details", _) => walker.keep(&mut self.stop_details),
             (b"usage", b'{') => memo.usage(walker).map(|usage| self.usage = Some(usage)),
             (b"content", b'"') => walker.read(&mut (), |body| {
-                self.blocks.push(Block { kind: BlockKind::Text, body, ..Block::default() });
+                self.blocks.push(ContentBlock { kind: BlockKind::Text, body, ..ContentBlock::default() });
             }),
             (b"content", _) => walker.array(|walker| {
-                let mut block = Block::default();
+                let mut block = ContentBlock::default();
                 block.fill(walker)?;
                 if block.kind != BlockKind::Other {
                     self.blocks.push(block);
@@ -160,7 +160,7 @@ impl<'a> Message<'a> {
     }
 }
 
-impl<'a> Block<'a> {
+impl<'a> ContentBlock<'a> {
     fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
         walker.object(|walker, key| match key {
             b"type" => walker.read(&mut self.kind, |kind| match kind.word() {

@@ -7,7 +7,7 @@ use std::ops::Range;
 /// Small enough to stay in the processor's cache between the read and the walk.
 const READ_BYTES: usize = 64 * 1024;
 
-pub(super) enum Split {
+pub(super) enum NextLine {
     Whole(Range<u64>),
     /// The last bytes of the file, which no separator follows yet.
     Unfinished(Range<u64>),
@@ -44,7 +44,7 @@ impl Splitter {
     }
 
     /// A NUL separates lines too: a crash can leave a run of them, with a good record right beside it.
-    pub fn next_line(&mut self) -> io::Result<Split> {
+    pub fn next_line(&mut self) -> io::Result<NextLine> {
         let start = self.next;
         let mut searched = start;
         loop {
@@ -54,14 +54,14 @@ impl Splitter {
                 let run = self.bytes(&(line.end..end)).iter().take_while(|byte| matches!(byte, b'\n' | 0)).count();
                 self.next = line.end + run as u64;
                 let fits = line.end - line.start <= self.max_line as u64;
-                return Ok(if fits { Split::Whole(line) } else { Split::Oversize(line) });
+                return Ok(if fits { NextLine::Whole(line) } else { NextLine::Oversize(line) });
             }
             searched = end;
             let fits = end - start <= self.max_line as u64;
             if self.refill(if fits { start } else { end })? == 0 {
                 // Whatever is unfinished is read again from its start, by the next reader.
                 (self.next, self.limit) = (end, end);
-                return Ok(if fits && start < end { Split::Unfinished(start..end) } else { Split::End });
+                return Ok(if fits && start < end { NextLine::Unfinished(start..end) } else { NextLine::End });
             }
         }
     }

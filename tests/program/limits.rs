@@ -155,7 +155,7 @@ fn random_bytes() {
     Said::by_every_command(&home, under_cap)
         .blames(&JSON_FILES, "invalid JSON")
         .blames(&[BAD_TRANSCRIPT], "damaged")
-        .blames(&[CLIENT], "not a client's state file")
+        .blames(&[CLIENT], "not a state file of Claude Code")
         .blames(&[CONFIG], "The rest is not read")
         .blames(&[AGENT], "no frontmatter");
 }

@@ -287,7 +287,7 @@ fn a_client_shows_before_its_first_prompt_and_a_torn_file_costs_only_itself() {
     home.write_client(json!({"name": "shop-94"}));
     home.write("~/.claude/sessions/2.json", r#"{"pid": 2, "sess"#);
     assert_eq!(pick(&sessions(&home)[0], &["title", "state", "cwd"]), json!(["shop-94", "idle", "/shop"]));
-    assert!(home.run(&["sessions"]).stderr.contains("2.json is not a client's state file"));
+    assert!(home.run(&["sessions"]).stderr.contains("2.json is not a state file of Claude Code"));
 }
 
 #[test]

@@ -11,12 +11,12 @@ use super::table::Table;
 use super::{Context, Exit};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
+use crate::app::history::report::blocks::{ActiveBlock, Blocks};
 use crate::app::history::report::{
     Days, Grouping, Report, Row, date_of, end_of, parse_zone, reasons_for_floor, start_of,
 };
-use crate::app::history::{Depth, SessionHistories};
-use crate::app::history::{Selection, Spend};
-use crate::cost::{ActiveBlock, Blocks, Pricer, Total};
+use crate::app::history::{Depth, Selection, SessionHistories, Spend};
+use crate::cost::{Pricer, Total};
 use crate::system::time::{Millis, timestamp};
 use crate::text;
 

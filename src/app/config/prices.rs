@@ -8,6 +8,13 @@ use super::Mistake;
 use super::assignments::Assignment;
 use crate::cost::{PriceEntry, Prices};
 
+/// The keys of a `PriceEntry`.
+#[rustfmt::skip]
+const PRICE_KEYS: [&str; 11] = [
+    "input", "output", "cache_write_5m", "cache_write_1h", "cache_read", "context", "compact_window", "fast", "us",
+    "long_prompt", "earlier",
+];
+
 #[derive(Default)]
 pub(super) struct OwnPrices {
     models: IndexMap<String, OwnModel>,
@@ -94,7 +101,7 @@ impl OwnModel {
 /// TOML splits an unquoted `gpt-4.1` at its dot, so all that comes before a price's key is the model's name.
 fn model_and_keys(path: &[String]) -> (String, &[String]) {
     let below = path.get(1..).unwrap_or_default();
-    let known = below.iter().skip(1).position(|name| PriceEntry::KEYS.contains(&name.as_str())).map(|index| index + 1);
+    let known = below.iter().skip(1).position(|name| PRICE_KEYS.contains(&name.as_str())).map(|index| index + 1);
     let (model, keys) = below.split_at(known.unwrap_or(below.len().saturating_sub(1).max(1)).min(below.len()));
     (model.join("."), keys)
 }

@@ -71,12 +71,12 @@ impl ProjectHealth {
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let healths =
-            |checkup: &Self| checkup.inventory.mcp_servers().iter().map(|server| server.health()).collect::<Vec<_>>();
+        let server_states =
+            |health: &Self| health.inventory.mcp_servers().iter().map(|server| server.health()).collect::<Vec<_>>();
         Arc::ptr_eq(&self.setup, &other.setup)
             && self.runs == other.runs
             && self.findings == other.findings
-            && healths(self) == healths(other)
+            && server_states(self) == server_states(other)
     }
 
     /// Whether a change at `path` is worth a look. It leaves out the neighbours that share a watched folder.

@@ -72,16 +72,16 @@ impl Runs {
 /// In the order of the setup's hooks.
 pub(super) fn credit<'a>(setup: &Setup, histories: impl Iterator<Item = &'a SessionHistory>) -> Vec<Runs> {
     let project = setup.places().project();
-    let marks: Vec<Vec<HandlerKey>> = setup.hooks().iter().map(|hook| marks_of(hook, project)).collect();
+    let keys: Vec<Vec<HandlerKey>> = setup.hooks().iter().map(|hook| keys_of(hook, project)).collect();
     let mut owners = HashMap::default();
-    let mut runs = vec![Runs::default(); marks.len()];
+    let mut runs = vec![Runs::default(); keys.len()];
     for history in histories {
         let is_here = history.summary.cwd().is_some_and(|cwd| setup.places().is_project(cwd));
         for tally in &history.hook_tallies {
             let run = &tally.latest;
             let owner = owners
                 .entry((is_here, &*run.name, run.handler))
-                .or_insert_with(|| owner_of(run, is_here, setup.hooks(), &marks));
+                .or_insert_with(|| owner_of(run, is_here, setup.hooks(), &keys));
             if let Some(index) = *owner {
                 runs[index].add(tally, &setup.hooks()[index]);
             }
@@ -90,7 +90,7 @@ pub(super) fn credit<'a>(setup: &Setup, histories: impl Iterator<Item = &'a Sess
     runs
 }
 
-fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerKey>]) -> Option<usize> {
+fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], keys: &[Vec<HandlerKey>]) -> Option<usize> {
     let (event, subject) =
         run.name.split_once(':').map_or((&*run.name, None), |(event, subject)| (event, Some(subject)));
     let is_on_event = |hook: &Hook| {
@@ -104,7 +104,7 @@ fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerKe
     let candidates = hooks.iter().enumerate().filter(|(_, hook)| is_on_event(hook) && applies(hook));
     if ![HandlerKey::UNKNOWN, HandlerKey::ASYNC].contains(&run.handler) {
         // Of copies, the one that runs. Its matcher may have been edited since.
-        let named = candidates.filter(|(index, _)| marks[*index].contains(&run.handler));
+        let named = candidates.filter(|(index, _)| keys[*index].contains(&run.handler));
         return named.rev().max_by_key(|(_, hook)| (matches(hook), hook.is_active())).map(|(index, _)| index);
     }
     // A record that names no handler is credited only if one alone can have made it, which is unknown elsewhere.
@@ -116,7 +116,7 @@ fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], marks: &[Vec<HandlerKe
 }
 
 /// Every way in which a record can name the hook.
-fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
+fn keys_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
     let handler = hook.handler();
     let command_line = handler.command().map(|command| {
         [command].into_iter().chain(handler.arguments().unwrap_or_default()).collect::<Vec<_>>().join(" ")

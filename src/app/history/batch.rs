@@ -91,12 +91,12 @@ impl ScanBatch {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.summaries.is_empty() && self.ledger.requests().is_empty()
+        self.summaries.is_empty() && self.ledger.requests.is_empty()
     }
 
     /// Takes in the batch of lines that were read later.
     pub fn merge(&mut self, later: Self) {
-        self.ledger.extend(later.ledger.into_requests());
+        self.ledger.extend(later.ledger.requests);
         self.add_summaries(later.summaries);
         for run in later.hook_runs {
             self.add_hook_run(run);

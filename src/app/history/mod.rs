@@ -95,7 +95,7 @@ impl History {
     }
 
     fn held_records(&self) -> usize {
-        self.batches.iter().map(|batch| batch.ledger.requests().len() + batch.hook_runs.len()).sum()
+        self.batches.iter().map(|batch| batch.ledger.requests.len() + batch.hook_runs.len()).sum()
     }
 
     fn spill_if_large(&mut self) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::workers;
 use crate::app::history::store::Mark;
 use crate::app::history::{Depth, Reading, ScanBatch, SessionSummary};
-use crate::text::json::Json;
+use crate::transcript::AgentMetadata;
 use crate::transcript::{Cursor, FileKind, ReadError, Reader, TranscriptFile, read_small};
 
 /// The share of a large file that one core takes at a time.
@@ -78,8 +78,8 @@ fn pieces(file: &TranscriptFile, unread: Range<u64>, budget: u64) -> Result<Vec<
 
 fn scan_meta(file: &TranscriptFile) -> Result<(ScanBatch, Mark), ReadError> {
     let (bytes, mut batch) = (read_small(file.path())?, ScanBatch::default());
-    let meta = Json::parse(&bytes);
-    if let (Some(meta), Some(session), Some(agent)) = (meta, file.session_id(), file.agent_id()) {
+    let meta = AgentMetadata::parse(&bytes);
+    if let (Some(meta), Some(session), Some(agent)) = (meta.clone(), file.session_id(), file.agent_id()) {
         let mut summary = SessionSummary::in_file(file, session);
         summary.note_meta(agent, meta, file.modified);
         batch.add_summaries([(session.to_owned(), summary)]);

@@ -2,11 +2,11 @@
 
 use jiff::tz::TimeZone;
 
+use super::feed::{Doing, FeedEntry, FeedKind, OpenCall};
+use super::session::{Agent, Session};
+use super::state_file::{DIALOG, PERMISSION, QUESTION};
+use super::status::State;
 use crate::app::display::format;
-use crate::app::live::feed::{Doing, FeedEntry, FeedKind, OpenCall};
-use crate::app::live::session::{Agent, Session};
-use crate::app::live::state_file::{DIALOG, PERMISSION, QUESTION};
-use crate::app::live::status::State;
 use crate::system::time::Millis;
 use crate::transcript::{AgentState, HookOutcome, ToolName};
 

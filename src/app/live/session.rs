@@ -1,16 +1,16 @@
-//! A session as it is shown: its history, its client's state and its latest lines, put together.
+//! A session as it is shown: its history, its state file and its latest lines, put together.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::feed::{Doing, OpenCall, ThreadState, ThreadStates};
+use super::process::Liveness;
+use super::state_file::{DIALOG, ReportedState, StateFile};
+use super::status::{SILENT_WORK, SessionStatus, State};
+use super::window::{Window, WindowSettings};
 use crate::app::history::batch::SessionHistory;
 use crate::app::history::summary::{LinkedAgent, ThreadSummary};
-use crate::app::live::feed::{Doing, OpenCall, ThreadState, ThreadStates};
-use crate::app::live::process::Liveness;
-use crate::app::live::state_file::{DIALOG, StateFile, Status};
-use crate::app::live::status::{SILENT_WORK, SessionStatus, State};
-use crate::app::live::window::{Window, WindowSettings};
 use crate::cost::{Money, Pricer, Prices, Total};
 use crate::system::time::{Millis, SECOND};
 use crate::text;
@@ -34,9 +34,9 @@ pub(crate) struct Session {
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
     pub main: ThreadStats,
-    /// Each right after its parent.
+    /// Each comes right after its parent.
     pub agents: Vec<Agent>,
-    /// Of the main thread and all agents.
+    /// The cost of the main thread and all agents.
     pub total: Total,
     pub history: Arc<SessionHistory>,
 }
@@ -72,25 +72,25 @@ pub(crate) struct ThreadStats {
     pub total: Total,
 }
 
-/// What a view is made from, beside the session's past.
+/// What a `Session` is made from, beside its history.
 #[derive(Clone, Copy)]
-pub(crate) struct Present<'a> {
-    pub client: Option<&'a StateFile>,
-    pub activities: Option<&'a ThreadStates>,
+pub(crate) struct SessionInputs<'a> {
+    pub state_file: Option<&'a StateFile>,
+    pub thread_states: Option<&'a ThreadStates>,
     pub prices: &'a Prices,
     pub window_settings: &'a WindowSettings,
     pub now: Millis,
 }
 
 impl Session {
-    /// `None` for a file of bookkeeping alone, and for a client that was killed before its first prompt.
-    pub fn new(id: &str, history: Arc<SessionHistory>, present: Present) -> Option<Self> {
-        let (summary, client, now) = (&history.summary, present.client, present.now);
+    /// `None` for a file of bookkeeping alone, and for a session that was killed before its first prompt.
+    pub fn new(id: &str, history: Arc<SessionHistory>, inputs: SessionInputs) -> Option<Self> {
+        let (summary, state_file, now) = (&history.summary, inputs.state_file, inputs.now);
         let linked = summary.linked_agents();
         let wrote_lately = |agent: &LinkedAgent| agent.thread.last_at.or(agent.started_at) >= Some(now - SILENT_WORK);
         let status = SessionStatus::of(
             summary,
-            client,
+            state_file,
             linked.iter().any(|agent| agent.end.is_none() && wrote_lately(agent)),
             now,
         );
@@ -98,16 +98,20 @@ impl Session {
             return None;
         }
 
-        let mut pricer = Pricer::new(present.prices);
+        let mut pricer = Pricer::new(inputs.prices);
         let mut totals = HashMap::<Option<String>, Total>::default();
-        history.sums.iter().for_each(|sum| pricer.add(totals.entry(sum.key.thread.agent.clone()).or_default(), sum));
+        for sum in &history.sums {
+            pricer.add(totals.entry(sum.key.thread.agent.clone()).or_default(), sum);
+        }
         let mut stats = |agent: Option<&str>, thread: &ThreadSummary, is_running: bool| {
             let agent = agent.map(str::to_owned);
-            let activity = present.activities.filter(|_| is_running).and_then(|all| all.get(&agent));
-            ThreadStats::new(thread, activity, totals.remove(&agent).unwrap_or_default(), present)
+            let thread_state = inputs.thread_states.filter(|_| is_running).and_then(|all| all.get(&agent));
+            ThreadStats::new(thread, thread_state, totals.remove(&agent).unwrap_or_default(), inputs)
         };
         let is_active = matches!(status.state, State::Working | State::Waiting);
-        let process = client.filter(|client| client.liveness > Liveness::Unknowable).map(|client| &client.process);
+        let process = state_file
+            .filter(|state_file| state_file.liveness > Liveness::Unknowable)
+            .map(|state_file| &state_file.process);
         let can_be_running = |agent: &LinkedAgent| match process {
             // An agent does not outlive the process that ran it, though the session may be resumed in another.
             Some(process) => {
@@ -124,7 +128,7 @@ impl Session {
                 let mut view =
                     Agent::new(agent, state, stats(Some(agent.id), agent.thread, state == AgentState::Running));
                 // A workflow's agents have no description.
-                let prompt = || present.activities?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
+                let prompt = || inputs.thread_states?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
                 view.description = view.description.or_else(prompt);
                 view
             })
@@ -132,18 +136,19 @@ impl Session {
 
         number_labels(&mut agents);
 
-        let entrypoint = client.and_then(|client| client.entrypoint.as_ref()).or(summary.entrypoint.as_ref());
+        let entrypoint =
+            state_file.and_then(|state_file| state_file.entrypoint.as_ref()).or(summary.entrypoint.as_ref());
         Some(Self {
             id: id.to_owned(),
-            title: summary.title().or(client.and_then(|client| client.name.as_deref())).map(str::to_owned),
-            cwd: summary.cwd().or(client.and_then(|client| client.cwd.as_deref())).map(str::to_owned),
-            awaited: present.activities.and_then(|activities| awaited_call(activities, &agents, &status)),
-            idle_note: idle_note(present).filter(|_| status.state == State::Idle),
+            title: summary.title().or(state_file.and_then(|state_file| state_file.name.as_deref())).map(str::to_owned),
+            cwd: summary.cwd().or(state_file.and_then(|state_file| state_file.cwd.as_deref())).map(str::to_owned),
+            awaited: inputs.thread_states.and_then(|thread_states| awaited_call(thread_states, &agents, &status)),
+            idle_note: idle_note(inputs).filter(|_| status.state == State::Idle),
             limited_until: summary.limited_until(now),
             is_print_mode: entrypoint.is_some_and(|entrypoint| entrypoint.starts_with("sdk")),
             pid: process.map(|process| process.pid),
-            tmux_pane: client.filter(|_| process.is_some()).and_then(|client| client.tmux_pane),
-            started_at: summary.first_at().or(client.and_then(|client| client.process.started_at)),
+            tmux_pane: state_file.filter(|_| process.is_some()).and_then(|state_file| state_file.tmux_pane),
+            started_at: summary.first_at().or(state_file.and_then(|state_file| state_file.process.started_at)),
             last_at: summary.last_at().or(status.since),
             total: pricer.total(&history.sums),
             status,
@@ -153,12 +158,12 @@ impl Session {
         })
     }
 
-    /// Its last turn ended in an API error.
+    /// Whether its last turn ended in an API error.
     pub fn has_failed(&self) -> bool {
         self.state() == State::Idle && matches!(self.history.summary.main.phase, Some((_, Phase::Failed)))
     }
 
-    /// The user ended its last turn, and so knows that it is over.
+    /// Whether the user ended its last turn, and so knows that it is over.
     pub fn was_interrupted(&self) -> bool {
         matches!(self.history.summary.main.phase, Some((_, Phase::Interrupted)))
     }
@@ -234,16 +239,16 @@ impl Agent {
 }
 
 impl ThreadStats {
-    fn new(thread: &ThreadSummary, activity: Option<&ThreadState>, total: Total, present: Present) -> Self {
+    fn new(thread: &ThreadSummary, thread_state: Option<&ThreadState>, total: Total, inputs: SessionInputs) -> Self {
         let tokens = thread.context_tokens;
-        let known = |model: &Option<String>| present.prices.window(model.as_deref()?);
+        let known = |model: &Option<String>| inputs.prices.window(model.as_deref()?);
         let known = known(&thread.requested_model).or(known(&thread.model));
         let model = thread.requested_model.as_ref().or(thread.model.as_ref());
         let window = model
             .zip(tokens)
-            .and_then(|(model, size)| present.window_settings.window(model, known, &thread.window, size));
+            .and_then(|(model, size)| inputs.window_settings.window(model, known, &thread.window, size));
         let (doing, open_calls) =
-            (activity.and_then(ThreadState::doing), activity.map(ThreadState::open_calls).unwrap_or_default());
+            (thread_state.and_then(ThreadState::doing), thread_state.map(ThreadState::open_calls).unwrap_or_default());
         let progress = thread.todos.filter(|todos| todos.total > 0);
         Self { model: thread.model.clone(), context_tokens: tokens, window, doing, progress, open_calls, total }
     }
@@ -267,16 +272,16 @@ fn number_labels(agents: &mut [Agent]) {
     }
 }
 
-/// The client does not say which thread is asking. It is the one whose call came last before the wait began.
+/// Claude Code does not say which thread is asking. It is the one whose call came last before the wait began.
 fn awaited_call(
-    activities: &ThreadStates,
+    thread_states: &ThreadStates,
     agents: &[Agent],
     status: &SessionStatus,
 ) -> Option<(Option<String>, OpenCall)> {
     let waiting_for = status.waiting_for.as_deref()?;
     let has_ended = |id: &String| agents.iter().any(|agent| agent.id == *id && agent.state != AgentState::Running);
-    (activities.iter().filter(|(agent, _)| !agent.as_ref().is_some_and(has_ended)))
-        .filter_map(|(agent, activity)| Some((agent, activity.awaited_call(waiting_for)?)))
+    (thread_states.iter().filter(|(agent, _)| !agent.as_ref().is_some_and(has_ended)))
+        .filter_map(|(agent, thread_state)| Some((agent, thread_state.awaited_call(waiting_for)?)))
         // A launch stays open while its agent works, so it is the one that waits only if nothing else can be.
         .max_by_key(|(_, call)| {
             (!call.launches_agent(), status.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
@@ -284,10 +289,12 @@ fn awaited_call(
         .map(|(agent, call)| (agent.clone(), call.clone()))
 }
 
-fn idle_note(present: Present) -> Option<String> {
-    match present.client {
-        Some(client) if client.liveness == Liveness::Suspended => Some("suspended".to_owned()),
-        Some(client) if client.status == Status::Shell => Some("a background shell is running".to_owned()),
-        _ => present.activities?.get(&None)?.last_word.clone(),
+fn idle_note(inputs: SessionInputs) -> Option<String> {
+    match inputs.state_file {
+        Some(state_file) if state_file.liveness == Liveness::Suspended => Some("suspended".to_owned()),
+        Some(state_file) if state_file.status == ReportedState::Shell => {
+            Some("a background shell is running".to_owned())
+        }
+        _ => inputs.thread_states?.get(&None)?.last_word.clone(),
     }
 }

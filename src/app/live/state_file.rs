@@ -1,29 +1,29 @@
-//! The state that each running client writes to `sessions/<pid>.json`.
+//! The state that each running Claude Code writes to `sessions/<pid>.json`.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use crate::app::live::process::{Liveness, ProcessId};
+use super::process::{Liveness, ProcessId};
 use crate::system::time::Millis;
 use crate::text;
 use crate::text::json::Json;
 use crate::text::secret::KnownSecrets;
 use crate::transcript::{ReadError, read_small};
 
-/// What a client says that it waits for. It may say other things too.
+/// What Claude Code says that it waits for. It may say other things too.
 pub(super) const PERMISSION: &str = "permission prompt";
 pub(super) const QUESTION: &str = "input needed";
 pub(super) const DIALOG: &str = "dialog open";
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Status {
+pub(crate) enum ReportedState {
     Idle,
-    /// No turn, but a background shell.
+    /// No turn is running, but a background shell is.
     Shell,
     Busy,
-    /// For what, in the client's words.
+    /// It says what for, in Claude Code's own words.
     Waiting(String),
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct StateFile {
     pub session: String,
     pub process: ProcessId,
     pub liveness: Liveness,
-    pub status: Status,
+    pub status: ReportedState,
     pub status_since: Option<Millis>,
     pub cwd: Option<String>,
     pub name: Option<String>,
@@ -41,11 +41,11 @@ pub(crate) struct StateFile {
     pub tmux_pane: Option<u32>,
 }
 
-/// The clients of some config folders, by file.
+/// The state files of some config folders.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct StateFiles {
     files: HashMap<PathBuf, StateFile>,
-    /// Files that gave nothing, and why.
+    /// A message for each file that could not be read.
     pub problems: Vec<String>,
 }
 
@@ -67,13 +67,13 @@ impl StateFiles {
         }
         // The key files beside them are never opened.
         for path in paths.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
-            // The client truncates the file and then writes it, so a second look nearly always finds it whole.
+            // Claude Code truncates the file and then writes it, so a second look nearly always finds it whole.
             match StateFile::read(&path)
                 .or_else(|_| StateFile::read(&path))
                 .or_else(|problem| self.files.get(&path).cloned().ok_or(problem))
             {
-                Ok(client) => {
-                    drop(fresh.files.insert(path, StateFile { liveness: client.process.liveness(), ..client }))
+                Ok(state_file) => {
+                    fresh.files.insert(path, StateFile { liveness: state_file.process.liveness(), ..state_file });
                 }
                 Err(problem) if path.symlink_metadata().is_ok() => fresh.problems.push(problem),
                 Err(_) => {}
@@ -83,23 +83,25 @@ impl StateFiles {
     }
 
     pub fn projects(&self) -> impl Iterator<Item = &str> {
-        self.files.values().filter_map(|client| client.cwd.as_deref())
+        self.files.values().filter_map(|state_file| state_file.cwd.as_deref())
     }
 
     pub fn hide(&mut self, secrets: &KnownSecrets) {
-        for client in self.files.values_mut() {
-            client.name.iter_mut().for_each(|name| secrets.hide_in(name));
-            if let Status::Waiting(reason) = &mut client.status {
+        for state_file in self.files.values_mut() {
+            if let Some(name) = &mut state_file.name {
+                secrets.hide_in(name);
+            }
+            if let ReportedState::Waiting(reason) = &mut state_file.status {
                 secrets.hide_in(reason);
             }
         }
     }
 
-    /// By session id. A killed client's file stays, so a session can have several: the most alive one speaks for it.
+    /// By session id. A killed process leaves its file behind, so a session can have several. A living one wins.
     pub fn by_session(&self) -> HashMap<&str, &StateFile> {
-        let mut clients: Vec<&StateFile> = self.files.values().collect();
-        clients.sort_by_key(|client| (client.liveness, client.status_since));
-        clients.into_iter().map(|client| (client.session.as_str(), client)).collect()
+        let mut state_files: Vec<&StateFile> = self.files.values().collect();
+        state_files.sort_by_key(|state_file| (state_file.liveness, state_file.status_since));
+        state_files.into_iter().map(|state_file| (state_file.session.as_str(), state_file)).collect()
     }
 }
 
@@ -108,7 +110,7 @@ impl StateFile {
         let bytes = read_small(path).map_err(|error| error.to_string())?;
         Json::parse(&bytes)
             .and_then(Self::parse)
-            .ok_or_else(|| format!("{} is not a client's state file", path.display()))
+            .ok_or_else(|| format!("{} is not a state file of Claude Code", path.display()))
     }
 
     fn parse(file: Json) -> Option<Self> {
@@ -139,10 +141,10 @@ impl StateFile {
             },
             liveness: Liveness::Unknowable,
             status: match status.word() {
-                b"busy" => Status::Busy,
-                b"shell" => Status::Shell,
-                b"waiting" => Status::Waiting(label(waiting_for).unwrap_or_else(|| "input needed".to_owned())),
-                _ => Status::Idle,
+                b"busy" => ReportedState::Busy,
+                b"shell" => ReportedState::Shell,
+                b"waiting" => ReportedState::Waiting(label(waiting_for).unwrap_or_else(|| "input needed".to_owned())),
+                _ => ReportedState::Idle,
             },
             status_since: time(since).or(time(updated)).or(time(started_at)),
             cwd: cwd.string(),

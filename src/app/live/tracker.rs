@@ -1,4 +1,4 @@
-//! All sessions: joins history, the clients' state files and the latest lines, and follows those that run.
+//! Keeps all sessions up to date, from their history, Claude Code's state files and their latest lines.
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::feed::{Feed, Follower, TailLimits};
+use super::session::{Agent, Session, SessionInputs};
+use super::state_file::{ReportedState, StateFiles};
+use super::status::{SILENT_END, State};
+use super::window::WindowSettingsCache;
 use crate::Places;
 use crate::app::history::batch::{SessionHistories, SessionHistory};
 use crate::app::history::file_index::FileIndex;
 use crate::app::history::secret_watcher::SecretWatcher;
-use crate::app::live::feed::{Feed, Follower, TailLimits};
-use crate::app::live::session::{Agent, Present, Session};
-use crate::app::live::state_file::{StateFiles, Status};
-use crate::app::live::status::{SILENT_END, State};
-use crate::app::live::window::WindowSettingsCache;
 use crate::cost::{Prices, UsageBucket};
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
@@ -23,17 +23,17 @@ use crate::transcript::TranscriptFile;
 const LANE_ROWS: usize = 70;
 /// A session's share of one round of reading.
 const EVENTS_PER_TURN: usize = 5000;
-/// Of one session's newest files: more than it takes to fill a feed.
+/// How much of a session's newest files is read. It is more than it takes to fill a feed.
 const FOLLOWED_BYTES: u64 = 16 << 20;
 
 pub(crate) struct SessionTracker {
     config_dirs: Vec<PathBuf>,
     prices: Arc<Prices>,
     window_settings: WindowSettingsCache,
-    clients: StateFiles,
+    state_files: StateFiles,
     histories: HashMap<String, Arc<SessionHistory>>,
-    /// The views of sessions that only a new line or a new client can change.
-    settled: HashMap<String, Option<Arc<Session>>>,
+    /// Sessions that have ended. They are kept as they are until they get a new line or a new process.
+    finished: HashMap<String, Option<Arc<Session>>>,
     pub files: FileIndex,
     followed: HashMap<String, Followed>,
     watcher: SecretWatcher,
@@ -56,9 +56,9 @@ impl SessionTracker {
             config_dirs: config_dirs.to_vec(),
             prices,
             window_settings: WindowSettingsCache::new(places.clone()),
-            clients: StateFiles::default(),
+            state_files: StateFiles::default(),
             histories: HashMap::default(),
-            settled: HashMap::default(),
+            finished: HashMap::default(),
             files: FileIndex::default(),
             followed: HashMap::default(),
             watcher,
@@ -68,7 +68,7 @@ impl SessionTracker {
 
     pub fn set_prices(&mut self, prices: Arc<Prices>) {
         self.prices = prices;
-        self.settled.clear();
+        self.finished.clear();
     }
 
     /// Looks for edits to the settings of the followed sessions. Returns whether there were any.
@@ -81,22 +81,22 @@ impl SessionTracker {
 
     pub fn forget_histories(&mut self) {
         self.histories.clear();
-        self.settled.clear();
+        self.finished.clear();
     }
 
     pub fn add_histories(&mut self, histories: SessionHistories) {
         for (id, history) in histories {
-            self.settled.remove(&id);
+            self.finished.remove(&id);
             self.histories.insert(id, Arc::new(history));
         }
     }
 
-    /// Whether anything changed.
+    /// Reads the state files again. Returns whether anything changed.
     pub fn refresh_clients(&mut self) -> bool {
-        let mut fresh = self.clients.refreshed(&self.config_dirs);
-        let has_new_secrets = self.adopt(self.watcher.refreshed(fresh.projects()));
+        let mut fresh = self.state_files.refreshed(&self.config_dirs);
+        let has_new_secrets = self.use_secrets(self.watcher.refreshed(fresh.projects()));
         fresh.hide(&self.secrets);
-        std::mem::replace(&mut self.clients, fresh) != self.clients || has_new_secrets
+        std::mem::replace(&mut self.state_files, fresh) != self.state_files || has_new_secrets
     }
 
     pub fn secrets(&self) -> &KnownSecrets {
@@ -104,24 +104,27 @@ impl SessionTracker {
     }
 
     /// Whether there are new secrets. If so, what was read before they were known is masked or read again.
-    fn adopt(&mut self, secrets: KnownSecrets) -> bool {
+    fn use_secrets(&mut self, secrets: KnownSecrets) -> bool {
         if secrets == self.secrets {
             return false;
         }
         for history in self.histories.values_mut() {
             Arc::make_mut(history).summary.for_each_text(|text| secrets.hide_in(text));
         }
-        self.settled.clear();
+        self.finished.clear();
         self.followed.clear();
         self.secrets = secrets;
         true
     }
 
-    /// When the first of the clients that wait for the user began to.
+    /// When the session that has waited longest for the user began to wait.
     pub fn longest_wait_since(&self) -> Option<Millis> {
-        let waiting =
-            self.clients.by_session().into_values().filter(|client| matches!(client.status, Status::Waiting(_)));
-        waiting.filter_map(|client| client.status_since).min()
+        let waiting = self
+            .state_files
+            .by_session()
+            .into_values()
+            .filter(|state_file| matches!(state_file.status, ReportedState::Waiting(_)));
+        waiting.filter_map(|state_file| state_file.status_since).min()
     }
 
     pub fn sums(&self) -> impl Iterator<Item = &UsageBucket> + Clone {
@@ -138,25 +141,31 @@ impl SessionTracker {
 
     /// Newest first.
     pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
-        let clients = self.clients.by_session();
-        let unprompted = clients.keys().copied().filter(|id| !self.histories.contains_key(*id));
+        let state_files = self.state_files.by_session();
+        let without_history = state_files.keys().copied().filter(|id| !self.histories.contains_key(*id));
         let mut sessions = Vec::with_capacity(self.histories.len());
-        for id in self.histories.keys().map(String::as_str).chain(unprompted) {
-            let client = clients.get(id).copied();
-            let is_unwatched = client.is_none() && !self.followed.contains_key(id);
-            if let Some(view) = self.settled.get(id).filter(|_| is_unwatched) {
+        for id in self.histories.keys().map(String::as_str).chain(without_history) {
+            let state_file = state_files.get(id).copied();
+            let is_unwatched = state_file.is_none() && !self.followed.contains_key(id);
+            if let Some(view) = self.finished.get(id).filter(|_| is_unwatched) {
                 sessions.extend(view.clone());
                 continue;
             }
-            let activities = self.followed.get(id).map(|followed| &followed.follower.activities);
+            let thread_states = self.followed.get(id).map(|followed| &followed.follower.thread_states);
             let history = self.histories.get(id).cloned().unwrap_or_default();
             let window_settings = self.window_settings.get(history.summary.cwd());
-            let present = Present { client, activities, prices: &self.prices, window_settings: &window_settings, now };
-            let view = Session::new(id, history, present).map(Arc::new);
+            let inputs = SessionInputs {
+                state_file,
+                thread_states,
+                prices: &self.prices,
+                window_settings: &window_settings,
+                now,
+            };
+            let view = Session::new(id, history, inputs).map(Arc::new);
             if is_unwatched
                 && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
             {
-                self.settled.insert(id.to_owned(), view.clone());
+                self.finished.insert(id.to_owned(), view.clone());
             }
             sessions.extend(view);
         }
@@ -172,7 +181,7 @@ impl SessionTracker {
     /// Follows just these sessions, and reads their new lines. Returns whether some are left for another turn.
     pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
         let projects = ids.iter().filter_map(|id| self.histories.get(id)?.summary.cwd());
-        self.adopt(self.watcher.refreshed(projects));
+        self.use_secrets(self.watcher.refreshed(projects));
         self.followed.retain(|id, _| ids.contains(id));
         let mut has_more = false;
         for id in ids {
@@ -182,7 +191,9 @@ impl SessionTracker {
                 lanes: Lanes::default(),
             });
             let files = self.files.of(id, self.histories.get(id).map(|history| &history.summary));
-            worth_following(files).for_each(|file| follower.notice(file));
+            for file in worth_following(files) {
+                follower.notice(file);
+            }
             for (count, event) in (1..=EVENTS_PER_TURN).zip(std::iter::from_fn(|| follower.next_shown().map(Arc::new)))
             {
                 if let Some(agent) = &event.thread.agent {
@@ -215,7 +226,7 @@ impl SessionTracker {
     }
 
     pub fn warnings(&self) -> &[String] {
-        &self.clients.problems
+        &self.state_files.problems
     }
 }
 
@@ -233,8 +244,8 @@ fn worth_following(mut files: Vec<&TranscriptFile>) -> impl Iterator<Item = &Tra
 /// An agent that runs through `/clear` has its start in one session and its end in the next. Each keeps its own part of
 /// the cost, and both show the whole span and the true state.
 fn join_inherited_agents(sessions: &mut [Arc<Session>]) {
-    let heirs = sessions.iter().flat_map(|session| &session.agents).filter(|agent| agent.is_inherited);
-    let mut whole: HashMap<String, Agent> = heirs.rev().map(|agent| (agent.id.clone(), agent.clone())).collect();
+    let inheriting = sessions.iter().flat_map(|session| &session.agents).filter(|agent| agent.is_inherited);
+    let mut whole: HashMap<String, Agent> = inheriting.rev().map(|agent| (agent.id.clone(), agent.clone())).collect();
     if whole.is_empty() {
         return;
     }
@@ -247,7 +258,9 @@ fn join_inherited_agents(sessions: &mut [Arc<Session>]) {
     {
         for part in &mut Arc::make_mut(session).agents {
             if let Some(agent) = whole.get(&part.id) {
-                (part.state, part.started_at, part.last_at) = (agent.state, agent.started_at, agent.last_at);
+                part.state = agent.state;
+                part.started_at = agent.started_at;
+                part.last_at = agent.last_at;
             }
         }
     }

@@ -34,7 +34,7 @@ fn sent() -> Value {
 
 #[test]
 fn a_copy_is_as_far_from_the_request_as_the_ways_it_was_copied() {
-    let distance = |line| ledger([line]).requests()[0].claim.distance;
+    let distance = |line| ledger([line]).requests[0].claim.distance;
     let forked = |line| with(line, json!({"forkedFrom": {"sessionId": "a"}}));
     let in_agent = with(reply("1"), json!({"isSidechain": true, "agentId": "a1"}));
     let lines = [reply("1"), in_agent.clone(), embedded(reply("1")), forked(reply("1")), forked(in_agent)];
@@ -49,7 +49,7 @@ fn the_nearest_copy_owns_the_request_and_the_earliest_dates_it() {
     for lines in [[own.clone(), fork.clone()], [fork, own]] {
         let ledger = ledger(lines);
         assert_eq!(ledger.sums()[0].key.time, clock("12:05"));
-        let [request] = &ledger.into_requests()[..] else { panic!("there is not one request") };
+        let [request] = &ledger.requests[..] else { panic!("there is not one request") };
         assert_eq!((request.claim.thread.session.as_str(), request.time), ("own", clock("12:06")));
     }
 }
@@ -57,14 +57,14 @@ fn the_nearest_copy_owns_the_request_and_the_earliest_dates_it() {
 #[test]
 fn a_line_without_a_time_has_that_of_the_line_before() {
     let lines = [at(timestamp(clock("03:00")), prompt("Go")), with(reply("1"), json!({"timestamp": null}))];
-    assert_eq!(ledger(lines).requests()[0].time, clock("03:00"));
+    assert_eq!(ledger(lines).requests[0].time, clock("03:00"));
 }
 
 #[test]
 fn only_a_long_id_of_the_api_is_trusted_across_sessions() {
     let requests = |id: String| {
         let line = with(reply("1"), json!({"message": {"id": id}, "requestId": null}));
-        ledger(["a", "b"].map(|session| in_session(session, line.clone()))).requests().len()
+        ledger(["a", "b"].map(|session| in_session(session, line.clone()))).requests.len()
     };
     let id = |prefix: &str, length| format!("{prefix}{}", "x".repeat(length));
     assert_eq!([id("msg_", 20), id("msg_bdrk_", 20), id("msg_vrtx_", 20)].map(requests), [1; 3]);
@@ -74,7 +74,7 @@ fn only_a_long_id_of_the_api_is_trusted_across_sessions() {
 #[test]
 fn equal_lines_without_any_id_are_different_requests() {
     let line = with(reply("1"), json!({"message": {"id": null}, "requestId": null, "uuid": null}));
-    assert_eq!(ledger(vec![line; 200]).requests().len(), 200);
+    assert_eq!(ledger(vec![line; 200]).requests.len(), 200);
 }
 
 #[test]

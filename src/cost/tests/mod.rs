@@ -1,6 +1,5 @@
 //! What only the program uses. The public side is tested in `tests/library/cost.rs`.
 
-mod blocks;
 mod copies;
 mod figures;
 

@@ -6,7 +6,7 @@ use crate::text::json::Json;
 use crate::transcript::event::TranscriptEvent;
 use crate::transcript::event::hook_run::{HandlerKey, HookOutcome, HookRun, HookText};
 use crate::transcript::event::text::Text;
-use crate::transcript::record::{Block, Record};
+use crate::transcript::record::{ContentBlock, Record};
 use crate::transcript::thread::LineOrigin;
 
 pub(super) fn in_attachment<'a>(kind: &[u8], record: &Record<'a>, origin: &LineOrigin) -> Option<TranscriptEvent<'a>> {
@@ -54,7 +54,11 @@ pub(super) fn in_attachment<'a>(kind: &[u8], record: &Record<'a>, origin: &LineO
 }
 
 /// A PreToolUse hook that blocks leaves nothing but the call's result.
-pub(super) fn in_refused_call<'a>(record: &Record, result: &Block, origin: &LineOrigin) -> Option<TranscriptEvent<'a>> {
+pub(super) fn in_refused_call<'a>(
+    record: &Record,
+    result: &ContentBlock,
+    origin: &LineOrigin,
+) -> Option<TranscriptEvent<'a>> {
     let text = result.body.word().starts_with(b"PreToolUse:").then(|| result.body.text())??;
     let (name, reason) = text.split_once(" hook error: ")?;
     let key = key_of([result.call_id.word()]) ^ record.time.unwrap_or_default() as u64;

@@ -4,7 +4,7 @@ use super::{hook_runs, user_text};
 use crate::text::json::Json;
 use crate::transcript::event::text::Text;
 use crate::transcript::event::{AgentState, TaskState, ToolOutput, TranscriptEvent};
-use crate::transcript::record::{Block, BlockKind, Record};
+use crate::transcript::record::{BlockKind, ContentBlock, Record};
 use crate::transcript::thread::LineOrigin;
 
 pub(super) fn interpret<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut impl FnMut(TranscriptEvent<'a>)) {
@@ -23,7 +23,7 @@ pub(super) fn interpret<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut
 
 fn tool_result<'a>(
     record: &Record<'a>,
-    result: &Block<'a>,
+    result: &ContentBlock<'a>,
     origin: &LineOrigin,
     emit: &mut impl FnMut(TranscriptEvent<'a>),
 ) {

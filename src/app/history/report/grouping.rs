@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::period::date_of;
 use crate::app::history::SessionHistories;
-use crate::cost::{Blocks, Pricer, Prices, Total, UsageBucket};
+use crate::app::history::report::blocks::Blocks;
+use crate::cost::{Pricer, Prices, Total, UsageBucket};
 use crate::system::time::{Millis, timestamp};
 use crate::transcript::Thread;
 

@@ -1,5 +1,6 @@
 //! Spend by time, project, session, agent or model.
 
+pub(crate) mod blocks;
 mod grouping;
 mod period;
 mod recent;

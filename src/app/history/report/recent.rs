@@ -5,7 +5,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::period::{date_of, end_of, start_of};
-use crate::cost::{ActiveBlock, Blocks, Money, Pricer, Prices, SLOT, Total, UsageBucket};
+use crate::app::history::report::blocks::{ActiveBlock, Blocks};
+use crate::cost::{Money, Pricer, Prices, SLOT, Total, UsageBucket};
 use crate::system::time::Millis;
 
 const DAYS: i64 = 31;

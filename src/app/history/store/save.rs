@@ -38,7 +38,7 @@ impl Store {
                 writer.summary(&session, summary)?;
             }
         }
-        let mut requests = ledger.into_requests();
+        let mut requests = ledger.requests;
         requests.retain(|request| is_kept(&request.claim.thread.session, Some(request.time)));
         writer.requests(&requests)?;
         writer.hook_runs(hook_runs.iter().filter(|run| is_kept(&run.thread.session, Some(run.time))).collect())?;

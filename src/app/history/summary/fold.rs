@@ -6,9 +6,10 @@ use super::merge::{keep_least, update};
 use super::model::{AgentEnd, AgentMeta, FirstPrompt, LaunchCall, SessionSummary, ThreadSummary};
 use super::uses::UseKind;
 use crate::system::time::Millis;
-use crate::text::{self, json::Json};
+use crate::text;
 use crate::transcript::{
-    AgentLaunch, AgentState, Line, LineOrigin, ModelResponse, Phase, TaskEnd, Text, TitleKind, TranscriptEvent,
+    AgentLaunch, AgentMetadata, AgentState, Line, LineOrigin, ModelResponse, Phase, TaskEnd, Text, TitleKind,
+    TranscriptEvent,
 };
 
 const TITLE_COLUMNS: usize = 100;
@@ -156,18 +157,16 @@ impl SessionSummary {
         }
     }
 
-    /// Takes in an agent's `.meta.json`, which is a file of its own and no line of a transcript.
-    pub fn note_meta(&mut self, agent: &str, meta: Json, written_at: Millis) {
-        let label = |key| meta.get(key).text().map(|text| text::excerpt(&text, TITLE_COLUMNS));
+    pub fn note_meta(&mut self, agent: &str, meta: AgentMetadata, written_at: Millis) {
         self.agents.entry(agent.to_owned()).or_default().meta = Some(AgentMeta {
             written_at,
-            kind: label("agentType").filter(|kind| !kind.is_empty()),
-            description: label("description").filter(|description| !description.is_empty()),
-            call_id: meta.get("toolUseId").string(),
-            parent: meta.get("parentAgentId").string(),
-            is_background: meta.get("requestShape").word() == b"background",
-            is_finished: meta.get("finished").is_true(),
-            is_stopped: meta.get("stoppedByUser").is_true(),
+            kind: meta.agent_type,
+            description: meta.description,
+            call_id: meta.call_id,
+            parent: meta.parent_id,
+            is_background: meta.is_background,
+            is_finished: meta.is_finished,
+            is_stopped: meta.is_stopped,
         });
     }
 }

@@ -199,7 +199,9 @@ impl SessionSummary {
         for launch in self.launches.values_mut() {
             texts.extend([&mut launch.kind, &mut launch.description]);
         }
-        texts.into_iter().flatten().for_each(&mut visit);
+        for text in texts.into_iter().flatten() {
+            visit(text);
+        }
         self.uses.for_each_name(visit);
     }
 }

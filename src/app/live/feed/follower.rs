@@ -20,24 +20,31 @@ pub(crate) struct Follower {
     /// They are masked in the events that are read from now on.
     pub secrets: KnownSecrets,
     /// By agent and not by path, since a session's files move with it into a worktree.
-    lanes: BTreeMap<Option<String>, Lane>,
-    /// The lanes that have an event, by its time, and those that have to be looked at again. With these, a step
-    /// takes no longer for there being many agents.
+    files: BTreeMap<Option<String>, FollowedFile>,
+    /// The files that have an entry ready, by its time, and those that have to be read again. These two keep a step
+    /// quick however many agents there are.
     ready: BTreeSet<(Millis, Option<String>)>,
-    stirred: BTreeSet<Option<String>>,
-    pub activities: ThreadStates,
+    due: BTreeSet<Option<String>>,
+    pub thread_states: ThreadStates,
     errors: Vec<String>,
 }
 
-struct Lane {
+struct FollowedFile {
     tail: Tail,
     unread: VecDeque<FeedEntry>,
 }
 
 impl Follower {
     pub fn new(limits: TailLimits, secrets: KnownSecrets) -> Self {
-        let (lanes, ready, stirred, activities, errors) = Default::default();
-        Self { limits, secrets, lanes, ready, stirred, activities, errors }
+        Self {
+            limits,
+            secrets,
+            files: BTreeMap::new(),
+            ready: BTreeSet::new(),
+            due: BTreeSet::new(),
+            thread_states: ThreadStates::default(),
+            errors: Vec::new(),
+        }
     }
 
     /// Takes note of a file of this session as it is now: new, grown or moved.
@@ -45,33 +52,34 @@ impl Follower {
         if !matches!(file.kind, FileKind::Main | FileKind::Agent) {
             return;
         }
-        let new_lane = || Lane { tail: Tail::new(file.clone()), unread: VecDeque::new() };
-        let tail = &mut self.lanes.entry(file.agent_id().map(str::to_owned)).or_insert_with(new_lane).tail;
+        let new_file = || FollowedFile { tail: Tail::new(file.clone()), unread: VecDeque::new() };
+        let tail = &mut self.files.entry(file.agent_id().map(str::to_owned)).or_insert_with(new_file).tail;
         let has_changed = if file.path == tail.file.path {
             file.stamp != tail.file.stamp
         } else {
-            // Of two copies, the one that is written to.
+            // Of two copies of a file, the one that is written to is followed.
             file.modified > tail.file.modified || !tail.file.path.exists()
         };
         if has_changed {
-            (tail.file, tail.is_due) = (file.clone(), true);
+            tail.file = file.clone();
+            tail.is_due = true;
         }
         if tail.is_due {
-            self.stirred.insert(file.agent_id().map(str::to_owned));
+            self.due.insert(file.agent_id().map(str::to_owned));
         }
     }
 
     /// For a file that is not followed yet, and whose first `offset` bytes are of no interest.
     pub fn notice_from(&mut self, file: &TranscriptFile, offset: u64) {
         self.notice(file);
-        if let Some(lane) = self.lanes.get_mut(&file.agent_id().map(str::to_owned)) {
-            lane.tail.skip_to(offset);
+        if let Some(followed) = self.files.get_mut(&file.agent_id().map(str::to_owned)) {
+            followed.tail.skip_to(offset);
         }
     }
 
     /// What could not be read since this was last asked.
     pub fn take_problems(&mut self) -> Vec<String> {
-        for tail in self.lanes.values_mut().map(|lane| &mut lane.tail).filter(|tail| tail.skipped_lines > 0) {
+        for tail in self.files.values_mut().map(|followed| &mut followed.tail).filter(|tail| tail.skipped_lines > 0) {
             self.errors.push(describe_skipped(tail.file.path(), std::mem::take(&mut tail.skipped_lines)));
         }
         std::mem::take(&mut self.errors)
@@ -83,24 +91,26 @@ impl Follower {
     }
 
     pub(super) fn next_event(&mut self) -> Option<FeedEntry> {
-        while let Some(agent) = self.stirred.pop_first() {
-            let lane = self.lanes.get_mut(&agent)?;
-            while lane.unread.is_empty() && lane.tail.is_due {
-                match lane.tail.read(self.limits, &self.secrets) {
-                    Ok(events) => lane.unread = events.into(),
+        while let Some(agent) = self.due.pop_first() {
+            let followed = self.files.get_mut(&agent)?;
+            while followed.unread.is_empty() && followed.tail.is_due {
+                match followed.tail.read(self.limits, &self.secrets) {
+                    Ok(events) => followed.unread = events.into(),
                     Err(error) if error.kind() == ErrorKind::NotFound => {}
                     Err(error) => self.errors.push(error.to_string()),
                 }
             }
-            match lane.unread.front() {
-                Some(next) => drop(self.ready.insert((next.time, agent))),
-                None => lane.unread.shrink_to_fit(),
+            match followed.unread.front() {
+                Some(next) => {
+                    self.ready.insert((next.time, agent));
+                }
+                None => followed.unread.shrink_to_fit(),
             }
         }
         let (_, agent) = self.ready.pop_first()?;
-        let mut event = self.lanes.get_mut(&agent)?.unread.pop_front()?;
-        self.stirred.insert(agent);
-        self.activities.entry(event.thread.agent.clone()).or_default().observe(&mut event);
+        let mut event = self.files.get_mut(&agent)?.unread.pop_front()?;
+        self.due.insert(agent);
+        self.thread_states.entry(event.thread.agent.clone()).or_default().observe(&mut event);
         Some(event)
     }
 }

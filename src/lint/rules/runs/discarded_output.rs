@@ -1,4 +1,4 @@
-//! A hook whose answers the client threw away, by the transcripts.
+//! A hook whose answers Claude Code threw away, as transcripts recorded.
 
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};

@@ -1,4 +1,4 @@
-//! A hook whose runs fail, by the transcripts.
+//! A hook whose runs fail, as transcripts recorded.
 
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};

@@ -1,4 +1,4 @@
-//! A hook that holds up every turn or call, by the transcripts.
+//! A hook that holds up every turn or call, as transcripts recorded.
 
 use crate::lint::context::Context;
 

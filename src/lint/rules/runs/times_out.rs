@@ -1,4 +1,4 @@
-//! A hook that the client had to end, by the transcripts.
+//! A hook that Claude Code had to end, as transcripts recorded.
 
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -38,7 +38,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// The client's, for a command.
+/// The timeout that Claude Code gives a command by default.
 const DEFAULT_TIMEOUT: f64 = 600.0;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
