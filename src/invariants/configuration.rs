@@ -11,29 +11,30 @@ use crate::inventory::frontmatter::Markdown;
 
 /// Every span lies in the source, a plain word is what its span says, and quoting makes any text one word.
 pub fn shell(source: &str) {
-    let (script, outline) = (shell::parse(source), shell::outline(source));
-    assert!(script.is_none() || outline.is_some() && !shell::is_unfinished(source));
-    assert!(outline.is_none() || !shell::is_left_open(source));
-    for command in script.iter().flat_map(|script| &script.commands) {
+    let syntax = shell::parse(source);
+    let commands = syntax.as_ref().and_then(shell::ShellSyntax::commands);
+    assert!(commands.is_none() || !shell::has_unclosed_block(source));
+    assert!(syntax.is_none() || !shell::has_unclosed_quote(source));
+    for command in commands.iter().flatten() {
         assert!(command.words.iter().all(|word| source.get(word.span.clone()).is_some()));
         assert!(command.assignments.iter().all(|word| source.get(word.assignment().unwrap().1.span).is_some()));
     }
-    if let Some(outline) = outline {
+    if let Some(syntax) = syntax {
         let is_as_written =
             |word: &Word| word.bare().is_none_or(|text| source[word.span.clone()].replace("\\\n", "") == text);
-        for statement in &outline.statements {
+        for statement in &syntax.statements {
             assert!(source.is_char_boundary(statement.at) && statement.words.iter().all(is_as_written));
-            assert!(outline.here_document(statement).is_none_or(|body| source.get(body).is_some()));
+            assert!(syntax.here_document(statement).is_none_or(|body| source.get(body).is_some()));
         }
-        assert!(outline.operators.iter().all(|(operator, span)| source[span.clone()] == **operator));
-        for used in &outline.expansions {
+        assert!(syntax.operators.iter().all(|(operator, span)| source[span.clone()] == **operator));
+        for used in &syntax.expansions {
             assert!(source[used.span.clone()].starts_with('$') && source.get(used.modifier.clone()).is_some());
         }
-        assert!(shell::bashisms(source, &outline).iter().all(|bashism| source.is_char_boundary(bashism.at)));
+        assert!(shell::bashisms(source, &syntax).iter().all(|bashism| source.is_char_boundary(bashism.at)));
     }
 
     let quoted = shell::parse(&format!("'{}'", source.replace('\'', r"'\''"))).unwrap();
-    assert_eq!(Vec::from_iter(quoted.commands.iter().flat_map(|command| &command.words).map(Word::text)), [source]);
+    assert_eq!(Vec::from_iter(quoted.statements.iter().flat_map(|command| &command.words).map(Word::text)), [source]);
 }
 
 /// Frontmatter has fields or a fault, and every place in it can be shown.

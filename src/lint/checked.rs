@@ -123,7 +123,7 @@ impl<'a> Checked<'a> {
     /// The command line with every word that `rewrite` has another spelling for replaced, if there is one.
     pub fn respelt(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
         let line = self.command_line()?;
-        let statements = shell::outline(line)?.statements;
+        let statements = shell::parse(line)?.statements;
         let words = statements.iter().filter(|statement| !statement.is_captured).flat_map(|statement| &statement.words);
         let mut respelt = line.to_owned();
         for word in words.rev() {

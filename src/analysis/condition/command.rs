@@ -1,7 +1,7 @@
 //! The specifier of a Bash rule, which is tried on each simple command of a line.
 
 use super::fits_wildcards;
-use crate::analysis::shell::{self, Part, Word};
+use crate::analysis::shell::{self, Word, WordPart};
 
 /// The client looks through some programs that start another, by rules that are not modelled.
 const WRAPPERS: [&str; 10] = ["timeout", "time", "nice", "nohup", "stdbuf", "env", "xargs", "command", "exec", "sudo"];
@@ -9,14 +9,18 @@ const WRAPPERS: [&str; 10] = ["timeout", "time", "nice", "nohup", "stdbuf", "env
 /// `None` when the line holds what the client cannot analyse either, for then it may fire regardless.
 pub(super) fn fits(specifier: &str, line: &str) -> Option<bool> {
     let mut answer = Some(false);
-    for command in shell::parse(line)?.commands {
+    for command in shell::parse(line)?.commands()? {
+        if command.starts_for_loop() {
+            answer = None;
+            continue;
+        }
         let words: Option<Vec<_>> = command.words.iter().map(literal).collect();
         let as_written: Vec<_> = command.words.iter().filter_map(|word| line.get(word.span.clone())).collect();
         match words {
             Some(words) if fits_simple(specifier, &words.join(" ")) => return Some(true),
             _ if fits_simple(specifier, &as_written.join(" ")) => return Some(true),
             Some(words) if words.first().is_some_and(|program| WRAPPERS.contains(&program.as_str())) => answer = None,
-            Some(_) if !command.is_nested && command.assignments.iter().all(|word| literal(word).is_some()) => {}
+            Some(_) if !command.flow.is_nested && command.assignments.iter().all(|word| literal(word).is_some()) => {}
             _ => answer = None,
         }
     }
@@ -25,7 +29,7 @@ pub(super) fn fits(specifier: &str, line: &str) -> Option<bool> {
 
 /// Whether a specifier is itself a pipeline or list, which no simple command is.
 pub fn spans_commands(specifier: &str) -> bool {
-    shell::parse(specifier).is_some_and(|script| script.commands.len() > 1)
+    shell::parse(specifier).and_then(|syntax| syntax.commands()).is_some_and(|commands| commands.len() > 1)
 }
 
 fn fits_simple(specifier: &str, command: &str) -> bool {
@@ -39,5 +43,5 @@ fn fits_simple(specifier: &str, command: &str) -> bool {
 }
 
 fn literal(word: &Word) -> Option<String> {
-    word.parts.iter().map(|part| if let Part::Text(text, _) = part { Some(text.as_str()) } else { None }).collect()
+    word.parts.iter().map(|part| if let WordPart::Text(text, _) = part { Some(text.as_str()) } else { None }).collect()
 }

@@ -7,7 +7,7 @@ mod powershell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::analysis::shell::{self, Command, Part, Quoting, Word};
+use crate::analysis::shell::{self, Quoting, Statement, Word, WordPart};
 use crate::hook::{Handler, HandlerType};
 pub use arguments::takes_plain_paths;
 use arguments::{Field, Started};
@@ -141,14 +141,25 @@ impl Walk {
     }
 
     fn line(&mut self, source: &str) {
-        let Some(script) = (source.len() <= LONGEST_TEXT).then(|| shell::parse(source)).flatten() else { return };
-        self.functions.extend(script.functions);
+        if source.len() > LONGEST_TEXT {
+            return;
+        }
+        let Some(syntax) = shell::parse(source) else { return };
+        let Some(commands) = syntax.commands() else { return };
+        self.functions.extend(syntax.functions().map(str::to_owned));
         // What is meant for another operating system need not be here.
         self.programs_in_doubt |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
-        for command in &script.commands {
+        for command in &commands {
+            if command.starts_for_loop() {
+                // The loop gives its variable values that are not known.
+                if let Some(name) = command.operands().first() {
+                    self.variables.remove(&name.text());
+                }
+                continue;
+            }
             let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
-            let need = match command.fallback.map(|next| exit_status(&script.commands[next..])) {
-                _ if command.is_fallback => Need::Optional,
+            let need = match command.flow.fallback_at.map(|at| fallback_exit_status(&commands, at)) {
+                _ if command.flow.is_fallback => Need::Optional,
                 Some(None | Some("0")) => Need::Optional,
                 Some(Some("2")) => Need::OrBlocks,
                 _ => Need::Required,
@@ -204,9 +215,9 @@ impl Walk {
     }
 
     /// What a command changes for those after it.
-    fn note_effects(&mut self, command: &Command, fields: &[Field]) {
+    fn note_effects(&mut self, command: &Statement, fields: &[Field]) {
         let operands = fields.get(1..).unwrap_or_default();
-        let is_certain = !command.is_nested && !command.is_fallback;
+        let is_certain = !command.flow.is_nested && !command.flow.is_fallback;
         match fields.first().map(|field| field.text.as_str()) {
             None => self.assign(&command.assignments, command),
             Some("export" | "local" | "readonly" | "declare") => self.assign(&command.words, command),
@@ -215,7 +226,7 @@ impl Walk {
                 let target = operands.last().filter(|target| target.is_known && is_certain && target.text != "-");
                 self.folder = target.and_then(|target| self.locate(&target.text));
                 // `cd somewhere || exit 0` is a test for that folder.
-                self.files_in_doubt |= command.fallback.is_some()
+                self.files_in_doubt |= command.flow.fallback_at.is_some()
                     && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);
                 self.variables.remove("PWD");
                 self.has_changed_folder = true;
@@ -239,16 +250,19 @@ impl Walk {
         self.mentioned.extend(operands.iter().map(|field| field.text.clone()));
     }
 
-    fn assign(&mut self, words: &[Word], command: &Command) {
+    fn assign(&mut self, words: &[Word], command: &Statement) {
         for (name, mut value) in words.iter().filter_map(Word::assignment) {
             // An assignment's value is not split.
             for part in &mut value.parts {
-                if let Part::Variable(_, quoting) | Part::VariableOr(_, quoting) = part {
+                if let WordPart::Variable(_, quoting) | WordPart::VariableOr(_, quoting) = part {
                     *quoting = Quoting::Quoted;
                 }
             }
             self.programs_in_doubt |= name == "PATH";
-            match self.expand(&value).pop().filter(|field| field.is_known && !command.is_nested && !command.is_fallback)
+            match self
+                .expand(&value)
+                .pop()
+                .filter(|field| field.is_known && !command.flow.is_nested && !command.flow.is_fallback)
             {
                 Some(field) => self.variables.insert(name.to_owned(), field.text),
                 None => self.variables.remove(name),
@@ -262,45 +276,50 @@ impl Walk {
         let (mut fields, mut field) = (Vec::new(), blank());
         for (index, part) in word.parts.iter().enumerate() {
             match part {
-                Part::Text(text, Quoting::Bare) if index == 0 && text.starts_with('~') => {
+                WordPart::Text(text, Quoting::Bare) if index == 0 && text.starts_with('~') => {
                     let home = self.variables.get("HOME").filter(|_| text == "~" || text.starts_with("~/"));
                     field.is_known = home.is_some();
                     field.text = format!("{}{}", home.map_or("", String::as_str), &text[1..]);
                 }
-                Part::Text(text, _) => field.text.push_str(text),
-                Part::Variable(name, quoting) | Part::VariableOr(name, quoting) => match self.variables.get(name) {
-                    None => field.is_known = false,
-                    Some(value) if field.text.len() + value.len() > LONGEST_TEXT || fields.len() > 64 => {
-                        field.is_known = false
-                    }
-                    Some(value) if value.is_empty() && matches!(part, Part::VariableOr(..)) => field.is_known = false,
-                    Some(value) if *quoting == Quoting::Quoted => field.text.push_str(value),
-                    Some(value) => {
-                        let mut pieces = value.splitn(64, [' ', '\t', '\n']);
-                        field.text.extend(pieces.next());
-                        for piece in pieces {
-                            fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
-                            field.text.push_str(piece);
+                WordPart::Text(text, _) => field.text.push_str(text),
+                WordPart::Variable(name, quoting) | WordPart::VariableOr(name, quoting) => {
+                    match self.variables.get(name) {
+                        None => field.is_known = false,
+                        Some(value) if field.text.len() + value.len() > LONGEST_TEXT || fields.len() > 64 => {
+                            field.is_known = false
+                        }
+                        Some(value) if value.is_empty() && matches!(part, WordPart::VariableOr(..)) => {
+                            field.is_known = false
+                        }
+                        Some(value) if *quoting == Quoting::Quoted => field.text.push_str(value),
+                        Some(value) => {
+                            let mut pieces = value.splitn(64, [' ', '\t', '\n']);
+                            field.text.extend(pieces.next());
+                            for piece in pieces {
+                                fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
+                                field.text.push_str(piece);
+                            }
                         }
                     }
-                },
-                Part::Computed => field.is_known = false,
+                }
+                WordPart::Computed => field.is_known = false,
             }
             let is_pattern = |text: &str| {
                 text.contains(['*', '?'])
                     || text.contains('{') && text.contains(',')
                     || text.contains('[') && text.contains(']')
             };
-            field.is_known &= !matches!(part, Part::Text(text, Quoting::Bare) if is_pattern(text));
+            field.is_known &= !matches!(part, WordPart::Text(text, Quoting::Bare) if is_pattern(text));
         }
         fields.push(field);
         fields
     }
 }
 
-/// The status that the commands after a `||` go on to `exit` with.
-fn exit_status(commands: &[Command]) -> Option<&str> {
-    commands.iter().take_while(|command| command.is_fallback).find_map(|command| match command.words.as_slice() {
+/// The status that the commands after a `||`, which start at the offset `at`, go on to `exit` with.
+fn fallback_exit_status(commands: &[Statement], at: usize) -> Option<&str> {
+    let fallback = &commands[commands.partition_point(|command| command.at < at)..];
+    fallback.iter().take_while(|command| command.flow.is_fallback).find_map(|command| match command.words.as_slice() {
         [exit, status] if exit.bare() == Some("exit") => status.bare(),
         _ => None,
     })

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 /// Deeper substitutions and groups are refused.
-pub const DEEPEST: usize = 32;
-/// Longest first. Those of bash are included, so that they are not misread.
+pub const MAX_DEPTH: usize = 32;
+/// Longer operators come first. Those of bash are included, so that they are not misread.
 #[rustfmt::skip]
 const OPERATORS: &[&str] = &[
     "<<<", "<<-", "&>>", "&&", "||", ";;", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "|&", ";", "&", "|", "(", ")",
@@ -12,7 +12,7 @@ const OPERATORS: &[&str] = &[
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Token {
+pub enum ShellToken {
     Word(Word),
     Operator(&'static str, Range<usize>),
 }
@@ -20,7 +20,7 @@ pub enum Token {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
     pub span: Range<usize>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<WordPart>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +30,13 @@ pub enum Quoting {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum WordPart {
     Text(String, Quoting),
     /// `$NAME` or `${NAME}`.
     Variable(String, Quoting),
-    /// `${NAME:-fallback}` and its kin, which give the variable's value when it has one.
+    /// `${NAME:-fallback}` and similar forms, which give the variable's value when it has one.
     VariableOr(String, Quoting),
-    /// Known only at run time: a command's output, arithmetic, a special parameter.
+    /// Text that is known only at run time: a command's output, arithmetic or a special parameter.
     Computed,
 }
 
@@ -49,35 +49,40 @@ pub struct Expansion {
     pub modifier: Range<usize>,
 }
 
+pub struct HereDocument {
+    /// The offset of the word after `<<`.
+    pub delimiter_at: usize,
+    pub body: Range<usize>,
+}
+
 /// What lies inside words and between lines, which tokens do not show.
 #[derive(Default)]
-pub struct Inner {
+pub struct Embedded {
     pub expansions: Vec<Expansion>,
     /// The tokens of each `$(...)`.
-    pub substitutions: Vec<Vec<Token>>,
-    /// Where each here-document's delimiter is named, and the span of its body.
-    pub here_documents: Vec<(usize, Range<usize>)>,
+    pub substitutions: Vec<Vec<ShellToken>>,
+    pub here_documents: Vec<HereDocument>,
 }
 
 impl Word {
     /// The word without its quotes, with `…` for each expansion.
     pub fn text(&self) -> String {
-        self.parts.iter().map(|part| if let Part::Text(text, _) = part { text } else { "…" }).collect()
+        self.parts.iter().map(|part| if let WordPart::Text(text, _) = part { text } else { "…" }).collect()
     }
 
     /// The word, if it is neither quoted nor expanded, as a keyword must be.
     pub fn bare(&self) -> Option<&str> {
         match self.parts.as_slice() {
-            [Part::Text(text, Quoting::Bare)] => Some(text),
+            [WordPart::Text(text, Quoting::Bare)] => Some(text),
             _ => None,
         }
     }
 
     /// The name and value of `NAME=value`.
     pub fn assignment(&self) -> Option<(&str, Word)> {
-        let [Part::Text(text, Quoting::Bare), rest @ ..] = self.parts.as_slice() else { return None };
+        let [WordPart::Text(text, Quoting::Bare), rest @ ..] = self.parts.as_slice() else { return None };
         let (name, value) = text.split_once('=').filter(|(name, _)| is_name(name))?;
-        let parts = [Part::Text(value.to_owned(), Quoting::Bare)].into_iter().chain(rest.iter().cloned()).collect();
+        let parts = [WordPart::Text(value.to_owned(), Quoting::Bare)].into_iter().chain(rest.iter().cloned()).collect();
         Some((name, Word { span: self.span.start + name.len() + 1..self.span.end, parts }))
     }
 }
@@ -91,14 +96,10 @@ fn name_length(text: &str) -> usize {
     if text.starts_with(|first: char| first.is_ascii_digit()) { 0 } else { length }
 }
 
-/// `None` when a quote or substitution is left open.
-pub fn lex(source: &str) -> Option<Vec<Token>> {
-    lex_deeply(source).map(|(tokens, _)| tokens)
-}
-
-pub fn lex_deeply(source: &str) -> Option<(Vec<Token>, Inner)> {
-    let mut lexer = Lexer { source, at: 0, depth: 0, inner: Inner::default() };
-    Some((lexer.tokens()?, lexer.inner))
+/// Returns `None` when a quote or substitution is left open.
+pub fn lex(source: &str) -> Option<(Vec<ShellToken>, Embedded)> {
+    let mut lexer = Lexer { source, at: 0, depth: 0, embedded: Embedded::default() };
+    Some((lexer.tokens()?, lexer.embedded))
 }
 
 struct Lexer<'a> {
@@ -106,7 +107,7 @@ struct Lexer<'a> {
     at: usize,
     /// How many substitutions are open.
     depth: usize,
-    inner: Inner,
+    embedded: Embedded,
 }
 
 impl<'a> Lexer<'a> {
@@ -129,8 +130,10 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads to the end, or inside a substitution to its closing parenthesis.
-    fn tokens(&mut self) -> Option<Vec<Token>> {
-        let (mut tokens, mut delimiters, mut open) = (Vec::new(), Vec::new(), 0);
+    fn tokens(&mut self) -> Option<Vec<ShellToken>> {
+        let mut tokens = Vec::new();
+        let mut delimiters = Vec::new();
+        let mut open = 0;
         loop {
             while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
             let start = self.at;
@@ -144,44 +147,51 @@ impl<'a> Lexer<'a> {
                     "(" => open += 1,
                     ")" if open == 0 && self.depth > 0 => return Some(tokens),
                     ")" => open -= 1,
-                    "\n" => delimiters.drain(..).for_each(|delimiter| self.skip_here_document(&delimiter)),
+                    "\n" => {
+                        for delimiter in delimiters.drain(..) {
+                            self.skip_here_document(&delimiter);
+                        }
+                    }
                     _ => {}
                 }
-                tokens.push(Token::Operator(operator, start..start + operator.len()));
+                tokens.push(ShellToken::Operator(operator, start..start + operator.len()));
             } else {
                 let word = self.word()?;
-                if matches!(tokens.last(), Some(Token::Operator("<<" | "<<-", _))) {
+                if matches!(tokens.last(), Some(ShellToken::Operator("<<" | "<<-", _))) {
                     delimiters.push(word.span.clone());
                 }
                 let is_descriptor = word.bare().is_some_and(|text| text.parse::<u8>().is_ok());
                 if !(is_descriptor && self.rest().starts_with(['<', '>'])) {
-                    tokens.push(Token::Word(word));
+                    tokens.push(ShellToken::Word(word));
                 }
             }
         }
     }
 
     fn skip_here_document(&mut self, named_at: &Range<usize>) {
-        let (start, delimiter) = (self.at, self.source[named_at.clone()].replace(['"', '\'', '\\'], ""));
+        let start = self.at;
+        let delimiter = self.source[named_at.clone()].replace(['"', '\'', '\\'], "");
         for line in self.rest().split_inclusive('\n') {
             self.at += line.len();
             if line.trim_matches(['\t', '\n']) == delimiter {
-                self.inner.here_documents.push((named_at.start, start..self.at - line.len()));
+                let body = start..self.at - line.len();
+                self.embedded.here_documents.push(HereDocument { delimiter_at: named_at.start, body });
                 return;
             }
         }
     }
 
     fn word(&mut self) -> Option<Word> {
-        let (start, mut parts) = (self.at, Vec::new());
+        let start = self.at;
+        let mut parts = Vec::new();
         while !self.rest().is_empty() && !self.rest().starts_with([' ', '\t']) && self.operator().is_none() {
-            self.piece(&mut parts, Quoting::Bare)?;
+            self.word_part(&mut parts, Quoting::Bare)?;
         }
         Some(Word { span: start..self.at, parts })
     }
 
-    /// One character, quoted string or expansion.
-    fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Option<()> {
+    /// Reads one character, quoted string or expansion.
+    fn word_part(&mut self, parts: &mut Vec<WordPart>, quoting: Quoting) -> Option<()> {
         match self.next()? {
             '\'' if quoting == Quoting::Bare => {
                 let (text, _) = self.rest().split_once('\'')?;
@@ -191,7 +201,7 @@ impl<'a> Lexer<'a> {
             '"' => {
                 push_text(parts, "", Quoting::Quoted);
                 while !self.eat("\"") {
-                    self.piece(parts, Quoting::Quoted)?;
+                    self.word_part(parts, Quoting::Quoted)?;
                 }
             }
             '\\' if self.eat("\n") => {}
@@ -205,64 +215,70 @@ impl<'a> Lexer<'a> {
                     self.eat("\\");
                     self.next()?;
                 }
-                parts.push(Part::Computed);
+                parts.push(WordPart::Computed);
             }
             '$' => {
                 self.depth += 1;
-                let part = (self.depth <= DEEPEST).then(|| self.expansion(quoting))??;
+                if self.depth > MAX_DEPTH {
+                    return None;
+                }
+                parts.push(self.expansion(quoting)?);
                 self.depth -= 1;
-                parts.push(part);
             }
             character => push_text(parts, character.encode_utf8(&mut [0; 4]), quoting),
         }
         Some(())
     }
 
-    /// What follows a `$`.
-    fn expansion(&mut self, quoting: Quoting) -> Option<Part> {
+    /// Reads what follows a `$`.
+    fn expansion(&mut self, quoting: Quoting) -> Option<WordPart> {
         if self.eat("(") {
             let is_arithmetic = self.rest().starts_with('(');
             let tokens = self.tokens()?;
-            self.inner.substitutions.extend((!is_arithmetic).then_some(tokens));
-            return Some(Part::Computed);
+            if !is_arithmetic {
+                self.embedded.substitutions.push(tokens);
+            }
+            return Some(WordPart::Computed);
         }
         let start = self.at - 1;
         let braced = self.eat("{");
         let name = self.rest()[..name_length(self.rest())].to_owned();
         let digit = self.rest().get(..1).filter(|next| name.is_empty() && next.parse::<u8>().is_ok());
         let name_end = self.at + digit.unwrap_or(&name).len();
-        let used = |end: usize| Expansion {
+        let ending_at = |end: usize| Expansion {
             span: start..end,
             name: digit.unwrap_or(&name).to_owned(),
             modifier: name_end..name_end.max(end - 1),
         };
         self.at += name.len();
         if !name.is_empty() && (!braced || self.eat("}")) {
-            self.inner.expansions.push(used(self.at));
-            return Some(Part::Variable(name, quoting));
+            self.embedded.expansions.push(ending_at(self.at));
+            return Some(WordPart::Variable(name, quoting));
         }
         if braced {
             let has_fallback = self.rest().trim_start_matches(':').starts_with(['-', '=', '?']) && !name.is_empty();
             while !self.eat("}") {
-                self.piece(&mut Vec::new(), quoting)?;
+                self.word_part(&mut Vec::new(), quoting)?;
             }
-            self.inner.expansions.push(used(self.at));
-            return Some(if has_fallback { Part::VariableOr(name, quoting) } else { Part::Computed });
+            self.embedded.expansions.push(ending_at(self.at));
+            return Some(if has_fallback { WordPart::VariableOr(name, quoting) } else { WordPart::Computed });
         }
         if self.rest().starts_with(|next: char| next.is_ascii_digit() || "@*#?$!-".contains(next)) {
             self.next();
-            self.inner.expansions.extend(digit.map(|_| used(self.at)));
-            return Some(Part::Computed);
+            if digit.is_some() {
+                self.embedded.expansions.push(ending_at(self.at));
+            }
+            return Some(WordPart::Computed);
         }
         // bash and dash disagree about `$'...'`.
         let is_ambiguous = quoting == Quoting::Bare && self.rest().starts_with(['\'', '"']);
-        Some(if is_ambiguous { Part::Computed } else { Part::Text("$".to_owned(), quoting) })
+        Some(if is_ambiguous { WordPart::Computed } else { WordPart::Text("$".to_owned(), quoting) })
     }
 }
 
-fn push_text(parts: &mut Vec<Part>, text: &str, quoting: Quoting) {
+fn push_text(parts: &mut Vec<WordPart>, text: &str, quoting: Quoting) {
     match parts.last_mut() {
-        Some(Part::Text(before, same)) if *same == quoting => before.push_str(text),
-        _ => parts.push(Part::Text(text.to_owned(), quoting)),
+        Some(WordPart::Text(before, same)) if *same == quoting => before.push_str(text),
+        _ => parts.push(WordPart::Text(text.to_owned(), quoting)),
     }
 }

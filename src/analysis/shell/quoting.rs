@@ -1,7 +1,7 @@
 //! Spells a path so that the shell expands it and keeps it whole.
 
-/// A path that starts with `~` or a variable, however that is quoted, as `"${NAME}/rest"`.
-/// `None` unless the rest is plain text.
+/// Rewrites a path that starts with `~` or a variable, however that is quoted, as `"${NAME}/rest"`.
+/// Returns `None` unless the rest is plain text.
 pub fn requoted(written: &str) -> Option<String> {
     let bare = written.replace(['"', '\''], "");
     let (root, rest) = bare.split_at(bare.find('/').unwrap_or(bare.len()));

@@ -71,10 +71,10 @@ pub fn answers(code: &Code<'_>) -> Vec<Answer> {
 /// The statements that are not in a group such as `{ …; } >> log`.
 fn outside_diverted_groups<'a>(code: &'a Code<'_>) -> Vec<&'a Statement> {
     let (mut kept, mut openings) = (Vec::new(), Vec::new());
-    for statement in &code.outline.statements {
+    for statement in &code.syntax.statements {
         openings.extend(statement.keywords.iter().filter(|keyword| **keyword == "{").map(|_| kept.len()));
         kept.push(statement);
-        let is_diverted = statement.is_redirected() && !is_to_stderr(statement);
+        let is_diverted = statement.redirects_output() && !is_to_stderr(statement);
         if let Some(start) = openings.pop_if(|_| statement.program() == "}").filter(|_| is_diverted) {
             kept.truncate(start);
         }
@@ -103,7 +103,8 @@ fn is_to_stderr(statement: &Statement) -> bool {
 
 /// What a statement writes to the hook's stdout or stderr.
 fn printed(code: &Code<'_>, statement: &Statement) -> Option<String> {
-    if statement.is_captured || statement.before == "|" || statement.is_redirected() && !is_to_stderr(statement) {
+    if statement.is_captured || statement.followed_by == "|" || statement.redirects_output() && !is_to_stderr(statement)
+    {
         return None;
     }
     let mut operands = statement.operands().iter().map(Word::text);
@@ -112,7 +113,7 @@ fn printed(code: &Code<'_>, statement: &Statement) -> Option<String> {
             Some(operands.collect::<Vec<_>>().join(" "))
         }
         "echo" | "printf" | "jq" => operands.find(|text| text.starts_with('{')),
-        "cat" => Some(code.text.get(code.outline.here_document(statement)?)?.to_owned()),
+        "cat" => Some(code.text.get(code.syntax.here_document(statement)?)?.to_owned()),
         _ => None,
     }
 }

@@ -52,8 +52,8 @@ impl Exit {
 
 pub fn exits(code: &Code<'_>) -> Vec<Exit> {
     let found: Vec<_> = if code.is_shell() {
-        let statements = code.outline.statements.iter();
-        statements.filter_map(|it| Some((it.at, status_of(it)?, it.after == "||"))).take(MOST_EXITS).collect()
+        let statements = code.syntax.statements.iter();
+        statements.filter_map(|it| Some((it.at, status_of(it)?, it.preceded_by == "||"))).take(MOST_EXITS).collect()
     } else {
         let calls = ["exit(", "SystemExit(", "exitCode = "].iter().flat_map(|call| code.text.match_indices(call));
         let calls = calls.chain(returns_of_main(&code.text));
@@ -83,9 +83,9 @@ fn exits_with_message(code: &Code<'_>) -> impl Iterator<Item = Exit> {
 /// Whether a trap, or the caller of a function in a subshell, may turn another status into 2.
 pub fn translates_status(code: &Code<'_>) -> bool {
     let defines = |name: &str| !name.is_empty() && code.text.contains(&format!("{name}()"));
-    let catchers = code.outline.statements.iter().filter_map(|statement| match statement.program() {
+    let catchers = code.syntax.statements.iter().filter_map(|statement| match statement.program() {
         "trap" => statement.operands().first().map(Word::text),
-        program => (statement.after == "(" && statement.before == ")").then(|| program.to_owned()),
+        program => (statement.preceded_by == "(" && statement.followed_by == ")").then(|| program.to_owned()),
     });
     code.text.contains("exit 2") && catchers.take(MOST_EXITS).any(|it| it.contains("exit") || defines(&it))
 }
@@ -100,7 +100,7 @@ fn returns_of_main(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// What ends in place of the hook, when the shell's `exit` at this offset is in a subshell whose status is dropped.
 pub fn subshell_of(code: &Code<'_>, at: usize) -> Option<&'static str> {
-    let statements: Vec<_> = code.outline.statements.iter().filter(|statement| !statement.is_captured).collect();
+    let statements: Vec<_> = code.syntax.statements.iter().filter(|statement| !statement.is_captured).collect();
     let index = statements.iter().position(|statement| statement.at == at)?;
     let succeeds = |index: usize| {
         let words = statements.get(index).map(|it| it.words.iter().map(Word::text).collect::<Vec<_>>().join(" "));
@@ -109,10 +109,11 @@ pub fn subshell_of(code: &Code<'_>, at: usize) -> Option<&'static str> {
     let stops_on_failure = ["set -", "lastpipe", "trap "].iter().any(|sign| code.text.contains(sign));
     let is_dropped = |last: usize| {
         statements.get(last + 1).is_some_and(|next| {
-            succeeds(last + 1) && (next.after == "||" || !stops_on_failure && matches!(next.after, ";" | "\n"))
+            succeeds(last + 1)
+                && (next.preceded_by == "||" || !stops_on_failure && matches!(next.preceded_by, ";" | "\n"))
         })
     };
-    if statements[index].before == ")" && is_dropped(index) {
+    if statements[index].followed_by == ")" && is_dropped(index) {
         return Some("its parentheses");
     }
     // For each loop that is open, whether a pipe feeds it.
@@ -120,7 +121,7 @@ pub fn subshell_of(code: &Code<'_>, at: usize) -> Option<&'static str> {
     let mut enclosing = None;
     for (position, statement) in statements.iter().enumerate() {
         if statement.program() == "for" || statement.keywords.iter().any(|it| matches!(*it, "while" | "until")) {
-            loops.push(statement.after == "|");
+            loops.push(statement.preceded_by == "|");
         }
         if position == index {
             enclosing = Some(loops.iter().position(|&is_piped| is_piped)?);

@@ -2,7 +2,7 @@
 
 use super::literal::{is_in_name, leading_name};
 use super::{Code, Language};
-use crate::analysis::shell::{Part, Statement, Word};
+use crate::analysis::shell::{Statement, Word, WordPart};
 
 const MOST_READS: usize = 64;
 const PYTHON_LOADS: [&str; 2] = ["json.load(sys.stdin)", "json.loads(sys.stdin.read())"];
@@ -33,17 +33,18 @@ pub fn reads_of_input(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn in_jq(code: &Code<'_>) -> Vec<(usize, String)> {
-    let statements = &code.outline.statements;
+    let statements = &code.syntax.statements;
     let holder = holder_of(&code.text, &["$(cat)", "\"$(cat)\""]);
-    let is_holder =
-        |word: &Word| word.parts.iter().any(|part| matches!(part, Part::Variable(name, _) if Some(&**name) == holder));
+    let is_holder = |word: &Word| {
+        word.parts.iter().any(|part| matches!(part, WordPart::Variable(name, _) if Some(&**name) == holder))
+    };
     let gets_event = |index: usize, jq: &Statement| match index.checked_sub(1).map(|before| &statements[before]) {
-        Some(feeder) if jq.after == "|" => {
+        Some(feeder) if jq.preceded_by == "|" => {
             matches!(feeder.program(), "echo" | "printf") && feeder.words.last().is_some_and(is_holder)
         }
-        _ if jq.is_fed() => jq.redirections.iter().any(|(operator, word)| *operator == "<<<" && is_holder(word)),
+        _ if jq.has_own_input() => jq.redirections.iter().any(|(operator, word)| *operator == "<<<" && is_holder(word)),
         // In a function or a loop, stdin may be anything.
-        _ => code.outline.prelude().any(|statement| statement.at == jq.at),
+        _ => code.syntax.unconditional_statements().any(|statement| statement.at == jq.at),
     };
     let filters = statements.iter().enumerate().filter(|(_, it)| it.program() == "jq").take(MOST_READS);
     filters.filter(|(index, jq)| gets_event(*index, jq)).filter_map(|(_, jq)| Some((jq.at, only_field(jq)?))).collect()

@@ -13,7 +13,7 @@ use super::Severity;
 use super::checked::Checked;
 use super::context::Context;
 use crate::analysis::launch::{self, Launch};
-use crate::analysis::shell::{self, Outline};
+use crate::analysis::shell::{self, ShellSyntax};
 use crate::system::disk;
 
 /// Longer scripts are bundles, where a few words prove nothing. They are not judged.
@@ -46,21 +46,24 @@ pub(super) struct Code<'a> {
     /// Comments are blanked out, and lines keep their numbers.
     pub text: String,
     /// Empty unless it is shell code that is understood.
-    pub outline: Outline,
+    pub syntax: ShellSyntax,
 }
 
 impl<'a> Code<'a> {
     fn new(origin: Origin<'a>, language: Language, source: &str) -> Self {
-        let (text, outline) = match language {
+        let (text, syntax) = match language {
             Language::Python | Language::Node => (literal::without_comments(source, language), None),
             Language::Sh | Language::OtherShell => {
                 let blank = |line: &str| line.trim_start().starts_with('#') && line.ends_with('\n');
                 let lines = source.split_inclusive('\n');
                 let text = lines.map(|line| if blank(line) { " ".repeat(line.len() - 1) + "\n" } else { line.into() });
-                (text.collect(), shell::outline(source))
+                (text.collect(), shell::parse(source))
             }
         };
-        Self { origin, language, text, outline: outline.unwrap_or_default() }
+        let mut syntax = syntax.unwrap_or_default();
+        // Rules look at the neighbours of a statement, and an assignment between two makes no difference to them.
+        syntax.statements.retain(|statement| !statement.only_assigns());
+        Self { origin, language, text, syntax }
     }
 
     pub fn is_shell(&self) -> bool {

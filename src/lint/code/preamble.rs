@@ -9,11 +9,11 @@ pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     if !code.is_shell() {
         return printed_line_before(code.text.get(..answer)?);
     }
-    let statements: Vec<_> = code.outline.statements.iter().filter(|statement| !statement.is_captured).collect();
+    let statements: Vec<_> = code.syntax.statements.iter().filter(|statement| !statement.is_captured).collect();
     let (earlier, later) = statements.split_at(statements.iter().position(|statement| statement.at == answer)?);
     let is_diverted = |statement: &&Statement| {
         (statement.ends_block() || statement.program() == "exec")
-            && (statement.is_redirected() || statement.before == "|")
+            && (statement.redirects_output() || statement.followed_by == "|")
     };
     if statements.iter().any(is_diverted) {
         return None;
@@ -21,19 +21,24 @@ pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     // Walks back through the blocks that hold the answer, and over those that end before it.
     let (mut closed, mut next) = (0_usize, later[0]);
     for &statement in earlier.iter().rev() {
-        let leaves_branch = next.after == ";;"
-            || statement.before == ";;"
+        let leaves_branch = next.preceded_by == ";;"
+            || statement.followed_by == ";;"
             || next.keywords.iter().any(|it| matches!(*it, "else" | "elif" | "{"));
         if closed == 0
-            && (leaves_branch || statement.program() == "exit" && statement.after != "&&" && statement.after != "||")
+            && (leaves_branch
+                || statement.program() == "exit" && statement.preceded_by != "&&" && statement.preceded_by != "||")
         {
             return None;
         }
         closed += usize::from(statement.ends_block());
-        let is_sure =
-            closed == 0 && !matches!(statement.after, "&&" | "||") && !matches!(statement.before, "|" | "||" | ")");
+        let is_sure = closed == 0
+            && !matches!(statement.preceded_by, "&&" | "||")
+            && !matches!(statement.followed_by, "|" | "||" | ")");
         let text = statement.operands().first().map(Word::text).unwrap_or_default();
-        if is_sure && matches!(statement.program(), "echo" | "printf") && !statement.is_redirected() && is_prose(&text)
+        if is_sure
+            && matches!(statement.program(), "echo" | "printf")
+            && !statement.redirects_output()
+            && is_prose(&text)
         {
             return Some(statement.at);
         }

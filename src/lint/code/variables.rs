@@ -16,7 +16,7 @@ const NODE_READERS: &[&str] = &["process.env.", "process.env[", "Bun.env.", "Den
 
 pub fn reads<'a>(code: &'a Code<'_>) -> Vec<Read<'a>> {
     if code.is_shell() {
-        let reads = code.outline.expansions.iter().map(|used| {
+        let reads = code.syntax.expansions.iter().map(|used| {
             let modifier = code.text.get(used.modifier.clone()).unwrap_or_default().trim_start_matches(':');
             let default = modifier.strip_prefix(['-', '=', '+']).unwrap_or_default();
             Read { at: used.span.start, name: &used.name, has_default: default.contains(char::is_alphanumeric) }
@@ -59,15 +59,15 @@ pub fn may_set(code: &Code<'_>, name: &str) -> bool {
 /// Whether it takes in variables from code that is not seen.
 pub fn imports_variables(code: &Code<'_>) -> bool {
     let is_import = |statement: &Statement| matches!(statement.program(), "." | "source" | "eval");
-    code.outline.statements.iter().any(is_import) || code.text.contains("dotenv")
+    code.syntax.statements.iter().any(is_import) || code.text.contains("dotenv")
 }
 
 /// Whether it seems to read the payload where the client does send it.
 pub fn reads_stdin(code: &Code<'_>) -> bool {
     let is_reader = |statement: &Statement| {
         let last = statement.words.iter().rev().map(|word| word.text()).find(|text| text != "-");
-        !statement.is_fed() && (matches!(statement.program(), "jq" | "read") || last.as_deref() == Some("cat"))
+        !statement.has_own_input() && (matches!(statement.program(), "jq" | "read") || last.as_deref() == Some("cat"))
     };
     ["stdin", "readFileSync(0", "`cat`"].iter().any(|sign| code.text.contains(sign))
-        || code.outline.statements.iter().any(is_reader)
+        || code.syntax.statements.iter().any(is_reader)
 }

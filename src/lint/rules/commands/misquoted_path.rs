@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::analysis::launch;
-use crate::analysis::shell::{self, Part, Quoting, Word};
+use crate::analysis::shell::{self, Quoting, Word, WordPart};
 use crate::lint::checked::Checked;
 use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
@@ -38,7 +38,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let line = checked.command_line()?;
     let is_reported = context.setup.launches(checked.index).iter().any(|launch| launch.is_split);
-    shell::outline(line)?.statements.iter().find_map(|statement| {
+    shell::parse(line)?.statements.iter().find_map(|statement| {
         let redirections = statement.redirections.iter().filter(|(operator, _)| !operator.starts_with("<<"));
         let files = statement.operands().iter().filter(|_| launch::takes_plain_paths(statement.program()));
         if let Some(word) = redirections.map(|(_, target)| target).chain(files).find(|word| is_unexpanded(word)) {
@@ -69,7 +69,7 @@ fn mend(checked: Checked<'_>, finding: Finding, word: &Word) -> Finding {
 
 fn is_unexpanded(word: &Word) -> bool {
     let starts = ["~/", "$HOME/", "${HOME}/", "$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}"];
-    matches!(word.parts.first(), Some(Part::Text(text, Quoting::Quoted)) if starts.iter().any(|start| text.starts_with(start)))
+    matches!(word.parts.first(), Some(WordPart::Text(text, Quoting::Quoted)) if starts.iter().any(|start| text.starts_with(start)))
 }
 
 fn is_split(context: &Context<'_>, checked: Checked<'_>, word: &Word) -> bool {
@@ -83,5 +83,5 @@ fn is_split(context: &Context<'_>, checked: Checked<'_>, word: &Word) -> bool {
     let has_space = |path: &Path| path.to_string_lossy().contains(' ');
     word.parts
         .iter()
-        .any(|part| matches!(part, Part::Variable(name, Quoting::Bare) if value(name).is_some_and(has_space)))
+        .any(|part| matches!(part, WordPart::Variable(name, Quoting::Bare) if value(name).is_some_and(has_space)))
 }

@@ -52,7 +52,7 @@ fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 
 fn empty_variable(context: &Context<'_>, checked: Checked<'_>) -> Option<&'static str> {
     let line = checked.command_line().filter(|_| checked.hook.plugin_root().is_none())?;
-    let expansions = shell::outline(line)?.expansions;
+    let expansions = shell::parse(line)?.expansions;
     let name = VARIABLES.in_plugins.iter().find(|name| {
         // A second mention sets it or tests it.
         line.matches(name.as_str()).count() == 1

@@ -32,10 +32,10 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn unclosed(checked: Checked<'_>) -> Option<Finding> {
     let (message, help) = match checked.command_line()? {
-        line if shell::is_left_open(line) => {
+        line if shell::has_unclosed_quote(line) => {
             ("the command leaves a quote or substitution open", "close it, or move the command into a script")
         }
-        line if shell::is_unfinished(line) => {
+        line if shell::has_unclosed_block(line) => {
             ("the command leaves an `if`, a loop or a group open", "end it, with a `;` before `fi`, `done` or `}`")
         }
         _ => return None,

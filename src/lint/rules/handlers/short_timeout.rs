@@ -31,7 +31,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.command_hooks().filter(|it| !it.hook.handler().is_async()).filter_map(|checked| {
         let timeout = checked.hook.handler().timeout()?;
         let sleep = context.code_of(checked.index).iter().find_map(|code| {
-            let mut sleeps = code.outline.prelude().filter(|it| it.program() == "sleep" && it.before != "&");
+            let mut sleeps =
+                code.syntax.unconditional_statements().filter(|it| it.program() == "sleep" && it.followed_by != "&");
             let long = sleeps
                 .find(|it| it.operands().iter().any(|word| word.text().parse().is_ok_and(|it: f64| it >= timeout)))?;
             Some(format!("{} sleeps for longer than the timeout", code.place(context, long.at)))

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::analysis::launch::Shell;
-use crate::analysis::shell::{self, Bashism, Outcome};
+use crate::analysis::shell::{self, Bashism, DashOutcome};
 use crate::lint::checked::Checked;
 use crate::lint::code::{Code, Language, Origin};
 use crate::lint::context::Context;
@@ -57,25 +57,27 @@ fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option
     if code.language != Language::Sh || knows_its_shell.iter().any(|sign| code.text.contains(sign)) {
         return None;
     }
-    let mut bashisms = shell::bashisms(&code.text, &code.outline);
+    let mut bashisms = shell::bashisms(&code.text, &code.syntax);
     bashisms.retain(|bashism| bashism.construct != "`pipefail`" || !*SH_HAS_PIPEFAIL);
     let Bashism { at, construct, portable, outcome } = bashisms.into_iter().min_by_key(|it| (it.outcome, it.at))?;
     let (severity, consequence) = match outcome {
         _ if checked.host.default_shell != Shell::Dash => {
             (Severity::Notice, "it goes wrong where `/bin/sh` is dash, as on Debian and Ubuntu")
         }
-        Outcome::Aborts if code.launch().is_none() => (Severity::Error, checked.blocking_failure()),
-        Outcome::Aborts => (Severity::Warning, "the script ends there with status 2, which counts as a block"),
-        Outcome::Fails if checked.event.guard => {
+        DashOutcome::Aborts if code.launch().is_none() => (Severity::Error, checked.blocking_failure()),
+        DashOutcome::Aborts => (Severity::Warning, "the script ends there with status 2, which counts as a block"),
+        DashOutcome::Fails if checked.event.guard => {
             (code.gravest(), "that step always fails, so the guard misjudges calls")
         }
-        Outcome::Fails => (code.gravest(), "that step fails every time"),
-        Outcome::LosesStatus => (Severity::Warning, "the step goes to the background, and always seems to succeed"),
-        Outcome::LosesOutput => (Severity::Warning, "the step goes to the background, and nothing reaches the file"),
-        Outcome::DetachesLast if checked.event.guard => {
+        DashOutcome::Fails => (code.gravest(), "that step fails every time"),
+        DashOutcome::LosesStatus => (Severity::Warning, "the step goes to the background, and always seems to succeed"),
+        DashOutcome::LosesOutput => {
+            (Severity::Warning, "the step goes to the background, and nothing reaches the file")
+        }
+        DashOutcome::DetachesLast if checked.event.guard => {
             (Severity::Warning, "the step goes to the background, so it gets no input and cannot block")
         }
-        Outcome::DetachesLast | Outcome::Detaches => {
+        DashOutcome::DetachesLast | DashOutcome::Detaches => {
             (Severity::Notice, "the step goes to the background, and its output is not redirected")
         }
     };

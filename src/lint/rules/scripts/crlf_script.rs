@@ -43,7 +43,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn crlf(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {
     // A script that is started directly fails at its `#!` line, which another rule reports.
     code.launch().filter(|launch| code.is_shell() && launch.interpreter.is_some())?;
-    let mut words = code.outline.statements.iter().filter_map(|statement| statement.words.last());
+    let mut words = code.syntax.statements.iter().filter_map(|statement| statement.words.last());
     let word = words.find(|word| code.text.get(word.span.clone()).is_some_and(|text| text.ends_with('\r')))?;
     let message = format!("{} ends with a carriage return", code.place(context, word.span.end));
     let finding = checked.finding(Severity::Warning, message).with_help("save it with LF line ends");

@@ -48,8 +48,8 @@ fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let all = context.code_of(checked.index);
     let inline = all.iter().filter(|code| code.launch().is_none());
     let is_piped_on = inline
-        .flat_map(|code| &code.outline.statements)
-        .any(|statement| statement.after == "|" && statement.program() == "jq");
+        .flat_map(|code| &code.syntax.statements)
+        .any(|statement| statement.preceded_by == "|" && statement.program() == "jq");
     let own = all.iter().filter(|code| !(context.is_shared(checked, code) || is_piped_on && code.launch().is_some()));
     let judged = own.flat_map(|code| answers(code).into_iter().map(move |answer| (code, answer)));
     let judged = judged.filter(|(code, answer)| {

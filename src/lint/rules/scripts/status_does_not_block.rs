@@ -101,11 +101,11 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     scripts.iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
         let (launch, exit) = (code.launch()?, exits(code).into_iter().find(Exit::blocks)?);
         let name = launch.name.rsplit('/').next()?;
-        let statements = &line.outline.statements;
+        let statements = &line.syntax.statements;
         let index = statements.iter().rposition(|it| it.words.iter().any(|word| word.text().ends_with(name)))?;
         let (statement, next) = (&statements[index], statements.get(index + 1));
         let goes_on = next.is_some_and(|next| next.keywords.is_empty() && !next.ends_block());
-        let (severity, how) = match statement.before {
+        let (severity, how) = match statement.followed_by {
             _ if statement.is_captured || launch.interpreter.as_deref() == Some(".") => return None,
             "|" => (Severity::Warning, "a pipe"),
             "&" => (Severity::Warning, "`&`"),

@@ -26,7 +26,7 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.all_code().filter_map(|(checked, code)| {
-        let second = code.outline.prelude().filter(|statement| drains_stdin(statement)).nth(1)?;
+        let second = code.syntax.unconditional_statements().filter(|statement| drains_stdin(statement)).nth(1)?;
         let message = format!("{} reads stdin a second time", code.place(context, second.at));
         let finding = checked.finding(Severity::Warning, message).with_consequence("it gets nothing");
         Some(finding.with_help("read it once, as in `input=$(cat)`, and pipe `\"$input\"` to each reader"))
@@ -38,5 +38,5 @@ fn drains_stdin(statement: &Statement) -> bool {
     let operands: Vec<_> = statement.operands().iter().map(Word::text).collect();
     let others = operands.iter().filter(|operand| !matches!(operand.as_str(), "-" | "-r" | "-c" | "-e")).count();
     // The one operand of `jq` is its filter.
-    !statement.is_fed() && matches!((statement.program(), others), ("cat", 0) | ("jq", 1))
+    !statement.has_own_input() && matches!((statement.program(), others), ("cat", 0) | ("jq", 1))
 }

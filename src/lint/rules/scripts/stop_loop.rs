@@ -48,7 +48,7 @@ fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let is_started_plainly = all
         .iter()
         .filter(|other| !std::ptr::eq(*other, code))
-        .all(|other| is_straight(other, usize::MAX) && other.outline.statements.len() == 1);
+        .all(|other| is_straight(other, usize::MAX) && other.syntax.statements.len() == 1);
     let (severity, when, consequence) = match is_started_plainly && is_straight(code, at) {
         true => (Severity::Warning, "always blocks", "every turn is prolonged until the client overrides the hook"),
         false => (Severity::Notice, "can block", "the agent is sent back again and again while the cause lasts"),
@@ -73,9 +73,10 @@ fn is_straight(code: &Code<'_>, end: usize) -> bool {
         let branches = ["if", "def ", "function", "=>", "try", "for", "while", "match", "switch", "&&", "||", "?"];
         return !branches.iter().any(|branch| before.contains(branch));
     }
-    code.outline.statements.iter().take_while(|statement| statement.at <= end).all(|statement| {
+    code.syntax.statements.iter().take_while(|statement| statement.at <= end).all(|statement| {
         let leaves = matches!(statement.program(), "exit" | "exec" | "set" | "." | "source") && statement.at < end;
-        let is_conditional = [statement.after, statement.before].iter().any(|it| matches!(*it, "&&" | "||" | "("));
+        let is_conditional =
+            [statement.preceded_by, statement.followed_by].iter().any(|it| matches!(*it, "&&" | "||" | "("));
         statement.keywords.is_empty() && statement.program() != "case" && !leaves && !is_conditional
     })
 }
