@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::catalogue::CATALOGUE;
-use super::shape::{self, Defect, Shape};
+use super::shape::{Defect, Shape};
 use crate::analysis::launch;
 use crate::text::secret::KnownSecrets;
 use crate::text::{self, secret};
@@ -72,7 +72,7 @@ impl Handler {
     pub fn label(&self) -> String {
         let field = |name| self.text(name).unwrap_or_default();
         let label = match (self.kind(), self.command()) {
-            (Some(HandlerType::Http), _) => shape::host_of(&secret::mask(field("url"))).to_owned(),
+            (Some(HandlerType::Http), _) => text::url::host_of(&secret::mask(field("url"))).to_owned(),
             (Some(HandlerType::McpTool), _) => format!("{}:{}", field("server"), field("tool")),
             (Some(HandlerType::Prompt | HandlerType::Agent), _) => field("prompt").to_owned(),
             (_, Some(command)) => launch::script_name(&Self::new(self.json())).unwrap_or_else(|| command.to_owned()),

@@ -63,7 +63,7 @@ impl Shape {
             (Self::List, Value::Array(_)) | (Self::Object, Value::Object(_)) => true,
             (Self::Positive, _) => value.as_f64().is_some_and(|number| number > 0.0),
             (Self::Count, _) => value.as_f64().is_some_and(|number| number > 0.0 && number.fract() == 0.0),
-            (Self::Url, Value::String(url)) => is_absolute_url(url),
+            (Self::Url, Value::String(url)) => text::url::is_absolute(url),
             (Self::OneOf(words), Value::String(word)) => words.contains(word),
             (Self::Either(shapes), _) => shapes.iter().any(|shape| shape.check(value).is_ok()),
             (Self::ListOf(shape), Value::Array(items)) => {
@@ -119,23 +119,4 @@ pub fn kind_of(value: &Value) -> &'static str {
         Value::Array(_) => "an array",
         Value::Object(_) => "an object",
     }
-}
-
-fn is_absolute_url(url: &str) -> bool {
-    let Some((scheme, _)) = url.trim().split_once(':') else { return false };
-    let is_scheme = scheme.starts_with(|first: char| first.is_ascii_alphabetic())
-        && scheme.chars().all(|character| character.is_ascii_alphanumeric() || "+-.".contains(character));
-    if !scheme.to_ascii_lowercase().starts_with("http") {
-        return is_scheme;
-    }
-    let host = host_of(url.trim());
-    let port = host.rsplit(']').next().and_then(|rest| rest.split_once(':')).map_or("", |(_, port)| port);
-    is_scheme && !host.is_empty() && !host.contains(' ') && (port.is_empty() || port.parse::<u16>().is_ok())
-}
-
-/// The host and port of a URL.
-pub fn host_of(url: &str) -> &str {
-    let rest = url.split_once(':').map_or(url, |(_, rest)| rest.trim_start_matches('/'));
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    authority.rsplit('@').next().unwrap_or_default()
 }

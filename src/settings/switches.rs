@@ -73,14 +73,10 @@ impl Settings {
 /// `*` stands for any text. Hosts compare without case or a final dot.
 pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
     let normalise = |url: &str| {
-        let host = crate::hook::shape::host_of(url);
+        let host = crate::text::url::host_of(url);
         url.replacen(host, &host.trim_end_matches('.').replace(".:", ":").to_lowercase(), 1)
     };
-    let (pattern, url) = (normalise(pattern), normalise(url));
-    let mut pieces = pattern.split('*');
-    let Some(rest) = url.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
-    pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
+    crate::text::wildcard::matches(&normalise(pattern), &normalise(url))
 }
 
 /// Equal handlers are merged only within one pool.

@@ -5,6 +5,8 @@ pub(crate) mod model_name;
 pub(crate) mod secret;
 pub(crate) mod toml_text;
 pub(crate) mod tool_name;
+pub(crate) mod url;
+pub(crate) mod wildcard;
 
 use std::borrow::Cow;
 

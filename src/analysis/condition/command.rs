@@ -1,7 +1,7 @@
 //! The specifier of a Bash rule, which is tried on each simple command of a line.
 
-use super::fits_wildcards;
 use crate::analysis::shell::{self, Word, WordPart};
+use crate::text::wildcard;
 
 /// The client looks through some programs that start another, by rules that are not modelled.
 const WRAPPERS: [&str; 10] = ["timeout", "time", "nice", "nohup", "stdbuf", "env", "xargs", "command", "exec", "sudo"];
@@ -33,7 +33,7 @@ pub fn spans_commands(specifier: &str) -> bool {
 }
 
 fn fits_simple(specifier: &str, command: &str) -> bool {
-    let glob = |pattern: &str| fits_wildcards(pattern.as_bytes(), command.as_bytes(), |byte| *byte == b'*', u8::eq);
+    let glob = |pattern: &str| wildcard::matches(pattern, command);
     let specifier = specifier.trim();
     match specifier.strip_suffix(":*") {
         // In this older form the rest is literal, stars included.

@@ -83,24 +83,3 @@ impl<'a> Condition<'a> {
         }
     }
 }
-
-/// Whether `items` fit `pattern`, in which a star stands for any run of items. At worst quadratic.
-fn fits_wildcards<P, T>(
-    pattern: &[P],
-    items: &[T],
-    is_star: impl Fn(&P) -> bool,
-    fits: impl Fn(&P, &T) -> bool,
-) -> bool {
-    let (mut next, mut taken, mut retry) = (0, 0, None);
-    while let Some(item) = items.get(taken) {
-        match (pattern.get(next), retry) {
-            (Some(piece), _) if is_star(piece) => (next, retry) = (next + 1, Some((next + 1, taken))),
-            (Some(piece), _) if fits(piece, item) => (next, taken) = (next + 1, taken + 1),
-            (_, Some((after_star, from))) => {
-                (next, taken, retry) = (after_star, from + 1, Some((after_star, from + 1)))
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[next..].iter().all(is_star)
-}

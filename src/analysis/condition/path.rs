@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path};
 
-use super::{Call, fits_wildcards};
+use super::Call;
+use crate::text::wildcard;
 
 /// `None` for character classes, escapes, `..` and files outside the rule's folder, which are not modelled.
 pub(super) fn fits(specifier: &str, file: &str, call: &Call<'_>) -> Option<bool> {
@@ -20,10 +21,10 @@ pub(super) fn fits(specifier: &str, file: &str, call: &Call<'_>) -> Option<bool>
     // A rule that names a folder covers all that is in it.
     segments.push("**");
     let names: Vec<_> = file.strip_prefix(root).ok()?.iter().map(|name| name.to_string_lossy()).collect();
-    Some(fits_wildcards(&segments, &names, |segment| *segment == "**", |segment, name| fits_name(segment, name)))
+    Some(wildcard::matches_items(&segments, &names, "**", |segment, name| fits_name(segment, name)))
 }
 
 fn fits_name(pattern: &str, name: &str) -> bool {
     let [pattern, name] = [pattern, name].map(|text| Vec::from_iter(text.to_lowercase().chars()));
-    fits_wildcards(&pattern, &name, |letter| *letter == '*', |wanted, letter| *wanted == '?' || wanted == letter)
+    wildcard::matches_items(&pattern, &name, '*', |wanted, letter| *wanted == '?' || wanted == letter)
 }

@@ -1,4 +1,3 @@
-use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
@@ -97,13 +96,4 @@ fn only_events_about_a_tool_evaluate_a_rule() {
 #[test]
 fn a_list_or_a_pipeline_spans_commands() {
     assert_eq!(["a && b", "a | b | c", "a '|' b", ""].map(spans_commands), [true, true, false, false]);
-}
-
-proptest! {
-    #[test]
-    fn wildcards_agree_with_a_regular_expression(pattern in "[ab*]{0,7}", text in "[ab]{0,7}") {
-        let regex = regress::Regex::new(&format!("^{}$", pattern.replace('*', ".*"))).unwrap();
-        let fits = fits_wildcards(pattern.as_bytes(), text.as_bytes(), |byte| *byte == b'*', u8::eq);
-        prop_assert_eq!(fits, regex.find(&text).is_some());
-    }
 }

@@ -128,6 +128,6 @@ fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
         .then(|| ["server", "tool"].map(|key| handler.text(key).unwrap_or_default()).join("/"));
     let written = [handler.command(), handler.url(), handler.prompt(), handler.status_message()].into_iter().flatten();
     let made = command_line.iter().chain(expanded.iter().flatten()).chain(&tool).map(String::as_str);
-    let address = handler.url().and_then(|url| url.split(['/', '?', '#']).nth(2)?.rsplit('@').next());
+    let address = handler.url().map(crate::text::url::host_of);
     written.chain(made).map(HandlerKey::named).chain(address.map(HandlerKey::unreachable)).collect()
 }

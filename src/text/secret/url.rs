@@ -43,7 +43,7 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
         }
     };
 
-    let (user_info, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let (user_info, host) = crate::text::url::split_authority(authority);
     match user_info.split_once(':') {
         Some((user, _)) => {
             // As `postgres:postgres@localhost`.
