@@ -86,6 +86,18 @@ pub(super) struct Source<'a> {
     pub taken: Vec<&'static str>,
 }
 
+impl<'a> Source<'a> {
+    pub fn new(value: &'a Value) -> Result<Self, DecodeError> {
+        let object = value.as_object().ok_or_else(|| DecodeError::new("is not an object"))?;
+        Ok(Self { object, taken: Vec::new() })
+    }
+
+    pub fn unknown_keys(&self) -> Object {
+        let unknown = self.object.iter().filter(|(key, _)| !self.taken.contains(&key.as_str()));
+        unknown.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+}
+
 /// A field of a struct. Most are one key, but the common fields and a tool call are several.
 pub(super) trait Member: Sized {
     fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError>;
@@ -147,11 +159,10 @@ macro_rules! wire_structs {
 
         impl $crate::hook::wire::Wire for $name {
             fn from_wire(value: &serde_json::Value) -> Result<Self, $crate::hook::DecodeError> {
-                let object = value.as_object().ok_or_else(|| $crate::hook::DecodeError::new("is not an object"))?;
-                let source = &mut $crate::hook::wire::Source { object, taken: Vec::new() };
+                let source = &mut $crate::hook::wire::Source::new(value)?;
                 Ok(Self {
                     $($field: $crate::hook::wire::Member::take(source, [$($key,)? stringify!($field)][0])?,)*
-                    extra: source.rest(),
+                    extra: source.unknown_keys(),
                 })
             }
 
@@ -170,13 +181,6 @@ macro_rules! wire_structs {
             }
         }
     )*};
-}
-
-impl Source<'_> {
-    pub fn rest(&self) -> Object {
-        let unknown = self.object.iter().filter(|(key, _)| !self.taken.contains(&key.as_str()));
-        unknown.map(|(key, value)| (key.clone(), value.clone())).collect()
-    }
 }
 
 /// Declares enums of strings, which keep a value that they do not know.
@@ -222,4 +226,23 @@ macro_rules! wire_enums {
     )*};
 }
 
-pub(super) use {wire_enums, wire_structs};
+/// Implements serde's traits for a type from its two conversions, so that serde sees the wire form.
+macro_rules! serde_through_json {
+    ($name:ty, $to_json:expr, $from_json:expr) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let to_json: fn(&Self) -> serde_json::Value = $to_json;
+                serde::Serialize::serialize(&to_json(self), serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let from_json: fn(&serde_json::Value) -> Result<Self, $crate::hook::DecodeError> = $from_json;
+                from_json(&serde::Deserialize::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+pub(super) use {serde_through_json, wire_enums, wire_structs};

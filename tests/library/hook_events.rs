@@ -1,5 +1,8 @@
-use cch_top::hook::event::{PermissionMode, SessionSource};
+use cch_top::hook::event::{self, PermissionMode, SessionSource};
+use cch_top::hook::tool::Bash;
 use cch_top::hook::{Event, Tool, sample};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::support::lines::with;
@@ -8,7 +11,15 @@ use crate::support::repository;
 fn decode(payload: &Value) -> Event {
     let event = Event::decode(payload.to_string().as_bytes()).unwrap();
     assert_eq!(event.to_json(), *payload);
+    assert_eq!(through_serde::<Event>(payload), event);
     event
+}
+
+/// Deserialises `json`, and checks that serialising the result gives it back.
+fn through_serde<T: Serialize + DeserializeOwned>(json: &Value) -> T {
+    let value: T = serde_json::from_str(&json.to_string()).unwrap();
+    assert_eq!(serde_json::to_value(&value).unwrap(), *json);
+    value
 }
 
 fn tool(changes: Value) -> Tool {
@@ -43,6 +54,38 @@ fn every_event_has_a_sample_that_decodes() {
         names.into_iter().flat_map(|name| [None, Some("Edit"), Some("mcp__a__b")].map(|tool| (name, tool)))
     {
         assert!(!matches!(decode(&sample(name, tool).unwrap()), Event::Unrecognised(_)), "{name}");
+    }
+}
+
+#[test]
+fn the_struct_of_each_event_round_trips_through_serde() {
+    macro_rules! check {
+        ($($name:ident)*) => {$(
+            let payload = with(sample(stringify!($name), None).unwrap(), json!({"new": {"a": [1.5]}}));
+            assert_eq!(Event::$name(through_serde::<event::$name>(&payload)), decode(&payload));
+        )*};
+    }
+    check! {
+        PreToolUse PostToolUse PostToolUseFailure PostToolBatch PermissionRequest PermissionDenied PreSkillShellCommand
+        Notification UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Setup Stop StopFailure Interrupt
+        SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch TeammateIdle TaskCreated
+        TaskCompleted Elicitation ElicitationResult ConfigChange InstructionsLoaded WorktreeCreate WorktreeRemove
+        CwdChanged MessageDisplay FileChanged DirectoryAdded
+    }
+    let error = serde_json::from_value::<event::Stop>(sample("SubagentStop", None).unwrap()).unwrap_err();
+    assert_eq!(error.to_string(), "`hook_event_name` is not Stop");
+}
+
+#[test]
+fn tool_inputs_round_trip_through_serde() {
+    let bash: Bash = through_serde(&json!({"command": "ls", "timeout": null, "new": true}));
+    assert_eq!((bash.command.as_str(), &bash.extra["new"]), ("ls", &json!(true)));
+
+    let samples: Value =
+        serde_json::from_slice(&std::fs::read(repository().join("assets/hook-samples.json")).unwrap()).unwrap();
+    for (name, recorded) in samples["tools"].as_object().unwrap() {
+        let tool: Tool = through_serde(&json!({"tool_name": name, "tool_input": recorded["tool_input"]}));
+        assert_eq!(tool.name(), name);
     }
 }
 

@@ -16,7 +16,7 @@ pub use turns::*;
 pub use values::*;
 
 use super::Response;
-use super::wire::{DecodeError, Member, Source, Wire};
+use super::wire::{DecodeError, Member, Source, Wire, serde_through_json};
 
 const MAX_DEPTH: usize = 64;
 const NAME_KEY: &str = "hook_event_name";
@@ -36,6 +36,9 @@ pub(super) mod sealed {
 macro_rules! events {
     ($($name:ident)*) => {
         /// The input of any hook.
+        ///
+        /// With serde, it and each event's struct have the form that Claude Code sends, unknown fields included.
+        /// Prefer [`Event::decode`] for a hook's stdin, since `serde_json` refuses text with a lone surrogate.
         ///
         /// ```
         /// use cch_top::hook::{Event, Tool};
@@ -74,12 +77,10 @@ macro_rules! events {
 
             /// The payload again, with any changes that were made to the fields.
             pub fn to_json(&self) -> Value {
-                let mut payload = match self {
-                    $(Self::$name(event) => event.to_wire(),)*
+                match self {
+                    $(Self::$name(event) => payload_of(event),)*
                     Self::Unrecognised(event) => event.to_wire(),
-                };
-                payload[NAME_KEY] = self.name().into();
-                payload
+                }
             }
 
             fn named(name: &str, payload: &Value) -> Result<Self, DecodeError> {
@@ -111,6 +112,11 @@ macro_rules! events {
             impl EventType for $name {
                 const NAME: &'static str = stringify!($name);
             }
+
+            serde_through_json!($name, payload_of, |payload| match Event::from_json(payload)? {
+                Event::$name(event) => Ok(event),
+                _ => Err(DecodeError::new(concat!("is not ", stringify!($name))).below(NAME_KEY)),
+            });
 
             impl sealed::Sealed for $name {
                 fn within(event: &Event) -> Option<&Self> {
@@ -148,12 +154,21 @@ impl Event {
 
     /// The same, from JSON that is parsed already.
     pub fn from_json(payload: &Value) -> Result<Self, DecodeError> {
-        let object = payload.as_object().ok_or_else(|| DecodeError::new("is not an object"))?;
-        if let Some((key, _)) = object.iter().find(|(_, value)| is_deeper_than(value, MAX_DEPTH - 1)) {
+        let mut source = Source::new(payload)?;
+        if let Some((key, _)) = source.object.iter().find(|(_, value)| is_deeper_than(value, MAX_DEPTH - 1)) {
             return Err(too_deep().below(&crate::text::excerpt(key, 40)));
         }
-        Self::named(&String::take(&mut Source { object, taken: Vec::new() }, NAME_KEY)?, payload)
+        Self::named(&String::take(&mut source, NAME_KEY)?, payload)
     }
+}
+
+serde_through_json!(Event, Event::to_json, Event::from_json);
+serde_through_json!(UnrecognisedEvent, Wire::to_wire, Wire::from_wire);
+
+fn payload_of<E: EventType + Wire>(event: &E) -> Value {
+    let mut payload = event.to_wire();
+    payload[NAME_KEY] = E::NAME.into();
+    payload
 }
 
 pub(super) fn parse(payload: &[u8]) -> Result<Value, DecodeError> {

@@ -4,14 +4,16 @@ mod files;
 mod work;
 
 pub use files::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use work::*;
 
-use super::wire::{DecodeError, Member, Object, Source, Wire};
+use super::wire::{DecodeError, Member, Object, Source, Wire, serde_through_json};
 
 macro_rules! tools {
     ($($name:ident)*) => {
         /// A tool, with the input of one call.
+        ///
+        /// With serde it is an object of `tool_name` and `tool_input`, and each tool's struct is the input alone.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum Tool {
@@ -53,6 +55,8 @@ macro_rules! tools {
                 Self::$name(input)
             }
         })*
+
+        $(serde_through_json!($name, Wire::to_wire, Wire::from_wire);)*
     };
 }
 
@@ -61,6 +65,10 @@ tools! {
     SendMessage ListAgents AskUserQuestion Skill ToolSearch EnterPlanMode ExitPlanMode TodoWrite TaskCreate TaskUpdate
     TaskGet TaskList TaskStop CronCreate CronDelete CronList
 }
+
+serde_through_json!(Tool, |tool| json!({"tool_name": tool.name(), "tool_input": tool.input()}), |call| {
+    Tool::take(&mut Source::new(call)?, "tool")
+});
 
 /// A call of `mcp__<server>__<tool>`.
 #[derive(Clone, Debug, PartialEq)]
