@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::HandlerType;
 use super::fields;
 use super::shape::Shape;
+use crate::text::tool_name::ToolName;
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     let mut catalogue: Catalogue =
@@ -122,15 +123,10 @@ impl Subject {
     }
 }
 
-/// A server's name as it appears in `mcp__<server>__<tool>`.
-pub fn server_in_tool_names(server: &str) -> String {
-    server.replace(|character| !is_tool_name_character(character), "_")
-}
-
 /// Whether some MCP server could offer a tool of this full name.
 pub fn is_mcp_tool_name(name: &str) -> bool {
-    let parts = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
-    name.chars().all(is_tool_name_character)
+    let parts = ToolName::new(name).mcp_parts();
+    name.chars().all(ToolName::allows)
         && parts.is_some_and(|(server, tool)| !server.is_empty() && !server.starts_with('_') && !tool.is_empty())
 }
 
@@ -138,11 +134,7 @@ pub fn is_mcp_tool_name(name: &str) -> bool {
 pub fn could_be_built_in(name: &str) -> bool {
     let lower_case = name.to_lowercase();
     name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(is_tool_name_character)
+        && name.chars().all(ToolName::allows)
         && lower_case != "mcp"
         && !lower_case.starts_with("mcp_")
-}
-
-fn is_tool_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }

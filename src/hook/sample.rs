@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::wire::Object;
+use super::catalogue::CATALOGUE;
+use crate::text::tool_name::ToolName;
 
 /// A realistic input for `event`, to test a hook with, or `None` if there is no such event. Nearly all are as the real
 /// client sent them. On an event about a tool call, `tool` picks the tool; one with no sample gets an empty input.
@@ -13,31 +14,25 @@ use super::wire::Object;
 /// ```
 pub fn sample(event: &str, tool: Option<&str>) -> Option<Value> {
     let samples: Value = serde_json::from_str(include_str!("../../assets/hook-samples.json")).ok()?;
-    let named = [("hook_event_name".to_owned(), json!(event))];
-    let fields = samples["common"]
-        .as_object()?
-        .clone()
-        .into_iter()
-        .chain(named)
-        .chain(samples["events"][event].as_object()?.clone());
-    let mut payload = Value::from(Object::from_iter(fields));
-    let call = if event == "PostToolBatch" { &mut payload["tool_calls"][0] } else { &mut payload };
-    if let (Some(tool), Some(call)) = (
-        tool,
-        call.as_object_mut().filter(|call| call.get("tool_name").is_some_and(|name| name != tool.unwrap_or_default())),
-    ) {
-        let recorded =
-            &samples["tools"][super::catalogue::CATALOGUE.tool_aliases.get(tool).map_or(tool, String::as_str)];
+    let mut payload = samples["common"].as_object()?.clone();
+    payload.insert("hook_event_name".to_owned(), json!(event));
+    payload.extend(samples["events"][event].as_object()?.clone());
+    let mut payload = Value::from(payload);
+
+    let is_batch = event == "PostToolBatch";
+    let call = if is_batch { &mut payload["tool_calls"][0] } else { &mut payload };
+    if let Some(tool) = tool
+        && call.get("tool_name").is_some_and(|name| name != tool)
+    {
+        let recorded = &samples["tools"][CATALOGUE.current_tool_name(tool)];
         call["tool_name"] = json!(tool);
         call["tool_input"] = recorded.get("tool_input").cloned().unwrap_or(json!({}));
-        // A batch has what the model sees, which is text.
+        // A batch keeps its own response, which is the text that the model sees.
         if event == "PostToolUse" {
             call["tool_response"] = recorded.get("tool_response").cloned().unwrap_or(json!({}));
         }
-        if let Some((server, _)) =
-            tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).filter(|_| event != "PostToolBatch")
-        {
-            call.insert("mcp_server".to_owned(), json!({"name": server, "source": "project"}));
+        if !is_batch && let Some((server, _)) = ToolName::new(tool).mcp_parts() {
+            call["mcp_server"] = json!({"name": server, "source": "project"});
         }
     }
     Some(payload)

@@ -16,10 +16,10 @@ pub use item::Item;
 pub(crate) use item::{Health, Kind};
 
 use crate::Places;
-use crate::hook::catalogue::server_in_tool_names;
 use crate::settings::files::Files;
 use crate::settings::{Hook, Problem, Settings};
 use crate::text::secret::KnownSecrets;
+use crate::text::tool_name::ToolName;
 use scan::{Found, Scan};
 
 /// Everything found, whether or not the client loads it. Within a list, what wins a name comes first.
@@ -110,8 +110,8 @@ impl Inventory {
     /// Records what a session saw of an active server. `server` is the client's name for it,
     /// or the form that it takes in tool names.
     pub(crate) fn set_health(&mut self, server: &str, health: Health) {
-        let wanted = server_in_tool_names(server);
+        let wanted = ToolName::spell_server(server);
         let active = self.mcp_servers.iter_mut().filter(|item| item.is_active());
-        active.filter(|item| server_in_tool_names(item.name()) == wanted).for_each(|item| item.health = Some(health));
+        active.filter(|item| ToolName::spell_server(item.name()) == wanted).for_each(|item| item.health = Some(health));
     }
 }

@@ -6,6 +6,7 @@ use super::{Matcher, Pattern, alternatives, canonical_model};
 use crate::hook::catalogue::{self, CATALOGUE, Event, Subject, SubjectKind};
 use crate::hook::spelling::misspelt;
 use crate::text;
+use crate::text::tool_name::ToolName;
 
 /// A regular expression with more alternatives is only judged whole.
 const MOST_BRANCHES: usize = 64;
@@ -204,7 +205,7 @@ impl Examiner<'_> {
                 (None, WrittenIn::Settings) => "separate names with `|`; to match a command, use `if`".to_owned(),
                 (None, WrittenIn::Code) => "separate names with `|`, and test a command in the closure".to_owned(),
             }
-        } else if name.starts_with("mcp__") || name == "mcp" {
+        } else if ToolName::new(name).is_mcp() || name == "mcp" {
             let every_tool = format!("{}__.*", name.trim_end_matches('_'));
             format!("a plain name must be a whole tool name: write {}", quote(&every_tool))
         } else if is_retired(name) {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 pub use work::*;
 
 use super::wire::{DecodeError, Member, Object, Source, Wire, serde_through_json};
+use crate::text::tool_name::ToolName;
 
 macro_rules! tools {
     ($($name:ident)*) => {
@@ -74,8 +75,8 @@ serde_through_json!(Tool, |tool| json!({"tool_name": tool.name(), "tool_input": 
 #[derive(Clone, Debug, PartialEq)]
 pub struct McpTool {
     name: String,
-    /// The length of `mcp__<server>`.
-    server_end: usize,
+    server: String,
+    tool: String,
     /// The input, as it came.
     pub input: Value,
 }
@@ -91,22 +92,22 @@ pub struct OtherTool {
 impl McpTool {
     /// The server as tool names spell it, with `_` for characters such as `:` and `.`.
     pub fn server(&self) -> &str {
-        &self.name["mcp__".len()..self.server_end]
+        &self.server
     }
 
     /// The tool's own name.
     pub fn tool(&self) -> &str {
-        &self.name[self.server_end + "__".len()..]
+        &self.tool
     }
 
     /// Both parts can hold `__`, so the server's own name decides where there is one.
     fn new(name: &str, input: &Value, server: Option<&str>) -> Option<Self> {
-        let rest = name.strip_prefix("mcp__")?;
-        let named = server
-            .map(super::catalogue::server_in_tool_names)
-            .filter(|server| rest.starts_with(&format!("{server}__")));
-        let server_end = "mcp__".len() + named.map(|server| server.len()).or_else(|| rest.find("__"))?;
-        Some(Self { name: name.to_owned(), server_end, input: input.clone() })
+        let full_name = ToolName::new(name);
+        let (server, tool) = match server.and_then(|server| Some((server, full_name.on_server(server)?))) {
+            Some((server, tool)) => (ToolName::spell_server(server), tool),
+            None => full_name.mcp_parts().map(|(server, tool)| (server.to_owned(), tool))?,
+        };
+        Some(Self { name: name.to_owned(), server, tool: tool.to_owned(), input: input.clone() })
     }
 }
 

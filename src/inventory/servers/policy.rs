@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::hook::catalogue::server_in_tool_names;
 use crate::inventory::scan::Found;
 use crate::settings::document::Node;
 use crate::settings::switches::url_matches;
 use crate::settings::{Scope, Settings, Source};
+use crate::text::tool_name::ToolName;
 
 /// What the client connects to. There is no `Debug`, since it is not masked.
 #[derive(PartialEq, Eq, Hash)]
@@ -46,7 +46,7 @@ impl Endpoint {
 }
 
 fn names<'a>(lists: impl Iterator<Item = Node<'a>>) -> HashSet<String> {
-    lists.flat_map(|list| list.items()).filter_map(|name| name.value.as_str()).map(server_in_tool_names).collect()
+    lists.flat_map(|list| list.items()).filter_map(|name| name.value.as_str()).map(ToolName::spell_server).collect()
 }
 
 /// A server of `.mcp.json` waits for the user's approval, and any server can be switched off in `/mcp`.
@@ -60,7 +60,7 @@ pub(super) fn apply_approvals(settings: &Settings, servers: &mut [Found]) {
     let switched_off = names(in_state("disabledMcpServers").into_iter());
 
     for found in servers.iter_mut().filter(|found| found.item.is_active()) {
-        let name = server_in_tool_names(found.item.name());
+        let name = ToolName::spell_server(found.item.name());
         let needs_approval = found.item.scope() == Scope::Project;
         if needs_approval && rejected.contains(&name) {
             found.set_aside("disabled by `disabledMcpjsonServers`");

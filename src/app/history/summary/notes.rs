@@ -10,10 +10,10 @@ use crate::app::history::said::Said;
 use crate::app::history::summary::limit::Limit;
 use crate::app::live::call_summary::{asks_the_user, launches_agent};
 use crate::app::live::window::parse_tokens;
-use crate::hook::catalogue::server_in_tool_names;
 use crate::system::time::Millis;
 use crate::text;
 use crate::text::json::Json;
+use crate::text::tool_name::ToolName;
 use crate::transcript::{Block, BlockKind, Line, Record};
 
 const TITLE_COLUMNS: usize = 100;
@@ -311,7 +311,7 @@ impl SessionSummary {
         }
         for (servers, state) in [(failed, ServerState::Failed), (unauthorised, ServerState::NeedsAuth)] {
             let names = servers.items().into_iter().filter_map(|server| server.text().or(server.get("name").text()));
-            self.mcp_servers.extend(names.map(|name| (server_in_tool_names(&name), state)));
+            self.mcp_servers.extend(names.map(|name| (ToolName::spell_server(&name), state)));
         }
     }
 

@@ -6,11 +6,11 @@ use crate::app::health::ProjectHealth;
 use crate::app::history::UseKind;
 use crate::app::tui::theme::PLAIN;
 use crate::app::tui::view::View;
-use crate::hook::catalogue::server_in_tool_names;
 use crate::inventory::{Item, Kind};
 use crate::settings::Scope;
 use crate::system::FolderKey;
 use crate::text;
+use crate::text::tool_name::ToolName;
 
 pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
     page.title = format!("{} · {}", kind.name(), item.name());
@@ -59,7 +59,9 @@ fn usage(view: View, checkup: &ProjectHealth, kind: Kind, item: &Item) -> String
     let is_part = |(_, part): &(Kind, &Item)| kind == Kind::Plugin && part.plugin_id() == Some(item.name());
     let names: Vec<(UseKind, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
         .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
-        .map(|(used, name)| (used, if used == UseKind::Server { server_in_tool_names(name) } else { name.to_owned() }))
+        .map(|(used, name)| {
+            (used, if used == UseKind::Server { ToolName::spell_server(name) } else { name.to_owned() })
+        })
         .collect();
     let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
     let project = FolderKey::new(checkup.setup.places().project());

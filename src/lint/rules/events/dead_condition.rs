@@ -9,6 +9,7 @@ use crate::lint::checked::Checked;
 use crate::lint::context::{Context, Group, nearest, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::text::tool_name::ToolName;
 
 pub const RULE: Rule = Rule {
     code: "CCH046",
@@ -120,7 +121,7 @@ fn tool_flaw(rule: &str, tool: &str) -> Option<Flaw> {
         let meant = mended.specifier.map_or_else(|| real.to_owned(), |specifier| format!("{real}({specifier})"));
         let flaw = flaw(Severity::Error, "names no tool", format!("case and spaces count: write {}", quote(&meant)))?;
         Some(Flaw { meant: Some(meant), ..flaw })
-    } else if tool.starts_with("mcp__") {
+    } else if ToolName::new(tool).is_mcp() {
         flaw(
             Severity::Error,
             "is not the whole name of an MCP tool",

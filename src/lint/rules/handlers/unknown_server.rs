@@ -1,10 +1,10 @@
 //! An mcp_tool handler whose server is not there.
 
 use crate::hook::HandlerType;
-use crate::hook::catalogue::server_in_tool_names;
 use crate::inventory::{FACTS, Item};
 use crate::lint::context::{Context, misspelt, quote};
 use crate::lint::{Finding, Profile, Rule};
+use crate::text::tool_name::ToolName;
 
 pub const RULE: Rule = Rule {
     code: "CCH018",
@@ -40,9 +40,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let handlers = context.hooks.iter().filter(|checked| checked.hook.handler().kind() == Some(HandlerType::McpTool));
     let findings = handlers.filter_map(|checked| {
         let written = checked.hook.handler().text("server")?;
-        let wanted = server_in_tool_names(written);
+        let wanted = ToolName::spell_server(written);
         // A plugin's server has the plugin's name in front.
-        let is_meant = |name: &&str| server_in_tool_names(name) == wanted || name.rsplit(':').next() == Some(written);
+        let is_meant = |name: &&str| ToolName::spell_server(name) == wanted || name.rsplit(':').next() == Some(written);
         if wanted.starts_with(CONNECTOR) || servers.iter().any(is_meant) {
             return None;
         }
