@@ -1,6 +1,7 @@
 //! What `cch-top` knows about Claude Code, as a library.
 
-mod analysis;
+#[doc(hidden)]
+pub mod analysis;
 pub mod builder;
 pub mod cost;
 pub mod hook;

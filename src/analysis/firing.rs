@@ -16,7 +16,7 @@ use crate::{Setup, text};
 const EXCERPT_COLUMNS: usize = 48;
 
 /// One occurrence of an event, as far as it is known.
-pub(crate) struct Occurrence<'a> {
+pub struct Occurrence<'a> {
     pub event: &'static Event,
     /// What matchers are compared with, such as the tool's name.
     pub value: Option<&'a str>,
@@ -24,7 +24,7 @@ pub(crate) struct Occurrence<'a> {
 }
 
 /// What becomes of one hook.
-pub(crate) struct Firing<'a> {
+pub struct Firing<'a> {
     pub hook: &'a Hook,
     /// `None` when that is only known at run time.
     pub fires: Option<bool>,

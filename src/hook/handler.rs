@@ -7,11 +7,7 @@ use serde_json::Value;
 
 use super::catalogue::CATALOGUE;
 use super::shape::{Defect, Shape};
-use crate::analysis::launch;
-use crate::text::secret::KnownSecrets;
-use crate::text::{self, secret};
-
-const LABEL_COLUMNS: usize = 40;
+use crate::text::secret::{self, KnownSecrets};
 
 /// The `type` of a handler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -66,19 +62,6 @@ impl Handler {
         let mut masked = secret::mask_json(&self.written);
         self.secrets.hide_in_json(&mut masked);
         masked
-    }
-
-    /// A few words that tell it from others: the script's file name, the URL's host, or how its text opens.
-    pub fn label(&self) -> String {
-        let field = |name| self.text(name).unwrap_or_default();
-        let label = match (self.kind(), self.command()) {
-            (Some(HandlerType::Http), _) => text::url::host_of(&secret::mask(field("url"))).to_owned(),
-            (Some(HandlerType::McpTool), _) => format!("{}:{}", field("server"), field("tool")),
-            (Some(HandlerType::Prompt | HandlerType::Agent), _) => field("prompt").to_owned(),
-            (_, Some(command)) => launch::script_name(&Self::new(self.json())).unwrap_or_else(|| command.to_owned()),
-            (_, None) => "(malformed)".to_owned(),
-        };
-        text::excerpt_without(&self.secrets, &label, LABEL_COLUMNS)
     }
 
     /// Whether it runs in the background, and so decides nothing.
