@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::HandlerType;
 use super::fields;
+use super::handler_type::HandlerType;
 use super::shape::Shape;
 use crate::text::tool_name::ToolName;
 

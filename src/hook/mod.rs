@@ -21,6 +21,7 @@ pub(crate) mod channels;
 pub mod event;
 pub(crate) mod fields;
 mod handler;
+mod handler_type;
 pub(crate) mod matcher;
 mod response;
 mod runner;
@@ -34,7 +35,8 @@ pub(crate) mod wire;
 
 #[doc(inline)]
 pub use event::{Event, EventType};
-pub use handler::{Handler, HandlerType};
+pub use handler::Handler;
+pub use handler_type::HandlerType;
 pub use response::{Output, Response};
 pub use runner::{Fail, Runner};
 pub use sample::sample;

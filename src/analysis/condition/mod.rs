@@ -77,7 +77,7 @@ impl<'a> Condition<'a> {
             |name: &str| call.input?[name].as_str().filter(|text| text.len().max(specifier.len()) <= LONGEST_TEXT);
         match self.operand() {
             Operand::Command => command::fits(specifier, field("command")?),
-            Operand::Path(name) => path::fits(specifier, field(name)?, call),
+            Operand::Path(name) => path::fits(specifier, field(name)?, call.project, call.home),
             Operand::Nothing => Some(false),
             Operand::Unknown => None,
         }

@@ -2,18 +2,17 @@
 
 use std::path::{Component, Path};
 
-use super::Call;
 use crate::text::wildcard;
 
 /// `None` for character classes, escapes, `..` and files outside the rule's folder, which are not modelled.
-pub(super) fn fits(specifier: &str, file: &str, call: &Call<'_>) -> Option<bool> {
-    let file = call.project.join(file);
+pub(super) fn fits(specifier: &str, file: &str, project: &Path, home: &Path) -> Option<bool> {
+    let file = project.join(file);
     if specifier.contains(['[', '\\']) || file.components().any(|part| part == Component::ParentDir) {
         return None;
     }
-    let roots = [("//", Path::new("/")), ("~/", call.home), ("/", call.project), ("./", call.project)];
+    let roots = [("//", Path::new("/")), ("~/", home), ("/", project), ("./", project)];
     let rooted = roots.into_iter().find_map(|(prefix, root)| Some((root, specifier.strip_prefix(prefix)?)));
-    let (root, pattern) = rooted.unwrap_or((call.project, specifier));
+    let (root, pattern) = rooted.unwrap_or((project, specifier));
     let mut segments: Vec<_> = pattern.split('/').filter(|segment| !segment.is_empty()).collect();
     if rooted.is_none() && segments.len() == 1 {
         segments.insert(0, "**");

@@ -1,5 +1,7 @@
 //! Looks through wrappers and interpreters for what an argument list starts.
 
+use super::expansion::Field;
+
 #[rustfmt::skip]
 const BUILT_INS: &[&str] = &[
     ":", ".", "[", "[[", "alias", "break", "cd", "continue", "declare", "echo", "eval", "exit", "export", "false",
@@ -31,26 +33,6 @@ const PLAIN_OPTIONS: &[&str] = &[
     "-NoProfile", "-File", "-y", "--yes", "--no-install", "--no-sync", "--frozen", "--offline", "--login", "-l",
     "--experimental-strip-types", "-NonInteractive", "-NoLogo",
 ];
-
-/// A word after expansion.
-#[derive(Clone, Debug)]
-pub struct Field {
-    /// Without the parts that are not known.
-    pub text: String,
-    pub is_known: bool,
-    pub is_split: bool,
-}
-
-impl Field {
-    pub fn file_name(&self) -> &str {
-        self.text.rsplit(['/', '\\']).next().unwrap_or_default()
-    }
-
-    /// The file's name without the ending that programs have on Windows.
-    fn program_name(&self) -> &str {
-        self.file_name().strip_suffix(".exe").unwrap_or(self.file_name())
-    }
-}
 
 pub enum Started<'a> {
     Program(&'a Field),

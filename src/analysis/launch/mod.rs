@@ -1,6 +1,7 @@
 //! Which scripts and programs a command handler starts, as far as that is known without running it.
 
 mod arguments;
+mod expansion;
 mod host;
 mod powershell;
 
@@ -9,14 +10,12 @@ use std::path::{Path, PathBuf};
 
 use crate::analysis::shell::{self, Quoting, Statement, Word, WordPart};
 use crate::hook::{Handler, HandlerType};
+use arguments::Started;
 pub use arguments::takes_plain_paths;
-use arguments::{Field, Started};
+pub use expansion::LONGEST_TEXT;
+use expansion::{Field, PLACEHOLDERS, expand, fill_in};
 pub use host::{Host, Shell};
 
-/// Longer command lines are not read, and longer values of variables are unknown.
-pub const LONGEST_TEXT: usize = 16 * 1024;
-/// Exec form has no shell: the client fills in these, written with braces, and nothing else.
-const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
 /// These may write the script that a later command starts.
 const BUILDERS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
 
@@ -100,11 +99,11 @@ impl Walk {
         let fields = match self.shell {
             None => {
                 let words = [command].into_iter().chain(handler.arguments().unwrap_or_default());
-                words.map(|text| self.fill_in(text)).collect()
+                words.map(|text| fill_in(text, &self.variables)).collect()
             }
-            Some(Shell::PowerShell) if !self.host.is_windows() => vec![self.fill_in("pwsh")],
+            Some(Shell::PowerShell) if !self.host.is_windows() => vec![fill_in("pwsh", &self.variables)],
             Some(Shell::PowerShell) => powershell::fields(command, &self.variables).unwrap_or_default(),
-            Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![self.fill_in("bash")],
+            Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![fill_in("bash", &self.variables)],
             Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.line(command),
         };
         for started in arguments::started(&fields) {
@@ -129,17 +128,6 @@ impl Walk {
         if self.host.is_windows() { host::windows_path(word, self.shell) } else { word.to_owned() }
     }
 
-    fn fill_in(&self, argument: &str) -> Field {
-        let mut text = argument.to_owned();
-        for name in PLACEHOLDERS {
-            if let Some(value) = self.variables.get(name) {
-                text = text.replace(&format!("${{{name}}}"), value);
-            }
-        }
-        let is_known = !text.contains("${CLAUDE_") && !text.contains("${user_config.");
-        Field { text, is_known, is_split: false }
-    }
-
     fn line(&mut self, source: &str) {
         if source.len() > LONGEST_TEXT {
             return;
@@ -157,7 +145,7 @@ impl Walk {
                 }
                 continue;
             }
-            let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
+            let fields: Vec<_> = command.words.iter().flat_map(|word| expand(word, &self.variables)).collect();
             let need = match command.flow.fallback_at.map(|at| fallback_exit_status(&commands, at)) {
                 _ if command.flow.is_fallback => Need::Optional,
                 Some(None | Some("0")) => Need::Optional,
@@ -259,8 +247,7 @@ impl Walk {
                 }
             }
             self.programs_in_doubt |= name == "PATH";
-            match self
-                .expand(&value)
+            match expand(&value, &self.variables)
                 .pop()
                 .filter(|field| field.is_known && !command.flow.is_nested && !command.flow.is_fallback)
             {
@@ -268,51 +255,6 @@ impl Walk {
                 None => self.variables.remove(name),
             };
         }
-    }
-
-    /// The fields that a word becomes.
-    fn expand(&self, word: &Word) -> Vec<Field> {
-        let blank = || Field { text: String::new(), is_known: true, is_split: false };
-        let (mut fields, mut field) = (Vec::new(), blank());
-        for (index, part) in word.parts.iter().enumerate() {
-            match part {
-                WordPart::Text(text, Quoting::Bare) if index == 0 && text.starts_with('~') => {
-                    let home = self.variables.get("HOME").filter(|_| text == "~" || text.starts_with("~/"));
-                    field.is_known = home.is_some();
-                    field.text = format!("{}{}", home.map_or("", String::as_str), &text[1..]);
-                }
-                WordPart::Text(text, _) => field.text.push_str(text),
-                WordPart::Variable(name, quoting) | WordPart::VariableOr(name, quoting) => {
-                    match self.variables.get(name) {
-                        None => field.is_known = false,
-                        Some(value) if field.text.len() + value.len() > LONGEST_TEXT || fields.len() > 64 => {
-                            field.is_known = false
-                        }
-                        Some(value) if value.is_empty() && matches!(part, WordPart::VariableOr(..)) => {
-                            field.is_known = false
-                        }
-                        Some(value) if *quoting == Quoting::Quoted => field.text.push_str(value),
-                        Some(value) => {
-                            let mut pieces = value.splitn(64, [' ', '\t', '\n']);
-                            field.text.extend(pieces.next());
-                            for piece in pieces {
-                                fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
-                                field.text.push_str(piece);
-                            }
-                        }
-                    }
-                }
-                WordPart::Computed => field.is_known = false,
-            }
-            let is_pattern = |text: &str| {
-                text.contains(['*', '?'])
-                    || text.contains('{') && text.contains(',')
-                    || text.contains('[') && text.contains(']')
-            };
-            field.is_known &= !matches!(part, WordPart::Text(text, Quoting::Bare) if is_pattern(text));
-        }
-        fields.push(field);
-        fields
     }
 }
 

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::PLACEHOLDERS;
-use super::arguments::Field;
+use super::expansion::{Field, PLACEHOLDERS};
 
 /// The words of the command after expansion. `variables` holds the environment variables whose values are known.
 pub fn fields(line: &str, variables: &HashMap<String, String>) -> Option<Vec<Field>> {

@@ -1,6 +1,6 @@
 //! A place among the tokens of one declaration.
 
-use super::Error;
+use super::error::Error;
 use super::lexer::Token;
 use super::types::MAX_DEPTH;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Exchange, Field, Fields, Spec};
+use crate::hook::fields::{Exchange, Field, Fields, Spec};
 
 /// Each entry is the Markdown of one list item.
 #[derive(Default)]

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::error::Error;
+use super::lexer;
 use super::parser::{self, Declarations};
 use super::resolve::Resolver;
 use super::types::{Member, Members, Type};
-use super::{Error, Exchange, Field, Fields, Spec, lexer};
+use crate::hook::fields::{Exchange, Field, Fields, Spec};
 
 const INPUT_TAG: &str = "hook_event_name";
 const OUTPUT_TAG: &str = "hookEventName";

@@ -1,6 +1,6 @@
 //! Splits TypeScript declarations into tokens, dropping comments.
 
-use super::Error;
+use super::error::Error;
 
 /// Several times as many as the SDK has.
 const MAX_TOKENS: usize = 400_000;

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod diff;
+mod error;
 mod extract;
 mod lexer;
 mod parser;
@@ -13,18 +14,4 @@ mod types;
 pub use diff::Drift;
 pub use extract::extract;
 
-pub use crate::hook::fields::{BUILT_IN, Exchange, Field, Fields, Spec};
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
-    #[error("line {line}: {problem}")]
-    Syntax { line: usize, problem: String },
-    #[error("the type {0} is too large or too deeply nested to expand")]
-    TooComplex(String),
-    #[error("the type {name} is built on `{part}`, whose fields this file does not spell out")]
-    UnknownFields { name: String, part: String },
-    #[error("{0} is not a list of string literals")]
-    NotNames(String),
-    #[error("no hook events found: expected types with a literal `hook_event_name`, as in the Agent SDK's sdk.d.ts")]
-    NoEvents,
-}
+pub use crate::hook::fields::{BUILT_IN, Spec};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Error;
 use super::cursor::Cursor;
+use super::error::Error;
 use super::lexer::Token;
 use super::types::{Member, Members, Type};
 

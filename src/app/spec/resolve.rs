@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Error;
+use super::error::Error;
 use super::parser::Declarations;
 use super::types::{MAX_DEPTH, Member, Members, Type};
 

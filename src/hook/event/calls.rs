@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::common::Common;
+use super::permission::PermissionUpdate;
 use super::values::{CommandInvoker, ElicitationAction, ElicitationMode};
-use super::{Common, PermissionUpdate};
 use crate::hook::Tool;
 use crate::hook::wire::{Object, wire_structs};
 

@@ -1,6 +1,6 @@
 //! Events of a session: its start and end, its model and context, and its files.
 
-use super::Common;
+use super::common::Common;
 use super::values::{
     CompactTrigger, ConfigSource, DirectorySource, FileChange, LoadReason, MemoryType, ModelSwitchSource,
     SessionEndReason, SessionSource, SetupTrigger,

@@ -1,6 +1,6 @@
 //! Events of a turn: prompts, replies, agents, tasks and stops.
 
-use super::Common;
+use super::common::Common;
 use super::values::{ApiError, ExpansionType, InterruptReason, InterruptSource, NotificationType, PromptSource};
 use crate::hook::wire::wire_structs;
 

@@ -1,14 +1,14 @@
 //! A group's `matcher`, evaluated as the client does it.
 
 pub mod diagnosis;
-mod outline;
+mod regex_ast;
 #[cfg(test)]
 mod tests;
 
 use regress::Regex;
 
 use super::catalogue::{self, CATALOGUE, Event, SubjectKind};
-use outline::Outline;
+use regex_ast::Outline;
 
 /// Longer regular expressions are not evaluated.
 const LONGEST_PATTERN: usize = 2048;

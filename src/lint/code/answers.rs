@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::literal::is_in_name;
-use super::{Code, literal};
+use super::literal::{self, is_in_name};
+use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
 const SERIALISERS: &[&str] = &["json.dumps(", "json.dump(", "JSON.stringify("];

@@ -1,6 +1,7 @@
 //! Where a hook's code ends with a status other than 0, and what it seems to mean by that.
 
-use super::{Code, Language};
+use super::language::Language;
+use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
 const MOST_EXITS: usize = 256;

@@ -1,7 +1,8 @@
 //! The fields that a hook's code takes from the event.
 
+use super::language::Language;
 use super::literal::{is_in_name, leading_name};
-use super::{Code, Language};
+use super::source::Code;
 use crate::analysis::shell::{Statement, Word, WordPart};
 
 const MOST_READS: usize = 64;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::Language;
+use super::language::Language;
 
 const LONGEST_OBJECT: usize = 4096;
 const DEEPEST: usize = 4;

@@ -3,17 +3,20 @@
 pub(super) mod answers;
 pub(super) mod exits;
 pub(super) mod fields;
+mod language;
 mod literal;
 pub(super) mod preamble;
+mod source;
 pub(super) mod variables;
 
 use std::path::Path;
 
-use super::Severity;
+use language::language_of;
+pub(super) use language::{Language, shebang_program};
+pub(super) use source::{Code, Origin};
+
 use super::checked::Checked;
-use super::context::Context;
 use crate::analysis::launch::{self, Launch};
-use crate::analysis::shell::{self, ShellSyntax};
 use crate::system::disk;
 
 /// Longer scripts are bundles, where a few words prove nothing. They are not judged.
@@ -22,74 +25,11 @@ const MOST_SCRIPTS: usize = 8;
 /// The kernel reads no more of a script's first line than this.
 const LONGEST_SHEBANG: u64 = 256;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Language {
-    /// Run by `sh`, whatever that is.
-    Sh,
-    /// Run by another shell, or by one that is not known.
-    OtherShell,
-    Python,
-    Node,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Origin<'a> {
-    CommandLine,
-    /// As in `bash -c`.
-    Argument,
-    Script(&'a Launch),
-}
-
-pub(super) struct Code<'a> {
-    pub origin: Origin<'a>,
-    pub language: Language,
-    /// Comments are blanked out, and lines keep their numbers.
-    pub text: String,
-    /// Empty unless it is shell code that is understood.
-    pub syntax: ShellSyntax,
-}
-
-impl<'a> Code<'a> {
-    fn new(origin: Origin<'a>, language: Language, source: &str) -> Self {
-        let (text, syntax) = match language {
-            Language::Python | Language::Node => (literal::without_comments(source, language), None),
-            Language::Sh | Language::OtherShell => {
-                let blank = |line: &str| line.trim_start().starts_with('#') && line.ends_with('\n');
-                let lines = source.split_inclusive('\n');
-                let text = lines.map(|line| if blank(line) { " ".repeat(line.len() - 1) + "\n" } else { line.into() });
-                (text.collect(), shell::parse(source))
-            }
-        };
-        let mut syntax = syntax.unwrap_or_default();
-        // Rules look at the neighbours of a statement, and an assignment between two makes no difference to them.
-        syntax.statements.retain(|statement| !statement.only_assigns());
-        Self { origin, language, text, syntax }
-    }
-
-    pub fn is_shell(&self) -> bool {
-        matches!(self.language, Language::Sh | Language::OtherShell)
-    }
-
-    pub fn launch(&self) -> Option<&'a Launch> {
-        if let Origin::Script(launch) = self.origin { Some(launch) } else { None }
-    }
-
-    /// The subject of a message about this offset.
-    pub fn place(&self, context: &Context<'_>, at: usize) -> String {
-        let Some(path) = self.launch().and_then(|launch| launch.path.as_deref()) else { return "the command".into() };
-        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
-        format!("line {line} of {}", context.short_path(path))
-    }
-
+impl Code<'_> {
     /// Where it first means to block, by its status or by an answer of any shape.
     pub fn first_refusal(&self) -> Option<usize> {
         let exit = exits::exits(self).into_iter().find(exits::Exit::blocks);
         exit.map(|exit| exit.at).or_else(|| Some(answers::answers(self).into_iter().find(answers::Answer::refuses)?.at))
-    }
-
-    /// What the command line says is certain. A script may never reach the line.
-    pub fn gravest(&self) -> Severity {
-        if self.launch().is_some() { Severity::Warning } else { Severity::Error }
     }
 }
 
@@ -130,20 +70,4 @@ fn script(launch: &Launch, caller: Language) -> Option<Code<'_>> {
 /// As much of a script as the kernel reads to find its interpreter.
 pub(super) fn opening(script: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&disk::read_start(script, LONGEST_SHEBANG).ok()?).into_owned())
-}
-
-/// The file name of the interpreter on a `#!` line, looking through `env`.
-pub(super) fn shebang_program(source: &str) -> Option<&str> {
-    let words = source.lines().next()?.strip_prefix("#!")?.split_whitespace();
-    let mut names = words.filter(|word| !word.contains('=')).filter_map(|word| Path::new(word).file_name()?.to_str());
-    names.find(|name| *name != "env" && !name.starts_with('-'))
-}
-
-fn language_of(interpreter: &str) -> Option<Language> {
-    match interpreter {
-        "sh" | "dash" => Some(Language::Sh),
-        "bash" | "zsh" | "ksh" | "." => Some(Language::OtherShell),
-        "node" | "bun" | "deno" | "tsx" | "ts-node" => Some(Language::Node),
-        _ => (interpreter == "py" || interpreter.starts_with("python")).then_some(Language::Python),
-    }
 }

@@ -1,7 +1,7 @@
 //! Plain text that a hook prints before its answer.
 
-use super::Code;
 use super::answers::PRINTERS;
+use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
 /// Where plain text is sure to be printed before the answer at `answer`, which is then no JSON.

@@ -1,7 +1,8 @@
 //! The variables that a hook's code reads and sets.
 
+use super::language::Language;
 use super::literal::{is_in_name, leading_name};
-use super::{Code, Language};
+use super::source::Code;
 use crate::analysis::shell::Statement;
 
 pub struct Read<'a> {

@@ -1,0 +1,63 @@
+//! One piece of code that a hook runs.
+
+use super::language::Language;
+use super::literal;
+use crate::analysis::launch::Launch;
+use crate::analysis::shell::{self, ShellSyntax};
+use crate::lint::Severity;
+use crate::lint::context::Context;
+
+#[derive(Clone, Copy)]
+pub(in crate::lint) enum Origin<'a> {
+    CommandLine,
+    /// As in `bash -c`.
+    Argument,
+    Script(&'a Launch),
+}
+
+pub(in crate::lint) struct Code<'a> {
+    pub origin: Origin<'a>,
+    pub language: Language,
+    /// Comments are blanked out, and lines keep their numbers.
+    pub text: String,
+    /// Empty unless it is shell code that is understood.
+    pub syntax: ShellSyntax,
+}
+
+impl<'a> Code<'a> {
+    pub(super) fn new(origin: Origin<'a>, language: Language, source: &str) -> Self {
+        let (text, syntax) = match language {
+            Language::Python | Language::Node => (literal::without_comments(source, language), None),
+            Language::Sh | Language::OtherShell => {
+                let blank = |line: &str| line.trim_start().starts_with('#') && line.ends_with('\n');
+                let lines = source.split_inclusive('\n');
+                let text = lines.map(|line| if blank(line) { " ".repeat(line.len() - 1) + "\n" } else { line.into() });
+                (text.collect(), shell::parse(source))
+            }
+        };
+        let mut syntax = syntax.unwrap_or_default();
+        // Rules look at the neighbours of a statement, and an assignment between two makes no difference to them.
+        syntax.statements.retain(|statement| !statement.only_assigns());
+        Self { origin, language, text, syntax }
+    }
+
+    pub fn is_shell(&self) -> bool {
+        matches!(self.language, Language::Sh | Language::OtherShell)
+    }
+
+    pub fn launch(&self) -> Option<&'a Launch> {
+        if let Origin::Script(launch) = self.origin { Some(launch) } else { None }
+    }
+
+    /// The subject of a message about this offset.
+    pub fn place(&self, context: &Context<'_>, at: usize) -> String {
+        let Some(path) = self.launch().and_then(|launch| launch.path.as_deref()) else { return "the command".into() };
+        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
+        format!("line {line} of {}", context.short_path(path))
+    }
+
+    /// What the command line says is certain. A script may never reach the line.
+    pub fn gravest(&self) -> Severity {
+        if self.launch().is_some() { Severity::Warning } else { Severity::Error }
+    }
+}
