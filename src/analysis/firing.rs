@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::analysis::condition::{self, Call, Condition};
+use crate::analysis::condition::{self, CallContext, Condition};
 use crate::hook::catalogue::Event;
 use crate::hook::matcher::Matcher;
 use crate::settings::hook::Cause;
@@ -23,15 +23,15 @@ pub struct Occurrence<'a> {
     pub tool_input: Option<&'a Value>,
 }
 
-/// What becomes of one hook.
+/// Whether one hook fires, and why.
 pub struct Firing<'a> {
     pub hook: &'a Hook,
-    /// `None` when that is only known at run time.
+    /// This is `None` when that is only known at run time.
     pub fires: Option<bool>,
     pub reason: String,
 }
 
-/// The hook's own JSON, with `fires` and this `reason` in place of its own.
+/// Writes the hook's own JSON, with `fires` and this `reason` in place of its own.
 impl Serialize for Firing<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut json = serde_json::to_value(self.hook).map_err(serde::ser::Error::custom)?;
@@ -58,85 +58,96 @@ impl Occurrence<'_> {
     }
 
     fn firing<'s>(&self, hook: &'s Hook, setup: &Setup) -> Firing<'s> {
-        let obstacles =
-            [loading(hook), self.matching(hook), self.condition(hook, setup), self.timing(hook), ownership(hook)];
+        let obstacles = [
+            check_active(hook),
+            self.check_matcher(hook),
+            self.check_condition(hook, setup),
+            self.check_timing(hook),
+            check_owner(hook),
+        ];
         // A certain obstacle outweighs a doubt that comes before it.
-        let obstacle = obstacles.into_iter().flatten().min_by_key(|(fires, _)| fires.is_none());
-        let (fires, mut reason) = obstacle.unwrap_or_else(|| (Some(true), "it matches".to_owned()));
+        let obstacle = obstacles.into_iter().flatten().min_by_key(|obstacle| !obstacle.is_certain);
+        let (fires, mut reason) = match obstacle {
+            Some(obstacle) => (obstacle.is_certain.then_some(false), obstacle.reason),
+            None => (Some(true), "it matches".to_owned()),
+        };
         setup.secrets().hide_in(&mut reason);
         Firing { hook, fires, reason }
     }
 
-    fn matching(&self, hook: &Hook) -> Option<Obstacle> {
+    fn check_matcher(&self, hook: &Hook) -> Option<Obstacle> {
         let (event, written) = (hook.known_event()?, hook.matcher.as_deref()?);
         let (matcher, shown) = (Matcher::new(event, Some(written)), text::excerpt(written, EXCERPT_COLUMNS));
         match (&matcher, self.value) {
             (Matcher::Invalid(_), _) => never(format!("matcher `{shown}` is not a valid regular expression")),
             (_, None) if matcher.matches_everything() => None,
-            (_, None) => doubt(format!("matcher `{shown}` depends on `{}`", event.matcher.as_ref()?.field)),
+            (_, None) => maybe(format!("matcher `{shown}` depends on `{}`", event.matcher.as_ref()?.field)),
             (_, Some(value)) => match matcher.fires(event, value) {
                 Some(true) => None,
                 Some(false) if event.guard && value == "Monitor" && matcher.matches("Bash") == Some(true) => {
-                    doubt(format!("matcher `{shown}` sees the shell commands of Monitor as Bash calls"))
+                    maybe(format!("matcher `{shown}` sees the shell commands of Monitor as Bash calls"))
                 }
                 Some(false) => {
                     never(format!("matcher `{shown}` does not match `{}`", text::excerpt(value, EXCERPT_COLUMNS)))
                 }
-                None => doubt(format!("matcher `{shown}` is too intricate to evaluate")),
+                None => maybe(format!("matcher `{shown}` is too intricate to evaluate")),
             },
         }
     }
 
-    fn condition(&self, hook: &Hook, setup: &Setup) -> Option<Obstacle> {
+    fn check_condition(&self, hook: &Hook, setup: &Setup) -> Option<Obstacle> {
         let rule = hook.handler().condition()?;
         if !condition::is_evaluated_on(self.event) {
             return never(format!("`if` never holds on {}", self.event.name));
         }
         let (project, home) = (setup.places().project(), setup.places().home());
-        let holds = self
-            .value
-            .and_then(|tool| Condition::parse(rule).holds(&Call { tool, input: self.tool_input, project, home }));
+        let holds = self.value.and_then(|tool| {
+            Condition::parse(rule).holds(&CallContext { tool, input: self.tool_input, project, home })
+        });
         let shown = text::excerpt(rule, EXCERPT_COLUMNS);
         match holds {
             Some(true) => None,
             Some(false) => never(format!("`if` rule `{shown}` does not fit the call")),
-            None if self.tool_input.is_none() => doubt(format!("`if` rule `{shown}` depends on the call's input")),
-            None => doubt(format!("`if` rule `{shown}` is decided at run time")),
+            None if self.tool_input.is_none() => maybe(format!("`if` rule `{shown}` depends on the call's input")),
+            None => maybe(format!("`if` rule `{shown}` is decided at run time")),
         }
     }
 
-    fn timing(&self, hook: &Hook) -> Option<Obstacle> {
+    fn check_timing(&self, hook: &Hook) -> Option<Obstacle> {
         let too_early = self.event.values_too_early_for(hook.handler().kind()?);
         match self.value {
             Some(value) if too_early.contains(&value) => never("no MCP server is connected at launch".to_owned()),
             None if !too_early.is_empty() => {
-                doubt("it is skipped at launch, when no MCP server is connected".to_owned())
+                maybe("it is skipped at launch, when no MCP server is connected".to_owned())
             }
             _ => None,
         }
     }
 }
 
-/// What `fires` becomes, and why.
-type Obstacle = (Option<bool>, String);
+/// A reason why a hook does not, or may not, fire.
+struct Obstacle {
+    is_certain: bool,
+    reason: String,
+}
 
 fn never(reason: String) -> Option<Obstacle> {
-    Some((Some(false), reason))
+    Some(Obstacle { is_certain: true, reason })
 }
 
-fn doubt(reason: String) -> Option<Obstacle> {
-    Some((None, reason))
+fn maybe(reason: String) -> Option<Obstacle> {
+    Some(Obstacle { is_certain: false, reason })
 }
 
-/// Being a duplicate is left out here, since it is decided for each occurrence.
-fn loading(hook: &Hook) -> Option<Obstacle> {
+/// Duplicates are not reported here, since they are worked out for each occurrence.
+fn check_active(hook: &Hook) -> Option<Obstacle> {
     never(hook.reason().filter(|_| !matches!(hook.cause(), Some(Cause::Duplicate(_))))?.to_owned())
 }
 
-fn ownership(hook: &Hook) -> Option<Obstacle> {
+fn check_owner(hook: &Hook) -> Option<Obstacle> {
     match hook.source() {
-        Source::Skill => doubt("only once its skill or command has been used".to_owned()),
-        Source::Agent => doubt("only while its agent runs".to_owned()),
+        Source::Skill => maybe("only once its skill or command has been used".to_owned()),
+        Source::Agent => maybe("only while its agent runs".to_owned()),
         _ => None,
     }
 }
@@ -145,15 +156,17 @@ fn ownership(hook: &Hook) -> Option<Obstacle> {
 fn merge_copies(firings: &mut [Firing<'_>], setup: &Setup) {
     let mut later = HashMap::<_, (&Hook, Option<bool>)>::new();
     for firing in firings.iter_mut().rev().filter(|firing| firing.fires != Some(false)) {
-        let (key, own) = ((pool(firing.hook), firing.hook.handler().identity()), (firing.hook, firing.fires));
+        let key = (pool(firing.hook), firing.hook.handler().identity());
+        let own = (firing.hook, firing.fires);
         if let Some((copy, fires)) = later.get(&key) {
             let place = format!("{}:{}", setup.places().abbreviate(copy.location().file()), copy.location().line());
             if fires.is_some() {
-                (firing.fires, firing.reason) =
-                    (Some(false), format!("duplicate: it runs once, as written at {place}"));
+                firing.fires = Some(false);
+                firing.reason = format!("duplicate: it runs once, as written at {place}");
                 continue;
             }
-            (firing.fires, firing.reason) = (None, format!("duplicate, if the copy at {place} matches"));
+            firing.fires = None;
+            firing.reason = format!("duplicate, if the copy at {place} matches");
         }
         later.insert(key, own);
     }
@@ -168,6 +181,7 @@ fn merge_with_managed(firings: &mut [Firing<'_>]) {
         && copy.hook.source() < Source::Managed
         && copy.hook.handler().identity() == managed.hook.handler().identity()
     {
-        (copy.fires, copy.reason) = (Some(false), "duplicate: it runs once, from managed settings".to_owned());
+        copy.fires = Some(false);
+        copy.reason = "duplicate: it runs once, from managed settings".to_owned();
     }
 }

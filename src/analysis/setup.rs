@@ -42,12 +42,13 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// Reads the configuration. What cannot be read or is rejected costs only itself, and is in [`Self::problems`].
+    /// Reads the configuration. What cannot be read or is rejected is listed in [`Self::problems`], and the rest is
+    /// still read.
     pub fn load(places: &Places) -> Self {
         Self::load_with(places, BTreeMap::new())
     }
 
-    /// As if these files held these texts.
+    /// Loads the setup as if the files in `drafts` held those texts.
     pub(crate) fn load_with(places: &Places, drafts: BTreeMap<PathBuf, String>) -> Self {
         let mut files = Files::with_drafts(drafts);
         let settings = Settings::load(places, &mut files);
@@ -108,7 +109,9 @@ impl Setup {
 
         for launch in setup.launches.iter().flatten() {
             match &launch.path {
-                Some(script) => drop(watched.insert(script.clone())),
+                Some(script) => {
+                    watched.insert(script.clone());
+                }
                 None => {
                     let candidates = setup.program_candidates(&launch.name).unwrap_or_default();
                     let found = candidates.iter().find(|candidate| candidate.exists()).cloned();
@@ -140,7 +143,7 @@ impl Setup {
         &self.hooks
     }
 
-    /// What the client rejects, and what could not be read.
+    /// What Claude Code rejects, and what could not be read.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
@@ -156,7 +159,7 @@ impl Setup {
         &self.secret_values
     }
 
-    /// The same, ready to be masked.
+    /// The values of [`Self::secret_values`], prepared for masking.
     pub(crate) fn secrets(&self) -> &KnownSecrets {
         &self.secrets
     }
@@ -165,7 +168,7 @@ impl Setup {
         self.watched.iter().any(|path| path == file)
     }
 
-    /// Hooks in places that the client does not read. They are not among [`Self::hooks`].
+    /// Hooks in places that Claude Code does not read. They are not among [`Self::hooks`].
     pub(crate) fn unread(&self) -> &[Unread] {
         &self.unread
     }
@@ -193,7 +196,7 @@ fn variable<'a>(name: &str, places: &'a Places, settings: &'a Settings) -> Optio
     settings.values("env").find_map(|(_, env)| env.text(name)).or(places.variable(name))
 }
 
-/// The variables that every hook's command can rely on. The observer's own environment is not the client's.
+/// The variables that every hook's command can rely on. This process's environment is not Claude Code's.
 fn shared_variables(places: &Places, settings: &Settings) -> HashMap<String, String> {
     let folder = |name: &str, path: &Path| Some((name.to_owned(), path.to_str()?.to_owned()));
     let mut variables = HashMap::from_iter(folder("HOME", places.home()));
@@ -214,7 +217,9 @@ fn launches_of(hook: &Hook, host: &Host, places: &Places, shared: &HashMap<Strin
     let root = variables.entry("CLAUDE_PLUGIN_ROOT".to_owned()).or_default();
     match hook.plugin_root().map(Path::to_str) {
         Some(Some(folder)) => folder.clone_into(root),
-        Some(None) => drop(variables.remove("CLAUDE_PLUGIN_ROOT")),
+        Some(None) => {
+            variables.remove("CLAUDE_PLUGIN_ROOT");
+        }
         None => {}
     }
     launch::launches(hook.handler(), host, places.project(), variables)

@@ -1,4 +1,4 @@
-//! What the client does with a hook's output and exit status.
+//! What Claude Code does with a hook's output and exit status.
 
 use serde::Serialize;
 use serde_json::Value;
@@ -22,8 +22,9 @@ const ALLOWS: &str = "it goes ahead without a permission prompt";
 const ASKS: &str = "the user is asked";
 const DEFERS: &str = "`claude -p` exits with the call pending; elsewhere nothing changes";
 
+/// What a hook printed, how it exited, and how it is configured.
 #[derive(Clone, Copy, Default)]
-pub struct Run<'a> {
+pub struct FinishedHook<'a> {
     pub stdout: &'a str,
     pub stderr: &'a str,
     pub status: i32,
@@ -35,62 +36,69 @@ pub struct Run<'a> {
 #[derive(Debug, Default, Serialize)]
 pub struct Verdict {
     pub blocked: bool,
-    /// The client records the run as an error.
+    /// Claude Code records the run as an error.
     pub failed: bool,
     pub effects: Vec<String>,
-    pub heard: Vec<Heard>,
-    /// What does nothing, and why.
+    pub heard: Vec<DeliveredText>,
+    /// The parts of the output that have no effect, each with the reason.
     pub dropped: Vec<String>,
 }
 
+/// Text from the hook that reaches the user or the model.
 #[derive(Debug, Serialize)]
-pub struct Heard {
+pub struct DeliveredText {
     pub by: Audience,
     pub from: &'static str,
     pub text: String,
 }
 
-struct Judge<'a> {
+struct VerdictBuilder<'a> {
     event: &'a str,
     channels: &'static Channels,
     verdict: Verdict,
 }
 
-/// `None` if there is no such event.
-pub fn judge(event: &str, run: Run) -> Option<Verdict> {
-    let mut judge = Judge { event, channels: CHANNELS.get(event)?, verdict: Verdict::default() };
+/// Returns `None` if there is no such event.
+pub fn judge(event: &str, run: FinishedHook) -> Option<Verdict> {
+    let mut builder = VerdictBuilder { event, channels: CHANNELS.get(event)?, verdict: Verdict::default() };
     let text = run.stdout.trim();
-    let is_json = text.starts_with('{') && text.ends_with('}') && judge.channels.stdout != PlainText::Path;
-    let answer = is_json
-        .then(|| judge.validate(text).map_err(|fault| judge.drop(format!("the whole answer: {fault}"))).ok())
-        .flatten();
+    let is_json = text.starts_with('{') && text.ends_with('}') && builder.channels.stdout != PlainText::Path;
+    let mut answer = None;
+    if is_json {
+        match builder.validate(text) {
+            Ok(valid) => answer = Some(valid),
+            Err(fault) => builder.ignore(format!("the whole answer: {fault}")),
+        }
+    }
     if run.is_async {
-        judge.in_background(answer);
-        return Some(judge.verdict);
+        builder.apply_async(answer);
+        return Some(builder.verdict);
     }
     let heeds_status = answer.is_none() || run.blocks_on_failure || event.starts_with("Worktree");
     let fails_by_status = ![0, 2].contains(&run.status) && heeds_status;
-    let lacks_path = judge.channels.stdout == PlainText::Path && text.is_empty();
-    judge.verdict.failed = run.status != 2 && (fails_by_status || lacks_path || (is_json && answer.is_none()));
-    match answer.filter(|_| !judge.verdict.failed) {
-        Some(answer) => judge.apply(&answer, run.status),
-        None if !is_json && !text.is_empty() => judge.plain(text, run.status),
+    let lacks_path = builder.channels.stdout == PlainText::Path && text.is_empty();
+    builder.verdict.failed = run.status != 2 && (fails_by_status || lacks_path || (is_json && answer.is_none()));
+    match answer.filter(|_| !builder.verdict.failed) {
+        Some(answer) => builder.apply_answer(&answer, run.status),
+        None if !is_json && !text.is_empty() => builder.apply_plain_text(text, run.status),
         None => {}
     }
-    judge.exit(run);
-    judge.settle();
-    Some(judge.verdict)
+    builder.apply_exit_status(run);
+    builder.resolve_conflicts();
+    Some(builder.verdict)
 }
 
-impl Judge<'_> {
-    fn drop(&mut self, what: String) {
+impl VerdictBuilder<'_> {
+    fn ignore(&mut self, what: String) {
         self.verdict.dropped.push(what);
     }
 
-    fn hear(&mut self, by: Audience, from: &'static str, text: Option<&str>) {
+    fn deliver(&mut self, by: Audience, from: &'static str, text: Option<&str>) {
         match text.map(str::trim).filter(|text| !text.is_empty()) {
-            Some(_) if by == Audience::Nobody => self.drop(format!("{from}: on {} it is shown to nobody", self.event)),
-            Some(text) => self.verdict.heard.push(Heard { by, from, text: text.to_owned() }),
+            Some(_) if by == Audience::Nobody => {
+                self.ignore(format!("{from}: on {} it is shown to nobody", self.event))
+            }
+            Some(text) => self.verdict.heard.push(DeliveredText { by, from, text: text.to_owned() }),
             None => {}
         }
     }
@@ -104,8 +112,8 @@ impl Judge<'_> {
         }
     }
 
-    /// Of parts of an answer that contradict each other, leaves the one that wins.
-    fn settle(&mut self) {
+    /// Where parts of an answer contradict each other, keeps only the one that wins.
+    fn resolve_conflicts(&mut self) {
         let Verdict { blocked, effects, dropped, .. } = &mut self.verdict;
         let stops = effects.iter().any(|effect| effect == STOPS);
         if *blocked && stops && self.channels.loops {
@@ -149,66 +157,75 @@ impl Judge<'_> {
         Ok(answer)
     }
 
-    fn apply(&mut self, answer: &Object, status: i32) {
+    fn apply_answer(&mut self, answer: &Object, status: i32) {
         let text = |key| answer.get(key).and_then(Value::as_str);
         for (key, value) in answer {
             match key.as_str() {
                 "continue" if *value == false && self.channels.stops => {
                     self.verdict.effects.push(STOPS.to_owned());
-                    self.hear(Audience::Both, "`stopReason`", text("stopReason"));
+                    self.deliver(Audience::Both, "`stopReason`", text("stopReason"));
                 }
-                "continue" if *value == false => self.drop(format!("`continue`: {} cannot stop the agent", self.event)),
-                "decision" => self.decide(value == "block", text("reason"), status),
-                "systemMessage" => self.hear(self.channels.system_message, "`systemMessage`", value.as_str()),
+                "continue" if *value == false => {
+                    self.ignore(format!("`continue`: {} cannot stop the agent", self.event))
+                }
+                "decision" => self.apply_decision(value == "block", text("reason"), status),
+                "systemMessage" => self.deliver(self.channels.system_message, "`systemMessage`", value.as_str()),
                 "terminalSequence" => self.verdict.effects.push(
                     "an interactive terminal gets the sequence, if it is a title, a notification or a bell".to_owned(),
                 ),
                 "hookSpecificOutput" => {
-                    value.as_object().into_iter().for_each(|specific| self.apply_specific(specific, status))
+                    if let Some(specific) = value.as_object() {
+                        self.apply_specific(specific, status);
+                    }
                 }
                 "continue" => {}
                 "reason" if answer.contains_key("decision") => {}
                 "stopReason" if answer.get("continue").is_some_and(|goes_on| *goes_on == false) => {}
-                "reason" | "stopReason" => self.drop(format!("`{key}`: nothing was decided for it to explain")),
-                "suppressOutput" => self.drop("`suppressOutput`: it does nothing".to_owned()),
+                "reason" | "stopReason" => self.ignore(format!("`{key}`: nothing was decided for it to explain")),
+                "suppressOutput" => self.ignore("`suppressOutput`: it does nothing".to_owned()),
                 _ if self.channels.fields.contains_key(key) || key == "hookEventName" => {
-                    self.drop(format!("`{key}`: it belongs inside `hookSpecificOutput`"))
+                    self.ignore(format!("`{key}`: it belongs inside `hookSpecificOutput`"))
                 }
-                _ => self.drop(format!("`{}`: there is no such field", excerpt(key, 40))),
+                _ => self.ignore(format!("`{}`: there is no such field", excerpt(key, 40))),
             }
         }
     }
 
-    fn decide(&mut self, is_block: bool, reason: Option<&str>, status: i32) {
+    fn apply_decision(&mut self, is_block: bool, reason: Option<&str>, status: i32) {
         match self.channels.block_reason.filter(|_| is_block) {
             Some(audience) => {
                 self.block();
-                self.hear(audience, "`reason`", reason);
+                self.deliver(audience, "`reason`", reason);
             }
-            None if self.event == "PreToolUse" => self.permit("allow", reason, status),
-            None => self.drop(format!("`decision`: {} does not take this one", self.event)),
+            None if self.event == "PreToolUse" => self.apply_permission("allow", reason, status),
+            None => self.ignore(format!("`decision`: {} does not take this one", self.event)),
         }
     }
 
-    fn permit(&mut self, decision: &str, reason: Option<&str>, status: i32) {
+    fn apply_permission(&mut self, decision: &str, reason: Option<&str>, status: i32) {
         let is_skill = self.event == "PreSkillShellCommand";
         let effect = match decision {
             "deny" => None,
             _ if status == 2 && self.channels.blocks.is_some() => {
-                return self.drop(format!("`{decision}`: exit status 2 outranks it"));
+                return self.ignore(format!("`{decision}`: exit status 2 outranks it"));
             }
-            "allow" if is_skill => return self.drop("`allow`: on this event it changes nothing".to_owned()),
+            "allow" if is_skill => return self.ignore("`allow`: on this event it changes nothing".to_owned()),
             _ if is_skill => None,
             "allow" => Some(ALLOWS),
             "ask" => Some(ASKS),
             _ => Some(DEFERS),
         };
-        effect.map(|effect| self.verdict.effects.push(effect.to_owned())).unwrap_or_else(|| self.block());
-        self.hear(
-            effect.map_or(self.channels.block_reason.unwrap_or(Audience::Model), |_| Audience::User),
-            "the reason",
-            reason,
-        );
+        let audience = match effect {
+            Some(effect) => {
+                self.verdict.effects.push(effect.to_owned());
+                Audience::User
+            }
+            None => {
+                self.block();
+                self.channels.block_reason.unwrap_or(Audience::Model)
+            }
+        };
+        self.deliver(audience, "the reason", reason);
     }
 
     fn apply_specific(&mut self, specific: &Object, status: i32) {
@@ -216,41 +233,43 @@ impl Judge<'_> {
             match key.as_str() {
                 "updatedInput" if self.event == "PreSkillShellCommand" => self.block(),
                 _ if !self.channels.fields.contains_key(key) => {
-                    self.drop(format!("`{}`: it does nothing on {}", excerpt(key, 40), self.event))
+                    self.ignore(format!("`{}`: it does nothing on {}", excerpt(key, 40), self.event))
                 }
                 "permissionDecision" => {
-                    self.permit(
+                    self.apply_permission(
                         value.as_str().unwrap_or_default(),
                         specific.get("permissionDecisionReason").and_then(Value::as_str),
                         status,
                     );
                 }
                 "permissionDecisionReason" if specific.contains_key("permissionDecision") => {}
-                "permissionDecisionReason" => self.drop(format!("`{key}`: nothing was decided for it to explain")),
-                "decision" => self.permit(value["behavior"].as_str().unwrap_or_default(), value["message"].as_str(), 0),
+                "permissionDecisionReason" => self.ignore(format!("`{key}`: nothing was decided for it to explain")),
+                "decision" => {
+                    self.apply_permission(value["behavior"].as_str().unwrap_or_default(), value["message"].as_str(), 0)
+                }
                 "additionalContext" => {
-                    self.hear(Audience::Model, "`additionalContext`", value.as_str());
+                    self.deliver(Audience::Model, "`additionalContext`", value.as_str());
                     if self.channels.loops {
                         self.block();
                     }
                 }
-                "action" if status != 0 => self.drop("`action`: it is read only after exit status 0".to_owned()),
+                "action" if status != 0 => self.ignore("`action`: it is read only after exit status 0".to_owned()),
                 "action" if value == "decline" => self.block(),
-                "displayContent" => self.hear(Audience::User, "`displayContent`", value.as_str()),
+                "displayContent" => self.deliver(Audience::User, "`displayContent`", value.as_str()),
                 _ => self.verdict.effects.push(format!("`{key}` is applied")),
             }
         }
     }
 
-    fn plain(&mut self, text: &str, status: i32) {
+    fn apply_plain_text(&mut self, text: &str, status: i32) {
         if text.contains("{\"") || text.starts_with('{') {
-            self.drop("the JSON: stdout counts as an answer only if it is one object and nothing else".to_owned());
+            self.ignore("the JSON: stdout counts as an answer only if it is one object and nothing else".to_owned());
         }
         match self.channels.stdout {
-            _ if status != 0 => self.drop(format!("stdout: text is not read after exit status {status}")),
-            PlainText::Log => self.drop(format!("stdout: on {} text goes only to the debug log", self.event)),
-            PlainText::Model => self.hear(Audience::Model, "stdout", Some(text)),
-            PlainText::Summary => self.hear(Audience::Model, "stdout, as instructions for the summary", Some(text)),
+            _ if status != 0 => self.ignore(format!("stdout: text is not read after exit status {status}")),
+            PlainText::Log => self.ignore(format!("stdout: on {} text goes only to the debug log", self.event)),
+            PlainText::Model => self.deliver(Audience::Model, "stdout", Some(text)),
+            PlainText::Summary => self.deliver(Audience::Model, "stdout, as instructions for the summary", Some(text)),
             PlainText::Path => self
                 .verdict
                 .effects
@@ -258,16 +277,16 @@ impl Judge<'_> {
         }
     }
 
-    fn exit(&mut self, run: Run) {
+    fn apply_exit_status(&mut self, run: FinishedHook) {
         let stderr =
             Some(run.stderr).filter(|text| !text.trim().is_empty()).or(Some("(whatever it printed to stderr)"));
         let fails_closed = self.event.starts_with("Worktree") || (run.blocks_on_failure && !self.channels.loops);
         if self.verdict.failed && fails_closed {
             self.block();
-            self.hear(self.channels.exit_2, "stderr", stderr);
+            self.deliver(self.channels.exit_2, "stderr", stderr);
         } else if self.verdict.failed {
             self.verdict.effects.push("the hook counts as failed, and all goes on as without it".to_owned());
-            self.hear(
+            self.deliver(
                 Audience::User,
                 "the first line of stderr",
                 stderr.filter(|_| run.status != 0).and_then(|text| text.lines().next()),
@@ -276,22 +295,22 @@ impl Judge<'_> {
             if self.channels.blocks.is_some() {
                 self.block();
             } else {
-                self.drop(format!("exit status 2: it does not block {}", self.event));
+                self.ignore(format!("exit status 2: it does not block {}", self.event));
             }
-            self.hear(self.channels.exit_2, "stderr", stderr);
+            self.deliver(self.channels.exit_2, "stderr", stderr);
         } else if !run.stderr.trim().is_empty() {
-            self.drop("stderr: it goes only to the debug log".to_owned());
+            self.ignore("stderr: it goes only to the debug log".to_owned());
         }
     }
 
-    fn in_background(&mut self, answer: Option<Object>) {
+    fn apply_async(&mut self, answer: Option<Object>) {
         let answer = Value::from(answer.unwrap_or_default());
-        self.hear(Audience::Model, "`systemMessage`, at the next request", answer["systemMessage"].as_str());
-        self.hear(
+        self.deliver(Audience::Model, "`systemMessage`, at the next request", answer["systemMessage"].as_str());
+        self.deliver(
             Audience::Model,
             "`additionalContext`, at the next request",
             answer["hookSpecificOutput"]["additionalContext"].as_str(),
         );
-        self.drop("any decision, and the exit status: an async hook is not waited for".to_owned());
+        self.ignore("any decision, and the exit status: an async hook is not waited for".to_owned());
     }
 }

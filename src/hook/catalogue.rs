@@ -23,10 +23,11 @@ pub struct Catalogue {
     pub events: Vec<Event>,
     pub every_handler: Shape,
     pub handlers: IndexMap<HandlerType, Shape>,
-    /// The SDK's list, and those that the asset adds. Not complete: the client has tools that it does not publish.
+    /// The SDK's tools, and those that the asset adds. The list is not complete, since Claude Code has tools that it
+    /// does not publish.
     #[serde(rename = "unlisted_tools")]
     pub tools: Vec<String>,
-    /// Former names that still match, each with today's.
+    /// Former names that still match, each with the current name.
     pub tool_aliases: IndexMap<String, String>,
     pub retired_tools: Vec<String>,
 }
@@ -34,13 +35,13 @@ pub struct Catalogue {
 #[derive(Debug, Deserialize)]
 pub struct Event {
     pub name: String,
-    /// It decides whether a call goes ahead, so the client refuses a whole file for one fault under it.
+    /// It decides whether a call goes ahead, so Claude Code refuses a whole file for one fault under it.
     #[serde(default)]
     pub guard: bool,
     /// It fires around every tool call that succeeds.
     #[serde(default)]
     pub every_call: bool,
-    /// Absent when the event ignores matchers.
+    /// This is `None` when the event ignores matchers.
     pub matcher: Option<Subject>,
     /// The types of handler that it runs.
     pub handlers: Vec<HandlerType>,
@@ -66,11 +67,11 @@ pub enum SubjectKind {
     Agent,
     /// The matcher is also the list of files to watch.
     File,
-    /// One of `values`.
+    /// The value is always one of `values`.
     Closed,
-    /// Usually one of `values`.
+    /// The value is usually one of `values`.
     Open,
-    /// Anything.
+    /// The value can be anything.
     Free,
 }
 
@@ -79,7 +80,7 @@ impl Catalogue {
         self.events.iter().find(|event| event.name == name)
     }
 
-    /// Today's name for a tool that may go by a former one.
+    /// The current name of a tool that may go by a former one.
     pub fn current_tool_name<'a>(&'a self, tool: &'a str) -> &'a str {
         self.tool_aliases.get(tool).map_or(tool, String::as_str)
     }

@@ -1,4 +1,4 @@
-//! What the client does with each event's output, from `assets/hook-answers.json`.
+//! What Claude Code does with each event's output, from `assets/hook-answers.json`.
 
 use std::sync::LazyLock;
 
@@ -13,12 +13,12 @@ pub static CHANNELS: LazyLock<IndexMap<String, Channels>> = LazyLock::new(|| {
 
 #[derive(Debug, Deserialize)]
 pub struct Channels {
-    /// What a block brings about. Absent if the event cannot be blocked by exit status 2.
+    /// The effect of a block. It is `None` if the event cannot be blocked by exit status 2.
     pub blocks: Option<String>,
     /// Who gets stderr after exit status 2.
     pub exit_2: Audience,
     pub stdout: PlainText,
-    /// Who gets the `reason` of `"decision": "block"`. Absent if the event ignores that.
+    /// Who gets the `reason` of `"decision": "block"`. It is `None` if the event ignores that.
     pub block_reason: Option<Audience>,
     pub system_message: Audience,
     /// Whether `"continue": false` works.

@@ -14,7 +14,7 @@ use crate::text::secret::{self, KnownSecrets};
 #[derive(Clone)]
 pub struct Handler {
     written: Value,
-    /// Those of the configuration that it is a part of.
+    /// The secrets of the configuration that it is a part of.
     pub(crate) secrets: KnownSecrets,
 }
 
@@ -50,7 +50,7 @@ impl Handler {
         self.text("command")
     }
 
-    /// Present in exec form, where no shell is involved.
+    /// These are present only in exec form, where no shell is involved.
     pub(crate) fn arguments(&self) -> Option<Vec<&str>> {
         Some(self.written["args"].as_array()?.iter().filter_map(Value::as_str).collect())
     }
@@ -82,7 +82,7 @@ impl Handler {
         &self.written
     }
 
-    /// Equal for handlers that the client runs only once for one event.
+    /// A key that is equal for handlers that Claude Code runs only once for one event.
     pub(crate) fn identity(&self) -> String {
         let fields = ["type", "if", "command", "args", "url", "prompt", "server", "tool", "input"];
         let shell = self.text("shell").unwrap_or("bash");

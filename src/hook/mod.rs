@@ -1,7 +1,7 @@
 //! Write a Claude Code hook that cannot be silently wrong.
 //!
-//! [`Event::decode`] gives a hook's input as a typed value. Each event's `respond` gives a [`Response`] that offers only
-//! what that event accepts. A [`Runner`] ties the two to stdin, stdout and the exit status:
+//! [`Event::decode`] gives a hook's input as a typed value. Each event's `respond` gives a [`Response`] that offers
+//! only what that event accepts. A [`Runner`] ties the two to stdin, stdout and the exit status:
 //!
 //! ```no_run
 //! use cch_top::hook::{Fail, Runner, Tool, event::PreToolUse};

@@ -19,23 +19,23 @@ use super::{Event, EventType, Output, Response, Tool};
 /// What a hook does when it panics, returns an error, cannot read its input, or has a matcher that cannot match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fail {
-    /// It exits with 1: the user sees the failure, and the action goes ahead. Right for formatters and loggers.
+    /// It exits with 1: the user sees the failure, and the action goes ahead. Use it for formatters and loggers.
     Open,
-    /// It blocks the action. Right for guards. It never blocks an event that would only fire again, such as `Stop`.
+    /// It blocks the action. Use it for guards. It never blocks an event that would only fire again, such as `Stop`.
     /// A panic is caught only if the program unwinds: do not build it with `panic = "abort"`.
     Closed,
 }
 
 type Closure<'a> = Box<dyn FnMut(&Event) -> Result<Answer, String> + 'a>;
 
-struct Registered<'a> {
-    /// `None` for every event.
+struct Registration<'a> {
+    /// This is `None` for a closure that sees every event.
     event: Option<&'static str>,
     matcher: String,
     closure: Closure<'a>,
 }
 
-/// Reads an event, calls the closures that match it, and puts their answers together as the client would.
+/// Reads an event, calls the closures that match it, and puts their answers together as Claude Code would.
 ///
 /// ```
 /// use cch_top::hook::{self, Fail, Runner, Tool, event::PreToolUse};
@@ -54,7 +54,7 @@ struct Registered<'a> {
 #[must_use = "a runner does nothing until it is run"]
 pub struct Runner<'a> {
     on_failure: Fail,
-    registered: Vec<Registered<'a>>,
+    registered: Vec<Registration<'a>>,
 }
 
 impl<'a> Runner<'a> {
@@ -63,8 +63,8 @@ impl<'a> Runner<'a> {
         Self { on_failure, registered: Vec::new() }
     }
 
-    /// Calls `closure` for the event that it takes, if `matcher` fits: `"*"` for all, names such as `"Edit|Write"`, or a
-    /// JavaScript regular expression, exactly as in settings.
+    /// Calls `closure` for the event that it takes, if `matcher` fits: `"*"` for all, names such as `"Edit|Write"`, or
+    /// a JavaScript regular expression, exactly as in settings.
     ///
     /// A matcher that cannot match, such as `"bash"`, `"Bash(rm *)"` or `"Bash Edit"`, is a failure each time the event
     /// comes. So is a list with such a member. The name of a tool that this release does not know is accepted.
@@ -72,17 +72,17 @@ impl<'a> Runner<'a> {
         self.try_on(matcher, move |event: &E| Ok::<_, std::convert::Infallible>(closure(event)))
     }
 
-    /// The same, for a closure that can fail.
+    /// Like [`on`](Self::on), for a closure that can fail.
     pub fn try_on<E: EventType, Error: Display>(
         mut self,
         matcher: &str,
         mut closure: impl FnMut(&E) -> Result<Response<E>, Error> + 'a,
     ) -> Self {
-        let closure = Box::new(move |event: &Event| match E::within(event).map(&mut closure) {
+        let closure = Box::new(move |event: &Event| match E::from_event(event).map(&mut closure) {
             Some(answered) => answered.map(|response| response.answer).map_err(|error| error.to_string()),
             None => Ok(Answer::default()),
         });
-        self.registered.push(Registered { event: Some(E::NAME), matcher: matcher.to_owned(), closure });
+        self.registered.push(Registration { event: Some(E::NAME), matcher: matcher.to_owned(), closure });
         self
     }
 
@@ -92,7 +92,7 @@ impl<'a> Runner<'a> {
             closure(event);
             Ok(Answer::default())
         });
-        self.registered.push(Registered { event: None, matcher: String::new(), closure });
+        self.registered.push(Registration { event: None, matcher: String::new(), closure });
         self
     }
 
@@ -121,9 +121,10 @@ impl<'a> Runner<'a> {
     pub fn respond_to(&mut self, payload: impl AsRef<[u8]>) -> Output {
         let payload = event::parse(payload.as_ref());
         let name = payload.as_ref().ok().and_then(|payload| payload["hook_event_name"].as_str());
-        let (mut answer, mut failures) = (Answer::default(), Vec::new());
+        let mut answer = Answer::default();
+        let mut failures = Vec::new();
         let is_wanted =
-            |registered: &&mut Registered| name.is_none() || registered.event.is_none_or(|event| Some(event) == name);
+            |registered: &&mut Registration| name.is_none() || registered.event.is_none_or(|event| Some(event) == name);
         let wanted: Vec<_> = self.registered.iter_mut().filter(is_wanted).collect();
         match payload.as_ref().map_err(Clone::clone).and_then(|payload| Ok((Event::from_json(payload)?, payload))) {
             Ok((event, payload)) => {
@@ -136,7 +137,8 @@ impl<'a> Runner<'a> {
                     }
                 }
             }
-            Err(error) => failures.extend((!wanted.is_empty()).then(|| error.to_string())),
+            Err(_) if wanted.is_empty() => {}
+            Err(error) => failures.push(error.to_string()),
         }
         self.finish(name, answer, failures)
     }
@@ -157,9 +159,9 @@ impl<'a> Runner<'a> {
             return answer.output(event);
         }
         // The closure that failed might have objected.
-        answer.withdraw_allowance();
+        answer.withdraw_allow();
         if !is_closed && answer.output(event).json().is_object() {
-            // Beside a valid answer, the client takes no notice of exit status 1.
+            // Beside a valid answer, Claude Code takes no notice of exit status 1.
             answer.merge(Answer::top(json!({"systemMessage": message})));
         }
         let output = answer.output(event);
@@ -171,14 +173,14 @@ impl<'a> Runner<'a> {
     }
 }
 
-impl Registered<'_> {
+impl Registration<'_> {
     fn call(&mut self, event: &Event, payload: &Value) -> Result<Answer, String> {
         if !self.matches(payload)? {
             return Ok(Answer::default());
         }
         // A guard that looks for `Tool::Bash` would take a Bash call that it cannot read for some other tool's.
-        let (tool, known) =
-            (payload["tool_name"].as_str().unwrap_or_default(), self.event.and_then(|name| CATALOGUE.event(name)));
+        let tool = payload["tool_name"].as_str().unwrap_or_default();
+        let known = self.event.and_then(|name| CATALOGUE.event(name));
         let typed = known.filter(|known| known.guard).and_then(|_| Tool::typed(tool, &payload["tool_input"]));
         let typed = typed.transpose().map_err(|error| error.below("tool_input").to_string())?;
 

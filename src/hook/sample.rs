@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::catalogue::CATALOGUE;
 use crate::text::tool_name::ToolName;
 
-/// A realistic input for `event`, to test a hook with, or `None` if there is no such event. Nearly all are as the real
-/// client sent them. On an event about a tool call, `tool` picks the tool; one with no sample gets an empty input.
+/// A realistic input for `event`, to test a hook with, or `None` if there is no such event. Nearly all are as
+/// Claude Code sent them. On an event about a tool call, `tool` picks the tool; one with no sample gets an empty input.
 ///
 /// ```
 /// let payload = cch_top::hook::sample("PostToolUse", Some("Edit")).unwrap();

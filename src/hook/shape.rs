@@ -1,4 +1,4 @@
-//! The shapes that the client demands of configuration, as written in `assets/`.
+//! The shapes that Claude Code demands of configuration, as written in `assets/`.
 
 use indexmap::IndexMap;
 use serde::Deserialize;

@@ -2,8 +2,8 @@
 
 use super::catalogue::{CATALOGUE, Event};
 
-/// From this likeness on, a name is taken for a misspelling of another.
-const MISSPELT: f64 = 0.7;
+/// A name that is at least this similar to another is taken for a misspelling of it.
+const MIN_SIMILARITY: f64 = 0.7;
 /// In an event's name of at most this many letters, two wrong ones make another word.
 const SHORT_NAME: usize = 5;
 const SEPARATORS: [char; 4] = ['_', '-', ' ', '.'];
@@ -20,7 +20,9 @@ pub fn nearest<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> O
 
 /// The name that `written` is most likely a misspelling of.
 pub fn misspelt<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest(written, names).filter(|(near, likeness)| *near != written && *likeness >= MISSPELT).map(|(near, _)| near)
+    nearest(written, names)
+        .filter(|(near, similarity)| *near != written && *similarity >= MIN_SIMILARITY)
+        .map(|(near, _)| near)
 }
 
 /// The event whose name differs from `written` only in case and separators.
@@ -29,7 +31,7 @@ pub fn event_spelt_as(written: &str) -> Option<&'static Event> {
     CATALOGUE.events.iter().find(|event| letters(&event.name) == written)
 }
 
-/// The event that `written` is a slip for. Many events share a start, so that being alike means little:
+/// The event that `written` is a misspelling of. Many events share a prefix, so similarity alone means little:
 /// `PostCommand` is not `PostCompact`.
 pub fn event_meant_by(written: &str) -> Option<&'static Event> {
     let mut translated = letters(written);
@@ -48,7 +50,7 @@ pub fn event_meant_by(written: &str) -> Option<&'static Event> {
     }
 }
 
-/// How many letters of `name` are mistyped in `written`, if it is few enough for a slip.
+/// How many letters of `name` are mistyped in `written`, if it is few enough for a typo.
 fn typos(written: &str, name: &str) -> Option<usize> {
     let most = if name.len() <= SHORT_NAME { 1 } else { 2 };
     let written_letters = letters(written);
@@ -93,8 +95,8 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_leads_to_its_event() {
-        let slips: [(&str, &[&str]); 6] = [
+    fn a_misspelling_leads_to_its_event() {
+        let misspellings: [(&str, &[&str]); 6] = [
             (
                 "PreToolUse",
                 &["preToolUse", "PRE_TOOL_USE", "pre-tool-use", "pre.tool.use", "PreTolUs", "BeforeToolUse"],
@@ -105,7 +107,7 @@ mod tests {
             ("Stop", &["stop", "Stpo", "Stopp"]),
             ("PostCompact", &["PostCompat"]),
         ];
-        for (event, spellings) in slips {
+        for (event, spellings) in misspellings {
             for written in spellings {
                 assert_eq!(meant(written), Some(event), "{written}");
             }
@@ -122,7 +124,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_between_two_events_leads_to_neither() {
+    fn a_misspelling_between_two_events_leads_to_neither() {
         assert_eq!(meant("SubagentStor"), Some("SubagentStop"));
         assert_eq!(meant("SubagentStat"), Some("SubagentStart"));
         assert_eq!(meant("SubagentSta"), None);

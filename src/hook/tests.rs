@@ -1,4 +1,4 @@
-//! Holds the Rust types, the manual and the catalogue to each other.
+//! Checks that the Rust types, the manual and the catalogue agree.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::response::ACCEPTED;
 
 #[test]
 fn the_event_types_have_the_catalogues_fields() {
-    /// Documented, but not in the SDK's types; and deprecated, so likely to go.
+    /// The first is documented but not in the SDK's types. The second is deprecated, and so likely to go.
     const OPTIONAL_HERE: [&str; 2] = ["scratchpad_dir", "team_name"];
     let sdk: Value = serde_json::from_str(include_str!("../../assets/hook-fields.json")).unwrap();
     assert_eq!(Event::keys().len(), sdk["events"].as_object().unwrap().len());

@@ -1,4 +1,4 @@
-//! Typed values to and from the JSON that the client sends, with nothing lost on the way back.
+//! Typed values to and from the JSON that Claude Code sends, with nothing lost on the way back.
 //!
 //! Derived serde code would drop a `null`, refuse a whole payload for one optional field of a new type, and quote the
 //! payload in its errors.
@@ -25,18 +25,19 @@ impl DecodeError {
         Self { path: format!("{step}{dot}{}", self.path), ..self }
     }
 
-    /// The field, such as `tool_calls[0].tool_use_id`. Empty for a fault of the whole payload.
+    /// The field, such as `tool_calls[0].tool_use_id`. It is empty for a fault of the whole payload.
     pub fn path(&self) -> &str {
         &self.path
     }
 }
 
+/// A type that is one JSON value in a payload.
 pub(super) trait Wire: Sized {
     fn from_wire(value: &Value) -> Result<Self, DecodeError>;
     fn to_wire(&self) -> Value;
 }
 
-macro_rules! plain {
+macro_rules! wire_primitives {
     ($($type:ty, $name:literal, $read:expr;)*) => {$(
         impl Wire for $type {
             fn from_wire(value: &Value) -> Result<Self, DecodeError> {
@@ -50,7 +51,7 @@ macro_rules! plain {
     )*};
 }
 
-plain! {
+wire_primitives! {
     String, "a string", |value: &Value| value.as_str().map(str::to_owned);
     bool, "true or false", Value::as_bool;
     u64, "a whole number", Value::as_u64;
@@ -63,7 +64,7 @@ impl Wire for f64 {
         value.as_f64().ok_or_else(|| DecodeError::new("is not a number"))
     }
 
-    /// JavaScript writes no `.0`.
+    /// A whole number is written without `.0`, as JavaScript writes it.
     fn to_wire(&self) -> Value {
         if *self == (*self as i64) as f64 { (*self as i64).into() } else { (*self).into() }
     }
@@ -80,13 +81,19 @@ impl<T: Wire> Wire for Vec<T> {
     }
 }
 
+/// Lists a struct's keys, each with whether it is optional, so that tests can compare them with the SDK's.
+#[cfg(test)]
+pub(super) trait WireKeys {
+    fn keys() -> Vec<(&'static str, bool)>;
+}
+
 /// An object that is being read, and the keys that fields have taken from it.
-pub(super) struct Source<'a> {
+pub(super) struct ObjectReader<'a> {
     pub object: &'a Object,
     pub taken: Vec<&'static str>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> ObjectReader<'a> {
     pub fn new(value: &'a Value) -> Result<Self, DecodeError> {
         let object = value.as_object().ok_or_else(|| DecodeError::new("is not an object"))?;
         Ok(Self { object, taken: Vec::new() })
@@ -99,18 +106,18 @@ impl<'a> Source<'a> {
 }
 
 /// A field of a struct. Most are one key, but the common fields and a tool call are several.
-pub(super) trait Member: Sized {
-    fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError>;
+pub(super) trait WireField: Sized {
+    fn take(reader: &mut ObjectReader, key: &'static str) -> Result<Self, DecodeError>;
     fn put(&self, key: &str, object: &mut Object);
     /// Its keys, each with whether it is optional.
     #[cfg(test)]
     fn keys(key: &'static str) -> Vec<(&'static str, bool)>;
 }
 
-impl<T: Wire> Member for T {
-    fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError> {
-        source.taken.push(key);
-        source
+impl<T: Wire> WireField for T {
+    fn take(reader: &mut ObjectReader, key: &'static str) -> Result<Self, DecodeError> {
+        reader.taken.push(key);
+        reader
             .object
             .get(key)
             .map_or_else(|| Err(DecodeError::new("is missing")), T::from_wire)
@@ -128,15 +135,19 @@ impl<T: Wire> Member for T {
 }
 
 /// A `null`, or a value of a type that is not known, reads as `None` and stays among the unknown keys.
-impl<T: Wire> Member for Option<T> {
-    fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError> {
-        let found = source.object.get(key).and_then(|value| T::from_wire(value).ok());
-        source.taken.extend(found.is_some().then_some(key));
+impl<T: Wire> WireField for Option<T> {
+    fn take(reader: &mut ObjectReader, key: &'static str) -> Result<Self, DecodeError> {
+        let found = reader.object.get(key).and_then(|value| T::from_wire(value).ok());
+        if found.is_some() {
+            reader.taken.push(key);
+        }
         Ok(found)
     }
 
     fn put(&self, key: &str, object: &mut Object) {
-        self.iter().for_each(|value| value.put(key, object));
+        if let Some(value) = self {
+            value.put(key, object);
+        }
     }
 
     #[cfg(test)]
@@ -159,25 +170,24 @@ macro_rules! wire_structs {
 
         impl $crate::hook::wire::Wire for $name {
             fn from_wire(value: &serde_json::Value) -> Result<Self, $crate::hook::DecodeError> {
-                let source = &mut $crate::hook::wire::Source::new(value)?;
+                let reader = &mut $crate::hook::wire::ObjectReader::new(value)?;
                 Ok(Self {
-                    $($field: $crate::hook::wire::Member::take(source, [$($key,)? stringify!($field)][0])?,)*
-                    extra: source.unknown_keys(),
+                    $($field: $crate::hook::wire::WireField::take(reader, [$($key,)? stringify!($field)][0])?,)*
+                    extra: reader.unknown_keys(),
                 })
             }
 
             fn to_wire(&self) -> serde_json::Value {
                 let object = &mut self.extra.clone();
-                $($crate::hook::wire::Member::put(&self.$field, [$($key,)? stringify!($field)][0], object);)*
+                $($crate::hook::wire::WireField::put(&self.$field, [$($key,)? stringify!($field)][0], object);)*
                 std::mem::take(object).into()
             }
         }
 
         #[cfg(test)]
-        impl $name {
-            #[allow(dead_code, reason = "only events are held to the catalogue")]
-            pub(in crate::hook) fn keys() -> Vec<(&'static str, bool)> {
-                <[Vec<_>]>::concat(&[$(<$type as $crate::hook::wire::Member>::keys([$($key,)? stringify!($field)][0])),*])
+        impl $crate::hook::wire::WireKeys for $name {
+            fn keys() -> Vec<(&'static str, bool)> {
+                <[Vec<_>]>::concat(&[$(<$type as $crate::hook::wire::WireField>::keys([$($key,)? stringify!($field)][0])),*])
             }
         }
     )*};

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::analysis::condition::{Call, Condition};
+use crate::analysis::condition::{CallContext, Condition};
 use crate::analysis::shell::{self, Word};
 use crate::app::spec::{self, Drift};
 use crate::hook::catalogue::CATALOGUE;
@@ -77,7 +77,8 @@ pub fn matcher(text: &str, value: &str) {
 pub fn condition(specifier: &str, operand: &str) {
     let input = json!({"command": operand, "file_path": operand});
     let holds = |rule: String, tool| {
-        let call = Call { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
+        let call =
+            CallContext { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
         Condition::parse(&rule).holds(&call)
     };
     for (tool, other) in [("Bash", "Edit"), ("Edit", "Bash")] {
@@ -101,7 +102,7 @@ pub fn sdk(source: &str) {
             let copy = serde_json::from_value(json!(spec)).unwrap();
             assert!(!spec.events.is_empty() && Drift::between(&spec, &copy).is_empty());
         }
-        Err(spec::Error::Syntax { line, .. }) => assert!((1..=source.lines().count()).contains(&line)),
+        Err(spec::SpecError::Syntax { line, .. }) => assert!((1..=source.lines().count()).contains(&line)),
         Err(_) => {}
     }
 }

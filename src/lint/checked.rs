@@ -1,4 +1,4 @@
-//! One hook as rules see it: its command, what its failure brings about, and findings about it.
+//! One hook as rules see it: its command, what happens when it fails, and findings about it.
 
 use super::fix::Safety;
 use super::variables::VARIABLES;
@@ -21,7 +21,7 @@ impl<'a> Checked<'a> {
         self.hook.location().below(&[name])
     }
 
-    /// `None` for exec form.
+    /// Returns `None` for exec form.
     pub fn shell(&self) -> Option<Shell> {
         self.host.shell_for(self.hook.handler())
     }
@@ -53,7 +53,7 @@ impl<'a> Checked<'a> {
         handler.command().into_iter().chain(handler.arguments().unwrap_or_default())
     }
 
-    /// A placeholder of plugins that makes the client refuse this hook.
+    /// A placeholder of plugins that makes Claude Code refuse this hook.
     pub fn refused_plugin_variable(&self) -> Option<&'static str> {
         let is_named = |name: &&str| self.command_texts().any(|text| text.contains(&format!("${{{name}}}")));
         let mut names = VARIABLES.in_plugins.iter().map(String::as_str);
@@ -86,12 +86,13 @@ impl<'a> Checked<'a> {
         }
     }
 
-    /// What follows when the client does not hear its refusal.
+    /// What follows when Claude Code does not receive its refusal.
     pub fn failure_to_block(&self) -> &'static str {
         if self.event.guard { "lets the call through" } else { "it blocks nothing" }
     }
 
-    /// Some interpreters exit with 2 when their script is not there.
+    /// What follows when the script of `launch` is missing. Some interpreters exit with 2 when their script is not
+    /// there.
     pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
         let exits_with_2 = |name: &str| match name {
             // PowerShell turns any failure of a program into its own status 1.
@@ -110,7 +111,7 @@ impl<'a> Checked<'a> {
         Finding::new(severity, self.field("command"), message).about(self.index)
     }
 
-    /// Frontmatter is never edited.
+    /// Only JSON files are edited, and frontmatter never is.
     pub fn is_editable(&self) -> bool {
         self.hook.location().file().extension().is_some_and(|extension| extension == "json")
     }
@@ -121,16 +122,16 @@ impl<'a> Checked<'a> {
     }
 
     /// The command line with every word that `rewrite` has another spelling for replaced, if there is one.
-    pub fn respelt(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
+    pub fn rewritten_line(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
         let line = self.command_line()?;
         let statements = shell::parse(line)?.statements;
         let words = statements.iter().filter(|statement| !statement.is_captured).flat_map(|statement| &statement.words);
-        let mut respelt = line.to_owned();
+        let mut rewritten_line = line.to_owned();
         for word in words.rev() {
             if let Some(spelling) = rewrite(&line[word.span.clone()]) {
-                respelt.replace_range(word.span.clone(), &spelling);
+                rewritten_line.replace_range(word.span.clone(), &spelling);
             }
         }
-        (respelt != line).then_some(respelt)
+        (rewritten_line != line).then_some(rewritten_line)
     }
 }

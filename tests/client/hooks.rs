@@ -1,4 +1,4 @@
-//! Hooks that are built with the library, and what the real client then does.
+//! Hooks that are built with the library, and what Claude Code then does.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -97,7 +97,7 @@ fn a_hook_keeps_a_turn_going_and_defers_a_call() {
 
 /// `hooks verdict` is tested against the same table.
 #[test]
-fn the_table_of_outcomes_is_what_the_client_does() {
+fn the_table_of_outcomes_is_what_claude_code_does() {
     let (mut files, mut handlers, mut commands) = (json!({}), Vec::new(), Vec::new());
     for (index, outcome) in outcomes().into_iter().enumerate() {
         files[format!("~/out{index}")] = json!(outcome.stdout);

@@ -1,4 +1,4 @@
-//! What `hooks which` foretells, against the handlers that the real client then starts.
+//! What `hooks which` predicts, against the handlers that Claude Code then starts.
 
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ fn group(matcher: &str, handler: Value) -> Value {
 }
 
 #[test]
-fn the_client_starts_exactly_the_handlers_that_are_foretold() {
+fn claude_code_starts_exactly_the_predicted_handlers() {
     let by_matcher =
         MATCHERS.iter().enumerate().map(|(index, matcher)| group(matcher, marking(&format!("matcher{index}"))));
     let by_rule = RULES.iter().enumerate().map(|(index, rule)| {

@@ -31,7 +31,7 @@ fn the_default_says_nothing() {
 }
 
 #[test]
-fn answers_have_the_clients_shapes() {
+fn answers_have_the_shapes_that_claude_code_reads() {
     let specific = |event: &str, fields| json!({"hookSpecificOutput": with(json!({"hookEventName": event}), fields)});
     assert_eq!(
         neutral::<Stop>().block("Test first").system_message("Hm").to_json().unwrap(),

@@ -15,7 +15,7 @@ fn verdict(arguments: &[&str], stdout: &str) -> String {
 }
 
 #[test]
-fn verdicts_on_pre_tool_use_are_the_real_clients() {
+fn verdicts_on_pre_tool_use_agree_with_claude_code() {
     for outcome in outcomes() {
         let status = outcome.status.to_string();
         let mut arguments = vec!["PreToolUse", "--json", "--exit", &status];

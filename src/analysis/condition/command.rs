@@ -3,10 +3,10 @@
 use crate::analysis::shell::{self, Word, WordPart};
 use crate::text::wildcard;
 
-/// The client looks through some programs that start another, by rules that are not modelled.
+/// Claude Code looks through some programs that start another, by rules that are not modelled.
 const WRAPPERS: [&str; 10] = ["timeout", "time", "nice", "nohup", "stdbuf", "env", "xargs", "command", "exec", "sudo"];
 
-/// `None` when the line holds what the client cannot analyse either, for then it may fire regardless.
+/// Returns `None` when the line holds something that Claude Code cannot analyse either. The hook may then fire anyway.
 pub(super) fn fits(specifier: &str, line: &str) -> Option<bool> {
     let mut answer = Some(false);
     for command in shell::parse(line)?.commands()? {

@@ -1,4 +1,4 @@
-//! A handler's `if`: one permission rule, evaluated as the client does it.
+//! A handler's `if`: one permission rule, evaluated as Claude Code does it.
 
 mod command;
 mod path;
@@ -15,11 +15,12 @@ pub use command::spans_commands;
 /// Longer rules, commands and paths are not evaluated.
 const LONGEST_TEXT: usize = 8 * 1024;
 
-/// `Tool` or `Tool(specifier)`. The client takes any other text for the name of a tool, which no call has.
+/// A rule of the form `Tool` or `Tool(specifier)`. Claude Code takes any other text for the name of a tool, which no
+/// call has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition<'a> {
     pub tool: &'a str,
-    /// Absent when the rule covers every call of the tool.
+    /// This is `None` when the rule covers every call of the tool.
     pub specifier: Option<&'a str>,
 }
 
@@ -29,20 +30,20 @@ pub enum Operand {
     Command,
     /// The path in this field of the input.
     Path(&'static str),
-    /// The tool offers nothing, so no specifier fits.
+    /// The tool has nothing to compare, so no specifier matches.
     Nothing,
     Unknown,
 }
 
 /// A tool call, and the folders from which paths in rules count.
-pub struct Call<'a> {
+pub struct CallContext<'a> {
     pub tool: &'a str,
     pub input: Option<&'a Value>,
     pub project: &'a Path,
     pub home: &'a Path,
 }
 
-/// On any other event, a handler with `if` never fires.
+/// Whether the event is about a tool call. On any other event, a handler with `if` never fires.
 pub fn is_evaluated_on(event: &Event) -> bool {
     event.matcher.as_ref().is_some_and(|subject| subject.field == "tool_name")
 }
@@ -67,8 +68,8 @@ impl<'a> Condition<'a> {
         }
     }
 
-    /// `None` when that is only known at run time.
-    pub fn holds(&self, call: &Call<'_>) -> Option<bool> {
+    /// Whether the rule covers the call, or `None` when that is only known at run time.
+    pub fn holds(&self, call: &CallContext<'_>) -> Option<bool> {
         if self.tool != CATALOGUE.current_tool_name(call.tool) {
             return Some(false);
         }

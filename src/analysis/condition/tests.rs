@@ -4,7 +4,8 @@ use super::*;
 
 fn holds(rule: &str, tool: &str, operand: &str) -> Option<bool> {
     let input = json!({"command": operand, "file_path": operand, "notebook_path": operand});
-    let call = Call { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
+    let call =
+        CallContext { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
     Condition::parse(rule).holds(&call)
 }
 

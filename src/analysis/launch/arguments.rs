@@ -1,6 +1,6 @@
 //! Looks through wrappers and interpreters for what an argument list starts.
 
-use super::expansion::Field;
+use super::expansion::ExpandedWord;
 
 #[rustfmt::skip]
 const BUILT_INS: &[&str] = &[
@@ -35,14 +35,14 @@ const PLAIN_OPTIONS: &[&str] = &[
 ];
 
 pub enum Started<'a> {
-    Program(&'a Field),
+    Program(&'a ExpandedWord),
     Script {
-        field: &'a Field,
+        field: &'a ExpandedWord,
         interpreter: &'a str,
     },
     /// The argument of `sh -c`, `python -c` or `node -e`.
     Inline {
-        code: &'a Field,
+        code: &'a ExpandedWord,
         interpreter: &'a str,
     },
 }
@@ -65,7 +65,8 @@ fn without_version(program: &str) -> &str {
     program.trim_end_matches(".exe").trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
 }
 
-pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
+/// Everything that a program with these arguments starts, from the outermost wrapper inwards.
+pub fn started(mut fields: &[ExpandedWord]) -> Vec<Started<'_>> {
     let mut started = Vec::new();
     while let [program, operands @ ..] = fields {
         let name = program.text.as_str();
@@ -79,12 +80,14 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
         if !SHELL_PREFIXES.contains(&name) {
             started.push(Started::Program(program));
             if !WRAPPERS.contains(&program.program_name()) {
-                started.extend(packaged(fields).or_else(|| interpreted(program.program_name(), operands)));
+                started.extend(
+                    run_by_package_runner(fields).or_else(|| run_by_interpreter(program.program_name(), operands)),
+                );
                 break;
             }
         }
         let is_setting =
-            |field: &&Field| field.text.contains('=') || field.text.starts_with(|c: char| c.is_ascii_digit());
+            |field: &&ExpandedWord| field.text.contains('=') || field.text.starts_with(|c: char| c.is_ascii_digit());
         let (settings, rest) = operands.split_at(operands.iter().take_while(is_setting).count());
         let sets_path = settings.iter().any(|field| field.text.starts_with("PATH="));
         if sets_path || rest.first().is_some_and(|field| field.text.starts_with('-')) {
@@ -95,15 +98,15 @@ pub fn started(mut fields: &[Field]) -> Vec<Started<'_>> {
     started
 }
 
-/// As in `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only what it reads counts.
-fn packaged(fields: &[Field]) -> Option<Started<'_>> {
-    let names = || fields.iter().map(Field::program_name);
+/// Handles commands such as `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only what it reads counts.
+fn run_by_package_runner(fields: &[ExpandedWord]) -> Option<Started<'_>> {
+    let names = || fields.iter().map(ExpandedWord::program_name);
     let runner = PACKAGE_RUNNERS.iter().find(|words| names().take(words.len()).eq(words.iter().copied()))?;
-    let (program, operands) = past_options(&fields[runner.len()..], |_| false).split_first()?;
-    interpreted(&program.text, operands).filter(|_| !is_shell(&program.text))
+    let (program, operands) = skip_options(&fields[runner.len()..], |_| false).split_first()?;
+    run_by_interpreter(&program.text, operands).filter(|_| !is_shell(&program.text))
 }
 
-fn past_options(mut fields: &[Field], is_plain: impl Fn(&str) -> bool) -> &[Field] {
+fn skip_options(mut fields: &[ExpandedWord], is_plain: impl Fn(&str) -> bool) -> &[ExpandedWord] {
     loop {
         fields = match fields {
             [option, _, rest @ ..] if VALUED_OPTIONS.contains(&option.text.as_str()) => rest,
@@ -113,17 +116,18 @@ fn past_options(mut fields: &[Field], is_plain: impl Fn(&str) -> bool) -> &[Fiel
     }
 }
 
-fn interpreted<'a>(interpreter: &'a str, operands: &'a [Field]) -> Option<Started<'a>> {
+fn run_by_interpreter<'a>(interpreter: &'a str, operands: &'a [ExpandedWord]) -> Option<Started<'a>> {
     let family = without_version(interpreter);
     let (is_shell, is_runner) = (SHELLS.contains(&family), RUNNERS.contains(&family));
     if !is_shell && !is_runner && !INTERPRETERS.contains(&family) {
         return None;
     }
     let is_plain = |text: &str| {
-        let is_shell_option = text.strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "eux".contains(c)));
+        let is_shell_option =
+            text.strip_prefix('-').is_some_and(|characters| characters.chars().all(|c| "eux".contains(c)));
         is_shell && is_shell_option || is_runner && text == "run"
     };
-    let mut rest = past_options(operands, is_plain).iter();
+    let mut rest = skip_options(operands, is_plain).iter();
     let field = rest.next()?;
     if matches!((family, field.text.as_str()), ("python", "-c") | ("node", "-e")) || is_shell && field.text == "-c" {
         // A login shell has a `PATH` of its own.

@@ -6,19 +6,20 @@ use crate::analysis::shell::{Quoting, Word, WordPart};
 
 /// Longer command lines are not read, and longer values of variables are unknown.
 pub const LONGEST_TEXT: usize = 16 * 1024;
-/// Exec form has no shell: the client fills in these, written with braces, and nothing else.
+/// Exec form has no shell: Claude Code fills in these, written with braces, and nothing else.
 pub const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
 
 /// A word after expansion.
 #[derive(Clone, Debug)]
-pub struct Field {
-    /// Without the parts that are not known.
+pub struct ExpandedWord {
+    /// The text, without the parts that are not known.
     pub text: String,
     pub is_known: bool,
+    /// An unquoted variable held a space, so the word was cut short there.
     pub is_split: bool,
 }
 
-impl Field {
+impl ExpandedWord {
     pub fn file_name(&self) -> &str {
         self.text.rsplit(['/', '\\']).next().unwrap_or_default()
     }
@@ -30,7 +31,7 @@ impl Field {
 }
 
 /// Expands an argument in exec form.
-pub fn fill_in(argument: &str, variables: &HashMap<String, String>) -> Field {
+pub fn fill_in(argument: &str, variables: &HashMap<String, String>) -> ExpandedWord {
     let mut text = argument.to_owned();
     for name in PLACEHOLDERS {
         if let Some(value) = variables.get(name) {
@@ -38,12 +39,12 @@ pub fn fill_in(argument: &str, variables: &HashMap<String, String>) -> Field {
         }
     }
     let is_known = !text.contains("${CLAUDE_") && !text.contains("${user_config.");
-    Field { text, is_known, is_split: false }
+    ExpandedWord { text, is_known, is_split: false }
 }
 
-/// The fields that a word becomes.
-pub fn expand(word: &Word, variables: &HashMap<String, String>) -> Vec<Field> {
-    let blank = || Field { text: String::new(), is_known: true, is_split: false };
+/// The words that one written word becomes.
+pub fn expand(word: &Word, variables: &HashMap<String, String>) -> Vec<ExpandedWord> {
+    let blank = || ExpandedWord { text: String::new(), is_known: true, is_split: false };
     let (mut fields, mut field) = (Vec::new(), blank());
     for (index, part) in word.parts.iter().enumerate() {
         match part {
@@ -64,7 +65,7 @@ pub fn expand(word: &Word, variables: &HashMap<String, String>) -> Vec<Field> {
                     let mut pieces = value.splitn(64, [' ', '\t', '\n']);
                     field.text.extend(pieces.next());
                     for piece in pieces {
-                        fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
+                        fields.push(ExpandedWord { is_split: true, ..std::mem::replace(&mut field, blank()) });
                         field.text.push_str(piece);
                     }
                 }

@@ -19,7 +19,7 @@ pub enum Shell {
 /// Claude Code uses `/bin/sh` on Unix. On Windows it uses Git Bash, and PowerShell if that is not installed.
 #[derive(Clone, Debug, Default)]
 pub struct Host {
-    /// For a handler that names no shell.
+    /// The shell of a handler that names none.
     pub default_shell: Shell,
     /// Where Git for Windows is installed.
     git_folder: Option<PathBuf>,
@@ -36,7 +36,7 @@ impl Host {
         Self { default_shell: if git_folder.is_some() { Shell::GitBash } else { Shell::PowerShell }, git_folder }
     }
 
-    /// For configuration that is meant for other machines, where nearly everyone on Windows has Git Bash.
+    /// Use this for configuration that is meant for other machines, since nearly everyone on Windows has Git Bash.
     pub fn assuming_git_bash(mut self) -> Self {
         if self.is_windows() {
             self.default_shell = Shell::GitBash;
@@ -48,7 +48,7 @@ impl Host {
         matches!(self.default_shell, Shell::GitBash | Shell::PowerShell)
     }
 
-    /// `None` for exec form, which has no shell.
+    /// Returns `None` for exec form, which has no shell.
     pub fn shell_for(&self, handler: &Handler) -> Option<Shell> {
         match handler.text("shell") {
             _ if handler.arguments().is_some() => None,

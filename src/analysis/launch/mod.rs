@@ -13,18 +13,18 @@ use crate::hook::{Handler, HandlerType};
 use arguments::Started;
 pub use arguments::takes_plain_paths;
 pub use expansion::LONGEST_TEXT;
-use expansion::{Field, PLACEHOLDERS, expand, fill_in};
+use expansion::{ExpandedWord, PLACEHOLDERS, expand, fill_in};
 pub use host::{Host, Shell};
 
 /// These may write the script that a later command starts.
-const BUILDERS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
+const BUILD_TOOLS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
 
 /// A script or program that a handler starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     /// The word after expansion.
     pub name: String,
-    /// Absent for a program that is looked up on `PATH`.
+    /// This is `None` for a program that is looked up on `PATH`.
     pub path: Option<PathBuf>,
     /// The program that reads the script, which then needs no execute bit.
     pub interpreter: Option<String>,
@@ -51,31 +51,33 @@ pub enum Need {
     Optional,
 }
 
-/// `variables` holds those whose values are known; a word that uses any other is left out.
+/// What the handler starts from `folder`. A word that uses a variable which is not in `variables` is left out.
 pub fn launches(handler: &Handler, host: &Host, folder: &Path, variables: HashMap<String, String>) -> Vec<Launch> {
-    let mut walk = Walk { host: host.clone(), variables, folder: Some(folder.to_owned()), ..Walk::default() };
-    walk.handler(handler);
-    walk.launches
+    let mut finder =
+        LaunchFinder { host: host.clone(), variables, folder: Some(folder.to_owned()), ..LaunchFinder::default() };
+    finder.read_handler(handler);
+    finder.launches
 }
 
 /// The file name of the first script that it starts, even where the folder is not known.
 pub fn script_name(handler: &Handler) -> Option<String> {
-    let mut walk = Walk::default();
-    walk.handler(handler);
-    walk.script_name
+    let mut finder = LaunchFinder::default();
+    finder.read_handler(handler);
+    finder.script_name
 }
 
-/// Those whose text is known.
+/// The code that the handler gives to interpreters as arguments, where its text is known.
 pub fn snippets(handler: &Handler, host: &Host) -> Vec<Snippet> {
-    let mut walk = Walk { host: host.clone(), ..Walk::default() };
-    walk.handler(handler);
-    walk.snippets
+    let mut finder = LaunchFinder { host: host.clone(), ..LaunchFinder::default() };
+    finder.read_handler(handler);
+    finder.snippets
 }
 
+/// Follows a command line from left to right, and collects what it starts.
 #[derive(Default)]
-struct Walk {
+struct LaunchFinder {
     host: Host,
-    /// `None` in exec form.
+    /// This is `None` in exec form.
     shell: Option<Shell>,
     variables: HashMap<String, String>,
     folder: Option<PathBuf>,
@@ -83,17 +85,17 @@ struct Walk {
     snippets: Vec<Snippet>,
     functions: Vec<String>,
     /// Something earlier may have tested for, or made, any file.
-    files_in_doubt: bool,
+    files_are_uncertain: bool,
     /// Something earlier may have tested for, or changed the meaning of, any program's name.
-    programs_in_doubt: bool,
+    programs_are_uncertain: bool,
     /// Arguments of earlier commands, such as `command -v X` and `chmod +x X`.
-    mentioned: Vec<String>,
+    earlier_operands: Vec<String>,
     launches: Vec<Launch>,
     script_name: Option<String>,
 }
 
-impl Walk {
-    fn handler(&mut self, handler: &Handler) {
+impl LaunchFinder {
+    fn read_handler(&mut self, handler: &Handler) {
         let Some(command) = handler.command().filter(|_| handler.kind() == Some(HandlerType::Command)) else { return };
         self.shell = self.host.shell_for(handler);
         let fields = match self.shell {
@@ -102,9 +104,9 @@ impl Walk {
                 words.map(|text| fill_in(text, &self.variables)).collect()
             }
             Some(Shell::PowerShell) if !self.host.is_windows() => vec![fill_in("pwsh", &self.variables)],
-            Some(Shell::PowerShell) => powershell::fields(command, &self.variables).unwrap_or_default(),
+            Some(Shell::PowerShell) => powershell::expand_line(command, &self.variables).unwrap_or_default(),
             Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![fill_in("bash", &self.variables)],
-            Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.line(command),
+            Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.read_line(command),
         };
         for started in arguments::started(&fields) {
             self.start(started, Need::Required);
@@ -128,7 +130,7 @@ impl Walk {
         if self.host.is_windows() { host::windows_path(word, self.shell) } else { word.to_owned() }
     }
 
-    fn line(&mut self, source: &str) {
+    fn read_line(&mut self, source: &str) {
         if source.len() > LONGEST_TEXT {
             return;
         }
@@ -136,7 +138,7 @@ impl Walk {
         let Some(commands) = syntax.commands() else { return };
         self.functions.extend(syntax.functions().map(str::to_owned));
         // What is meant for another operating system need not be here.
-        self.programs_in_doubt |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
+        self.programs_are_uncertain |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
         for command in &commands {
             if command.starts_for_loop() {
                 // The loop gives its variable values that are not known.
@@ -152,9 +154,11 @@ impl Walk {
                 Some(Some("2")) => Need::OrBlocks,
                 _ => Need::Required,
             };
-            self.programs_in_doubt |=
+            self.programs_are_uncertain |=
                 command.assignments.iter().filter_map(Word::assignment).any(|(name, _)| name == "PATH");
-            arguments::started(&fields).into_iter().for_each(|started| self.start(started, need));
+            for started in arguments::started(&fields) {
+                self.start(started, need);
+            }
             self.note_effects(command, &fields);
         }
     }
@@ -167,9 +171,10 @@ impl Walk {
                 if arguments::is_shell(interpreter) {
                     // What makes the shell optional, as in `sh -c guard || true`, covers all that it starts.
                     let first = self.launches.len();
-                    self.line(&code.text);
-                    let required = self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required);
-                    required.for_each(|launch| launch.need = need);
+                    self.read_line(&code.text);
+                    for launch in self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required) {
+                        launch.need = need;
+                    }
                 }
                 return;
             }
@@ -190,52 +195,58 @@ impl Walk {
         if path.is_none() && (is_path || is_powershell) {
             return;
         }
-        let in_doubt =
-            self.files_in_doubt || !is_path && self.programs_in_doubt || self.mentioned.contains(&field.text);
+        let is_uncertain = self.files_are_uncertain
+            || !is_path && self.programs_are_uncertain
+            || self.earlier_operands.contains(&field.text);
         self.launches.push(Launch {
             name: field.text.clone(),
             path: path.map(|path| path.components().collect()),
             interpreter,
-            need: if in_doubt { Need::Optional } else { need },
+            need: if is_uncertain { Need::Optional } else { need },
             is_split: field.is_split,
             follows_conversation: is_path && !self.has_changed_folder && !Path::new(&spelling).has_root(),
         });
     }
 
-    /// What a command changes for those after it.
-    fn note_effects(&mut self, command: &Statement, fields: &[Field]) {
+    /// Records what a command changes for those after it.
+    fn note_effects(&mut self, command: &Statement, fields: &[ExpandedWord]) {
         let operands = fields.get(1..).unwrap_or_default();
         let is_certain = !command.flow.is_nested && !command.flow.is_fallback;
         match fields.first().map(|field| field.text.as_str()) {
             None => self.assign(&command.assignments, command),
             Some("export" | "local" | "readonly" | "declare") => self.assign(&command.words, command),
-            Some("read" | "unset") => operands.iter().for_each(|name| drop(self.variables.remove(&name.text))),
+            Some("read" | "unset") => {
+                for name in operands {
+                    self.variables.remove(&name.text);
+                }
+            }
             Some("cd" | "pushd") => {
                 let target = operands.last().filter(|target| target.is_known && is_certain && target.text != "-");
                 self.folder = target.and_then(|target| self.locate(&target.text));
                 // `cd somewhere || exit 0` is a test for that folder.
-                self.files_in_doubt |= command.flow.fallback_at.is_some()
+                self.files_are_uncertain |= command.flow.fallback_at.is_some()
                     && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);
                 self.variables.remove("PWD");
                 self.has_changed_folder = true;
             }
             Some("." | "source" | "eval") => {
                 self.variables.retain(|name, _| name == "HOME" || PLACEHOLDERS.contains(&name.as_str()));
-                self.programs_in_doubt = true;
+                self.programs_are_uncertain = true;
             }
             Some("[" | "[[" | "test") => {
                 let is_file_test =
-                    |field: &Field| ["-e", "-f", "-x", "-r", "-s", "-d", "-L"].contains(&field.text.as_str());
-                self.files_in_doubt |= operands.iter().any(is_file_test);
-                // Such as a test for the operating system.
-                self.programs_in_doubt = true;
+                    |field: &ExpandedWord| ["-e", "-f", "-x", "-r", "-s", "-d", "-L"].contains(&field.text.as_str());
+                self.files_are_uncertain |= operands.iter().any(is_file_test);
+                // It may test for the operating system, on which the programs depend.
+                self.programs_are_uncertain = true;
             }
-            Some("command" | "which" | "type" | "hash") => self.programs_in_doubt = true,
+            Some("command" | "which" | "type" | "hash") => self.programs_are_uncertain = true,
             Some(program) => {
-                self.files_in_doubt |= BUILDERS.contains(&program) && !operands.iter().any(|field| field.text == "diff")
+                self.files_are_uncertain |=
+                    BUILD_TOOLS.contains(&program) && !operands.iter().any(|field| field.text == "diff")
             }
         }
-        self.mentioned.extend(operands.iter().map(|field| field.text.clone()));
+        self.earlier_operands.extend(operands.iter().map(|field| field.text.clone()));
     }
 
     fn assign(&mut self, words: &[Word], command: &Statement) {
@@ -246,7 +257,7 @@ impl Walk {
                     *quoting = Quoting::Quoted;
                 }
             }
-            self.programs_in_doubt |= name == "PATH";
+            self.programs_are_uncertain |= name == "PATH";
             match expand(&value, &self.variables)
                 .pop()
                 .filter(|field| field.is_known && !command.flow.is_nested && !command.flow.is_fallback)

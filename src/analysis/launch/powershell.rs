@@ -1,13 +1,13 @@
-//! Reads a PowerShell command line, as far as it is one plain command. Anything more is left unjudged.
+//! Reads a PowerShell command line, as far as it is one plain command. Anything more complex is not analysed.
 
 use std::collections::HashMap;
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::expansion::{Field, PLACEHOLDERS};
+use super::expansion::{ExpandedWord, PLACEHOLDERS};
 
 /// The words of the command after expansion. `variables` holds the environment variables whose values are known.
-pub fn fields(line: &str, variables: &HashMap<String, String>) -> Option<Vec<Field>> {
+pub fn expand_line(line: &str, variables: &HashMap<String, String>) -> Option<Vec<ExpandedWord>> {
     let line = line.trim();
     let command = match line.strip_prefix('&') {
         Some(called) => called,
@@ -15,45 +15,45 @@ pub fn fields(line: &str, variables: &HashMap<String, String>) -> Option<Vec<Fie
         None if line.starts_with(['"', '\'', '$']) => return None,
         None => line,
     };
-    let mut letters = command.chars().peekable();
+    let mut characters = command.chars().peekable();
     let mut fields = Vec::new();
     loop {
-        while letters.next_if_eq(&' ').is_some() {}
-        if letters.peek().is_none() {
+        while characters.next_if_eq(&' ').is_some() {}
+        if characters.peek().is_none() {
             return Some(fields);
         }
-        fields.push(word(&mut letters, variables)?);
+        fields.push(word(&mut characters, variables)?);
     }
 }
 
-fn word(letters: &mut Peekable<Chars>, variables: &HashMap<String, String>) -> Option<Field> {
+fn word(characters: &mut Peekable<Chars>, variables: &HashMap<String, String>) -> Option<ExpandedWord> {
     // Whether `~` is expanded depends on the version of PowerShell.
-    let mut field = Field { text: String::new(), is_known: letters.peek() != Some(&'~'), is_split: false };
+    let mut field = ExpandedWord { text: String::new(), is_known: characters.peek() != Some(&'~'), is_split: false };
     let mut open_quote = None;
-    while let Some(letter) = letters.next() {
-        match (open_quote, letter) {
+    while let Some(character) = characters.next() {
+        match (open_quote, character) {
             (None, ' ') => break,
-            (None, '"' | '\'') => open_quote = Some(letter),
-            (Some(quote), _) if letter == quote => open_quote = None,
-            (Some('\''), _) => field.text.push(letter),
+            (None, '"' | '\'') => open_quote = Some(character),
+            (Some(quote), _) if character == quote => open_quote = None,
+            (Some('\''), _) => field.text.push(character),
             (_, '`') | (None, ';' | '|' | '&' | '(' | ')' | '{' | '}' | '\n' | '#' | ',' | '@') => return None,
-            (_, '$') => match variable(letters, variables) {
+            (_, '$') => match variable(characters, variables) {
                 Some(value) => field.text.push_str(value),
                 None => field.is_known = false,
             },
-            _ => field.text.push(letter),
+            _ => field.text.push(character),
         }
     }
     open_quote.is_none().then_some(field)
 }
 
 /// The value of the variable whose name follows a `$`.
-fn variable<'a>(letters: &mut Peekable<Chars>, variables: &'a HashMap<String, String>) -> Option<&'a str> {
-    let has_braces = letters.next_if_eq(&'{').is_some();
+fn variable<'a>(characters: &mut Peekable<Chars>, variables: &'a HashMap<String, String>) -> Option<&'a str> {
+    let has_braces = characters.next_if_eq(&'{').is_some();
     let name: String =
-        std::iter::from_fn(|| letters.next_if(|it| it.is_alphanumeric() || "_:".contains(*it))).collect();
+        std::iter::from_fn(|| characters.next_if(|it| it.is_alphanumeric() || "_:".contains(*it))).collect();
     if has_braces {
-        letters.next_if_eq(&'}')?;
+        characters.next_if_eq(&'}')?;
     }
     let name = name.to_uppercase();
     let is_placeholder = PLACEHOLDERS.contains(&name.as_str());
@@ -74,8 +74,8 @@ mod tests {
 
     fn words(line: &str) -> Option<Vec<String>> {
         let variables = HashMap::from([("CLAUDE_PROJECT_DIR".to_owned(), r"C:\my shop".to_owned())]);
-        let shown = |field: Field| if field.is_known { field.text } else { "?".to_owned() };
-        Some(fields(line, &variables)?.into_iter().map(shown).collect())
+        let shown = |field: ExpandedWord| if field.is_known { field.text } else { "?".to_owned() };
+        Some(expand_line(line, &variables)?.into_iter().map(shown).collect())
     }
 
     #[test]

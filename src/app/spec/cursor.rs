@@ -1,16 +1,16 @@
 //! A place among the tokens of one declaration.
 
-use super::error::Error;
+use super::error::SpecError;
 use super::lexer::Token;
 use super::types::MAX_DEPTH;
 
-pub struct Cursor<'t, 'a> {
+pub struct TokenCursor<'t, 'a> {
     pub tokens: &'t [Token<'a>],
     pub position: usize,
     pub depth: usize,
 }
 
-impl<'a> Cursor<'_, 'a> {
+impl<'a> TokenCursor<'_, 'a> {
     pub fn peek(&self, ahead: usize) -> &'a str {
         self.tokens.get(self.position + ahead).map_or("", |token| token.text)
     }
@@ -19,11 +19,11 @@ impl<'a> Cursor<'_, 'a> {
         self.tokens[position.min(self.tokens.len() - 1)].line
     }
 
-    pub fn error(&self, problem: String) -> Error {
-        Error::Syntax { line: self.line(self.position), problem: format!("{problem} in {}", self.tokens[1].text) }
+    pub fn error(&self, problem: String) -> SpecError {
+        SpecError::Syntax { line: self.line(self.position), problem: format!("{problem} in {}", self.tokens[1].text) }
     }
 
-    pub fn next(&mut self) -> Result<Token<'a>, Error> {
+    pub fn next(&mut self) -> Result<Token<'a>, SpecError> {
         let token = *self.tokens.get(self.position).ok_or_else(|| self.error("unexpected end".to_owned()))?;
         self.position += 1;
         Ok(token)
@@ -35,11 +35,11 @@ impl<'a> Cursor<'_, 'a> {
         is_next
     }
 
-    pub fn expect(&mut self, text: &str) -> Result<(), Error> {
+    pub fn expect(&mut self, text: &str) -> Result<(), SpecError> {
         if self.eat(text) { Ok(()) } else { Err(self.error(format!("expected `{text}`"))) }
     }
 
-    pub fn descend(&mut self) -> Result<(), Error> {
+    pub fn descend(&mut self) -> Result<(), SpecError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH { Err(self.error(format!("nesting past {MAX_DEPTH} levels"))) } else { Ok(()) }
     }
@@ -49,7 +49,7 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     /// Skips a bracket and all up to its partner.
-    pub fn skip_group(&mut self) -> Result<(), Error> {
+    pub fn skip_group(&mut self) -> Result<(), SpecError> {
         let mut open = 0;
         loop {
             match self.next()?.text {

@@ -1,7 +1,7 @@
 //! Why declarations could not be read.
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
+pub enum SpecError {
     #[error("line {line}: {problem}")]
     Syntax { line: usize, problem: String },
     #[error("the type {0} is too large or too deeply nested to expand")]

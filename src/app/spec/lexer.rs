@@ -1,13 +1,13 @@
 //! Splits TypeScript declarations into tokens, dropping comments.
 
-use super::error::Error;
+use super::error::SpecError;
 
-/// Several times as many as the SDK has.
+/// This is several times as many as the SDK has.
 const MAX_TOKENS: usize = 400_000;
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
-    /// As written, with the quotes of a string.
+    /// The token as written, with the quotes of a string.
     pub text: &'a str,
     pub line: usize,
 }
@@ -28,10 +28,12 @@ impl<'a> Token<'a> {
     }
 }
 
-pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, Error> {
-    let (mut tokens, mut rest, mut line) = (Vec::new(), source.trim_start_matches('\u{feff}'), 1);
+pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SpecError> {
+    let mut tokens = Vec::new();
+    let mut rest = source.trim_start_matches('\u{feff}');
+    let mut line = 1;
     while let Some(first) = rest.chars().next() {
-        let unclosed = |what| Error::Syntax { line, problem: format!("a {what} is never closed") };
+        let unclosed = |what| SpecError::Syntax { line, problem: format!("a {what} is never closed") };
         let length = match first {
             '/' if rest.starts_with("//") => rest.find('\n').unwrap_or(rest.len()),
             '/' if rest.starts_with("/*") => rest[2..].find("*/").ok_or_else(|| unclosed("comment"))? + 4,
@@ -40,13 +42,13 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, Error> {
             _ if is_word_character(first) => rest.find(|next| !is_word_character(next)).unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
-        let text;
-        (text, rest) = rest.split_at(length);
+        let (text, after) = rest.split_at(length);
+        rest = after;
         if !(first.is_whitespace() || text.starts_with("//") || text.starts_with("/*")) {
             tokens.push(Token { text, line });
         }
         if tokens.len() > MAX_TOKENS {
-            return Err(Error::Syntax { line, problem: format!("the file has over {MAX_TOKENS} tokens") });
+            return Err(SpecError::Syntax { line, problem: format!("the file has over {MAX_TOKENS} tokens") });
         }
         line += text.matches('\n').count();
     }

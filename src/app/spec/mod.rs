@@ -12,6 +12,8 @@ mod tests;
 mod types;
 
 pub use diff::Drift;
+#[cfg(any(test, fuzzing))]
+pub use error::SpecError;
 pub use extract::extract;
 
 pub use crate::hook::fields::{BUILT_IN, Spec};

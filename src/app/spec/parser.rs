@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cursor::Cursor;
-use super::error::Error;
+use super::cursor::TokenCursor;
+use super::error::SpecError;
 use super::lexer::Token;
-use super::types::{Member, Members, Type};
+use super::types::{Properties, Property, Type};
 
 /// A constant is listed as `typeof NAME`.
 pub type Declarations<'a> = BTreeMap<String, Declaration<'a>>;
@@ -14,7 +14,7 @@ pub struct Declaration<'a> {
     /// Each type parameter, with its default.
     pub parameters: Vec<(&'a str, Option<Type>)>,
     /// An error here matters only if hooks depend on this declaration.
-    pub body: Result<Type, Error>,
+    pub body: Result<Type, SpecError>,
     /// Every name and string in it.
     pub mentions: BTreeSet<&'a str>,
 }
@@ -34,7 +34,7 @@ pub fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
     for bounds in starts.windows(2) {
         let own = &tokens[bounds[0]..bounds[1]];
         let (keyword, name) = (own[0].text, own[1].text);
-        let mut cursor = Cursor { tokens: own, position: 2, depth: 0 };
+        let mut cursor = TokenCursor { tokens: own, position: 2, depth: 0 };
         let mut parameters = Vec::new();
         let body = cursor.declaration(keyword, &mut parameters);
         let read = if body.is_ok() { &own[..cursor.position] } else { own };
@@ -60,8 +60,8 @@ pub fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
     declarations
 }
 
-impl<'a> Cursor<'_, 'a> {
-    fn declaration(&mut self, keyword: &str, parameters: &mut Vec<(&'a str, Option<Type>)>) -> Result<Type, Error> {
+impl<'a> TokenCursor<'_, 'a> {
+    fn declaration(&mut self, keyword: &str, parameters: &mut Vec<(&'a str, Option<Type>)>) -> Result<Type, SpecError> {
         if self.eat("<") {
             while !self.eat(">") {
                 let name = self.next()?.text;
@@ -84,7 +84,7 @@ impl<'a> Cursor<'_, 'a> {
         Ok(Type::Intersection(parts))
     }
 
-    fn whole_type(&mut self) -> Result<Type, Error> {
+    fn whole_type(&mut self) -> Result<Type, SpecError> {
         let (start, depth) = (self.position, self.depth);
         self.descend()?;
         let mut whole = Type::union(self.separated("|", Self::intersection)?);
@@ -100,7 +100,11 @@ impl<'a> Cursor<'_, 'a> {
         Ok(whole)
     }
 
-    fn separated(&mut self, separator: &str, part: fn(&mut Self) -> Result<Type, Error>) -> Result<Vec<Type>, Error> {
+    fn separated(
+        &mut self,
+        separator: &str,
+        part: fn(&mut Self) -> Result<Type, SpecError>,
+    ) -> Result<Vec<Type>, SpecError> {
         self.eat(separator);
         let mut parts = vec![part(self)?];
         while self.eat(separator) {
@@ -109,12 +113,12 @@ impl<'a> Cursor<'_, 'a> {
         Ok(parts)
     }
 
-    fn intersection(&mut self) -> Result<Type, Error> {
+    fn intersection(&mut self) -> Result<Type, SpecError> {
         let mut parts = self.separated("&", Self::postfixed)?;
         Ok(if parts.len() == 1 { parts.remove(0) } else { Type::Intersection(parts) })
     }
 
-    fn postfixed(&mut self) -> Result<Type, Error> {
+    fn postfixed(&mut self) -> Result<Type, SpecError> {
         let depth = self.depth;
         self.eat("readonly");
         let mut whole = self.primary()?;
@@ -131,7 +135,7 @@ impl<'a> Cursor<'_, 'a> {
         Ok(whole)
     }
 
-    fn primary(&mut self) -> Result<Type, Error> {
+    fn primary(&mut self) -> Result<Type, SpecError> {
         let start = self.position;
         if self.peek(0) == "{" {
             return self.object();
@@ -157,7 +161,7 @@ impl<'a> Cursor<'_, 'a> {
         }
     }
 
-    fn reference(&mut self) -> Result<Type, Error> {
+    fn reference(&mut self) -> Result<Type, SpecError> {
         let token = self.next()?;
         if !token.is_word() {
             return Err(self.error(format!("expected a type, found `{}`", token.text)));
@@ -167,7 +171,7 @@ impl<'a> Cursor<'_, 'a> {
     }
 
     /// Skips parameters, `arrow` and a return type, if that is what comes next.
-    fn signature(&mut self, arrow: &str) -> Result<bool, Error> {
+    fn signature(&mut self, arrow: &str) -> Result<bool, SpecError> {
         let start = self.position;
         for bracket in ["<", "("] {
             if self.peek(0) == bracket {
@@ -181,7 +185,7 @@ impl<'a> Cursor<'_, 'a> {
         Ok(false)
     }
 
-    fn list(&mut self, close: &str) -> Result<Vec<Type>, Error> {
+    fn list(&mut self, close: &str) -> Result<Vec<Type>, SpecError> {
         let mut parts = Vec::new();
         while !self.eat(close) {
             parts.push(self.whole_type()?);
@@ -192,13 +196,13 @@ impl<'a> Cursor<'_, 'a> {
         Ok(parts)
     }
 
-    fn object(&mut self) -> Result<Type, Error> {
+    fn object(&mut self) -> Result<Type, SpecError> {
         let start = self.position;
         if (1..=2).any(|ahead| self.peek(ahead) == "[" && self.peek(ahead + 2) == "in") {
             return self.skip_group().map(|()| Type::Opaque(self.text_from(start)));
         }
         self.expect("{")?;
-        let mut members = Members::new();
+        let mut properties = Properties::new();
         while !self.eat("}") {
             if !matches!(self.peek(1), ":" | "?") {
                 self.eat("readonly");
@@ -217,10 +221,10 @@ impl<'a> Cursor<'_, 'a> {
                 self.expect(":")?;
                 self.whole_type()?
             };
-            members.insert(name, Member { value, optional });
+            properties.insert(name, Property { value, optional });
             _ = self.eat(";") || self.eat(",");
         }
-        Ok(Type::Object(members))
+        Ok(Type::Object(properties))
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::error::Error;
+use super::error::SpecError;
 use super::parser::Declarations;
-use super::types::{MAX_DEPTH, Member, Members, Type};
+use super::types::{MAX_DEPTH, Properties, Property, Type};
 
-/// In the units of `Type::size`. Aliases that each name the next one twice expand exponentially.
+/// This is in the units of `Type::size`. A limit is needed because aliases that each name the next one twice expand
+/// exponentially.
 const MAX_WORK: usize = 1_000_000;
 
-type Arguments<'a> = BTreeMap<&'a str, Type>;
+type TypeArguments<'a> = BTreeMap<&'a str, Type>;
 
 pub struct Resolver<'a> {
     declarations: &'a Declarations<'a>,
@@ -24,25 +25,25 @@ impl<'a> Resolver<'a> {
         Self { declarations, open: Vec::new(), depth: 0, work: 0 }
     }
 
-    pub fn declared(&mut self, name: &str) -> Result<Option<Type>, Error> {
+    pub fn declared(&mut self, name: &str) -> Result<Option<Type>, SpecError> {
         self.declarations.contains_key(name).then(|| self.reference(name, Vec::new())).transpose()
     }
 
     /// Counts the copies that are about to be made of a part of the declaration `name`.
-    pub fn spend_on_copies(&mut self, name: &str, part: &Type, copies: usize) -> Result<(), Error> {
-        self.spend(part.size().saturating_mul(copies)).map_err(|_| Error::TooComplex(name.to_owned()))
+    pub fn spend_on_copies(&mut self, name: &str, part: &Type, copies: usize) -> Result<(), SpecError> {
+        self.spend(part.size().saturating_mul(copies)).map_err(|_| SpecError::TooComplex(name.to_owned()))
     }
 
-    fn spend(&mut self, work: usize) -> Result<(), Error> {
+    fn spend(&mut self, work: usize) -> Result<(), SpecError> {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK || self.depth > MAX_DEPTH { Err(self.too_complex()) } else { Ok(()) }
     }
 
-    fn too_complex(&self) -> Error {
-        Error::TooComplex(self.open.first().copied().unwrap_or_default().to_owned())
+    fn too_complex(&self) -> SpecError {
+        SpecError::TooComplex(self.open.first().copied().unwrap_or_default().to_owned())
     }
 
-    fn resolve(&mut self, written: &Type, scope: &Arguments) -> Result<Type, Error> {
+    fn resolve(&mut self, written: &Type, scope: &TypeArguments) -> Result<Type, SpecError> {
         self.depth += 1;
         self.spend(written.own_size())?;
         let resolved = match written {
@@ -50,48 +51,53 @@ impl<'a> Resolver<'a> {
             Type::Name(name, arguments) => match scope.get(name.as_str()) {
                 Some(argument) if self.depth + argument.depth() > MAX_DEPTH => return Err(self.too_complex()),
                 Some(argument) => self.spend(argument.size()).map(|()| argument.clone())?,
-                None => self.each(arguments, scope).and_then(|arguments| self.reference(name, arguments))?,
+                None => self.resolve_all(arguments, scope).and_then(|arguments| self.reference(name, arguments))?,
             },
-            Type::Object(members) => {
-                let members = members.iter().map(|(name, member)| Ok((name.clone(), self.member(member, scope)?)));
-                Type::Object(members.collect::<Result<_, Error>>()?)
+            Type::Object(properties) => {
+                let properties =
+                    properties.iter().map(|(name, property)| Ok((name.clone(), self.property(property, scope)?)));
+                Type::Object(properties.collect::<Result<_, SpecError>>()?)
             }
-            Type::Union(parts) => Type::union(self.each(parts, scope)?),
+            Type::Union(parts) => Type::union(self.resolve_all(parts, scope)?),
             Type::Intersection(parts) => {
-                let mut parts = self.each(parts, scope)?.into_iter();
-                let first = parts.next().unwrap_or(Type::Object(Members::new()));
+                let mut parts = self.resolve_all(parts, scope)?.into_iter();
+                let first = parts.next().unwrap_or(Type::Object(Properties::new()));
                 parts.try_fold(first, |left, right| self.intersect(&left, &right))?
             }
             Type::Array(element) => Type::Array(self.resolve(element, scope)?.into()),
-            Type::Tuple(parts) => Type::Tuple(self.each(parts, scope)?),
+            Type::Tuple(parts) => Type::Tuple(self.resolve_all(parts, scope)?),
             Type::Index(whole, key) => index(self.resolve(whole, scope)?, self.resolve(key, scope)?),
         };
         self.depth -= 1;
         Ok(resolved)
     }
 
-    fn each<'t>(&mut self, parts: impl IntoIterator<Item = &'t Type>, scope: &Arguments) -> Result<Vec<Type>, Error> {
+    fn resolve_all<'t>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'t Type>,
+        scope: &TypeArguments,
+    ) -> Result<Vec<Type>, SpecError> {
         parts.into_iter().map(|part| self.resolve(part, scope)).collect()
     }
 
     /// JSON has no `undefined`, so a member that allows it is an optional one.
-    fn member(&mut self, member: &Member, scope: &Arguments) -> Result<Member, Error> {
-        let value = self.resolve(&member.value, scope)?;
+    fn property(&mut self, property: &Property, scope: &TypeArguments) -> Result<Property, SpecError> {
+        let value = self.resolve(&property.value, scope)?;
         let variants = if let Type::Union(parts) = value { Vec::from_iter(parts) } else { vec![value] };
         let (absent, present): (Vec<_>, Vec<_>) = variants.into_iter().partition(|part| part.is("undefined"));
-        Ok(Member { value: Type::union(present), optional: member.optional || !absent.is_empty() })
+        Ok(Property { value: Type::union(present), optional: property.optional || !absent.is_empty() })
     }
 
-    fn reference(&mut self, name: &str, arguments: Vec<Type>) -> Result<Type, Error> {
+    fn reference(&mut self, name: &str, arguments: Vec<Type>) -> Result<Type, SpecError> {
         // A recursive type keeps its name where it recurs.
         let found = self.declarations.get_key_value(name).filter(|_| !self.open.contains(&name));
         let Some((name, declaration)) = found else {
             self.spend(arguments.iter().map(Type::size).sum())?;
-            return Ok(utility(name, &arguments).unwrap_or_else(|| Type::Name(name.to_owned(), arguments)));
+            return Ok(utility_type(name, &arguments).unwrap_or_else(|| Type::Name(name.to_owned(), arguments)));
         };
         self.open.push(name);
         self.spend(declaration.parameters.len())?;
-        let (mut scope, mut arguments) = (Arguments::new(), arguments.into_iter());
+        let (mut scope, mut arguments) = (TypeArguments::new(), arguments.into_iter());
         for (parameter, default) in &declaration.parameters {
             let argument = match (arguments.next(), default) {
                 (Some(argument), _) => argument,
@@ -100,12 +106,12 @@ impl<'a> Resolver<'a> {
             };
             scope.insert(parameter, argument);
         }
-        let resolved = self.resolve(declaration.body.as_ref().map_err(Error::clone)?, &scope)?;
+        let resolved = self.resolve(declaration.body.as_ref().map_err(SpecError::clone)?, &scope)?;
         self.open.pop();
         Ok(resolved)
     }
 
-    fn intersect(&mut self, left: &Type, right: &Type) -> Result<Type, Error> {
+    fn intersect(&mut self, left: &Type, right: &Type) -> Result<Type, SpecError> {
         let mut products = Vec::new();
         for left in left.variants() {
             for right in right.variants() {
@@ -116,8 +122,8 @@ impl<'a> Resolver<'a> {
         Ok(Type::union(products))
     }
 
-    /// `None` if no value is of both types.
-    fn intersect_variants(&mut self, left: &Type, right: &Type) -> Result<Option<Type>, Error> {
+    /// Returns `None` if no value is of both types.
+    fn intersect_variants(&mut self, left: &Type, right: &Type) -> Result<Option<Type>, SpecError> {
         let covers = |wide: &Type, narrow: &Type| {
             wide == narrow || wide.is("unknown") || wide.is("string") && matches!(narrow, Type::Literal(_))
         };
@@ -126,18 +132,18 @@ impl<'a> Resolver<'a> {
             _ if covers(right, left) => Some(left.clone()),
             (Type::Literal(_), Type::Literal(_)) => None,
             (Type::Object(left), Type::Object(right)) => {
-                let mut members = left.clone();
-                for (name, member) in right {
-                    let mut member = member.clone();
+                let mut properties = left.clone();
+                for (name, property) in right {
+                    let mut property = property.clone();
                     if let Some(other) = left.get(name) {
-                        member.optional &= other.optional;
-                        if member.value != other.value {
-                            member.value = self.intersect(&other.value, &member.value)?;
+                        property.optional &= other.optional;
+                        if property.value != other.value {
+                            property.value = self.intersect(&other.value, &property.value)?;
                         }
                     }
-                    members.insert(name.clone(), member);
+                    properties.insert(name.clone(), property);
                 }
-                Some(Type::Object(members))
+                Some(Type::Object(properties))
             }
             _ => {
                 let parts = [left, right].into_iter().flat_map(|side| match side {
@@ -154,25 +160,29 @@ fn index(whole: Type, key: Type) -> Type {
     match (&whole, &key) {
         (Type::Tuple(parts), _) if key.is("number") => Type::union(parts.iter().cloned()),
         (Type::Array(element), _) if key.is("number") => (**element).clone(),
-        (Type::Object(members), Type::Literal(name)) if members.contains_key(name) => members[name].value.clone(),
+        (Type::Object(properties), Type::Literal(name)) if properties.contains_key(name) => {
+            properties[name].value.clone()
+        }
         _ => Type::Index(whole.into(), key.into()),
     }
 }
 
-/// TypeScript's own generic types.
-fn utility(name: &str, arguments: &[Type]) -> Option<Type> {
+/// Expands TypeScript's own generic types.
+fn utility_type(name: &str, arguments: &[Type]) -> Option<Type> {
     match (name, arguments) {
         ("Array" | "ReadonlyArray", [element]) => Some(Type::Array(element.clone().into())),
         ("Readonly", [inner]) => Some(inner.clone()),
-        ("Partial" | "Required", [Type::Object(members)]) => {
-            let mut members = members.clone();
-            members.values_mut().for_each(|member| member.optional = name == "Partial");
-            Some(Type::Object(members))
+        ("Partial" | "Required", [Type::Object(properties)]) => {
+            let mut properties = properties.clone();
+            for property in properties.values_mut() {
+                property.optional = name == "Partial";
+            }
+            Some(Type::Object(properties))
         }
-        ("Pick" | "Omit", [Type::Object(members), keys]) => {
-            let (keys, mut members) = (BTreeSet::from_iter(keys.literals()?), members.clone());
-            members.retain(|key, _| keys.contains(key.as_str()) == (name == "Pick"));
-            Some(Type::Object(members))
+        ("Pick" | "Omit", [Type::Object(properties), keys]) => {
+            let (keys, mut properties) = (BTreeSet::from_iter(keys.literals()?), properties.clone());
+            properties.retain(|key, _| keys.contains(key.as_str()) == (name == "Pick"));
+            Some(Type::Object(properties))
         }
         ("Extract" | "Exclude", [all, named]) => {
             let (all, named) = (all.literals()?, BTreeSet::from_iter(named.literals()?));

@@ -1,4 +1,4 @@
-//! Holds the two bundled assets together.
+//! Checks that the two bundled assets agree.
 
 use std::collections::BTreeSet;
 

@@ -11,7 +11,7 @@ pub enum Type {
     Literal(String),
     /// A keyword, a number or a reference, with its type arguments.
     Name(String, Vec<Type>),
-    Object(Members),
+    Object(Properties),
     Union(BTreeSet<Type>),
     Intersection(Vec<Type>),
     Array(Box<Type>),
@@ -22,10 +22,10 @@ pub enum Type {
     Opaque(String),
 }
 
-pub type Members = BTreeMap<String, Member>;
+pub type Properties = BTreeMap<String, Property>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Member {
+pub struct Property {
     pub value: Type,
     pub optional: bool,
 }
@@ -63,8 +63,8 @@ impl Type {
         matches!(self, Self::Name(name, _) if name == keyword)
     }
 
-    pub fn members(&self) -> Option<&Members> {
-        if let Self::Object(members) = self { Some(members) } else { None }
+    pub fn properties(&self) -> Option<&Properties> {
+        if let Self::Object(properties) = self { Some(properties) } else { None }
     }
 
     /// The work to copy it, in units of about 64 bytes.
@@ -72,12 +72,12 @@ impl Type {
         self.own_size() + self.parts().into_iter().map(Self::size).sum::<usize>()
     }
 
-    /// The same without its parts.
+    /// Its [`Self::size`] without that of its parts.
     pub fn own_size(&self) -> usize {
         const TREE_NODE: usize = 12;
         match self {
             Self::Literal(text) | Self::Opaque(text) | Self::Name(text, _) => 1 + text.len() / 64,
-            Self::Object(members) => TREE_NODE + members.keys().map(|name| 1 + name.len() / 64).sum::<usize>(),
+            Self::Object(properties) => TREE_NODE + properties.keys().map(|name| 1 + name.len() / 64).sum::<usize>(),
             Self::Union(_) => TREE_NODE,
             _ => 1,
         }
@@ -92,7 +92,7 @@ impl Type {
             Self::Literal(_) | Self::Opaque(_) => Vec::new(),
             Self::Name(_, parts) | Self::Intersection(parts) | Self::Tuple(parts) => parts.iter().collect(),
             Self::Union(parts) => parts.iter().collect(),
-            Self::Object(members) => members.values().map(|member| &member.value).collect(),
+            Self::Object(properties) => properties.values().map(|property| &property.value).collect(),
             Self::Array(element) => vec![element],
             Self::Index(whole, key) => vec![whole, key],
         }
@@ -111,11 +111,11 @@ impl fmt::Display for Type {
             Self::Opaque(text) => out.write_str(text),
             Self::Name(name, arguments) if arguments.is_empty() => out.write_str(name),
             Self::Name(name, arguments) => write!(out, "{name}<{}>", list(arguments)),
-            Self::Object(members) => {
-                let members = members.iter().map(|(name, Member { value, optional })| {
+            Self::Object(properties) => {
+                let properties = properties.iter().map(|(name, Property { value, optional })| {
                     format!("{name}{}: {value}", if *optional { "?" } else { "" })
                 });
-                write!(out, "{{{}}}", members.collect::<Vec<_>>().join("; "))
+                write!(out, "{{{}}}", properties.collect::<Vec<_>>().join("; "))
             }
             Self::Union(parts) if parts.is_empty() => out.write_str("never"),
             Self::Union(parts) => out.write_str(&parts.iter().map(Self::as_operand).collect::<Vec<_>>().join(" | ")),

@@ -155,7 +155,7 @@ wire_structs! {
         name: String,
         /// Where it is configured, such as `user` or `plugin`.
         source: String,
-        /// Whether it is part of the client.
+        /// Whether it is part of Claude Code.
         built_in: Option<bool>,
     }
 }

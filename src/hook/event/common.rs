@@ -1,7 +1,7 @@
 //! The fields that every event has.
 
 use super::values::{EffortLevel, PermissionMode};
-use crate::hook::wire::{DecodeError, Member, Object, Source, wire_structs};
+use crate::hook::wire::{DecodeError, Object, ObjectReader, WireField, wire_structs};
 
 /// These sit beside an event's own fields, so the event keeps the unknown keys and this has no `extra`.
 macro_rules! common {
@@ -13,9 +13,9 @@ macro_rules! common {
             $($(#[$about])* pub $field: $type,)*
         }
 
-        impl Member for Common {
-            fn take(source: &mut Source, _: &'static str) -> Result<Self, DecodeError> {
-                Ok(Self { $($field: Member::take(source, stringify!($field))?,)* })
+        impl WireField for Common {
+            fn take(reader: &mut ObjectReader, _: &'static str) -> Result<Self, DecodeError> {
+                Ok(Self { $($field: WireField::take(reader, stringify!($field))?,)* })
             }
 
             fn put(&self, _: &str, object: &mut Object) {
@@ -37,7 +37,7 @@ common! {
     transcript_path: String,
     /// The working directory, which follows `cd` and worktrees.
     cwd: String,
-    /// Shared by all events of one prompt.
+    /// An id that all events of one prompt share.
     prompt_id: Option<String>,
     /// How permissions are asked for.
     permission_mode: Option<PermissionMode>,
@@ -64,7 +64,7 @@ wire_structs! {
 
     /// The model's window.
     ContextWindow {
-        /// In tokens.
+        /// Its size, in tokens.
         context_window_size: u64,
     }
 }

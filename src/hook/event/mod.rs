@@ -16,7 +16,7 @@ pub use turns::*;
 pub use values::*;
 
 use super::Response;
-use super::wire::{DecodeError, Member, Source, Wire, serde_through_json};
+use super::wire::{DecodeError, ObjectReader, Wire, WireField, serde_through_json};
 
 const MAX_DEPTH: usize = 64;
 const NAME_KEY: &str = "hook_event_name";
@@ -29,7 +29,7 @@ pub trait EventType: sealed::Sealed {
 
 pub(super) mod sealed {
     pub trait Sealed: Sized + 'static {
-        fn within(event: &super::Event) -> Option<&Self>;
+        fn from_event(event: &super::Event) -> Option<&Self>;
     }
 }
 
@@ -83,7 +83,7 @@ macro_rules! events {
                 }
             }
 
-            fn named(name: &str, payload: &Value) -> Result<Self, DecodeError> {
+            fn decode_as(name: &str, payload: &Value) -> Result<Self, DecodeError> {
                 Ok(match name {
                     $(stringify!($name) => {
                         let mut event = $name::from_wire(payload)?;
@@ -97,7 +97,7 @@ macro_rules! events {
             /// Each event's keys, with whether they are optional.
             #[cfg(test)]
             pub(super) fn keys() -> Vec<(&'static str, Vec<(&'static str, bool)>)> {
-                vec![$((stringify!($name), $name::keys())),*]
+                vec![$((stringify!($name), <$name as super::wire::WireKeys>::keys())),*]
             }
         }
 
@@ -119,7 +119,7 @@ macro_rules! events {
             });
 
             impl sealed::Sealed for $name {
-                fn within(event: &Event) -> Option<&Self> {
+                fn from_event(event: &Event) -> Option<&Self> {
                     if let Event::$name(inner) = event { Some(inner) } else { None }
                 }
             }
@@ -146,19 +146,19 @@ super::wire::wire_structs! {
 }
 
 impl Event {
-    /// Decodes a hook's input. An event, a field or a value that is not known yet is kept, and is no error.
+    /// Decodes a hook's input. An event, a field or a value that is not known yet is kept, and is not an error.
     /// Lone surrogates and bytes that are not UTF-8 become U+FFFD, so that odd text cannot get a call past a guard.
     pub fn decode(payload: &[u8]) -> Result<Self, DecodeError> {
         Self::from_json(&parse(payload)?)
     }
 
-    /// The same, from JSON that is parsed already.
+    /// Like [`Event::decode`], for JSON that is already parsed.
     pub fn from_json(payload: &Value) -> Result<Self, DecodeError> {
-        let mut source = Source::new(payload)?;
-        if let Some((key, _)) = source.object.iter().find(|(_, value)| is_deeper_than(value, MAX_DEPTH - 1)) {
+        let mut reader = ObjectReader::new(payload)?;
+        if let Some((key, _)) = reader.object.iter().find(|(_, value)| is_deeper_than(value, MAX_DEPTH - 1)) {
             return Err(too_deep().below(&crate::text::excerpt(key, 40)));
         }
-        Self::named(&String::take(&mut source, NAME_KEY)?, payload)
+        Self::decode_as(&String::take(&mut reader, NAME_KEY)?, payload)
     }
 }
 

@@ -4,7 +4,7 @@ use super::values::PermissionMode;
 use crate::hook::wire::{Object, wire_enums, wire_structs};
 
 wire_structs! {
-    /// A change to permissions. Which fields it has goes by its `kind`, so use a constructor or a suggestion.
+    /// A change to permissions. Which fields it has depends on its `kind`, so use a constructor or a suggestion.
     PermissionUpdate {
         /// What it does.
         kind as "type": UpdateKind,
@@ -24,7 +24,7 @@ wire_structs! {
     PermissionRule {
         /// The tool.
         tool_name as "toolName": String,
-        /// What stands in the brackets.
+        /// The text between the parentheses.
         rule_content as "ruleContent": Option<String>,
     }
 }

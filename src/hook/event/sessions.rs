@@ -12,11 +12,11 @@ wire_structs! {
     SessionStart {
         /// The fields that every event has.
         common: Common,
-        /// Which of those.
+        /// How it started.
         source: SessionSource,
         /// The session's title.
         session_title: Option<String>,
-        /// On resume or fork, how long it has rested.
+        /// On resume or fork, how long it has been idle.
         seconds_since_last_response: Option<f64>,
         /// On resume or fork, the size of the context.
         context_tokens: Option<u64>,
@@ -26,11 +26,11 @@ wire_structs! {
         estimated_cache_write_usd: Option<f64>,
     }
 
-    /// The client was started with `--init`, `--init-only` or `--maintenance`.
+    /// Claude Code was started with `--init`, `--init-only` or `--maintenance`.
     Setup {
         /// The fields that every event has.
         common: Common,
-        /// Which of those.
+        /// Which flag it was started with.
         trigger: SetupTrigger,
     }
 
@@ -38,7 +38,7 @@ wire_structs! {
     SessionEnd {
         /// The fields that every event has.
         common: Common,
-        /// Why.
+        /// Why it is ending.
         reason: SessionEndReason,
     }
 
@@ -114,7 +114,7 @@ wire_structs! {
     ConfigChange {
         /// The fields that every event has.
         common: Common,
-        /// Which kind.
+        /// Which kind of configuration changed.
         source: ConfigSource,
         /// The file.
         file_path: Option<String>,
@@ -142,9 +142,9 @@ wire_structs! {
     CwdChanged {
         /// The fields that every event has.
         common: Common,
-        /// From here.
+        /// The previous directory.
         old_cwd: String,
-        /// To here.
+        /// The new directory.
         new_cwd: String,
     }
 
@@ -154,7 +154,7 @@ wire_structs! {
         common: Common,
         /// The file.
         file_path: String,
-        /// How.
+        /// What happened to it.
         event: FileChange,
     }
 

@@ -51,7 +51,7 @@ wire_structs! {
         delta: String,
     }
 
-    /// The client wants the user's attention.
+    /// Claude Code wants the user's attention.
     Notification {
         /// The fields that every event has.
         common: Common,
@@ -59,7 +59,7 @@ wire_structs! {
         message: String,
         /// Its title.
         title: Option<String>,
-        /// Why.
+        /// Why it wants attention.
         notification_type: NotificationType,
     }
 
@@ -83,7 +83,7 @@ wire_structs! {
         common: Common,
         /// Its kind.
         error: ApiError,
-        /// More about it.
+        /// Details of the error.
         error_details: Option<String>,
         /// The error's text.
         last_assistant_message: Option<String>,
@@ -95,7 +95,7 @@ wire_structs! {
         common: Common,
         /// Who interrupted.
         source: InterruptSource,
-        /// Why.
+        /// Why the turn was interrupted.
         reason: InterruptReason,
         /// `terminal` or `client`.
         via: Option<String>,
@@ -111,7 +111,7 @@ wire_structs! {
         agent_type: String,
     }
 
-    /// A subagent has finished. The client's own agents, such as compaction, fire it too.
+    /// A subagent has finished. Claude Code's own agents, such as compaction, fire it too.
     SubagentStop {
         /// The fields that every event has.
         common: Common,
@@ -119,7 +119,7 @@ wire_structs! {
         stop_hook_active: bool,
         /// Its id.
         agent_id: String,
-        /// Its type, which is empty for the client's own.
+        /// Its type, which is empty for Claude Code's own.
         agent_type: String,
         /// Its own transcript.
         agent_transcript_path: String,
@@ -143,7 +143,7 @@ wire_structs! {
         task_description: Option<String>,
         /// The teammate, in an agent team.
         teammate_name: Option<String>,
-        /// The team. The client has deprecated it.
+        /// The team. Claude Code has deprecated it.
         team_name: Option<String>,
     }
 
@@ -159,7 +159,7 @@ wire_structs! {
         task_description: Option<String>,
         /// The teammate, in an agent team.
         teammate_name: Option<String>,
-        /// The team. The client has deprecated it.
+        /// The team. Claude Code has deprecated it.
         team_name: Option<String>,
     }
 
@@ -169,7 +169,7 @@ wire_structs! {
         common: Common,
         /// The teammate.
         teammate_name: String,
-        /// The team. The client has deprecated it.
+        /// The team. Claude Code has deprecated it.
         team_name: Option<String>,
     }
 

@@ -3,7 +3,7 @@
 use crate::hook::wire::wire_enums;
 
 wire_enums! {
-    /// How permissions are asked for. The client's "Manual" is `Default`.
+    /// How permissions are asked for. Claude Code's "Manual" is `Default`.
     PermissionMode {
         Default = "default",
         Plan = "plan",
@@ -69,7 +69,7 @@ wire_enums! {
         Other = "other",
     }
 
-    /// Why the client wants attention.
+    /// Why Claude Code wants attention.
     NotificationType {
         PermissionPrompt = "permission_prompt",
         IdlePrompt = "idle_prompt",

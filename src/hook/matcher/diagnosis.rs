@@ -9,7 +9,7 @@ use crate::text;
 use crate::text::tool_name::ToolName;
 
 /// A regular expression with more alternatives is only judged whole.
-const MOST_BRANCHES: usize = 64;
+const MAX_BRANCHES: usize = 64;
 const WITHOUT_SLASH: &str = "name a skill or command, without its `/`";
 
 pub enum Diagnosis<'a> {
@@ -20,11 +20,11 @@ pub enum Diagnosis<'a> {
     /// It is too long, or backtracks too much, to be evaluated.
     TooCostly,
     Examined {
-        /// Present when it matches no known value at all.
+        /// This is set when the matcher matches no known value at all.
         whole: Option<Flaw>,
         /// The names of a list, or the alternatives of a regular expression.
         members: Vec<&'a str>,
-        /// Those that match nothing, and that the other members do not make up for.
+        /// The members that match nothing, and that the other members do not make up for.
         dead_members: Vec<(&'a str, Flaw)>,
     },
 }
@@ -35,7 +35,7 @@ pub struct Flaw {
     pub help: String,
 }
 
-/// In rising order of certainty.
+/// The kinds are in rising order of certainty.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FlawKind {
     /// It names an agent or a command that is not installed here.
@@ -48,7 +48,7 @@ pub enum FlawKind {
     Impossible,
 }
 
-/// It decides where the advice sends a test of a command or a path.
+/// Where the matcher is written. Advice on testing a command or a path differs between the two.
 #[derive(Clone, Copy)]
 pub enum WrittenIn {
     Settings,
@@ -126,7 +126,7 @@ impl Examiner<'_> {
     }
 
     fn dead_branches<'w>(&self, written: &str, branches: &[&'w str]) -> Vec<(&'w str, Flaw)> {
-        if !(2..=MOST_BRANCHES).contains(&branches.len()) {
+        if !(2..=MAX_BRANCHES).contains(&branches.len()) {
             return Vec::new();
         }
         // In `^(a|b)$` the anchors hold for each alternative.
@@ -216,20 +216,20 @@ impl Examiner<'_> {
         flaw(FlawKind::Impossible, help)
     }
 
-    /// For a pattern that matches none of the known values.
+    /// What is wrong with a pattern that matches none of the known values.
     fn pattern_flaw(&self, pattern: &Pattern, written: &str) -> Option<Flaw> {
-        let samples = pattern.outline.samples().unwrap_or_default();
-        let always_holds =
+        let samples = pattern.ast.samples().unwrap_or_default();
+        let always_contains =
             |characters: &[char]| !samples.is_empty() && samples.iter().all(|it| it.contains(characters));
         match self.subject.kind {
             SubjectKind::Tool => self.tool_pattern_flaw(pattern, written, &samples),
             SubjectKind::Closed => flaw(FlawKind::Impossible, self.values_help()),
             SubjectKind::Open => {
                 let is_other_case = samples.iter().any(|sample| self.in_other_case(sample).is_some());
-                let is_mistaken = is_other_case || always_holds(&[' ', ',', ';', '/']);
+                let is_mistaken = is_other_case || always_contains(&[' ', ',', ';', '/']);
                 flaw(if is_mistaken { FlawKind::Mistaken } else { FlawKind::Unknown }, self.values_help())
             }
-            SubjectKind::File if always_holds(&['/', ',']) => {
+            SubjectKind::File if always_contains(&['/', ',']) => {
                 flaw(FlawKind::Mistaken, "name files without their folders, and separate the names with `|`")
             }
             _ if self.subject.names_commands() && written.trim_start_matches(['^', '(']).starts_with('/') => {
@@ -243,7 +243,10 @@ impl Examiner<'_> {
         const HELP: &str = "it is a case-sensitive regular expression, and only the tool's name is tested";
         let is_for_mcp = written.contains("mcp");
         if !is_for_mcp && let Some((tool, is_exact)) = self.tool_of_rule(written) {
-            return flaw(if is_exact { FlawKind::Impossible } else { FlawKind::Mistaken }, self.name_alone(tool));
+            return flaw(
+                if is_exact { FlawKind::Impossible } else { FlawKind::Mistaken },
+                self.help_to_name_tool_alone(tool),
+            );
         }
         if [r"\A", r"\z", r"\Z"].iter().any(|anchor| written.contains(anchor)) {
             return flaw(FlawKind::Mistaken, "in JavaScript the anchors are `^` and `$`");
@@ -295,10 +298,10 @@ impl Examiner<'_> {
     }
 
     fn rule_help(&self, written: &str) -> Option<String> {
-        self.tool_of_rule(written).map(|(tool, _)| self.name_alone(tool))
+        self.tool_of_rule(written).map(|(tool, _)| self.help_to_name_tool_alone(tool))
     }
 
-    fn name_alone(&self, tool: &str) -> String {
+    fn help_to_name_tool_alone(&self, tool: &str) -> String {
         match self.written_in {
             WrittenIn::Settings => {
                 format!("name `{tool}` alone in the matcher, and put a `{tool}(…)` rule in the handler's `if`")
@@ -326,7 +329,7 @@ impl Examiner<'_> {
     }
 }
 
-/// Leaves out the dead members that cost nothing: a retired tool, and a second spelling of a member that works.
+/// Leaves out the dead members that do no harm: a retired tool, and a second spelling of a member that works.
 fn examined<'a>(whole: Option<Flaw>, members: Vec<&'a str>, mut dead_members: Vec<(&'a str, Flaw)>) -> Diagnosis<'a> {
     let dead: HashSet<_> = dead_members.iter().map(|(name, _)| *name).collect();
     let live: HashSet<_> = members.iter().filter(|name| !dead.contains(*name)).map(|it| it.to_lowercase()).collect();

@@ -1,4 +1,4 @@
-//! A group's `matcher`, evaluated as the client does it.
+//! A group's `matcher`, evaluated as Claude Code does it.
 
 pub mod diagnosis;
 mod regex_ast;
@@ -8,19 +8,20 @@ mod tests;
 use regress::Regex;
 
 use super::catalogue::{self, CATALOGUE, Event, SubjectKind};
-use regex_ast::Outline;
+use regex_ast::RegexAst;
 
 /// Longer regular expressions are not evaluated.
 const LONGEST_PATTERN: usize = 2048;
-/// Nor is one that could take more steps than this on one value: the engine backtracks without limit.
-const MOST_STEPS: f64 = 1e6;
+/// A regular expression that could take more steps than this on one value is not evaluated, since the engine backtracks
+/// without limit.
+const MAX_STEPS: f64 = 1e6;
 
 #[derive(Debug)]
 pub enum Matcher<'a> {
     Everything,
     Names(Vec<&'a str>),
     Pattern(Pattern),
-    /// Not a regular expression, for this reason. It matches nothing.
+    /// It is not a valid regular expression, for this reason, and it matches nothing.
     Invalid(String),
     TooLong,
 }
@@ -28,7 +29,7 @@ pub enum Matcher<'a> {
 #[derive(Debug)]
 pub struct Pattern {
     regex: Box<Regex>,
-    outline: Outline,
+    ast: RegexAst,
 }
 
 impl<'a> Matcher<'a> {
@@ -44,12 +45,12 @@ impl<'a> Matcher<'a> {
             return Self::TooLong;
         }
         match Regex::new(text) {
-            Ok(regex) => Self::Pattern(Pattern { regex: Box::new(regex), outline: Outline::of(text) }),
+            Ok(regex) => Self::Pattern(Pattern { regex: Box::new(regex), ast: RegexAst::of(text) }),
             Err(error) => Self::Invalid(error.text),
         }
     }
 
-    /// `None` when finding out would take too long.
+    /// Returns `None` when finding out would take too long.
     pub fn matches(&self, value: &str) -> Option<bool> {
         match self {
             Self::Everything => Some(true),
@@ -70,7 +71,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// As [`Self::matches`], trying the tool's former names too.
+    /// Like [`Self::matches`], but it tries the tool's former names too.
     pub fn matches_tool(&self, tool: &str) -> Option<bool> {
         let former = CATALOGUE.tool_aliases.iter().filter(|(_, today)| *today == tool).map(|(name, _)| name.as_str());
         self.matches_any(former.chain([tool]))
@@ -111,13 +112,15 @@ pub fn alternatives(pattern: &str) -> Vec<&str> {
         .unwrap_or_default()
 }
 
-/// `None` when a group is closed that was not opened.
+/// Returns `None` when a group is closed that was not opened.
 fn split_at_bars(pattern: &str) -> Option<Vec<&str>> {
     let (mut pieces, mut start, mut depth, mut in_class) = (Vec::new(), 0, 0_usize, false);
     let mut characters = pattern.char_indices();
     while let Some((at, character)) = characters.next() {
         match character {
-            '\\' => drop(characters.next()),
+            '\\' => {
+                characters.next();
+            }
             '[' | ']' => in_class = character == '[',
             _ if in_class => {}
             '(' => depth += 1,
@@ -135,14 +138,14 @@ fn split_at_bars(pattern: &str) -> Option<Vec<&str>> {
 
 impl Pattern {
     fn matches(&self, value: &str) -> Option<bool> {
-        (self.outline.most_steps(value.len()) <= MOST_STEPS).then(|| self.regex.find(value).is_some())
+        (self.ast.max_steps(value.len()) <= MAX_STEPS).then(|| self.regex.find(value).is_some())
     }
 
     /// The texts that the pattern spells out and that could be, or be in, the name of an MCP tool.
-    /// `None` when the pattern is too intricate to tell.
+    /// Returns `None` when the pattern is too intricate to tell.
     pub fn mcp_fragments(&self) -> Option<Vec<String>> {
         let mut fragments = Vec::new();
-        for sample in self.outline.samples()? {
+        for sample in self.ast.samples()? {
             let starts: &[&str] =
                 if sample.starts_with("mcp_") { &[""] } else { &["", "mcp__", "mcp", "mcp__x", "mcp__x__"] };
             let names = starts.iter().flat_map(|start| {

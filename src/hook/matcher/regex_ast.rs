@@ -2,53 +2,53 @@
 
 use regress::Regex;
 
-const MOST_SAMPLES: usize = 256;
+const MAX_SAMPLES: usize = 256;
 /// What a wildcard may have to cover in `mcp__<server>__<tool>`.
 const FILLERS: [&str; 4] = ["x__x", "__x", "__x__", "mcp__x__"];
 
 #[derive(Debug)]
-pub enum Outline {
+pub enum RegexAst {
     Literal(char),
     /// One character of a class, as written.
     Class(String),
     Anchor,
     /// A back reference, or an escape that is not decoded here.
     Opaque,
-    Lookaround(Box<Outline>),
-    Sequence(Vec<Outline>),
-    Choice(Vec<Outline>),
+    Lookaround(Box<RegexAst>),
+    Sequence(Vec<RegexAst>),
+    Choice(Vec<RegexAst>),
     Repeat {
-        body: Box<Outline>,
-        least: f64,
-        most: f64,
+        body: Box<RegexAst>,
+        min: f64,
+        max: f64,
     },
 }
 
 /// Upper bounds for one attempt at one position.
-struct Work {
-    /// Ways to succeed, after each of which the rest of the pattern is tried.
+struct MatchCost {
+    /// The number of ways to succeed, after each of which the rest of the pattern is tried.
     ways: f64,
     steps: f64,
 }
 
-impl Outline {
+impl RegexAst {
     /// The engine must have accepted `pattern`, which also bounds its nesting.
     pub fn of(mut pattern: &str) -> Self {
-        choice(&mut pattern)
+        parse_choice(&mut pattern)
     }
 
-    pub fn most_steps(&self, length: usize) -> f64 {
+    pub fn max_steps(&self, length: usize) -> f64 {
         let length = length as f64;
-        if self.traps_engine(false) { f64::INFINITY } else { self.work(length).steps * (length + 1.0) }
+        if self.can_hang_engine(false) { f64::INFINITY } else { self.cost(length).steps * (length + 1.0) }
     }
 
     /// regress can loop until memory runs out on a repeat, inside another, of something that may be empty.
-    fn traps_engine(&self, is_repeated: bool) -> bool {
+    fn can_hang_engine(&self, is_repeated: bool) -> bool {
         match self {
             Self::Literal(_) | Self::Class(_) | Self::Anchor | Self::Opaque => false,
-            Self::Lookaround(body) => body.traps_engine(is_repeated),
-            Self::Sequence(parts) | Self::Choice(parts) => parts.iter().any(|part| part.traps_engine(is_repeated)),
-            Self::Repeat { body, .. } => is_repeated && body.may_be_empty() || body.traps_engine(true),
+            Self::Lookaround(body) => body.can_hang_engine(is_repeated),
+            Self::Sequence(parts) | Self::Choice(parts) => parts.iter().any(|part| part.can_hang_engine(is_repeated)),
+            Self::Repeat { body, .. } => is_repeated && body.may_be_empty() || body.can_hang_engine(true),
         }
     }
 
@@ -58,61 +58,60 @@ impl Outline {
             Self::Anchor | Self::Opaque | Self::Lookaround(_) => true,
             Self::Sequence(parts) => parts.iter().all(Self::may_be_empty),
             Self::Choice(options) => options.iter().any(Self::may_be_empty),
-            Self::Repeat { body, least, .. } => *least == 0.0 || body.may_be_empty(),
+            Self::Repeat { body, min, .. } => *min == 0.0 || body.may_be_empty(),
         }
     }
 
-    fn work(&self, length: f64) -> Work {
+    fn cost(&self, length: f64) -> MatchCost {
         match self {
-            Self::Literal(_) | Self::Class(_) | Self::Anchor | Self::Opaque => Work { ways: 1.0, steps: 1.0 },
-            Self::Lookaround(body) => Work { ways: 1.0, steps: body.work(length).steps },
-            Self::Sequence(parts) => parts.iter().fold(Work { ways: 1.0, steps: 1.0 }, |before, part| {
-                let part = part.work(length);
-                Work { ways: before.ways * part.ways, steps: before.steps + before.ways * part.steps }
+            Self::Literal(_) | Self::Class(_) | Self::Anchor | Self::Opaque => MatchCost { ways: 1.0, steps: 1.0 },
+            Self::Lookaround(body) => MatchCost { ways: 1.0, steps: body.cost(length).steps },
+            Self::Sequence(parts) => parts.iter().fold(MatchCost { ways: 1.0, steps: 1.0 }, |before, part| {
+                let part = part.cost(length);
+                MatchCost { ways: before.ways * part.ways, steps: before.steps + before.ways * part.steps }
             }),
-            Self::Choice(options) => options.iter().fold(Work { ways: 0.0, steps: 0.0 }, |before, option| {
-                let option = option.work(length);
-                Work { ways: before.ways + option.ways, steps: before.steps + option.steps }
+            Self::Choice(options) => options.iter().fold(MatchCost { ways: 0.0, steps: 0.0 }, |before, option| {
+                let option = option.cost(length);
+                MatchCost { ways: before.ways + option.ways, steps: before.steps + option.steps }
             }),
-            Self::Repeat { body, least, most } => {
+            Self::Repeat { body, min, max } => {
                 // Past the least count, each turn has to consume a character.
-                let (body, turns) = (body.work(length), most.min(least + length));
+                let (body, turns) = (body.cost(length), max.min(min + length));
                 let paths = body.ways.powf(turns);
-                Work { ways: paths * (turns - least + 1.0).max(1.0), steps: paths * body.steps * (turns + 1.0) }
+                MatchCost { ways: paths * (turns - min + 1.0).max(1.0), steps: paths * body.steps * (turns + 1.0) }
             }
         }
     }
 
-    /// Short texts that between them take every branch. `None` when there would be too many.
+    /// Short texts that together take every branch. Returns `None` when there would be too many.
     pub fn samples(&self) -> Option<Vec<String>> {
         let samples = match self {
             Self::Literal(character) => vec![character.to_string()],
             Self::Class(class) => {
-                accepted(class, ["x", "X", "0", "_", "-"]).take(1).chain(first_listed(class)).collect()
+                matching_texts(class, ["x", "X", "0", "_", "-"]).take(1).chain(first_listed(class)).collect()
             }
             Self::Anchor => vec![String::new()],
             Self::Opaque | Self::Lookaround(_) => return None,
             Self::Choice(options) => options.iter().map(Self::samples).collect::<Option<Vec<_>>>()?.concat(),
             Self::Sequence(parts) => parts.iter().try_fold(vec![String::new()], |starts, part| {
-                let ends = part.samples().filter(|ends| ends.len() * starts.len() <= MOST_SAMPLES)?;
+                let ends = part.samples().filter(|ends| ends.len() * starts.len() <= MAX_SAMPLES)?;
                 Some(starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}"))).collect())
             })?,
-            Self::Repeat { least, .. } if *least > 8.0 => return None,
-            Self::Repeat { body, least, most } => {
-                let mut samples: Vec<_> =
-                    body.samples()?.iter().map(|one| one.repeat(least.max(1.0) as usize)).collect();
-                samples.extend((*least == 0.0).then(String::new));
-                if let (Self::Class(class), true) = (&**body, most.is_infinite()) {
-                    samples.extend(accepted(&format!("{class}+"), FILLERS));
+            Self::Repeat { min, .. } if *min > 8.0 => return None,
+            Self::Repeat { body, min, max } => {
+                let mut samples: Vec<_> = body.samples()?.iter().map(|one| one.repeat(min.max(1.0) as usize)).collect();
+                samples.extend((*min == 0.0).then(String::new));
+                if let (Self::Class(class), true) = (&**body, max.is_infinite()) {
+                    samples.extend(matching_texts(&format!("{class}+"), FILLERS));
                 }
                 samples
             }
         };
-        (samples.len() <= MOST_SAMPLES && samples.iter().all(|sample| sample.len() <= 256)).then_some(samples)
+        (samples.len() <= MAX_SAMPLES && samples.iter().all(|sample| sample.len() <= 256)).then_some(samples)
     }
 }
 
-fn accepted<const N: usize>(pattern: &str, texts: [&'static str; N]) -> impl Iterator<Item = String> + use<N> {
+fn matching_texts<const N: usize>(pattern: &str, texts: [&'static str; N]) -> impl Iterator<Item = String> + use<N> {
     let regex = Regex::new(&format!("^{pattern}$")).ok();
     texts
         .into_iter()
@@ -139,25 +138,25 @@ fn next(rest: &mut &str) -> Option<char> {
     Some(character)
 }
 
-fn choice(rest: &mut &str) -> Outline {
+fn parse_choice(rest: &mut &str) -> RegexAst {
     let mut options = Vec::new();
     loop {
         let mut parts = Vec::new();
         while !rest.is_empty() && !rest.starts_with(['|', ')']) {
-            let body = atom(rest);
-            parts.push(match quantifier(rest) {
-                Some((least, most)) => Outline::Repeat { body: Box::new(body), least, most },
+            let body = parse_atom(rest);
+            parts.push(match parse_quantifier(rest) {
+                Some((min, max)) => RegexAst::Repeat { body: Box::new(body), min, max },
                 None => body,
             });
         }
-        options.push(Outline::Sequence(parts));
+        options.push(RegexAst::Sequence(parts));
         if !eat(rest, "|") {
-            return Outline::Choice(options);
+            return RegexAst::Choice(options);
         }
     }
 }
 
-fn atom(rest: &mut &str) -> Outline {
+fn parse_atom(rest: &mut &str) -> RegexAst {
     let start = *rest;
     match next(rest) {
         Some('(') => {
@@ -165,9 +164,9 @@ fn atom(rest: &mut &str) -> Outline {
             if !looks_around && rest.starts_with('?') {
                 *rest = rest.split_once([':', '>']).map_or("", |(_, body)| body);
             }
-            let body = choice(rest);
+            let body = parse_choice(rest);
             eat(rest, ")");
-            if looks_around { Outline::Lookaround(Box::new(body)) } else { body }
+            if looks_around { RegexAst::Lookaround(Box::new(body)) } else { body }
         }
         Some('[') => {
             while let Some(character) = next(rest).filter(|&character| character != ']') {
@@ -175,23 +174,23 @@ fn atom(rest: &mut &str) -> Outline {
                     next(rest);
                 }
             }
-            Outline::Class(start[..start.len() - rest.len()].to_owned())
+            RegexAst::Class(start[..start.len() - rest.len()].to_owned())
         }
         Some('\\') => match next(rest) {
             Some('d' | 'D' | 'w' | 'W' | 's' | 'S' | 'n' | 'r' | 't' | 'f' | 'v') => {
-                Outline::Class(start[..2].to_owned())
+                RegexAst::Class(start[..2].to_owned())
             }
-            Some('b' | 'B') => Outline::Anchor,
-            Some('0'..='9' | 'k' | 'x' | 'u' | 'c') | None => Outline::Opaque,
-            Some(character) => Outline::Literal(character),
+            Some('b' | 'B') => RegexAst::Anchor,
+            Some('0'..='9' | 'k' | 'x' | 'u' | 'c') | None => RegexAst::Opaque,
+            Some(character) => RegexAst::Literal(character),
         },
-        Some('.') => Outline::Class(".".to_owned()),
-        Some('^' | '$') | None => Outline::Anchor,
-        Some(character) => Outline::Literal(character),
+        Some('.') => RegexAst::Class(".".to_owned()),
+        Some('^' | '$') | None => RegexAst::Anchor,
+        Some(character) => RegexAst::Literal(character),
     }
 }
 
-fn quantifier(rest: &mut &str) -> Option<(f64, f64)> {
+fn parse_quantifier(rest: &mut &str) -> Option<(f64, f64)> {
     let count = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse::<f64>().ok())?;
     let (bounds, after) = match rest.split_at_checked(1)? {
         ("*", after) => ((0.0, f64::INFINITY), after),
@@ -199,8 +198,8 @@ fn quantifier(rest: &mut &str) -> Option<(f64, f64)> {
         ("?", after) => ((0.0, 1.0), after),
         ("{", after) => {
             let (range, after) = after.split_once('}')?;
-            let (least, most) = range.split_once(',').unwrap_or((range, range));
-            ((count(least)?, if most.is_empty() { f64::INFINITY } else { count(most)? }), after)
+            let (min, max) = range.split_once(',').unwrap_or((range, range));
+            ((count(min)?, if max.is_empty() { f64::INFINITY } else { count(max)? }), after)
         }
         _ => return None,
     };

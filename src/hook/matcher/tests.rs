@@ -5,7 +5,7 @@ fn matcher(text: &str) -> Matcher<'_> {
 }
 
 #[test]
-fn tools_are_matched_as_the_client_matches_them() {
+fn tools_are_matched_as_claude_code_matches_them() {
     let tools = ["Agent", "Bash", "Edit", "NotebookEdit", "Write", "mcp__notes__save"];
     let table: &[(&[&str], &[&str])] = &[
         (&["", "*", ".*", "(?!Bash).*"], &tools),
@@ -118,13 +118,13 @@ fn samples_take_every_branch() {
         (r"\d+", &["0"]),
     ];
     for (pattern, expected) in table {
-        assert_eq!(Outline::of(pattern).samples().unwrap(), *expected, "{pattern}");
+        assert_eq!(RegexAst::of(pattern).samples().unwrap(), *expected, "{pattern}");
     }
 }
 
 #[test]
 fn there_are_no_samples_of_what_is_opaque_or_too_large() {
-    let count = |pattern: &str| Outline::of(pattern).samples().map(|samples| samples.len());
+    let count = |pattern: &str| RegexAst::of(pattern).samples().map(|samples| samples.len());
     for pattern in
         [r"(a)\1", r"\x41", "(?=a)", "(?<!a)b", "a{9}", &"(a|b)".repeat(9), &"a|".repeat(256), &"a".repeat(257)]
     {
@@ -148,6 +148,6 @@ fn the_bound_on_steps_counts_every_way_at_every_position() {
         ("a{3,}b", 1 + 8 + 5),
         ("(a|b|c){1,2}d", 1 + 9 * 6 * 3 + 9 * 2),
     ] {
-        assert_eq!(Outline::of(pattern).most_steps(4), f64::from(at_one_position * 5), "{pattern}");
+        assert_eq!(RegexAst::of(pattern).max_steps(4), f64::from(at_one_position * 5), "{pattern}");
     }
 }

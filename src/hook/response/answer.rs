@@ -1,10 +1,10 @@
-//! An answer of any event, and the client's rules for putting several together.
+//! An answer of any event, and Claude Code's rules for putting several together.
 
 use serde_json::{Value, json};
 
 use crate::hook::wire::Object;
 
-/// From the weakest to the strongest.
+/// These run from the weakest to the strongest.
 const DECISIONS: [&str; 4] = ["allow", "ask", "defer", "deny"];
 const ACTIONS: [&str; 3] = ["accept", "cancel", "decline"];
 
@@ -29,11 +29,13 @@ impl Output {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::hook) struct Answer {
+    /// The fields at the top level of the JSON.
     pub top: Object,
+    /// The fields of `hookSpecificOutput`.
     pub specific: Object,
-    /// For an event that can be blocked only by exit status 2.
+    /// The reason for a block, on an event that can be blocked only by exit status 2.
     pub refusal: Option<String>,
-    /// For an event that reads plain text.
+    /// The output for an event that reads plain text.
     pub plain: Option<String>,
     /// The tool that a changed input is for.
     pub input_for: Option<String>,
@@ -52,7 +54,7 @@ impl Answer {
         let rank = |fields: &Object, key: &str, order: &[&str]| {
             order.iter().position(|word| fields.get(key).is_some_and(|value| value == word))
         };
-        // The weaker of two decisions goes, with what belongs to it.
+        // The weaker of two decisions is removed, along with its reason or content.
         for (key, companion, order) in
             [("permissionDecision", "permissionDecisionReason", &DECISIONS[..]), ("action", "content", &ACTIONS)]
         {
@@ -69,18 +71,18 @@ impl Answer {
         self.input_for = later.input_for.or(self.input_for.take());
     }
 
-    pub fn withdraw_allowance(&mut self) {
+    pub fn withdraw_allow(&mut self) {
         if self.specific.get("permissionDecision").is_some_and(|decision| decision == "allow") {
             self.specific.retain(|key, _| !key.starts_with("permissionDecision"));
         }
         self.specific.retain(|key, value| key != "decision" || value["behavior"] != "allow");
     }
 
-    /// As [`Self::merge`], for another closure's answer. What was allowed was one input, not the one that replaces it.
+    /// Merges another closure's answer. An `allow` was given for one input, so it is withdrawn if that is replaced.
     pub fn add(&mut self, later: Self) {
         let inputs = self.specific.get("updatedInput").zip(later.specific.get("updatedInput"));
         if inputs.is_some_and(|(own, other)| own != other) {
-            self.withdraw_allowance();
+            self.withdraw_allow();
         }
         self.merge(later);
     }
@@ -139,7 +141,9 @@ fn merge_fields(known: &mut Object, later: Object) {
                 merge_fields(own, other)
             }
             (Some(own), _) if key == "decision" && own["behavior"] == "deny" => {}
-            (_, value) => drop(known.insert(key, value)),
+            (_, value) => {
+                known.insert(key, value);
+            }
         }
     }
 }

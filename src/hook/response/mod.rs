@@ -16,7 +16,7 @@ use super::EventType;
 
 /// An answer to the event `E`, from that event's `respond`. It has methods only for what `E` accepts.
 ///
-/// The default is neutral: it prints nothing, and the client goes on as if there were no hook. Methods add up as
+/// The default is neutral: it prints nothing, and Claude Code goes on as if there were no hook. Methods add up as
 /// separate hooks do, so a denial is never undone by a later `allow`.
 ///
 /// ```
@@ -26,7 +26,7 @@ use super::EventType;
 /// assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "PreToolUse");
 /// ```
 ///
-/// An answer that the client would drop does not compile:
+/// An answer that Claude Code would drop does not compile:
 ///
 /// ```compile_fail,E0599
 /// # use cch_top::hook::{Response, event::PostToolUse};
@@ -58,7 +58,7 @@ impl<E: EventType> Response<E> {
 
     fn stopping(self, reason: String) -> Self {
         let stopped = self.with(Answer::top(json!({"continue": false, "stopReason": reason})));
-        // Left to itself, the client runs the call first.
+        // Without a denial, Claude Code would run the call before it stops.
         let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": reason});
         if E::NAME == "PreToolUse" { stopped.with(Answer::specific(denial)) } else { stopped }
     }

@@ -24,12 +24,12 @@ impl Response<PreToolUse> {
         self.with(decision("deny", reason))
     }
 
-    /// Makes the client ask, even where a rule or auto mode would allow the call. The user sees the reason.
+    /// Makes Claude Code ask, even where a rule or auto mode would allow the call. The user sees the reason.
     pub fn ask(self, reason: impl Into<String>) -> Self {
         self.with(decision("ask", reason))
     }
 
-    /// Makes `claude -p` exit with the call pending, to be resumed. Nobody hears of it. The client ignores it in an
+    /// Makes `claude -p` exit with the call pending, to be resumed. Nobody hears of it. Claude Code ignores it in an
     /// interactive session, and for a call that is one of several.
     pub fn defer(self) -> Self {
         self.with(Answer::specific(json!({"permissionDecision": "defer"})))
@@ -86,8 +86,8 @@ impl Response<PermissionDenied> {
 }
 
 impl Response<PostToolUse> {
-    /// Replaces the result that the model gets. For a built-in tool it must have the shape of `tool_response`, or the
-    /// client ignores it: change a clone of that.
+    /// Replaces the result that the model gets. For a built-in tool it must have the shape of `tool_response`, or
+    /// Claude Code ignores it: change a clone of that.
     pub fn update_output(self, output: Value) -> Self {
         self.with(Answer::specific(json!({"updatedToolOutput": output})))
     }
@@ -128,7 +128,7 @@ impl Response<SessionStart> {
         self.with(Answer::specific(json!({"initialUserMessage": prompt.into()})))
     }
 
-    /// Has the client look for skills again, such as those that this hook installed. Nobody hears of it.
+    /// Has Claude Code look for skills again, such as those that this hook installed. Nobody hears of it.
     pub fn reload_skills(self) -> Self {
         self.with(Answer::specific(json!({"reloadSkills": true})))
     }
@@ -149,7 +149,8 @@ impl Response<PreCompact> {
 }
 
 impl Response<WorktreeCreate> {
-    /// The absolute path of the worktree that this hook has made. Without it the creation fails. Only the client reads it.
+    /// The absolute path of the worktree that this hook has made. Without it the creation fails. Only Claude Code reads
+    /// it.
     pub fn worktree_path(self, path: impl AsRef<Path>) -> Self {
         self.with(Answer::specific(json!({"worktreePath": path.as_ref().to_string_lossy()})))
     }

@@ -1,4 +1,4 @@
-//! The answers that several events accept. A test holds this list to `assets/hook-answers.json`.
+//! The answers that several events accept. A test compares this list with `assets/hook-answers.json`.
 
 use std::path::Path;
 
@@ -59,7 +59,8 @@ macro_rules! method {
         }
     };
     (watch) => {
-        /// Sets the files, by absolute path, that fire `FileChanged` beside those that matchers name. Nobody hears of it.
+        /// Sets the files, by absolute path, that fire `FileChanged` beside those that matchers name. Nobody hears of
+        /// it.
         pub fn watch_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
             let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_string_lossy().into_owned()).collect();
             self.with(Answer::specific(json!({"watchPaths": paths})))
@@ -113,7 +114,7 @@ accepts! {
     UserPromptExpansion: block "Keeps the command from expanding. The user sees the reason.", context, suppress, message, stop, alert;
     SessionStart: context, title, watch, message, stop, alert;
     SessionEnd: alert;
-    Stop: block "Keeps the turn going, and tells the model why. The client overrides the ninth block in a row.",
+    Stop: block "Keeps the turn going, and tells the model why. Claude Code overrides the ninth block in a row.",
         context "That keeps the turn going, too.", message, stop, alert;
     StopFailure: alert;
     SubagentStart: context "It is the subagent's model that hears it.", message, alert;

@@ -9,7 +9,7 @@ wire_structs! {
         command: String,
         /// What the model says that it does.
         description: Option<String>,
-        /// In milliseconds.
+        /// The time limit, in milliseconds.
         timeout: Option<u64>,
         /// Whether it is left running.
         run_in_background: Option<bool>,
@@ -25,7 +25,7 @@ wire_structs! {
         command: String,
         /// What the model says that it does.
         description: Option<String>,
-        /// In milliseconds.
+        /// The time limit, in milliseconds.
         timeout: Option<u64>,
         /// Whether it is left running.
         run_in_background: Option<bool>,
@@ -35,7 +35,7 @@ wire_structs! {
     Monitor {
         /// What is watched.
         description: String,
-        /// For how long.
+        /// How long it is watched, in milliseconds.
         timeout_ms: Option<u64>,
         /// The command.
         command: Option<String>,
@@ -157,9 +157,9 @@ wire_structs! {
 
     /// Moves the session into a worktree.
     EnterWorktree {
-        /// The name of a new one.
+        /// The name of a new worktree.
         name: Option<String>,
-        /// One that exists.
+        /// The path of an existing worktree.
         path: Option<String>,
     }
 

@@ -7,7 +7,7 @@ pub use files::*;
 use serde_json::{Value, json};
 pub use work::*;
 
-use super::wire::{DecodeError, Member, Object, Source, Wire, serde_through_json};
+use super::wire::{DecodeError, Object, ObjectReader, Wire, WireField, serde_through_json};
 use crate::text::tool_name::ToolName;
 
 macro_rules! tools {
@@ -26,7 +26,7 @@ macro_rules! tools {
         }
 
         impl Tool {
-            /// Its name today, which for the old `Task` is `Agent`.
+            /// Its current name, which for the old `Task` is `Agent`.
             pub fn name(&self) -> &str {
                 match self {
                     $(Self::$name(_) => stringify!($name),)*
@@ -42,7 +42,7 @@ macro_rules! tools {
                 }
             }
 
-            /// `None` for a tool that has no type here.
+            /// Returns `None` for a tool that has no type here.
             pub(super) fn typed(name: &str, input: &Value) -> Option<Result<Self, DecodeError>> {
                 match if name == "Task" { "Agent" } else { name } {
                     $(stringify!($name) => Some($name::from_wire(input).map(Self::$name)),)*
@@ -68,7 +68,7 @@ tools! {
 }
 
 serde_through_json!(Tool, |tool| json!({"tool_name": tool.name(), "tool_input": tool.input()}), |call| {
-    Tool::take(&mut Source::new(call)?, "tool")
+    Tool::take(&mut ObjectReader::new(call)?, "tool")
 });
 
 /// A call of `mcp__<server>__<tool>`.
@@ -136,16 +136,16 @@ impl Tool {
     }
 }
 
-impl Member for Tool {
-    fn take(source: &mut Source, _: &'static str) -> Result<Self, DecodeError> {
-        let (name, input) = (String::take(source, "tool_name")?, <Value as Member>::take(source, "tool_input")?);
-        let server = source.object.get("mcp_server").and_then(|server| server["name"].as_str());
+impl WireField for Tool {
+    fn take(reader: &mut ObjectReader, _: &'static str) -> Result<Self, DecodeError> {
+        let (name, input) = (String::take(reader, "tool_name")?, <Value as WireField>::take(reader, "tool_input")?);
+        let server = reader.object.get("mcp_server").and_then(|server| server["name"].as_str());
         let known = Self::typed(&name, &input)
             .and_then(Result::ok)
             .or_else(|| McpTool::new(&name, &input, server).map(Self::Mcp));
         if known.as_ref().is_some_and(|tool| tool.name() != name) {
             // An old name stays among the unknown keys, from where it is written back.
-            source.taken.retain(|key| *key != "tool_name");
+            reader.taken.retain(|key| *key != "tool_name");
         }
         Ok(known.unwrap_or(Self::Other(OtherTool { name, input })))
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::hook::wire::{Object, wire_enums, wire_structs};
 
 wire_structs! {
-    /// Starts a subagent. Old clients call it `Task`.
+    /// Starts a subagent. Old versions of Claude Code call it `Task`.
     Agent {
         /// The task, in a few words.
         description: String,
@@ -127,7 +127,7 @@ wire_structs! {
         description: String,
         /// What is shown while it is in progress.
         active_form as "activeForm": Option<String>,
-        /// Anything else.
+        /// Any other data about the task.
         metadata: Option<Object>,
     }
 
@@ -149,7 +149,7 @@ wire_structs! {
         add_blocked_by as "addBlockedBy": Option<Vec<String>>,
         /// Who works on it.
         owner: Option<String>,
-        /// Anything else.
+        /// Any other data about the task.
         metadata: Option<Object>,
     }
 
@@ -166,7 +166,7 @@ wire_structs! {
     TaskStop {
         /// Its id.
         task_id: Option<String>,
-        /// Its id, as older clients call it.
+        /// Its id, as older versions of Claude Code call it.
         shell_id: Option<String>,
     }
 

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::literal::{self, is_in_name};
+use super::literal::{self, is_name_character};
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
 const SERIALISERS: &[&str] = &["json.dumps(", "json.dump(", "JSON.stringify("];
 pub const PRINTERS: &[&str] = &["print(", "console.log(", "stdout.write("];
-const MOST_ANSWERS: usize = 64;
+const MAX_ANSWERS: usize = 64;
 
-pub struct Answer {
+pub struct PrintedAnswer {
     pub at: usize,
     pub json: Value,
     pub delivery: Delivery,
@@ -24,8 +24,8 @@ pub enum Delivery {
     Unquoted,
 }
 
-impl Answer {
-    /// Whether it means to block, in whatever shape.
+impl PrintedAnswer {
+    /// Whether it is meant to block, in whatever shape.
     pub fn refuses(&self) -> bool {
         let specific = &self.json["hookSpecificOutput"];
         [&self.json, specific, &self.json["decision"], &specific["decision"]].iter().any(|object| {
@@ -39,9 +39,9 @@ impl Answer {
     }
 }
 
-pub fn answers(code: &Code<'_>) -> Vec<Answer> {
+pub fn answers(code: &Code<'_>) -> Vec<PrintedAnswer> {
     if code.is_shell() {
-        let printed = outside_diverted_groups(code).into_iter().filter_map(|statement| {
+        let printed = outside_redirected_groups(code).into_iter().filter_map(|statement| {
             let text = printed(code, statement)?;
             let delivery = match statement.program() {
                 _ if is_to_stderr(statement) => Delivery::Stderr,
@@ -53,29 +53,30 @@ pub fn answers(code: &Code<'_>) -> Vec<Answer> {
             let decisions = ["deny", "block", "PreToolUse"].iter().filter(|_| delivery == Delivery::Unquoted);
             let text = decisions.fold(text, requote);
             let (json, _) = literal::object(&text).filter(|(_, rest)| matches!(rest.trim(), "" | "\\n"))?;
-            Some(Answer { at: statement.at, json, delivery })
+            Some(PrintedAnswer { at: statement.at, json, delivery })
         });
-        return printed.take(MOST_ANSWERS).collect();
+        return printed.take(MAX_ANSWERS).collect();
     }
-    let calls = SERIALISERS.iter().flat_map(|call| code.text.match_indices(call)).take(MOST_ANSWERS);
+    let calls = SERIALISERS.iter().flat_map(|call| code.text.match_indices(call)).take(MAX_ANSWERS);
     let printed = calls.filter_map(|(at, call)| {
         let (before, argument) = (&code.text[..at], &code.text[at + call.len()..]);
-        let (json, rest) = literal::object(argument).or_else(|| held_object(before, argument))?;
+        let (json, rest) = literal::object(argument).or_else(|| object_in_variable(before, argument))?;
         let rest = rest.lines().next().unwrap_or_default();
         let is_printed = PRINTERS.iter().any(|printer| before.trim_end().ends_with(printer)) && !rest.contains("file=");
-        (is_printed || rest.contains("sys.stdout")).then_some(Answer { at, json, delivery: Delivery::Stdout })
+        (is_printed || rest.contains("sys.stdout")).then_some(PrintedAnswer { at, json, delivery: Delivery::Stdout })
     });
     printed.collect()
 }
 
 /// The statements that are not in a group such as `{ …; } >> log`.
-fn outside_diverted_groups<'a>(code: &'a Code<'_>) -> Vec<&'a Statement> {
-    let (mut kept, mut openings) = (Vec::new(), Vec::new());
+fn outside_redirected_groups<'a>(code: &'a Code<'_>) -> Vec<&'a Statement> {
+    let mut kept = Vec::new();
+    let mut openings = Vec::new();
     for statement in &code.syntax.statements {
         openings.extend(statement.keywords.iter().filter(|keyword| **keyword == "{").map(|_| kept.len()));
         kept.push(statement);
-        let is_diverted = statement.redirects_output() && !is_to_stderr(statement);
-        if let Some(start) = openings.pop_if(|_| statement.program() == "}").filter(|_| is_diverted) {
+        let is_redirected = statement.redirects_output() && !is_to_stderr(statement);
+        if let Some(start) = openings.pop_if(|_| statement.program() == "}").filter(|_| is_redirected) {
             kept.truncate(start);
         }
     }
@@ -83,9 +84,10 @@ fn outside_diverted_groups<'a>(code: &'a Code<'_>) -> Vec<&'a Statement> {
 }
 
 /// The object in the variable that `argument` starts with, if it was written out and not touched since.
-fn held_object<'a>(before: &str, argument: &'a str) -> Option<(Value, &'a str)> {
+fn object_in_variable<'a>(before: &str, argument: &'a str) -> Option<(Value, &'a str)> {
     let (name, rest) = argument.split_at(argument.find([',', ')'])?);
-    let (ahead, assignment) = before.rsplit_once(name).filter(|_| !name.is_empty() && name.chars().all(is_in_name))?;
+    let (ahead, assignment) =
+        before.rsplit_once(name).filter(|_| !name.is_empty() && name.chars().all(is_name_character))?;
     let (json, _) = literal::object(assignment.trim_start().strip_prefix('=')?)?;
     ahead.ends_with(char::is_whitespace).then_some((json, rest))
 }

@@ -4,30 +4,30 @@ use super::language::Language;
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
-const MOST_EXITS: usize = 256;
+const MAX_EXITS: usize = 256;
 /// How much of the code before an exit is searched for its reason, in bytes.
-const LEAD_IN: usize = 400;
+const CONTEXT_BYTES: usize = 400;
 #[rustfmt::skip]
-const REFUSALS: &[&str] = &[
+const REFUSAL_WORDS: &[&str] = &[
     "blocked", "blocking", "denied", "not allowed", "forbidden", "refus", "prohibited", "not permitted", "rejected",
 ];
 /// Lists of patterns are often named so, and these count only in a message.
-const ALARMS: &[&str] = &["dangerous", "protected"];
-const MESSAGES: &[&str] = &["echo ", "printf ", "print(", "console.", "stderr"];
-/// Signs that the hook is giving up, or knows that it does not block.
+const DANGER_WORDS: &[&str] = &["dangerous", "protected"];
+const PRINT_COMMANDS: &[&str] = &["echo ", "printf ", "print(", "console.", "stderr"];
+/// These are signs that the hook is giving up, or knows that it does not block.
 #[rustfmt::skip]
-const MISHAPS: &[&str] = &[
+const OWN_ERROR_WORDS: &[&str] = &[
     "except", "catch", "usage", "not installed", "install ", "command -v", "which ", "warn", "non-blocking", "not block",
     "argv", "permission denied", "parse",
 ];
 /// These fit the hook's own trouble as well as a check that the call has failed.
 #[rustfmt::skip]
-const FAILURES: &[&str] = &[
+const FAILURE_WORDS: &[&str] = &[
     "not found", "required", "requires", "missing", "invalid", "failed", "unable", "could not", "unknown", "-z ", "! -f",
     "! -x", "! -d", "empty",
 ];
 
-pub struct Exit {
+pub struct ExitPoint {
     pub at: usize,
     pub status: u8,
     pub intent: Intent,
@@ -37,46 +37,46 @@ pub struct Exit {
 pub enum Intent {
     /// It says that it blocks.
     Refusal,
-    /// Nothing says why.
+    /// The code gives no reason.
     Unstated,
     /// Something failed, which may be the hook or what it checks.
     Failure,
     /// The hook itself could not do its work, or only warns.
-    Mishap,
+    OwnError,
 }
 
-impl Exit {
+impl ExitPoint {
     pub fn blocks(&self) -> bool {
-        self.status == 2 && self.intent != Intent::Mishap
+        self.status == 2 && self.intent != Intent::OwnError
     }
 }
 
-pub fn exits(code: &Code<'_>) -> Vec<Exit> {
+pub fn exits(code: &Code<'_>) -> Vec<ExitPoint> {
     let found: Vec<_> = if code.is_shell() {
         let statements = code.syntax.statements.iter();
-        statements.filter_map(|it| Some((it.at, status_of(it)?, it.preceded_by == "||"))).take(MOST_EXITS).collect()
+        statements.filter_map(|it| Some((it.at, status_of(it)?, it.preceded_by == "||"))).take(MAX_EXITS).collect()
     } else {
         let calls = ["exit(", "SystemExit(", "exitCode = "].iter().flat_map(|call| code.text.match_indices(call));
         let calls = calls.chain(returns_of_main(&code.text));
         let statuses = calls.filter_map(|(at, call)| Some((at, status_in(&code.text[at + call.len()..])?, false)));
-        statuses.take(MOST_EXITS).collect()
+        statuses.take(MAX_EXITS).collect()
     };
     let exit = |(at, status, follows_failure)| {
         let intent = match intent(code.text.get(..at).unwrap_or_default()) {
             Intent::Unstated if follows_failure && status != 2 => Intent::Failure,
             intent => intent,
         };
-        Exit { at, status, intent }
+        ExitPoint { at, status, intent }
     };
     found.into_iter().map(exit).chain(exits_with_message(code)).collect()
 }
 
 /// Python prints a string that it is given as a status, and exits with 1.
-fn exits_with_message(code: &Code<'_>) -> impl Iterator<Item = Exit> {
+fn exits_with_message(code: &Code<'_>) -> impl Iterator<Item = ExitPoint> {
     let calls = ["exit(", "SystemExit("].iter().filter(|_| code.language == Language::Python);
-    let exits = calls.flat_map(|call| code.text.match_indices(call)).take(MOST_EXITS).filter_map(|(at, call)| {
+    let exits = calls.flat_map(|call| code.text.match_indices(call)).take(MAX_EXITS).filter_map(|(at, call)| {
         let message = code.text[at + call.len()..].trim_start_matches('f').strip_prefix(['"', '\''])?;
-        Some(Exit { at, status: 1, intent: intent(message.lines().next()?) })
+        Some(ExitPoint { at, status: 1, intent: intent(message.lines().next()?) })
     });
     exits.filter(|exit| exit.intent == Intent::Refusal)
 }
@@ -88,7 +88,7 @@ pub fn translates_status(code: &Code<'_>) -> bool {
         "trap" => statement.operands().first().map(Word::text),
         program => (statement.preceded_by == "(" && statement.followed_by == ")").then(|| program.to_owned()),
     });
-    code.text.contains("exit 2") && catchers.take(MOST_EXITS).any(|it| it.contains("exit") || defines(&it))
+    code.text.contains("exit 2") && catchers.take(MAX_EXITS).any(|it| it.contains("exit") || defines(&it))
 }
 
 /// In Python, `sys.exit(main())` makes a status of what `main` returns.
@@ -99,7 +99,7 @@ fn returns_of_main(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text[start..start + length].match_indices("return ").map(move |(at, word)| (start + at, word))
 }
 
-/// What ends in place of the hook, when the shell's `exit` at this offset is in a subshell whose status is dropped.
+/// If the `exit` at this offset ends only a subshell whose status is dropped, describes that subshell.
 pub fn subshell_of(code: &Code<'_>, at: usize) -> Option<&'static str> {
     let statements: Vec<_> = code.syntax.statements.iter().filter(|statement| !statement.is_captured).collect();
     let index = statements.iter().position(|statement| statement.at == at)?;
@@ -143,18 +143,19 @@ fn status_in(text: &str) -> Option<u8> {
     digits.parse().ok().filter(|status| *status > 0)
 }
 
-/// Judged by the exit's own line and the three before it, back to any earlier exit.
+/// The intent is judged by the exit's own line and the three before it, back to any earlier exit.
 fn intent(before: &str) -> Intent {
-    let lead_in = before[before.ceil_char_boundary(before.len().saturating_sub(LEAD_IN))..].to_lowercase();
+    let lead_in = before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..].to_lowercase();
     let lines: Vec<_> = lead_in.rsplit("exit").next().unwrap_or_default().rsplit('\n').take(4).collect();
     let says = |words: &[&str]| lines.iter().any(|line| words.iter().any(|word| line.contains(word)));
-    let is_alarm = |line: &&str| [ALARMS, MESSAGES].iter().all(|words| words.iter().any(|word| line.contains(word)));
-    let refuses = says(REFUSALS) || lines.iter().any(is_alarm);
-    if says(&["blocked:"]) && !says(&["warn"]) || refuses && !says(MISHAPS) && !says(FAILURES) {
+    let is_alarm =
+        |line: &&str| [DANGER_WORDS, PRINT_COMMANDS].iter().all(|words| words.iter().any(|word| line.contains(word)));
+    let refuses = says(REFUSAL_WORDS) || lines.iter().any(is_alarm);
+    if says(&["blocked:"]) && !says(&["warn"]) || refuses && !says(OWN_ERROR_WORDS) && !says(FAILURE_WORDS) {
         Intent::Refusal
-    } else if says(MISHAPS) {
-        Intent::Mishap
-    } else if says(FAILURES) {
+    } else if says(OWN_ERROR_WORDS) {
+        Intent::OwnError
+    } else if says(FAILURE_WORDS) {
         Intent::Failure
     } else {
         Intent::Unstated

@@ -4,9 +4,9 @@ use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
-    /// Run by `sh`, whatever that is.
+    /// The code is run by `sh`, whichever shell that is.
     Sh,
-    /// Run by another shell, or by one that is not known.
+    /// The code is run by another shell, or by one that is not known.
     OtherShell,
     Python,
     Node,

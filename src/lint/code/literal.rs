@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::language::Language;
 
 const LONGEST_OBJECT: usize = 4096;
-const DEEPEST: usize = 4;
+const MAX_DEPTH: usize = 4;
 
 /// Blanks out comments, and Python's triple-quoted strings, which are mostly documentation.
 pub fn without_comments(source: &str, language: Language) -> String {
@@ -13,7 +13,8 @@ pub fn without_comments(source: &str, language: Language) -> String {
         Language::Python => &[("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''")],
         _ => &[("//", "\n"), ("/*", "*/")],
     };
-    let (mut code, mut rest) = (String::new(), source);
+    let mut code = String::new();
+    let mut rest = source;
     while let Some(first) = rest.chars().next() {
         let length = if let Some((open, close)) = comments.iter().find(|(open, _)| rest.starts_with(open)) {
             let length = rest[open.len()..].find(close).map_or(rest.len(), |at| open.len() + at + close.len());
@@ -29,7 +30,8 @@ pub fn without_comments(source: &str, language: Language) -> String {
     code
 }
 
-/// Of the string that `text` starts with. One that is left open, as a quote in a regex is, ends with its line.
+/// The length of the string that `text` starts with. One that is left open, as a quote in a regex is, ends with its
+/// line.
 fn string_length(text: &str) -> Option<usize> {
     let quote = text.chars().next().filter(|first| "\"'`".contains(*first))?;
     let mut characters = text.char_indices().skip(1);
@@ -43,7 +45,7 @@ fn string_length(text: &str) -> Option<usize> {
     Some(text.len())
 }
 
-/// The object that `text` starts with, and what follows it. `None` if anything but its prose is computed.
+/// The object that `text` starts with, and what follows it. Returns `None` if any value but a message is computed.
 pub fn object(text: &str) -> Option<(Value, &str)> {
     let window = &text[..text.floor_char_boundary(LONGEST_OBJECT)];
     let (value, rest) = members(window, 0)?;
@@ -51,7 +53,7 @@ pub fn object(text: &str) -> Option<(Value, &str)> {
 }
 
 fn members(text: &str, depth: usize) -> Option<(Value, &str)> {
-    let mut rest = text.trim_start().strip_prefix('{').filter(|_| depth < DEEPEST)?;
+    let mut rest = text.trim_start().strip_prefix('{').filter(|_| depth < MAX_DEPTH)?;
     let mut object = Map::new();
     loop {
         if let Some(after) = rest.trim_start().strip_prefix('}') {
@@ -86,7 +88,7 @@ fn member<'a>(key: &str, text: &'a str, depth: usize) -> Option<(Value, &'a str)
     Some((value, rest))
 }
 
-/// Up to the comma or brace that ends a member.
+/// The length of the text up to the comma or brace that ends a member.
 fn expression_length(text: &str) -> Option<usize> {
     let (mut at, mut open) = (0, 0_usize);
     loop {
@@ -101,11 +103,11 @@ fn expression_length(text: &str) -> Option<usize> {
     }
 }
 
-pub fn is_in_name(character: char) -> bool {
+pub fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// Empty if the text does not start with a name.
+/// The result is empty if the text does not start with a name.
 pub fn leading_name(text: &str) -> &str {
-    text.split(|character| !is_in_name(character)).next().unwrap_or_default()
+    text.split(|character| !is_name_character(character)).next().unwrap_or_default()
 }

@@ -13,44 +13,43 @@ use std::path::Path;
 
 use language::language_of;
 pub(super) use language::{Language, shebang_program};
-pub(super) use source::{Code, Origin};
+pub(super) use source::{Code, CodeOrigin};
 
 use super::checked::Checked;
 use crate::analysis::launch::{self, Launch};
 use crate::system::disk;
 
-/// Longer scripts are bundles, where a few words prove nothing. They are not judged.
+/// Longer scripts are bundles, where a few words prove nothing. They are not checked.
 const LONGEST_SCRIPT: usize = 128 * 1024;
-const MOST_SCRIPTS: usize = 8;
+const MAX_SCRIPTS: usize = 8;
 /// The kernel reads no more of a script's first line than this.
 const LONGEST_SHEBANG: u64 = 256;
 
 impl Code<'_> {
-    /// Where it first means to block, by its status or by an answer of any shape.
+    /// The offset at which it first tries to block, by its status or by an answer of any shape.
     pub fn first_refusal(&self) -> Option<usize> {
-        let exit = exits::exits(self).into_iter().find(exits::Exit::blocks);
-        exit.map(|exit| exit.at).or_else(|| Some(answers::answers(self).into_iter().find(answers::Answer::refuses)?.at))
+        let exit = exits::exits(self).into_iter().find(exits::ExitPoint::blocks);
+        exit.map(|exit| exit.at)
+            .or_else(|| Some(answers::answers(self).into_iter().find(answers::PrintedAnswer::refuses)?.at))
     }
 }
 
 /// All that a command handler is known to run.
 pub(super) fn read<'a>(checked: Checked<'a>, launches: &'a [Launch]) -> Vec<Code<'a>> {
-    let line = checked.command_line().map(|line| Code::new(Origin::CommandLine, Language::Sh, line));
+    let line = checked.command_line().map(|line| Code::new(CodeOrigin::CommandLine, Language::Sh, line));
     let snippets = launch::snippets(checked.hook.handler(), checked.host);
     let mut all = Vec::from_iter(line);
-    all.extend(
-        snippets
-            .iter()
-            .filter_map(|snippet| Some(Code::new(Origin::Argument, language_of(&snippet.interpreter)?, &snippet.code))),
-    );
+    all.extend(snippets.iter().filter_map(|snippet| {
+        Some(Code::new(CodeOrigin::Argument, language_of(&snippet.interpreter)?, &snippet.code))
+    }));
     let caller = if snippets.is_empty() { Language::Sh } else { Language::OtherShell };
     let scripts =
         launches.iter().filter(|it| it.path.is_some() && (checked.obeys_shebang() || it.interpreter.is_some()));
-    all.extend(scripts.take(MOST_SCRIPTS).filter_map(|launch| script(launch, caller)));
+    all.extend(scripts.take(MAX_SCRIPTS).filter_map(|launch| script(launch, caller)));
     all
 }
 
-/// `caller` is the shell that runs a script which has no `#!` line.
+/// Reads a script. `caller` is the shell that runs a script which has no `#!` line.
 fn script(launch: &Launch, caller: Language) -> Option<Code<'_>> {
     let path = launch.path.as_deref()?;
     if path.metadata().ok()?.len() > LONGEST_SCRIPT as u64 {
@@ -64,7 +63,7 @@ fn script(launch: &Launch, caller: Language) -> Option<Code<'_>> {
         (Some(interpreter), _) | (None, Some(interpreter)) => language_of(interpreter),
         (None, None) => matches!(extension, None | Some("sh")).then_some(caller),
     };
-    Some(Code::new(Origin::Script(launch), language?, &source))
+    Some(Code::new(CodeOrigin::Script(launch), language?, &source))
 }
 
 /// As much of a script as the kernel reads to find its interpreter.

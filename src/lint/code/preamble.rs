@@ -4,18 +4,18 @@ use super::answers::PRINTERS;
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
-/// Where plain text is sure to be printed before the answer at `answer`, which is then no JSON.
+/// The offset of plain text that is always printed before the answer at `answer`. The output is then not JSON.
 pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     if !code.is_shell() {
         return printed_line_before(code.text.get(..answer)?);
     }
     let statements: Vec<_> = code.syntax.statements.iter().filter(|statement| !statement.is_captured).collect();
     let (earlier, later) = statements.split_at(statements.iter().position(|statement| statement.at == answer)?);
-    let is_diverted = |statement: &&Statement| {
+    let is_redirected = |statement: &&Statement| {
         (statement.ends_block() || statement.program() == "exec")
             && (statement.redirects_output() || statement.followed_by == "|")
     };
-    if statements.iter().any(is_diverted) {
+    if statements.iter().any(is_redirected) {
         return None;
     }
     // Walks back through the blocks that hold the answer, and over those that end before it.
@@ -49,7 +49,7 @@ pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     None
 }
 
-/// For Python and JavaScript, where indentation tells which lines lead to the last one.
+/// This handles Python and JavaScript, where indentation tells which lines lead to the last one.
 fn printed_line_before(before: &str) -> Option<usize> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = before.split_inclusive('\n').rev();

@@ -8,24 +8,24 @@ use crate::lint::Severity;
 use crate::lint::context::Context;
 
 #[derive(Clone, Copy)]
-pub(in crate::lint) enum Origin<'a> {
+pub(in crate::lint) enum CodeOrigin<'a> {
     CommandLine,
-    /// As in `bash -c`.
+    /// The code is an argument, as in `bash -c`.
     Argument,
     Script(&'a Launch),
 }
 
 pub(in crate::lint) struct Code<'a> {
-    pub origin: Origin<'a>,
+    pub origin: CodeOrigin<'a>,
     pub language: Language,
     /// Comments are blanked out, and lines keep their numbers.
     pub text: String,
-    /// Empty unless it is shell code that is understood.
+    /// This is empty unless it is shell code that could be parsed.
     pub syntax: ShellSyntax,
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(origin: Origin<'a>, language: Language, source: &str) -> Self {
+    pub(super) fn new(origin: CodeOrigin<'a>, language: Language, source: &str) -> Self {
         let (text, syntax) = match language {
             Language::Python | Language::Node => (literal::without_comments(source, language), None),
             Language::Sh | Language::OtherShell => {
@@ -46,18 +46,18 @@ impl<'a> Code<'a> {
     }
 
     pub fn launch(&self) -> Option<&'a Launch> {
-        if let Origin::Script(launch) = self.origin { Some(launch) } else { None }
+        if let CodeOrigin::Script(launch) = self.origin { Some(launch) } else { None }
     }
 
-    /// The subject of a message about this offset.
+    /// Names this offset as the subject of a message, such as "line 3 of guard.sh".
     pub fn place(&self, context: &Context<'_>, at: usize) -> String {
         let Some(path) = self.launch().and_then(|launch| launch.path.as_deref()) else { return "the command".into() };
         let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
         format!("line {line} of {}", context.short_path(path))
     }
 
-    /// What the command line says is certain. A script may never reach the line.
-    pub fn gravest(&self) -> Severity {
+    /// The highest severity for a fault in it. A command line always runs, but a script may never reach the line.
+    pub fn max_severity(&self) -> Severity {
         if self.launch().is_some() { Severity::Warning } else { Severity::Error }
     }
 }

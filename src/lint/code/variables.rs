@@ -1,11 +1,11 @@
 //! The variables that a hook's code reads and sets.
 
 use super::language::Language;
-use super::literal::{is_in_name, leading_name};
+use super::literal::{is_name_character, leading_name};
 use super::source::Code;
 use crate::analysis::shell::Statement;
 
-pub struct Read<'a> {
+pub struct VariableRead<'a> {
     pub at: usize,
     pub name: &'a str,
     /// Something that is not empty takes its place when it is unset.
@@ -15,12 +15,12 @@ pub struct Read<'a> {
 const PYTHON_READERS: &[&str] = &["environ.get(", "getenv(", "environ["];
 const NODE_READERS: &[&str] = &["process.env.", "process.env[", "Bun.env.", "Deno.env.get("];
 
-pub fn reads<'a>(code: &'a Code<'_>) -> Vec<Read<'a>> {
+pub fn reads<'a>(code: &'a Code<'_>) -> Vec<VariableRead<'a>> {
     if code.is_shell() {
         let reads = code.syntax.expansions.iter().map(|used| {
             let modifier = code.text.get(used.modifier.clone()).unwrap_or_default().trim_start_matches(':');
             let default = modifier.strip_prefix(['-', '=', '+']).unwrap_or_default();
-            Read { at: used.span.start, name: &used.name, has_default: default.contains(char::is_alphanumeric) }
+            VariableRead { at: used.span.start, name: &used.name, has_default: default.contains(char::is_alphanumeric) }
         });
         return reads.collect();
     }
@@ -33,18 +33,20 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<Read<'a>> {
         let default = [",", "||", "??", "or "].iter().find_map(|operator| after.strip_prefix(operator));
         let default = default.and_then(|default| default.split([')', ';', '\n']).next()).unwrap_or_default();
         let is_assigned = after.starts_with('=') && !after.starts_with("==");
-        (!is_assigned).then(|| Read { at, name, has_default: default.contains(char::is_alphanumeric) })
+        (!is_assigned).then(|| VariableRead { at, name, has_default: default.contains(char::is_alphanumeric) })
     });
     let first_argument = if code.language == Language::Python { "sys.argv[1]" } else { "process.argv[2]" };
     let is_counted = ["len(sys.argv)", "argv.length"].iter().any(|count| code.text.contains(count));
-    reads.chain(code.text.find(first_argument).map(|at| Read { at, name: "1", has_default: is_counted })).collect()
+    reads
+        .chain(code.text.find(first_argument).map(|at| VariableRead { at, name: "1", has_default: is_counted }))
+        .collect()
 }
 
 /// Whether the name appears other than where it is read, as in an assignment, `read NAME` or `for NAME in`.
 pub fn may_set(code: &Code<'_>, name: &str) -> bool {
     code.text.match_indices(name).any(|(at, _)| {
         let (before, after) = (&code.text[..at], &code.text[at + name.len()..]);
-        if before.ends_with(is_in_name) || after.starts_with(is_in_name) {
+        if before.ends_with(is_name_character) || after.starts_with(is_name_character) {
             false
         } else if code.is_shell() {
             !before.ends_with(['$', '{', '#', '.', '"', '\'', '[']) || after.starts_with(":=") || after.starts_with('=')
@@ -63,7 +65,7 @@ pub fn imports_variables(code: &Code<'_>) -> bool {
     code.syntax.statements.iter().any(is_import) || code.text.contains("dotenv")
 }
 
-/// Whether it seems to read the payload where the client does send it.
+/// Whether it seems to read the payload from stdin, where Claude Code sends it.
 pub fn reads_stdin(code: &Code<'_>) -> bool {
     let is_reader = |statement: &Statement| {
         let last = statement.words.iter().rev().map(|word| word.text()).find(|text| text != "-");

@@ -7,7 +7,7 @@ use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure};
 
 use super::Format;
-use crate::analysis::verdict::{Run, judge};
+use crate::analysis::verdict::{FinishedHook, judge};
 use crate::app::cli::output::Output;
 use crate::hook::catalogue::Event;
 use crate::text;
@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &Arguments, format: Format, output: &mut Output) ->
     let mut stdout = Vec::new();
     std::io::stdin().take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut stdout)?;
     ensure!(stdout.len() as u64 <= MAX_OUTPUT_BYTES, "the output on stdin is over {} MiB", MAX_OUTPUT_BYTES >> 20);
-    let run = Run {
+    let run = FinishedHook {
         stdout: &text::repair_json(&stdout),
         stderr: &arguments.stderr,
         status: arguments.exit.into(),

@@ -48,18 +48,18 @@ fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
             let finding = finding
                 .with_consequence("it names the wrong file")
                 .with_help("use `$HOME` or the variable in double quotes");
-            return Some(mend(checked, finding, word));
+            return Some(with_quoting_fix(checked, finding, word));
         }
-        // These neither split their operands nor mind it.
-        let minds = !is_reported && !matches!(statement.program(), "echo" | "[[" | "case" | "export" | "local");
-        let word = statement.operands().iter().find(|word| minds && is_split(context, checked, word))?;
+        // These either do not split their operands, or work the same if they are split.
+        let is_sensitive = !is_reported && !matches!(statement.program(), "echo" | "[[" | "case" | "export" | "local");
+        let word = statement.operands().iter().find(|word| is_sensitive && is_split(context, checked, word))?;
         let message = format!("{} is split at a space in the path", quote(line.get(word.span.clone())?));
         let finding = checked.finding(Severity::Warning, message).with_consequence("the program gets two wrong paths");
-        Some(mend(checked, finding.with_help("put the variable in double quotes"), word))
+        Some(with_quoting_fix(checked, finding.with_help("put the variable in double quotes"), word))
     })
 }
 
-fn mend(checked: Checked<'_>, finding: Finding, word: &Word) -> Finding {
+fn with_quoting_fix(checked: Checked<'_>, finding: Finding, word: &Word) -> Finding {
     let command = checked.command_line().and_then(|line| {
         let (before, after) = (line.get(..word.span.start)?, line.get(word.span.end..)?);
         Some(format!("{before}{}{after}", shell::requoted(line.get(word.span.clone())?)?))

@@ -36,8 +36,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// An installation or a build fills these.
-const MADE_FOLDERS: [&str; 8] = ["node_modules", ".venv", "venv", "vendor", "target", "dist", "build", "out"];
+/// An installation or a build fills these folders.
+const GENERATED_FOLDERS: [&str; 8] = ["node_modules", ".venv", "venv", "vendor", "target", "dist", "build", "out"];
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.required_launches().filter_map(|(checked, launch)| {
@@ -51,7 +51,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let is_certain = is_shipped(context, checked, launch, path);
         let severity = if is_certain { Severity::Error } else { context.on_this_machine(Severity::Error) };
         let finding = checked.finding(severity, message).with_consequence(checked.failure_when_missing(launch));
-        Some(checked.with_command(finding.with_help(help), Safety::Safe, mended(context, checked, launch)))
+        Some(checked.with_command(finding.with_help(help), Safety::Safe, fixed_command(context, checked, launch)))
     });
     findings.collect()
 }
@@ -64,10 +64,10 @@ fn is_shipped(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path
     // A plugin is installed as it is, and nothing builds it.
     let is_made =
         |name: &&str| hook.plugin_id().is_none() && inside.is_some_and(|it| it.iter().any(|part| part == *name));
-    context.is_plugins_own(checked, launch) || names_root && inside.is_some() && !MADE_FOLDERS.iter().any(is_made)
+    context.is_plugins_own(checked, launch) || names_root && inside.is_some() && !GENERATED_FOLDERS.iter().any(is_made)
 }
 
-/// The message and the help.
+/// Returns the message and the help.
 fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: &Path) -> (String, &'static str) {
     let (handler, root) = (checked.hook.handler(), checked.hook.plugin_root());
     let is_exec_form = handler.arguments().is_some();
@@ -107,7 +107,7 @@ fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: 
     }
 }
 
-/// For a path of another machine, or one whose start was to be filled in.
+/// Whether the project has the script, although the path is another machine's or starts with a placeholder.
 fn is_in_project_after_all(context: &Context<'_>, path: &Path) -> bool {
     let own = |(_, rest)| context.setup.places().project().join(".claude").join::<&str>(rest);
     let path = context.setup.places().system().with_forward_slashes(path);
@@ -115,7 +115,7 @@ fn is_in_project_after_all(context: &Context<'_>, path: &Path) -> bool {
 }
 
 /// The command with the script's path spelt as it was meant, if the script is then found.
-fn mended(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<String> {
+fn fixed_command(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<String> {
     let (places, root) = (context.setup.places(), checked.hook.plugin_root());
     let roots =
         [("HOME", Some(places.home())), ("CLAUDE_PROJECT_DIR", Some(places.project())), ("CLAUDE_PLUGIN_ROOT", root)];
@@ -130,7 +130,7 @@ fn mended(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Optio
             shell::requoted(command).filter(|word| word.starts_with("\"${CLAUDE_") && resolve(word).is_some())?;
         return Some(word.trim_matches('"').to_owned());
     }
-    checked.respelt(|written| {
+    checked.rewritten_line(|written| {
         let is_meant =
             launch.is_split && !written.starts_with(['"', '~']) || written.replace(['"', '\''], "") == launch.name;
         let in_plugin = || shell::requoted(&format!("$CLAUDE_PLUGIN_ROOT/{}", written.trim_start_matches("./")));

@@ -9,7 +9,7 @@ use crate::lint::{Finding, Profile, Rule, Severity};
 pub const RULE: Rule = Rule {
     code: "CCH022",
     name: "plugin-variable-outside-plugin",
-    explanation: "`CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA` belong to plugins. In settings, the client refuses to \
+    explanation: "`CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA` belong to plugins. In settings, Claude Code refuses to \
         run a command that names either in braces; without braces the variable is empty. This mostly follows \
         from copying a plugin's hooks into a project.",
     example_profile: Profile::Default,
@@ -41,7 +41,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let finding = match checked.refused_plugin_variable() {
         Some(name) => checked
-            .finding(Severity::Error, format!("the client refuses `${{{name}}}` outside a plugin"))
+            .finding(Severity::Error, format!("Claude Code refuses `${{{name}}}` outside a plugin"))
             .with_consequence(checked.failure_to_run()),
         None => checked
             .finding(Severity::Warning, format!("`{}` is not set outside a plugin", empty_variable(context, checked)?))

@@ -53,7 +53,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 fn anchored(checked: Checked<'_>, launch: &Launch) -> Option<String> {
-    checked.respelt(|word| {
+    checked.rewritten_line(|word| {
         (word == launch.name).then(|| format!("\"$CLAUDE_PROJECT_DIR\"/{}", word.trim_start_matches("./")))
     })
 }

@@ -88,7 +88,7 @@ fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> O
     Some(finding.with_consequence(consequence).with_help("save it as UTF-8 without a byte order mark"))
 }
 
-/// What stands in the way, and the help.
+/// Returns what keeps the script from starting, and the help.
 fn obstacle(checked: Checked<'_>, path: &Path, lacks_bit: bool) -> Option<(String, &'static str)> {
     let metadata = path.metadata().ok()?;
     if !metadata.is_file() {

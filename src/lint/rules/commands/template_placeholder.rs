@@ -1,5 +1,6 @@
 //! A placeholder for part of the event, in a command.
 
+use crate::analysis::shell;
 use crate::lint::checked::Checked;
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
@@ -46,7 +47,7 @@ fn placeholder(checked: Checked<'_>) -> Option<Finding> {
 
 fn shell_placeholder(checked: Checked<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
-    crate::analysis::shell::parse(line)?.expansions.iter().find_map(|used| {
+    shell::parse(line)?.expansions.iter().find_map(|used| {
         let rest = line.get(used.modifier.clone()).filter(|rest| rest.starts_with('.'))?;
         Some((line.get(used.span.clone())?, field_meant_by(&format!("{}{rest}", used.name))?))
     })
@@ -67,7 +68,7 @@ fn braced_placeholder(text: &str) -> Option<(&str, &'static str)> {
 /// A whole operand in the syntax of another program or shell: `{file}`, `%CLAUDE_FILE%` or `$env:CLAUDE_FILE`.
 fn foreign_word(checked: Checked<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
-    let statements = crate::analysis::shell::parse(line)?.statements;
+    let statements = shell::parse(line)?.statements;
     let plain = statements.iter().filter(|it| !matches!(it.program(), "xargs" | "jq" | "sed" | "grep" | "parallel"));
     plain.flat_map(|statement| statement.operands()).find_map(|word| {
         let written = line.get(word.span.clone())?.trim_matches(['"', '\'']);

@@ -8,8 +8,8 @@ use crate::lint::{Finding, Profile, Rule, Severity};
 pub const RULE: Rule = Rule {
     code: "CCH025",
     name: "unclosed-quote",
-    explanation: "A quote, substitution or block that is left open is a syntax error. The shell then exits with 2, which the \
-        client takes for a block. An apostrophe in a message is the usual cause.",
+    explanation: "A quote, substitution or block that is left open is a syntax error. The shell then exits with 2, \
+        which Claude Code takes for a block. An apostrophe in a message is the usual cause.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",

@@ -45,7 +45,7 @@ fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let severity = match rewakes {
         _ if context.is_shared(checked, code) || has_awaited_copy(context, checked) => Severity::Notice,
         true => Severity::Warning,
-        false => code.gravest(),
+        false => code.max_severity(),
     };
     let key = if rewakes { "asyncRewake" } else { "async" };
     let consequence = match checked.event.guard {

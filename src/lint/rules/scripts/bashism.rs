@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::analysis::launch::Shell;
 use crate::analysis::shell::{self, Bashism, DashOutcome};
 use crate::lint::checked::Checked;
-use crate::lint::code::{Code, Language, Origin};
+use crate::lint::code::{Code, CodeOrigin, Language};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -67,9 +67,9 @@ fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option
         DashOutcome::Aborts if code.launch().is_none() => (Severity::Error, checked.blocking_failure()),
         DashOutcome::Aborts => (Severity::Warning, "the script ends there with status 2, which counts as a block"),
         DashOutcome::Fails if checked.event.guard => {
-            (code.gravest(), "that step always fails, so the guard misjudges calls")
+            (code.max_severity(), "that step always fails, so the guard misjudges calls")
         }
-        DashOutcome::Fails => (code.gravest(), "that step fails every time"),
+        DashOutcome::Fails => (code.max_severity(), "that step fails every time"),
         DashOutcome::LosesStatus => (Severity::Warning, "the step goes to the background, and always seems to succeed"),
         DashOutcome::LosesOutput => {
             (Severity::Warning, "the step goes to the background, and nothing reaches the file")
@@ -82,7 +82,7 @@ fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option
         }
     };
     let (help, command) = match (code.origin, checked.command_line()) {
-        (Origin::CommandLine, Some(line)) => {
+        (CodeOrigin::CommandLine, Some(line)) => {
             ("or wrap the command in `bash -c`", Some(format!("bash -c '{}'", line.replace('\'', r"'\''"))))
         }
         _ => ("or have bash run it", None),

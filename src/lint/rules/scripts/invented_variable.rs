@@ -1,8 +1,8 @@
 //! A variable that is expected to describe the call, and that nothing sets.
 
 use crate::lint::checked::Checked;
-use crate::lint::code::variables::{self, Read};
-use crate::lint::code::{Code, Origin};
+use crate::lint::code::variables::{self, VariableRead};
+use crate::lint::code::{Code, CodeOrigin};
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -32,36 +32,36 @@ pub const RULE: Rule = Rule {
 };
 
 /// Each costs a search of all the hook's code.
-const MOST_SUSPECTS: usize = 32;
+const MAX_SUSPECTS: usize = 32;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.command_hooks().filter_map(|checked| gravest(context, checked)).collect()
+    context.command_hooks().filter_map(|checked| worst_finding(context, checked)).collect()
 }
 
-/// One for a hook, since reading stdin mends them all.
-fn gravest(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+/// A hook gets only one finding, since reading stdin fixes them all.
+fn worst_finding(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let all = context.code_of(checked.index);
     let reads = all.iter().flat_map(|code| variables::reads(code).into_iter().map(move |read| (code, read)));
     let suspects = reads.filter_map(|(code, read)| Some((code, meaning(checked, code, &read)?, read)));
-    let findings = suspects.take(MOST_SUSPECTS).filter_map(|(code, meant, read)| {
+    let findings = suspects.take(MAX_SUSPECTS).filter_map(|(code, meant, read)| {
         let severity = severity(context, checked, code, &read, meant)?;
         let what = match meant {
-            Meant::Argument => "its first argument, and is given none".to_owned(),
+            IntendedSource::Argument => "its first argument, and is given none".to_owned(),
             _ => format!("{}, which is not set", quote(read.name)),
         };
         let message = format!("{} reads {what}", code.place(context, read.at));
         let consequence = match meant {
             _ if severity == Severity::Notice => "that part of the hook does nothing",
-            Meant::Field(_) | Meant::Argument if checked.event.guard => {
+            IntendedSource::Field(_) | IntendedSource::Argument if checked.event.guard => {
                 "the hook does not see the call, and so cannot judge it"
             }
             _ => "it is always empty",
         };
         let help = match meant {
-            Meant::Field(field) => format!("read the JSON on stdin, as in `jq -r .{field}`"),
-            Meant::Argument => "read the JSON on stdin, as in `jq -r .tool_input`".to_owned(),
-            Meant::Variable(name) => format!("use `{name}`"),
-            Meant::OtherEvent(events) => format!("it is set only on {}", events.join(", ")),
+            IntendedSource::Field(field) => format!("read the JSON on stdin, as in `jq -r .{field}`"),
+            IntendedSource::Argument => "read the JSON on stdin, as in `jq -r .tool_input`".to_owned(),
+            IntendedSource::Variable(name) => format!("use `{name}`"),
+            IntendedSource::OtherEvent(events) => format!("it is set only on {}", events.join(", ")),
         };
         Some(checked.finding(severity, message).with_consequence(consequence).with_help(help))
     });
@@ -69,40 +69,40 @@ fn gravest(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 }
 
 #[derive(Clone, Copy)]
-enum Meant {
+enum IntendedSource {
     Field(&'static str),
     Argument,
     Variable(&'static str),
     OtherEvent(&'static [String]),
 }
 
-fn meaning(checked: Checked<'_>, code: &Code<'_>, read: &Read<'_>) -> Option<Meant> {
+fn meaning(checked: Checked<'_>, code: &Code<'_>, read: &VariableRead<'_>) -> Option<IntendedSource> {
     let is_inline = code.launch().is_none();
     // `${tool_input.command}` is a placeholder, which has its own rule.
     let is_placeholder = code.text.contains(&format!("${{{}.", read.name));
     if is_placeholder || VARIABLES.always.iter().any(|name| name == read.name) {
         return None;
     } else if read.name == "1" {
-        return lacks_arguments(checked, code, read.at).then_some(Meant::Argument);
+        return lacks_arguments(checked, code, read.at).then_some(IntendedSource::Argument);
     } else if let Some(events) = VARIABLES.on_events.get(read.name) {
         // A second mention is a test of whether it is set.
         let is_relied_on = is_inline && code.text.matches(read.name).count() == 1;
-        return (is_relied_on && !events.contains(&checked.event.name)).then_some(Meant::OtherEvent(events));
+        return (is_relied_on && !events.contains(&checked.event.name)).then_some(IntendedSource::OtherEvent(events));
     } else if let Some(meant) = VARIABLES.misnamed.get(read.name) {
-        return Some(Meant::Variable(meant));
+        return Some(IntendedSource::Variable(meant));
     }
-    // In a script, a name such as `FILE` is most likely its own business.
-    let is_telling =
+    // In a script, a name such as `FILE` is most likely the script's own variable.
+    let is_suspicious =
         is_inline || ["CLAUDE_", "TOOL_INPUT", "TOOL_NAME"].iter().any(|start| read.name.starts_with(start));
-    VARIABLES.field_meant_by(read.name).filter(|_| is_telling).map(Meant::Field)
+    VARIABLES.field_meant_by(read.name).filter(|_| is_suspicious).map(IntendedSource::Field)
 }
 
 /// Whether `$1` here is the first argument of code that is given none.
 fn lacks_arguments(checked: Checked<'_>, code: &Code<'_>, at: usize) -> bool {
     let gets_none = match code.origin {
-        Origin::CommandLine => true,
-        Origin::Argument => false,
-        Origin::Script(launch) => {
+        CodeOrigin::CommandLine => true,
+        CodeOrigin::Argument => false,
+        CodeOrigin::Script(launch) => {
             let last = checked.command_texts().last().unwrap_or_default().trim_end_matches(['"', '\'', ' ']);
             let name = launch.name.rsplit('/').next().unwrap_or_default();
             launch.interpreter.as_deref() != Some(".") && last.ends_with(name) && !code.text.contains("$#")
@@ -122,16 +122,16 @@ fn expects_payload(code: &Code<'_>, at: usize) -> bool {
         || line.trim_start().starts_with("case ") && !code.text.contains("--help")
 }
 
-/// `None` if the variable may well be set.
+/// Returns `None` if the variable may well be set.
 fn severity(
     context: &Context<'_>,
     checked: Checked<'_>,
     code: &Code<'_>,
-    read: &Read<'_>,
-    meant: Meant,
+    read: &VariableRead<'_>,
+    meant: IntendedSource,
 ) -> Option<Severity> {
     let all = context.code_of(checked.index);
-    let is_argument = matches!(meant, Meant::Argument);
+    let is_argument = matches!(meant, IntendedSource::Argument);
     let is_prefixed = read.name.starts_with("CLAUDE_");
     let may_be_set = all.iter().any(|code| variables::may_set(code, read.name))
         || !is_prefixed && all.iter().any(variables::imports_variables);
@@ -141,18 +141,20 @@ fn severity(
     let reads_stdin = all.iter().any(variables::reads_stdin);
     let names = |text: &str| all.iter().any(|code| code.text.contains(text));
     let has_other_source = match meant {
-        Meant::Argument if code.launch().is_some() && (reads_stdin || read.has_default) => return None,
-        Meant::Field(field) => reads_stdin && (code.launch().is_some() || field.rsplit('.').take(1).any(names)),
+        IntendedSource::Argument if code.launch().is_some() && (reads_stdin || read.has_default) => return None,
+        IntendedSource::Field(field) => {
+            reads_stdin && (code.launch().is_some() || field.rsplit('.').take(1).any(names))
+        }
         // Scripts commonly try such a name, and then work the value out.
-        Meant::Variable(name) => code.launch().is_some() || names(name),
+        IntendedSource::Variable(name) => code.launch().is_some() || names(name),
         // A guard has nothing else to judge.
-        Meant::Argument if checked.event.guard && code.first_refusal().is_some() => false,
-        Meant::Argument => code.launch().is_some() && !expects_payload(code, read.at),
-        Meant::OtherEvent(_) => false,
+        IntendedSource::Argument if checked.event.guard && code.first_refusal().is_some() => false,
+        IntendedSource::Argument => code.launch().is_some() && !expects_payload(code, read.at),
+        IntendedSource::OtherEvent(_) => false,
     };
     Some(match meant {
         _ if has_other_source || read.has_default || all.iter().any(variables::imports_variables) => Severity::Notice,
-        Meant::Field(_) if is_prefixed => code.gravest(),
+        IntendedSource::Field(_) if is_prefixed => code.max_severity(),
         _ => Severity::Warning,
     })
 }

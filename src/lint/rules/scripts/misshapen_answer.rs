@@ -1,9 +1,9 @@
-//! A JSON answer that the client rejects or overlooks.
+//! A JSON answer that Claude Code rejects or overlooks.
 
-use crate::analysis::verdict::{self, Run, Verdict};
+use crate::analysis::verdict::{self, FinishedHook, Verdict};
 use crate::lint::checked::Checked;
 use crate::lint::code::Code;
-use crate::lint::code::answers::{Answer, Delivery, answers, may_decide};
+use crate::lint::code::answers::{Delivery, PrintedAnswer, answers, may_decide};
 use crate::lint::code::exits::exits;
 use crate::lint::code::preamble::text_before;
 use crate::lint::context::Context;
@@ -33,8 +33,14 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// An object with none of these is not meant for the client.
+/// An object with none of these is not meant for Claude Code.
 const ANSWER_KEYS: &[&str] = &["decision", "permissionDecision", "hookSpecificOutput", "additionalContext", "block"];
+
+struct JudgedAnswer<'a> {
+    code: &'a Code<'a>,
+    answer: PrintedAnswer,
+    verdict: Verdict,
+}
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misshapen(context, checked)).collect()
@@ -50,55 +56,58 @@ fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let is_piped_on = inline
         .flat_map(|code| &code.syntax.statements)
         .any(|statement| statement.preceded_by == "|" && statement.program() == "jq");
-    let own = all.iter().filter(|code| !(context.is_shared(checked, code) || is_piped_on && code.launch().is_some()));
-    let judged = own.flat_map(|code| answers(code).into_iter().map(move |answer| (code, answer)));
-    let judged = judged.filter(|(code, answer)| {
-        ANSWER_KEYS.iter().any(|key| answer.json.get(key).is_some()) || answer.refuses() && !may_decide(code)
-    });
-    let judged: Vec<_> = judged.filter_map(|(code, answer)| Some((code, judge(checked, &answer)?, answer))).collect();
+    let mut judged = Vec::new();
+    for code in all {
+        if context.is_shared(checked, code) || is_piped_on && code.launch().is_some() {
+            continue;
+        }
+        for answer in answers(code) {
+            let has_answer_key = ANSWER_KEYS.iter().any(|key| answer.json.get(key).is_some());
+            if (has_answer_key || answer.refuses() && !may_decide(code))
+                && let Some(verdict) = judge(checked, &answer)
+            {
+                judged.push(JudgedAnswer { code, answer, verdict });
+            }
+        }
+    }
     let exits_with_2 = all.iter().flat_map(exits).any(|exit| exit.status == 2);
-    let refusals = || judged.iter().filter(|(_, verdict, _)| verdict.blocked && !exits_with_2);
-    if let Some(finding) = refusals().find_map(|(code, _, answer)| unheard(context, checked, code, answer)) {
+    let refusals = || judged.iter().filter(|it| it.verdict.blocked && !exits_with_2);
+    if let Some(finding) = refusals().find_map(|it| unread_refusal(context, checked, it.code, &it.answer)) {
         return Some(finding);
     }
-    // A script for several clients has an answer for each, and status 2 blocks whatever was printed.
+    // A script for several coding agents has an answer for each, and status 2 blocks whatever was printed.
     let blocks_otherwise = exits_with_2 || refusals().next().is_some();
-    let is_heard_otherwise = judged.iter().any(|(code, ..)| code.text.contains("hookSpecificOutput"));
-    let faults = judged.iter().filter(|(.., answer)| answer.delivery != Delivery::Stderr).filter_map(
-        |(code, verdict, answer)| {
-            let is_effective = verdict.blocked || answer.json["continue"] == false && !verdict.failed;
-            let is_misplaced =
-                ["permissionDecision", "additionalContext"].iter().any(|key| answer.json.get(key).is_some());
-            let (severity, consequence) = match answer.refuses() {
-                _ if is_effective => return None,
-                true if blocks_otherwise => return None,
-                true if checked.event.guard => (code.gravest(), "lets the call through"),
-                true => (Severity::Warning, "it blocks nothing"),
-                // An approval that is rejected leaves things as they would have been, unless the user is then asked.
-                false
-                    if verdict.failed
-                        && answer.json["decision"].is_string()
-                        && checked.event.name != "PermissionRequest" =>
-                {
-                    (Severity::Notice, "the hook counts as failed")
-                }
-                false if verdict.failed => (Severity::Warning, "the hook counts as failed, and its answer is lost"),
-                false if is_misplaced && !is_heard_otherwise => (Severity::Warning, "the answer has no effect"),
-                false => return None,
-            };
-            let message = format!(
-                "{} prints an answer that is dropped ({})",
-                code.place(context, answer.at),
-                verdict.dropped.first()?
-            );
-            Some(checked.finding(severity, message).with_consequence(consequence).with_help(help(checked, answer)))
-        },
-    );
+    let is_heard_otherwise = judged.iter().any(|it| it.code.text.contains("hookSpecificOutput"));
+    let on_stdout = judged.iter().filter(|it| it.answer.delivery != Delivery::Stderr);
+    let faults = on_stdout.filter_map(|JudgedAnswer { code, answer, verdict }| {
+        let is_effective = verdict.blocked || answer.json["continue"] == false && !verdict.failed;
+        let is_misplaced = ["permissionDecision", "additionalContext"].iter().any(|key| answer.json.get(key).is_some());
+        // An approval that is rejected leaves things as they would have been, unless the user is then asked.
+        let is_harmless = answer.json["decision"].is_string() && checked.event.name != "PermissionRequest";
+        let (severity, consequence) = match answer.refuses() {
+            _ if is_effective => return None,
+            true if blocks_otherwise => return None,
+            true if checked.event.guard => (code.max_severity(), "lets the call through"),
+            true => (Severity::Warning, "it blocks nothing"),
+            false if verdict.failed && is_harmless => (Severity::Notice, "the hook counts as failed"),
+            false if verdict.failed => (Severity::Warning, "the hook counts as failed, and its answer is lost"),
+            false if is_misplaced && !is_heard_otherwise => (Severity::Warning, "the answer has no effect"),
+            false => return None,
+        };
+        let place = code.place(context, answer.at);
+        let message = format!("{place} prints an answer that is dropped ({})", verdict.dropped.first()?);
+        Some(checked.finding(severity, message).with_consequence(consequence).with_help(help(checked, answer)))
+    });
     faults.min_by_key(|finding| std::cmp::Reverse(finding.severity()))
 }
 
-/// A refusal of the right shape that the client does not get to read.
-fn unheard(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>, answer: &Answer) -> Option<Finding> {
+/// A refusal of the right shape that Claude Code does not get to read.
+fn unread_refusal(
+    context: &Context<'_>,
+    checked: Checked<'_>,
+    code: &Code<'_>,
+    answer: &PrintedAnswer,
+) -> Option<Finding> {
     let (at, fault, help) = match answer.delivery {
         Delivery::Unquoted => (
             answer.at,
@@ -116,11 +125,11 @@ fn unheard(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>, answer:
     Some(finding.with_consequence(checked.failure_to_block()).with_help(help))
 }
 
-fn judge(checked: Checked<'_>, answer: &Answer) -> Option<Verdict> {
-    verdict::judge(&checked.event.name, Run { stdout: &answer.json.to_string(), ..Run::default() })
+fn judge(checked: Checked<'_>, answer: &PrintedAnswer) -> Option<Verdict> {
+    verdict::judge(&checked.event.name, FinishedHook { stdout: &answer.json.to_string(), ..FinishedHook::default() })
 }
 
-fn help(checked: Checked<'_>, answer: &Answer) -> String {
+fn help(checked: Checked<'_>, answer: &PrintedAnswer) -> String {
     let event = checked.event.name.as_str();
     let member = match event {
         "PreToolUse" if answer.refuses() => r#""permissionDecision": "deny""#,

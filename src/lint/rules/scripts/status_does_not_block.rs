@@ -3,8 +3,8 @@
 use crate::analysis::launch::Need;
 use crate::hook::channels::CHANNELS;
 use crate::lint::checked::Checked;
-use crate::lint::code::exits::{Exit, Intent, exits, subshell_of, translates_status};
-use crate::lint::code::{Code, Origin, answers, opening};
+use crate::lint::code::exits::{ExitPoint, Intent, exits, subshell_of, translates_status};
+use crate::lint::code::{Code, CodeOrigin, answers, opening};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -12,11 +12,11 @@ use crate::lint::{Finding, Profile, Rule, Severity};
 pub const RULE: Rule = Rule {
     code: "CCH027",
     name: "status-does-not-block",
-    explanation: "Only status 2 blocks. After status 1 the client notes an error and goes ahead, unless the handler \
-        has `\"onFailure\": \"block\"`. PermissionRequest ignores status 2 as well, and needs an answer in \
-        JSON. A script's status is lost in a pipe, in a subshell, in the background, or when another command follows. An \
-        exit that reports the hook's own trouble, or only warns, is not reported; one in a script \
-        that does not say what it means is a notice.",
+    explanation: "Only status 2 blocks. After status 1 Claude Code notes an error and goes ahead, unless the handler \
+        has `\"onFailure\": \"block\"`. PermissionRequest ignores status 2 as well, and needs an answer in JSON. A \
+        script's status is lost in a pipe, in a subshell, in the background, or when another command follows. An exit \
+        that reports the hook's own trouble, or only warns, is not reported; one in a script that does not say what it \
+        means is a notice.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -46,29 +46,29 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
     let (handler, channels) = (checked.hook.handler(), CHANNELS.get(&checked.event.name)?);
     let fails_closed =
         checked.event.name.starts_with("Worktree") || handler.text("onFailure") == Some("block") && !channels.loops;
-    let heeds_status = channels.blocks.is_some();
-    if fails_closed || !(heeds_status || checked.event.guard) {
+    let status_can_block = channels.blocks.is_some();
+    if fails_closed || !(status_can_block || checked.event.guard) {
         return None;
     }
     let all = context.code_of(checked.index);
-    if all.iter().any(|code| answers::may_decide(code) || heeds_status && translates_status(code)) {
+    if all.iter().any(|code| answers::may_decide(code) || status_can_block && translates_status(code)) {
         return None;
     }
     let found: Vec<_> = all.iter().flat_map(|code| exits(code).into_iter().map(move |exit| (code, exit))).collect();
-    let blockers = || found.iter().filter(|(_, exit)| heeds_status && exit.status == 2).map(|(code, _)| code);
+    let blockers = || found.iter().filter(|(_, exit)| status_can_block && exit.status == 2).map(|(code, _)| code);
     let suspects = found.iter().filter(|(code, exit)| {
-        let may_be_translated = !matches!(code.origin, Origin::CommandLine)
-            && blockers().any(|blocker| matches!(blocker.origin, Origin::CommandLine));
+        let may_be_translated = !matches!(code.origin, CodeOrigin::CommandLine)
+            && blockers().any(|blocker| matches!(blocker.origin, CodeOrigin::CommandLine));
         let is_overruled = code.launch().is_some_and(|launch| launch.need == Need::OrBlocks);
-        (exit.status != 2 || !heeds_status) && !may_be_translated && !is_overruled
+        (exit.status != 2 || !status_can_block) && !may_be_translated && !is_overruled
     });
     let (code, exit) = suspects.min_by_key(|(_, exit)| exit.intent)?;
     let severity = match exit.intent {
         Intent::Refusal if context.is_shared(checked, code) => Severity::Notice,
         // A script that is also run by hand has a status for each use.
         Intent::Refusal if takes_arguments(code) && blockers().next().is_some() => Severity::Notice,
-        Intent::Refusal => code.gravest(),
-        // Whoever uses 2 elsewhere knows the difference.
+        Intent::Refusal => code.max_severity(),
+        // An author who uses 2 elsewhere knows the difference.
         _ if blockers().next().is_some() => return None,
         Intent::Unstated if checked.event.guard && code.launch().is_none() => Severity::Warning,
         Intent::Unstated | Intent::Failure if checked.event.guard || checked.event.name == "UserPromptSubmit" => {
@@ -80,11 +80,10 @@ fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> 
     let message = format!("{place} exits with {}, which does not block {}", exit.status, checked.event.name);
     let finding = checked.finding(severity, message);
     let finding = finding.with_consequence(checked.failure_to_block());
-    Some(match heeds_status {
-        true => {
-            checked.with_command(finding.with_help("exit with 2 to block"), Safety::Unsafe, exiting_with_2(code, exit))
-        }
-        false => finding.with_help("answer with `\"decision\": {\"behavior\": \"deny\"}` inside `hookSpecificOutput`"),
+    Some(if status_can_block {
+        checked.with_command(finding.with_help("exit with 2 to block"), Safety::Unsafe, exiting_with_2(code, exit))
+    } else {
+        finding.with_help("answer with `\"decision\": {\"behavior\": \"deny\"}` inside `hookSpecificOutput`")
     })
 }
 
@@ -99,7 +98,7 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let passes_it_on = ["$?", "set -", "exec ", "exit 2", "wait"].iter().any(|sign| line.text.contains(sign));
     checked.command_line().filter(|_| !passes_it_on)?;
     scripts.iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
-        let (launch, exit) = (code.launch()?, exits(code).into_iter().find(Exit::blocks)?);
+        let (launch, exit) = (code.launch()?, exits(code).into_iter().find(ExitPoint::blocks)?);
         let name = launch.name.rsplit('/').next()?;
         let statements = &line.syntax.statements;
         let index = statements.iter().rposition(|it| it.words.iter().any(|word| word.text().ends_with(name)))?;
@@ -110,7 +109,7 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
             "|" => (Severity::Warning, "a pipe"),
             "&" => (Severity::Warning, "`&`"),
             ";" | "\n" if goes_on => (Severity::Warning, "the next command"),
-            // Mostly meant for a script that is missing.
+            // This is mostly there in case the script is missing.
             "||" => (Severity::Notice, "`||`"),
             _ => return None,
         };
@@ -133,7 +132,7 @@ fn lost_in_subshell(context: &Context<'_>, checked: Checked<'_>) -> Option<Findi
             .any(|text| ["zsh", "sh -e"].iter().any(|sign| text.contains(sign)))
     };
     context.code_of(checked.index).iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
-        let mut blockers = exits(code).into_iter().filter(Exit::blocks);
+        let mut blockers = exits(code).into_iter().filter(ExitPoint::blocks);
         let (at, subshell) =
             blockers.find_map(|exit| Some((exit.at, subshell_of(code, exit.at)?))).filter(|_| !is_kept(code))?;
         let message = format!("{} exits with 2, but that ends only {subshell}", code.place(context, at));
@@ -150,19 +149,19 @@ fn unblockable(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
         _ => return None,
     };
     context.code_of(checked.index).iter().find_map(|code| {
-        let is_futile =
-            |exit: &Exit| exit.blocks() && (exit.intent == Intent::Refusal || !checked.event.matches_tools());
-        let exit = exits(code).into_iter().find(is_futile).filter(|_| !context.is_shared(checked, code))?;
+        let is_ineffective =
+            |exit: &ExitPoint| exit.blocks() && (exit.intent == Intent::Refusal || !checked.event.matches_tools());
+        let exit = exits(code).into_iter().find(is_ineffective).filter(|_| !context.is_shared(checked, code))?;
         let message =
             format!("{} exits with 2, which does not block {}", code.place(context, exit.at), checked.event.name);
         Some(checked.finding(Severity::Notice, message).with_consequence(consequence).with_help(help))
     })
 }
 
-/// The command line, with every exit that has the same intent mended.
-fn exiting_with_2(code: &Code<'_>, reported: &Exit) -> Option<String> {
+/// The command line, with status 2 in every exit that has the same intent.
+fn exiting_with_2(code: &Code<'_>, reported: &ExitPoint) -> Option<String> {
     // Blanked comments would be lost.
-    let is_verbatim = matches!(code.origin, Origin::CommandLine) && !code.text.contains('\n');
+    let is_verbatim = matches!(code.origin, CodeOrigin::CommandLine) && !code.text.contains('\n');
     let mut line = is_verbatim.then(|| code.text.clone())?;
     for exit in exits(code).iter().filter(|exit| exit.status == 1 && exit.intent == reported.intent) {
         let digit = exit.at + line.get(exit.at..)?.find('1')?;

@@ -3,7 +3,7 @@
 use crate::lint::checked::Checked;
 use crate::lint::code::Code;
 use crate::lint::code::answers::{Delivery, answers};
-use crate::lint::code::exits::{Exit, exits};
+use crate::lint::code::exits::{ExitPoint, exits};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     name: "stop-loop",
     explanation: "When a Stop or SubagentStop hook blocks, the agent works on and the hook fires again, with \
         `stop_hook_active` set. A hook that ignores this can hold the agent for eight more paid turns, until \
-        the client overrides it. `additionalContext` counts as a block here. It is a warning when the hook \
+        Claude Code overrides it. `additionalContext` counts as a block here. It is a warning when the hook \
         blocks whatever happens, and a notice when it blocks on a condition that the agent may be able to \
         meet.",
     example_profile: Profile::Default,
@@ -48,9 +48,9 @@ fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let is_started_plainly = all
         .iter()
         .filter(|other| !std::ptr::eq(*other, code))
-        .all(|other| is_straight(other, usize::MAX) && other.syntax.statements.len() == 1);
-    let (severity, when, consequence) = match is_started_plainly && is_straight(code, at) {
-        true => (Severity::Warning, "always blocks", "every turn is prolonged until the client overrides the hook"),
+        .all(|other| has_no_branches(other, usize::MAX) && other.syntax.statements.len() == 1);
+    let (severity, when, consequence) = match is_started_plainly && has_no_branches(code, at) {
+        true => (Severity::Warning, "always blocks", "every turn is prolonged until Claude Code overrides the hook"),
         false => (Severity::Notice, "can block", "the agent is sent back again and again while the cause lasts"),
     };
     let message = format!("{} {when}, and `stop_hook_active` is never read", code.place(context, at));
@@ -59,7 +59,7 @@ fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 }
 
 fn first_block(code: &Code<'_>) -> Option<usize> {
-    let exits = exits(code).into_iter().filter(Exit::blocks);
+    let exits = exits(code).into_iter().filter(ExitPoint::blocks);
     let answers = answers(code).into_iter().filter(|answer| answer.delivery == Delivery::Stdout).filter(|answer| {
         answer.json["decision"] == "block" || answer.json["hookSpecificOutput"]["additionalContext"].is_string()
     });
@@ -67,7 +67,7 @@ fn first_block(code: &Code<'_>) -> Option<usize> {
 }
 
 /// Whether nothing up to this offset can branch or leave.
-fn is_straight(code: &Code<'_>, end: usize) -> bool {
+fn has_no_branches(code: &Code<'_>, end: usize) -> bool {
     if !code.is_shell() {
         let before = code.text.get(..end).unwrap_or(&code.text);
         let branches = ["if", "def ", "function", "=>", "try", "for", "while", "match", "switch", "&&", "||", "?"];
