@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::analysis::condition::{self, CallContext, Condition};
-use crate::hook::catalogue::Event;
+use crate::hook::catalogue::EventInfo;
 use crate::hook::matcher::Matcher;
 use crate::settings::hook::Cause;
 use crate::settings::switches::pool;
@@ -17,7 +17,7 @@ const EXCERPT_COLUMNS: usize = 48;
 
 /// One occurrence of an event, as far as it is known.
 pub struct Occurrence<'a> {
-    pub event: &'static Event,
+    pub event: &'static EventInfo,
     /// What matchers are compared with, such as the tool's name.
     pub value: Option<&'a str>,
     pub tool_input: Option<&'a Value>,

@@ -20,7 +20,7 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 
 #[derive(Debug, Deserialize)]
 pub struct Catalogue {
-    pub events: Vec<Event>,
+    pub events: Vec<EventInfo>,
     pub every_handler: Shape,
     pub handlers: IndexMap<HandlerType, Shape>,
     /// The SDK's tools, and those that the asset adds. The list is not complete, since Claude Code has tools that it
@@ -32,8 +32,9 @@ pub struct Catalogue {
     pub retired_tools: Vec<String>,
 }
 
+/// What Claude Code does with the hooks of one event.
 #[derive(Debug, Deserialize)]
-pub struct Event {
+pub struct EventInfo {
     pub name: String,
     /// It decides whether a call goes ahead, so Claude Code refuses a whole file for one fault under it.
     #[serde(default)]
@@ -76,7 +77,7 @@ pub enum SubjectKind {
 }
 
 impl Catalogue {
-    pub fn event(&self, name: &str) -> Option<&Event> {
+    pub fn event(&self, name: &str) -> Option<&EventInfo> {
         self.events.iter().find(|event| event.name == name)
     }
 
@@ -91,7 +92,7 @@ impl Catalogue {
     }
 }
 
-impl Event {
+impl EventInfo {
     /// The values of its matcher's field that come at launch, before a handler of this type can run.
     pub fn values_too_early_for(&self, kind: HandlerType) -> &'static [&'static str] {
         match (kind, self.name.as_str()) {

@@ -1,6 +1,6 @@
 //! Finds the name that a misspelt one was meant to be.
 
-use super::catalogue::{CATALOGUE, Event};
+use super::catalogue::{CATALOGUE, EventInfo};
 
 /// A name that is at least this similar to another is taken for a misspelling of it.
 const MIN_SIMILARITY: f64 = 0.7;
@@ -26,14 +26,14 @@ pub fn misspelt<'a>(written: &str, names: impl IntoIterator<Item = &'a str>) -> 
 }
 
 /// The event whose name differs from `written` only in case and separators.
-pub fn event_spelt_as(written: &str) -> Option<&'static Event> {
+pub fn event_spelt_as(written: &str) -> Option<&'static EventInfo> {
     let written = letters(written);
     CATALOGUE.events.iter().find(|event| letters(&event.name) == written)
 }
 
 /// The event that `written` is a misspelling of. Many events share a prefix, so similarity alone means little:
 /// `PostCommand` is not `PostCompact`.
-pub fn event_meant_by(written: &str) -> Option<&'static Event> {
+pub fn event_meant_by(written: &str) -> Option<&'static EventInfo> {
     let mut translated = letters(written);
     for (theirs, ours) in SYNONYMS {
         translated = translated.replace(theirs, ours);

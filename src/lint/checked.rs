@@ -5,18 +5,18 @@ use super::variables::VARIABLES;
 use super::{Finding, Severity};
 use crate::analysis::launch::{Host, LONGEST_TEXT, Launch, Need, Shell};
 use crate::analysis::shell;
-use crate::hook::catalogue::Event;
+use crate::hook::catalogue::EventInfo;
 use crate::settings::{Hook, Location};
 
 #[derive(Clone, Copy)]
-pub(super) struct Checked<'a> {
+pub(super) struct CheckedHook<'a> {
     pub index: usize,
     pub hook: &'a Hook,
-    pub event: &'static Event,
+    pub event: &'static EventInfo,
     pub host: &'a Host,
 }
 
-impl<'a> Checked<'a> {
+impl<'a> CheckedHook<'a> {
     pub fn field(&self, name: &str) -> Location {
         self.hook.location().below(&[name])
     }

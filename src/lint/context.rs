@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::checked::Checked;
+use super::checked::CheckedHook;
 use super::code::{self, Code};
 use super::evidence::Evidence;
 use super::{Profile, Severity};
 use crate::analysis::launch::{Launch, Need};
 use crate::hook::HandlerType;
-use crate::hook::catalogue::Event;
+use crate::hook::catalogue::EventInfo;
 use crate::hook::matcher::Matcher;
 pub(super) use crate::hook::spelling::{misspelt, nearest};
 use crate::settings::hook::Cause;
@@ -25,7 +25,7 @@ pub(super) struct Context<'a> {
     pub profile: Profile,
     pub evidence: Evidence<'a>,
     /// The hooks that run, or will once the project is trusted or a fault elsewhere is mended.
-    pub hooks: Vec<Checked<'a>>,
+    pub hooks: Vec<CheckedHook<'a>>,
     /// The groups of those hooks.
     pub groups: Vec<Group<'a>>,
     /// By file and pointer.
@@ -35,13 +35,13 @@ pub(super) struct Context<'a> {
 }
 
 pub(super) struct Group<'a> {
-    pub event: &'static Event,
+    pub event: &'static EventInfo,
     pub written: Option<&'a str>,
     pub matcher: Matcher<'a>,
     /// Of the matcher, or of the group when it has none.
     pub location: Location,
     /// Never empty.
-    pub hooks: Vec<Checked<'a>>,
+    pub hooks: Vec<CheckedHook<'a>>,
 }
 
 impl<'a> Context<'a> {
@@ -50,10 +50,12 @@ impl<'a> Context<'a> {
         let meant =
             all.clone().filter(|(_, hook)| matches!(hook.cause(), None | Some(Cause::Voided | Cause::Untrusted)));
         let hooks: Vec<_> = meant
-            .filter_map(|(index, hook)| Some(Checked { index, hook, event: hook.known_event()?, host: setup.host() }))
+            .filter_map(|(index, hook)| {
+                Some(CheckedHook { index, hook, event: hook.known_event()?, host: setup.host() })
+            })
             .collect();
         let groups = hooks.chunk_by(|a, b| a.hook.matcher_location == b.hook.matcher_location).map(|members| {
-            let Checked { hook, event, .. } = members[0];
+            let CheckedHook { hook, event, .. } = members[0];
             let (written, location) = (hook.matcher.as_deref(), hook.matcher_location.clone());
             Group { event, written, matcher: Matcher::new(event, written), location, hooks: members.to_vec() }
         });
@@ -73,12 +75,12 @@ impl<'a> Context<'a> {
     }
 
     /// What the hooks start and cannot do without.
-    pub fn required_launches(&self) -> impl Iterator<Item = (Checked<'a>, &'a Launch)> {
-        let of_hook = |checked: &Checked<'a>| std::iter::repeat(*checked).zip(self.setup.launches(checked.index));
+    pub fn required_launches(&self) -> impl Iterator<Item = (CheckedHook<'a>, &'a Launch)> {
+        let of_hook = |checked: &CheckedHook<'a>| std::iter::repeat(*checked).zip(self.setup.launches(checked.index));
         self.hooks.iter().flat_map(of_hook).filter(|(_, launch)| launch.need != Need::Optional)
     }
 
-    pub fn command_hooks(&self) -> impl Iterator<Item = Checked<'a>> {
+    pub fn command_hooks(&self) -> impl Iterator<Item = CheckedHook<'a>> {
         commands(&self.hooks)
     }
 
@@ -87,12 +89,12 @@ impl<'a> Context<'a> {
         self.code.get(&index).map_or(&[], Vec::as_slice)
     }
 
-    pub fn all_code(&self) -> impl Iterator<Item = (Checked<'a>, &Code<'a>)> {
+    pub fn all_code(&self) -> impl Iterator<Item = (CheckedHook<'a>, &Code<'a>)> {
         self.hooks.iter().flat_map(|checked| std::iter::repeat(*checked).zip(self.code_of(checked.index)))
     }
 
     /// Whether a script also serves other events, so that a line of it may not be meant for this one.
-    pub fn is_shared(&self, checked: Checked<'_>, code: &Code<'_>) -> bool {
+    pub fn is_shared(&self, checked: CheckedHook<'_>, code: &Code<'_>) -> bool {
         let Some(launch) = code.launch() else { return false };
         let mut others = self.hooks.iter().filter(|other| other.event.name != checked.event.name);
         code.text.contains("hook_event_name")
@@ -106,7 +108,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a plugin that is checked on its own names a file of its own from the session's folder.
-    pub fn is_plugins_own(&self, checked: Checked<'_>, launch: &Launch) -> bool {
+    pub fn is_plugins_own(&self, checked: CheckedHook<'_>, launch: &Launch) -> bool {
         let root = checked.hook.plugin_id().and(self.setup.places().subject()).and(checked.hook.plugin_root());
         launch.follows_conversation && root.is_some_and(|root| root.join(&launch.name).is_file())
     }
@@ -122,7 +124,7 @@ impl<'a> Context<'a> {
     }
 
     /// For an agent, command or server that a hook names and the inventory lacks. Other projects may have it.
-    pub fn when_not_in_inventory(&self, checked: Checked<'_>) -> Severity {
+    pub fn when_not_in_inventory(&self, checked: CheckedHook<'_>) -> Severity {
         // A scan finds at least the built-in agents.
         let is_scanned = !self.setup.inventory().agents().is_empty();
         let is_for_project = matches!(checked.hook.scope(), Scope::Project | Scope::Local);
@@ -143,7 +145,7 @@ impl<'a> Context<'a> {
     }
 }
 
-fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
+fn commands<'a>(hooks: &[CheckedHook<'a>]) -> impl Iterator<Item = CheckedHook<'a>> {
     hooks.iter().copied().filter(|checked| checked.hook.handler().kind() == Some(HandlerType::Command))
 }
 

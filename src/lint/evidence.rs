@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
-use super::checked::Checked;
+use super::checked::CheckedHook;
 use super::context::Context;
 use crate::system::time::Millis;
 
@@ -43,7 +43,7 @@ pub(crate) struct Evidence<'a> {
 
 /// The batches of one hook that are recent, and later than the last change to its scripts.
 pub(super) struct Current<'a> {
-    pub checked: Checked<'a>,
+    pub checked: CheckedHook<'a>,
     pub last_error: Option<&'a str>,
     batches: Vec<&'a Batch>,
 }

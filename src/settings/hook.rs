@@ -11,7 +11,7 @@ use super::document::Node;
 use super::source::Origin;
 use super::{Location, Scope, Source};
 use crate::hook::Handler;
-use crate::hook::catalogue::{CATALOGUE, Event};
+use crate::hook::catalogue::{CATALOGUE, EventInfo};
 use crate::text::secret::KnownSecrets;
 
 /// A handler, with the event and matcher that it is declared under.
@@ -114,7 +114,7 @@ impl Hook {
         self.location.ancestor(2)
     }
 
-    pub(crate) fn known_event(&self) -> Option<&'static Event> {
+    pub(crate) fn known_event(&self) -> Option<&'static EventInfo> {
         CATALOGUE.event(&self.event)
     }
 

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::hook::catalogue::{CATALOGUE, Event};
+use crate::hook::catalogue::{CATALOGUE, EventInfo};
 pub use command::spans_commands;
 
 /// Longer rules, commands and paths are not evaluated.
@@ -44,7 +44,7 @@ pub struct CallContext<'a> {
 }
 
 /// Whether the event is about a tool call. On any other event, a handler with `if` never fires.
-pub fn is_evaluated_on(event: &Event) -> bool {
+pub fn is_evaluated_on(event: &EventInfo) -> bool {
     event.matcher.as_ref().is_some_and(|subject| subject.field == "tool_name")
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Matcher, Pattern, alternatives, canonical_model};
-use crate::hook::catalogue::{self, CATALOGUE, Event, Subject, SubjectKind};
+use crate::hook::catalogue::{self, CATALOGUE, EventInfo, Subject, SubjectKind};
 use crate::hook::spelling::misspelt;
 use crate::text;
 use crate::text::tool_name::ToolName;
@@ -57,7 +57,7 @@ pub enum WrittenIn {
 
 /// Judges the matchers of one event.
 pub struct Examiner<'a> {
-    pub event: &'a Event,
+    pub event: &'a EventInfo,
     pub subject: &'a Subject,
     /// The values that the event is known to carry.
     pub known: &'a [&'a str],
@@ -65,7 +65,7 @@ pub struct Examiner<'a> {
 }
 
 /// What is certainly wrong with the matcher of a closure, and what to write instead.
-pub fn fault_in_code(event: &Event, written: &str) -> Option<String> {
+pub fn fault_in_code(event: &EventInfo, written: &str) -> Option<String> {
     let subject = event.matcher.as_ref()?;
     let examiner = Examiner { event, subject, known: &subject.built_in_values(), written_in: WrittenIn::Code };
     let shown = quote(written);

@@ -7,7 +7,7 @@ mod tests;
 
 use regress::Regex;
 
-use super::catalogue::{self, CATALOGUE, Event, SubjectKind};
+use super::catalogue::{self, CATALOGUE, EventInfo, SubjectKind};
 use regex_ast::RegexAst;
 
 /// Longer regular expressions are not evaluated.
@@ -33,7 +33,7 @@ pub struct Pattern {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(event: &Event, written: Option<&'a str>) -> Self {
+    pub fn new(event: &EventInfo, written: Option<&'a str>) -> Self {
         let (Some(subject), Some(text)) = (&event.matcher, written.filter(|text| !matches!(*text, "" | "*"))) else {
             return Self::Everything;
         };
@@ -62,7 +62,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Whether it lets `event` through, given the value of the field that the event's matchers are compared with.
-    pub fn fires(&self, event: &Event, value: &str) -> Option<bool> {
+    pub fn fires(&self, event: &EventInfo, value: &str) -> Option<bool> {
         match event.matcher.as_ref().map(|subject| (subject.kind, subject.field.as_str())) {
             Some((SubjectKind::Tool, _)) => self.matches_tool(CATALOGUE.current_tool_name(value)),
             Some((SubjectKind::File, _)) => self.matches(value.rsplit(['/', '\\']).next().unwrap_or(value)),

@@ -15,7 +15,7 @@ use language::language_of;
 pub(super) use language::{Language, shebang_program};
 pub(super) use source::{Code, CodeOrigin};
 
-use super::checked::Checked;
+use super::checked::CheckedHook;
 use crate::analysis::launch::{self, Launch};
 use crate::system::disk;
 
@@ -35,7 +35,7 @@ impl Code<'_> {
 }
 
 /// All that a command handler is known to run.
-pub(super) fn read<'a>(checked: Checked<'a>, launches: &'a [Launch]) -> Vec<Code<'a>> {
+pub(super) fn read<'a>(checked: CheckedHook<'a>, launches: &'a [Launch]) -> Vec<Code<'a>> {
     let line = checked.command_line().map(|line| Code::new(CodeOrigin::CommandLine, Language::Sh, line));
     let snippets = launch::snippets(checked.hook.handler(), checked.host);
     let mut all = Vec::from_iter(line);

@@ -10,7 +10,7 @@ use color_eyre::Result;
 
 use super::output::Output;
 use super::{Context, Exit};
-use crate::hook::catalogue::{CATALOGUE, Event};
+use crate::hook::catalogue::{CATALOGUE, EventInfo};
 
 const UNTRUSTED: &str = "this folder is not trusted yet, so an interactive session runs no hook";
 
@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     Ok(Exit::Fine)
 }
 
-fn event(name: &str) -> Result<&'static Event, String> {
+fn event(name: &str) -> Result<&'static EventInfo, String> {
     CATALOGUE.event(name).ok_or_else(|| match crate::hook::spelling::event_meant_by(name) {
         Some(nearest) => format!("there is no such event; the nearest is {}", nearest.name),
         None => "there is no such event; `cch-top spec show` lists them".to_owned(),

@@ -6,7 +6,7 @@ use color_eyre::eyre::{OptionExt, ensure};
 
 use crate::app::cli::Context;
 use crate::app::cli::output::{self, Output};
-use crate::hook::catalogue::{CATALOGUE, Event, is_mcp_tool_name};
+use crate::hook::catalogue::{CATALOGUE, EventInfo, is_mcp_tool_name};
 use crate::hook::sample;
 
 /// The project that the samples were recorded in.
@@ -16,7 +16,7 @@ const RECORDED_PROJECT: &str = "/home/dev/shop";
 pub(super) struct Arguments {
     /// An event, such as PreToolUse
     #[arg(value_parser = super::event)]
-    event: &'static Event,
+    event: &'static EventInfo,
     /// The tool, on an event about a call [default: Bash]
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,

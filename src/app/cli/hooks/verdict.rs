@@ -9,7 +9,7 @@ use color_eyre::eyre::{OptionExt, ensure};
 use super::Format;
 use crate::analysis::verdict::{FinishedHook, judge};
 use crate::app::cli::output::Output;
-use crate::hook::catalogue::Event;
+use crate::hook::catalogue::EventInfo;
 use crate::text;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
@@ -19,7 +19,7 @@ const TEXT_COLUMNS: usize = 300;
 pub(super) struct Arguments {
     /// An event, such as PreToolUse
     #[arg(value_parser = super::event)]
-    event: &'static Event,
+    event: &'static EventInfo,
     /// The script's exit status
     #[arg(long, value_name = "N", default_value_t = 0)]
     exit: u8,

@@ -12,14 +12,14 @@ use crate::app::cli::Context;
 use crate::app::cli::output::{self, Output};
 use crate::app::cli::table::Table;
 use crate::app::display::columns::{Column, Fit};
-use crate::hook::catalogue::{CATALOGUE, Event, SubjectKind, is_mcp_tool_name};
+use crate::hook::catalogue::{CATALOGUE, EventInfo, SubjectKind, is_mcp_tool_name};
 use crate::text;
 
 #[derive(Args)]
 pub(super) struct Arguments {
     /// An event, such as PreToolUse
     #[arg(value_parser = super::event)]
-    event: &'static Event,
+    event: &'static EventInfo,
     /// What its matchers are compared with, such as a tool's name
     value: Option<String>,
     /// The tool's input, for `if` rules
@@ -71,7 +71,7 @@ pub(super) fn run(arguments: &Arguments, format: Format, context: &Context, outp
 }
 
 /// Says so when the client would never send this value.
-fn doubt_about(event: &Event, value: &str) -> Option<String> {
+fn doubt_about(event: &EventInfo, value: &str) -> Option<String> {
     let Some(subject) = &event.matcher else { return Some(format!("{} ignores matchers", event.name)) };
     let is_known = match subject.kind {
         SubjectKind::Tool => CATALOGUE.tool_names().any(|name| name == value) || is_mcp_tool_name(value),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::analysis::launch;
 use crate::analysis::shell::{self, Quoting, Word, WordPart};
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -35,7 +35,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misquoted(context, checked)).collect()
 }
 
-fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn misquoted(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let line = checked.command_line()?;
     let is_reported = context.setup.launches(checked.index).iter().any(|launch| launch.is_split);
     shell::parse(line)?.statements.iter().find_map(|statement| {
@@ -59,7 +59,7 @@ fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     })
 }
 
-fn with_quoting_fix(checked: Checked<'_>, finding: Finding, word: &Word) -> Finding {
+fn with_quoting_fix(checked: CheckedHook<'_>, finding: Finding, word: &Word) -> Finding {
     let command = checked.command_line().and_then(|line| {
         let (before, after) = (line.get(..word.span.start)?, line.get(word.span.end..)?);
         Some(format!("{before}{}{after}", shell::requoted(line.get(word.span.clone())?)?))
@@ -72,7 +72,7 @@ fn is_unexpanded(word: &Word) -> bool {
     matches!(word.parts.first(), Some(WordPart::Text(text, Quoting::Quoted)) if starts.iter().any(|start| text.starts_with(start)))
 }
 
-fn is_split(context: &Context<'_>, checked: Checked<'_>, word: &Word) -> bool {
+fn is_split(context: &Context<'_>, checked: CheckedHook<'_>, word: &Word) -> bool {
     let places = context.setup.places();
     let value = |name: &str| match name {
         "CLAUDE_PROJECT_DIR" => Some(places.project()),

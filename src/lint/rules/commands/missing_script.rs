@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::analysis::launch::{Launch, Shell};
 use crate::analysis::shell;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -57,7 +57,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 /// Whether the script should be in the checkout itself, so that it is missing on every machine.
-fn is_shipped(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: &Path) -> bool {
+fn is_shipped(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch, path: &Path) -> bool {
     let (hook, project) = (checked.hook, context.setup.places().project());
     let names_root = hook.plugin_id().is_none() || checked.command_texts().any(|it| it.contains("CLAUDE_PLUGIN_ROOT"));
     let inside = path.strip_prefix(hook.plugin_root().unwrap_or(project)).or(path.strip_prefix(project)).ok();
@@ -68,7 +68,7 @@ fn is_shipped(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path
 }
 
 /// Returns the message and the help.
-fn diagnose(context: &Context<'_>, checked: Checked<'_>, launch: &Launch, path: &Path) -> (String, &'static str) {
+fn diagnose(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch, path: &Path) -> (String, &'static str) {
     let (handler, root) = (checked.hook.handler(), checked.hook.plugin_root());
     let is_exec_form = handler.arguments().is_some();
     let unexpanded =
@@ -115,7 +115,7 @@ fn is_in_project_after_all(context: &Context<'_>, path: &Path) -> bool {
 }
 
 /// The command with the script's path spelt as it was meant, if the script is then found.
-fn fixed_command(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<String> {
+fn fixed_command(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch) -> Option<String> {
     let (places, root) = (context.setup.places(), checked.hook.plugin_root());
     let roots =
         [("HOME", Some(places.home())), ("CLAUDE_PROJECT_DIR", Some(places.project())), ("CLAUDE_PLUGIN_ROOT", root)];

@@ -1,7 +1,7 @@
 //! A plugin's variable in a hook that no plugin or skill declares.
 
 use crate::analysis::shell;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -38,7 +38,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misplaced(context, checked)).collect()
 }
 
-fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn misplaced(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let finding = match checked.refused_plugin_variable() {
         Some(name) => checked
             .finding(Severity::Error, format!("Claude Code refuses `${{{name}}}` outside a plugin"))
@@ -50,7 +50,7 @@ fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     Some(finding.with_help("use `$CLAUDE_PROJECT_DIR`, or move the hook into the plugin"))
 }
 
-fn empty_variable(context: &Context<'_>, checked: Checked<'_>) -> Option<&'static str> {
+fn empty_variable(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<&'static str> {
     let line = checked.command_line().filter(|_| checked.hook.plugin_root().is_none())?;
     let expansions = shell::parse(line)?.expansions;
     let name = VARIABLES.in_plugins.iter().find(|name| {

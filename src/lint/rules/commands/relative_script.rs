@@ -1,7 +1,7 @@
 //! A script that is named from the working folder.
 
 use crate::analysis::launch::Launch;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -52,7 +52,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-fn anchored(checked: Checked<'_>, launch: &Launch) -> Option<String> {
+fn anchored(checked: CheckedHook<'_>, launch: &Launch) -> Option<String> {
     checked.rewritten_line(|word| {
         (word == launch.name).then(|| format!("\"$CLAUDE_PROJECT_DIR\"/{}", word.trim_start_matches("./")))
     })

@@ -6,7 +6,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::analysis::launch::{Launch, Shell};
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::{opening, shebang_program};
 use crate::lint::context::{Context, quote};
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -66,7 +66,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.chain(misencoded).collect()
 }
 
-fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> Option<Finding> {
+fn misencoded(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch) -> Option<Finding> {
     let path = launch.path.as_deref()?;
     let (encoding, _) = Encoding::for_bom(&disk::read_start(path, 3).ok()?)?;
     let interpreter = launch.interpreter.as_deref();
@@ -89,7 +89,7 @@ fn misencoded(context: &Context<'_>, checked: Checked<'_>, launch: &Launch) -> O
 }
 
 /// Returns what keeps the script from starting, and the help.
-fn obstacle(checked: Checked<'_>, path: &Path, lacks_bit: bool) -> Option<(String, &'static str)> {
+fn obstacle(checked: CheckedHook<'_>, path: &Path, lacks_bit: bool) -> Option<(String, &'static str)> {
     let metadata = path.metadata().ok()?;
     if !metadata.is_file() {
         return Some(("is not a regular file".to_owned(), "name the script itself"));
@@ -109,7 +109,7 @@ fn obstacle(checked: Checked<'_>, path: &Path, lacks_bit: bool) -> Option<(Strin
     shebang.ends_with('\r').then(|| ("has a carriage return on its `#!` line".to_owned(), "save it with LF line ends"))
 }
 
-fn obstacle_on_windows(checked: Checked<'_>, script: &Path) -> Option<(String, &'static str)> {
+fn obstacle_on_windows(checked: CheckedHook<'_>, script: &Path) -> Option<(String, &'static str)> {
     let ending = script.extension().map(|ending| ending.to_string_lossy().to_lowercase()).unwrap_or_default();
     let has_shebang = opening(script)?.starts_with("#!");
     let (fault, help) = match checked.shell() {

@@ -1,7 +1,7 @@
 //! An argument in exec form that only a shell would understand.
 
 use crate::analysis::launch;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::variables::VARIABLES;
@@ -36,7 +36,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| literal_argument(context, checked)).collect()
 }
 
-fn literal_argument(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn literal_argument(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let arguments = checked.hook.handler().arguments()?;
     let takes_code =
         |argument: &&str| argument.starts_with('-') && argument.len() < 5 && argument.ends_with(['c', 'e']);

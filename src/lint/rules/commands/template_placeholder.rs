@@ -1,7 +1,7 @@
 //! A placeholder for part of the event, in a command.
 
 use crate::analysis::shell;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -32,7 +32,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(placeholder).collect()
 }
 
-fn placeholder(checked: Checked<'_>) -> Option<Finding> {
+fn placeholder(checked: CheckedHook<'_>) -> Option<Finding> {
     let (written, field, severity, consequence) = match shell_placeholder(checked) {
         Some((written, field)) => (written, field, Severity::Error, "the shell rejects it as a bad substitution"),
         None => {
@@ -45,7 +45,7 @@ fn placeholder(checked: Checked<'_>) -> Option<Finding> {
     Some(finding.with_consequence(consequence).with_help(format!("read the JSON on stdin, as in `jq -r .{field}`")))
 }
 
-fn shell_placeholder(checked: Checked<'_>) -> Option<(&str, &'static str)> {
+fn shell_placeholder(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
     shell::parse(line)?.expansions.iter().find_map(|used| {
         let rest = line.get(used.modifier.clone()).filter(|rest| rest.starts_with('.'))?;
@@ -66,7 +66,7 @@ fn braced_placeholder(text: &str) -> Option<(&str, &'static str)> {
 }
 
 /// A whole operand in the syntax of another program or shell: `{file}`, `%CLAUDE_FILE%` or `$env:CLAUDE_FILE`.
-fn foreign_word(checked: Checked<'_>) -> Option<(&str, &'static str)> {
+fn foreign_word(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
     let statements = shell::parse(line)?.statements;
     let plain = statements.iter().filter(|it| !matches!(it.program(), "xargs" | "jq" | "sed" | "grep" | "parallel"));

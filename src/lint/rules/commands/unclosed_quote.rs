@@ -1,7 +1,7 @@
 //! A command line that no shell can read.
 
 use crate::analysis::shell;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -30,7 +30,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(unclosed).collect()
 }
 
-fn unclosed(checked: Checked<'_>) -> Option<Finding> {
+fn unclosed(checked: CheckedHook<'_>) -> Option<Finding> {
     let (message, help) = match checked.command_line()? {
         line if shell::has_unclosed_quote(line) => {
             ("the command leaves a quote or substitution open", "close it, or move the command into a script")

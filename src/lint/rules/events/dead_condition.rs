@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::analysis::condition::{self, Condition, Operand};
 use crate::hook::catalogue::{self, CATALOGUE};
 use crate::hook::matcher::Matcher;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, Group, nearest, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -77,7 +77,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 /// In `permissions`, an Edit rule covers Write too, so people expect the same here.
-fn misses_write(rule: &str, checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
+fn misses_write(rule: &str, checked: &CheckedHook<'_>, group: &Group<'_>) -> Option<Finding> {
     let names_write = matches!(&group.matcher, Matcher::Names(names) if names.contains(&"Write"));
     (names_write && Condition::parse(rule).tool == "Edit").then(|| {
         Finding::new(Severity::Warning, checked.field("if"), format!("`if` rule {} covers Edit only", quote(rule)))

@@ -1,6 +1,6 @@
 //! A hook for the start of a session that is not ready by then.
 
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, Group};
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Source;
@@ -35,7 +35,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-fn before_servers(checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
+fn before_servers(checked: &CheckedHook<'_>, group: &Group<'_>) -> Option<Finding> {
     let too_early = group.event.values_too_early_for(checked.hook.handler().kind()?);
     let values = group.event.matcher.as_ref()?.values.iter().map(String::as_str);
     let (missed, served): (Vec<_>, Vec<_>) =
@@ -54,7 +54,7 @@ fn before_servers(checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
     )
 }
 
-fn in_subagent(checked: &Checked<'_>, context: &Context<'_>) -> Option<Finding> {
+fn in_subagent(checked: &CheckedHook<'_>, context: &Context<'_>) -> Option<Finding> {
     let is_agents_start = checked.hook.source() == Source::Agent && checked.event.name == "SessionStart";
     (is_agents_start && context.setup.settings().values("agent").next().is_none()).then(|| {
         Finding::new(Severity::Warning, checked.hook.location().clone(), "SessionStart does not fire in a subagent")

@@ -2,7 +2,7 @@
 
 use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, Group, misspelt, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -102,7 +102,7 @@ fn on_group(key: &str, member: &Node<'_>, node: &Node<'_>, group: &Group<'_>) ->
     anywhere(key, member, "on a group")
 }
 
-fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
+fn on_handler(key: &str, member: &Node<'_>, checked: &CheckedHook<'_>, group: &Group<'_>) -> Option<Finding> {
     let (handler, place) = (checked.hook.handler(), "on a handler");
     match key {
         "matcher" if narrows(member, group) && member.value.as_str() != group.written => {

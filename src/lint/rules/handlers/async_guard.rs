@@ -1,7 +1,7 @@
 //! A hook that tries to block, and is not waited for.
 
 use crate::hook::channels::CHANNELS;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -33,7 +33,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| too_late(context, checked)).collect()
 }
 
-fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn too_late(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let handler = checked.hook.handler();
     let rewakes = handler.written()["asyncRewake"] == true;
     let can_block = CHANNELS.get(&checked.event.name)?.blocks.is_some();
@@ -61,7 +61,7 @@ fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 }
 
 /// A copy in managed settings or in a plugin runs as well, and blocks.
-fn has_awaited_copy(context: &Context<'_>, checked: Checked<'_>) -> bool {
+fn has_awaited_copy(context: &Context<'_>, checked: CheckedHook<'_>) -> bool {
     let identity = checked.hook.handler().identity();
     let others = context.hooks.iter().map(|other| other.hook).filter(|other| other.event() == checked.hook.event());
     others.map(Hook::handler).any(|other| !other.is_async() && other.identity() == identity)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::hook::catalogue::{CATALOGUE, Event};
+use crate::hook::catalogue::{CATALOGUE, EventInfo};
 use crate::hook::matcher::Matcher;
 use crate::lint::code::answers::may_decide;
 use crate::lint::context::Context;
@@ -81,7 +81,7 @@ fn weakening(original: &Hook, copy: &Hook) -> Option<(&'static str, &'static str
 }
 
 /// Whether some occurrence of the event is known to match both.
-fn overlap(event: &Event, first: &Hook, second: &Hook) -> bool {
+fn overlap(event: &EventInfo, first: &Hook, second: &Hook) -> bool {
     let matchers = [first, second].map(|hook| Matcher::new(event, hook.matcher.as_deref()));
     let named =
         matchers.iter().flat_map(|matcher| if let Matcher::Names(names) = matcher { names.as_slice() } else { &[] });

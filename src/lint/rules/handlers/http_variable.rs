@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::hook::HandlerType;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -43,7 +43,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-fn in_url(checked: &Checked<'_>) -> Option<Finding> {
+fn in_url(checked: &CheckedHook<'_>) -> Option<Finding> {
     let name = variables(checked.hook.handler().url()?).next()?;
     let finding = Finding::new(
         Severity::Warning,
@@ -57,7 +57,7 @@ fn in_url(checked: &Checked<'_>) -> Option<Finding> {
     )
 }
 
-fn not_listed(checked: &Checked<'_>) -> Option<Finding> {
+fn not_listed(checked: &CheckedHook<'_>) -> Option<Finding> {
     let missing: Vec<_> = in_headers(checked).into_iter().filter(|name| !is_listed(checked, name)).collect();
     let message = format!("`allowedEnvVars` does not list {}", quote(&missing.join(", ")));
     let handler = checked.hook.location();
@@ -76,7 +76,7 @@ fn not_listed(checked: &Checked<'_>) -> Option<Finding> {
     )
 }
 
-fn not_permitted(checked: &Checked<'_>, context: &Context<'_>) -> Option<Finding> {
+fn not_permitted(checked: &CheckedHook<'_>, context: &Context<'_>) -> Option<Finding> {
     let lists: Vec<_> = context.setup.settings().values("httpHookAllowedEnvVars").collect();
     let (highest, _) = lists.first()?;
     if checked.hook.source() == Source::Managed && *highest != Source::Managed {
@@ -92,13 +92,13 @@ fn not_permitted(checked: &Checked<'_>, context: &Context<'_>) -> Option<Finding
     )
 }
 
-fn is_listed(checked: &Checked<'_>, name: &str) -> bool {
+fn is_listed(checked: &CheckedHook<'_>, name: &str) -> bool {
     checked.hook.handler().written()["allowedEnvVars"]
         .as_array()
         .is_some_and(|list| list.iter().any(|item| item == name))
 }
 
-fn in_headers<'a>(checked: &Checked<'a>) -> IndexSet<&'a str> {
+fn in_headers<'a>(checked: &CheckedHook<'a>) -> IndexSet<&'a str> {
     let headers = checked.hook.handler().written()["headers"].as_object().into_iter().flatten();
     headers.filter_map(|(_, value)| value.as_str()).flat_map(variables).take(64).collect()
 }

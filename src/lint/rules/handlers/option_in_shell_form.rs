@@ -1,6 +1,6 @@
 //! A plugin's option, written into a command that a shell would read.
 
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -35,7 +35,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(option).collect()
 }
 
-fn option(checked: Checked<'_>) -> Option<Finding> {
+fn option(checked: CheckedHook<'_>) -> Option<Finding> {
     let (_, rest) = checked.command_line()?.split_once("${user_config.")?;
     let (key, _) = rest.split_once('}')?;
     let help = match checked.hook.plugin_id() {

@@ -1,7 +1,7 @@
 //! A field that is read from the event, which has it under another name.
 
 use crate::hook::fields::BUILT_IN;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::{Code, fields};
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
@@ -44,7 +44,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.all_code().filter_map(|(checked, code)| absent(context, checked, code)).collect()
 }
 
-fn absent(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {
+fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
     let at_top = fields::reads(code).into_iter().find_map(|(at, field)| {
         let (meant, event) = (VARIABLES.field_guessed_as(&field)?, BUILT_IN.events.get(&checked.event.name)?);
         let has = |field: &str| event.input.contains_key(field) || BUILT_IN.common.input.contains_key(field);
@@ -66,7 +66,7 @@ fn absent(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Optio
     (!context.is_shared(checked, code)).then_some(finding)
 }
 
-fn absent_from_input(checked: Checked<'_>, code: &Code<'_>) -> Option<(usize, String, &'static str)> {
+fn absent_from_input(checked: CheckedHook<'_>, code: &Code<'_>) -> Option<(usize, String, &'static str)> {
     let matcher = checked.hook.matcher().filter(|_| checked.event.matches_tools())?;
     let (_, meant, guesses) = INPUTS.iter().find(|(tools, ..)| matcher.split('|').all(|name| tools.contains(&name)))?;
     let (at, field) = fields::reads_of_input(&code.text).find(|(_, field)| guesses.contains(field))?;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use crate::analysis::launch::Shell;
 use crate::analysis::shell::{self, Bashism, DashOutcome};
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::{Code, CodeOrigin, Language};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
@@ -52,7 +52,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.all_code().filter_map(|(checked, code)| worst(context, checked, code)).collect()
 }
 
-fn worst(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {
+fn worst(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
     let knows_its_shell = ["BASH_VERSION", "exec bash", "exec /bin/bash", "exec /usr/bin/env bash"];
     if code.language != Language::Sh || knows_its_shell.iter().any(|sign| code.text.contains(sign)) {
         return None;

@@ -1,6 +1,6 @@
 //! A shell script with Windows line ends, handed to a shell.
 
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::Code;
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -40,7 +40,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.all_code().filter_map(|(checked, code)| crlf(context, checked, code)).collect()
 }
 
-fn crlf(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {
+fn crlf(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
     // A script that is started directly fails at its `#!` line, which another rule reports.
     code.launch().filter(|launch| code.is_shell() && launch.interpreter.is_some())?;
     let mut words = code.syntax.statements.iter().filter_map(|statement| statement.words.last());

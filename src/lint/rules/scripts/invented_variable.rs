@@ -1,6 +1,6 @@
 //! A variable that is expected to describe the call, and that nothing sets.
 
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::variables::{self, VariableRead};
 use crate::lint::code::{Code, CodeOrigin};
 use crate::lint::context::{Context, quote};
@@ -39,7 +39,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 /// A hook gets only one finding, since reading stdin fixes them all.
-fn worst_finding(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn worst_finding(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let all = context.code_of(checked.index);
     let reads = all.iter().flat_map(|code| variables::reads(code).into_iter().map(move |read| (code, read)));
     let suspects = reads.filter_map(|(code, read)| Some((code, meaning(checked, code, &read)?, read)));
@@ -76,7 +76,7 @@ enum IntendedSource {
     OtherEvent(&'static [String]),
 }
 
-fn meaning(checked: Checked<'_>, code: &Code<'_>, read: &VariableRead<'_>) -> Option<IntendedSource> {
+fn meaning(checked: CheckedHook<'_>, code: &Code<'_>, read: &VariableRead<'_>) -> Option<IntendedSource> {
     let is_inline = code.launch().is_none();
     // `${tool_input.command}` is a placeholder, which has its own rule.
     let is_placeholder = code.text.contains(&format!("${{{}.", read.name));
@@ -98,7 +98,7 @@ fn meaning(checked: Checked<'_>, code: &Code<'_>, read: &VariableRead<'_>) -> Op
 }
 
 /// Whether `$1` here is the first argument of code that is given none.
-fn lacks_arguments(checked: Checked<'_>, code: &Code<'_>, at: usize) -> bool {
+fn lacks_arguments(checked: CheckedHook<'_>, code: &Code<'_>, at: usize) -> bool {
     let gets_none = match code.origin {
         CodeOrigin::CommandLine => true,
         CodeOrigin::Argument => false,
@@ -125,7 +125,7 @@ fn expects_payload(code: &Code<'_>, at: usize) -> bool {
 /// Returns `None` if the variable may well be set.
 fn severity(
     context: &Context<'_>,
-    checked: Checked<'_>,
+    checked: CheckedHook<'_>,
     code: &Code<'_>,
     read: &VariableRead<'_>,
     meant: IntendedSource,

@@ -1,7 +1,7 @@
 //! A JSON answer that Claude Code rejects or overlooks.
 
 use crate::analysis::verdict::{self, FinishedHook, Verdict};
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::Code;
 use crate::lint::code::answers::{Delivery, PrintedAnswer, answers, may_decide};
 use crate::lint::code::exits::exits;
@@ -46,7 +46,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misshapen(context, checked)).collect()
 }
 
-fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn misshapen(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let handler = checked.hook.handler();
     if handler.is_async() || handler.text("onFailure") == Some("block") {
         return None;
@@ -104,7 +104,7 @@ fn misshapen(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
 /// A refusal of the right shape that Claude Code does not get to read.
 fn unread_refusal(
     context: &Context<'_>,
-    checked: Checked<'_>,
+    checked: CheckedHook<'_>,
     code: &Code<'_>,
     answer: &PrintedAnswer,
 ) -> Option<Finding> {
@@ -125,11 +125,11 @@ fn unread_refusal(
     Some(finding.with_consequence(checked.failure_to_block()).with_help(help))
 }
 
-fn judge(checked: Checked<'_>, answer: &PrintedAnswer) -> Option<Verdict> {
+fn judge(checked: CheckedHook<'_>, answer: &PrintedAnswer) -> Option<Verdict> {
     verdict::judge(&checked.event.name, FinishedHook { stdout: &answer.json.to_string(), ..FinishedHook::default() })
 }
 
-fn help(checked: Checked<'_>, answer: &PrintedAnswer) -> String {
+fn help(checked: CheckedHook<'_>, answer: &PrintedAnswer) -> String {
     let event = checked.event.name.as_str();
     let member = match event {
         "PreToolUse" if answer.refuses() => r#""permissionDecision": "deny""#,

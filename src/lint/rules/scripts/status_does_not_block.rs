@@ -2,7 +2,7 @@
 
 use crate::analysis::launch::Need;
 use crate::hook::channels::CHANNELS;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::exits::{ExitPoint, Intent, exits, subshell_of, translates_status};
 use crate::lint::code::{Code, CodeOrigin, answers, opening};
 use crate::lint::context::Context;
@@ -42,7 +42,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-fn ignored_exit(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn ignored_exit(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let (handler, channels) = (checked.hook.handler(), CHANNELS.get(&checked.event.name)?);
     let fails_closed =
         checked.event.name.starts_with("Worktree") || handler.text("onFailure") == Some("block") && !channels.loops;
@@ -92,7 +92,7 @@ fn takes_arguments(code: &Code<'_>) -> bool {
 }
 
 /// A script that blocks, in a command line that ends with another command's status.
-fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn lost_status(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     CHANNELS.get(&checked.event.name)?.blocks.as_ref().filter(|_| checked.event.guard)?;
     let (line, scripts) = context.code_of(checked.index).split_first()?;
     let passes_it_on = ["$?", "set -", "exec ", "exit 2", "wait"].iter().any(|sign| line.text.contains(sign));
@@ -120,7 +120,7 @@ fn lost_status(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     })
 }
 
-fn lost_in_subshell(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn lost_in_subshell(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     CHANNELS.get(&checked.event.name)?.blocks.as_ref()?;
     // zsh runs the end of a pipe in the shell itself, and under `-e` a subshell's failure ends the script.
     let is_kept = |code: &Code<'_>| {
@@ -142,7 +142,7 @@ fn lost_in_subshell(context: &Context<'_>, checked: Checked<'_>) -> Option<Findi
 }
 
 /// A refusal on an event that comes too late, or too early, to stop anything.
-fn unblockable(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn unblockable(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let (consequence, help) = match checked.event.name.as_str() {
         "PostToolUse" => ("the call has already run, and the model is only told", "to prevent it, use PreToolUse"),
         "SessionStart" => ("the session starts all the same", "to refuse work, use UserPromptSubmit"),

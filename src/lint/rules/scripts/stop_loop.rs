@@ -1,6 +1,6 @@
 //! A Stop hook that blocks without asking whether it has already done so.
 
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::Code;
 use crate::lint::code::answers::{Delivery, answers};
 use crate::lint::code::exits::{ExitPoint, exits};
@@ -35,7 +35,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| looping(context, checked)).collect()
 }
 
-fn looping(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn looping(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     if !matches!(checked.event.name.as_str(), "Stop" | "SubagentStop") || checked.hook.handler().is_async() {
         return None;
     }
