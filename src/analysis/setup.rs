@@ -155,17 +155,14 @@ impl Setup {
     }
 
     /// The values of `env` and `headers` that look secret, in every file that was read.
-    pub(crate) fn secret_values(&self) -> &SecretValues {
+    #[doc(hidden)]
+    pub fn secret_values(&self) -> &SecretValues {
         &self.secret_values
     }
 
     /// The values of [`Self::secret_values`], prepared for masking.
     pub(crate) fn secrets(&self) -> &KnownSecrets {
         &self.secrets
-    }
-
-    pub(crate) fn has_read(&self, file: &Path) -> bool {
-        self.watched.iter().any(|path| path == file)
     }
 
     /// Hooks in places that Claude Code does not read. They are not among [`Self::hooks`].

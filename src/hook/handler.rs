@@ -59,14 +59,6 @@ impl Handler {
         self.text("url")
     }
 
-    pub(crate) fn prompt(&self) -> Option<&str> {
-        self.text("prompt")
-    }
-
-    pub(crate) fn status_message(&self) -> Option<&str> {
-        self.text("statusMessage")
-    }
-
     /// The `if` rule, unless it is empty.
     pub(crate) fn condition(&self) -> Option<&str> {
         self.text("if").filter(|rule| !rule.is_empty())

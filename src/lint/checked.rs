@@ -3,7 +3,7 @@
 use super::fix::Safety;
 use super::variables::VARIABLES;
 use super::{Finding, Severity};
-use crate::analysis::launch::{Host, LONGEST_TEXT, Launch, Need, Shell};
+use crate::analysis::launch::{Host, LONGEST_TEXT, Launch, Need, ShellKind};
 use crate::analysis::shell;
 use crate::hook::catalogue::EventInfo;
 use crate::settings::{Hook, Location};
@@ -22,13 +22,13 @@ impl<'a> CheckedHook<'a> {
     }
 
     /// Returns `None` for exec form.
-    pub fn shell(&self) -> Option<Shell> {
+    pub fn shell(&self) -> Option<ShellKind> {
         self.host.shell_for(self.hook.handler())
     }
 
     /// The command, if a POSIX shell is given it.
     pub fn command_line(&self) -> Option<&'a str> {
-        let is_for_sh = self.shell().is_some_and(|shell| shell != Shell::PowerShell);
+        let is_for_sh = self.shell().is_some_and(|shell| shell != ShellKind::PowerShell);
         self.hook.handler().command().filter(|line| is_for_sh && line.len() <= LONGEST_TEXT)
     }
 
@@ -44,7 +44,7 @@ impl<'a> CheckedHook<'a> {
 
     /// Whether a script that the hook starts directly is run by what its `#!` line names.
     pub fn obeys_shebang(&self) -> bool {
-        !self.host.is_windows() || self.shell() == Some(Shell::GitBash)
+        !self.host.is_windows() || self.shell() == Some(ShellKind::GitBash)
     }
 
     /// The command, and in exec form its arguments.
@@ -65,7 +65,7 @@ impl<'a> CheckedHook<'a> {
         match self.hook.handler().text("onFailure") {
             Some("block") => self.blocking_failure(),
             // Without Git Bash, Claude Code does not always let a call pass a guard that failed.
-            _ if self.host.default_shell == Shell::PowerShell && self.shell().is_some() => "fails every time",
+            _ if self.host.default_shell == ShellKind::PowerShell && self.shell().is_some() => "fails every time",
             _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
             _ => "fails every time",
         }
@@ -96,8 +96,8 @@ impl<'a> CheckedHook<'a> {
     pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
         let exits_with_2 = |name: &str| match name {
             // PowerShell turns any failure of a program into its own status 1.
-            _ if self.shell() == Some(Shell::PowerShell) => false,
-            "sh" | "." => self.host.default_shell == Shell::Dash,
+            _ if self.shell() == Some(ShellKind::PowerShell) => false,
+            "sh" | "." => self.host.default_shell == ShellKind::Dash,
             _ => matches!(name, "dash" | "uv" | "py") || name.starts_with("python"),
         };
         if launch.interpreter.as_deref().is_some_and(exits_with_2) {

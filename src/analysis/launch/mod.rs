@@ -14,7 +14,7 @@ use arguments::Started;
 pub use arguments::takes_plain_paths;
 pub use expansion::LONGEST_TEXT;
 use expansion::{ExpandedWord, PLACEHOLDERS, expand, fill_in};
-pub use host::{Host, Shell};
+pub use host::{Host, ShellKind};
 
 /// These may write the script that a later command starts.
 const BUILD_TOOLS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
@@ -78,7 +78,7 @@ pub fn snippets(handler: &Handler, host: &Host) -> Vec<Snippet> {
 struct LaunchFinder {
     host: Host,
     /// This is `None` in exec form.
-    shell: Option<Shell>,
+    shell: Option<ShellKind>,
     variables: HashMap<String, String>,
     folder: Option<PathBuf>,
     has_changed_folder: bool,
@@ -103,10 +103,12 @@ impl LaunchFinder {
                 let words = [command].into_iter().chain(handler.arguments().unwrap_or_default());
                 words.map(|text| fill_in(text, &self.variables)).collect()
             }
-            Some(Shell::PowerShell) if !self.host.is_windows() => vec![fill_in("pwsh", &self.variables)],
-            Some(Shell::PowerShell) => powershell::expand_line(command, &self.variables).unwrap_or_default(),
-            Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![fill_in("bash", &self.variables)],
-            Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.read_line(command),
+            Some(ShellKind::PowerShell) if !self.host.is_windows() => vec![fill_in("pwsh", &self.variables)],
+            Some(ShellKind::PowerShell) => powershell::expand_line(command, &self.variables).unwrap_or_default(),
+            Some(ShellKind::GitBash) if self.host.default_shell != ShellKind::GitBash => {
+                vec![fill_in("bash", &self.variables)]
+            }
+            Some(ShellKind::Dash | ShellKind::OtherSh | ShellKind::GitBash) => return self.read_line(command),
         };
         for started in arguments::started(&fields) {
             self.start(started, Need::Required);
@@ -120,7 +122,7 @@ impl LaunchFinder {
             return Some(path);
         }
         // Git Bash has folders of its own, such as `/usr` and `/tmp`.
-        if path.has_root() && self.shell == Some(Shell::GitBash) {
+        if path.has_root() && self.shell == Some(ShellKind::GitBash) {
             return None;
         }
         Some(self.folder.as_ref()?.join(path))
@@ -191,7 +193,7 @@ impl LaunchFinder {
         }
         let path = is_path.then(|| self.locate(&field.text)).flatten();
         // In PowerShell a bare name may be a cmdlet or an alias.
-        let is_powershell = self.host.is_windows() && self.shell == Some(Shell::PowerShell);
+        let is_powershell = self.host.is_windows() && self.shell == Some(ShellKind::PowerShell);
         if path.is_none() && (is_path || is_powershell) {
             return;
         }

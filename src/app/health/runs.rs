@@ -126,7 +126,8 @@ fn marks_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
     });
     let tool = (handler.kind() == Some(HandlerType::McpTool))
         .then(|| ["server", "tool"].map(|key| handler.text(key).unwrap_or_default()).join("/"));
-    let written = [handler.command(), handler.url(), handler.prompt(), handler.status_message()].into_iter().flatten();
+    let written =
+        [handler.command(), handler.url(), handler.text("prompt"), handler.text("statusMessage")].into_iter().flatten();
     let made = command_line.iter().chain(expanded.iter().flatten()).chain(&tool).map(String::as_str);
     let address = handler.url().map(crate::text::url::host_of);
     written.chain(made).map(HandlerKey::named).chain(address.map(HandlerKey::unreachable)).collect()

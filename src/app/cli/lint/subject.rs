@@ -14,7 +14,7 @@ const PLUGIN_PARTS: [&str; 4] = ["hooks", "skills", "commands", "agents"];
 pub(super) fn places_for(path: &Path, everyday: &Places) -> Result<Places> {
     let path = located(path).wrap_err_with(|| format!("cannot check {}", path.display()))?;
     let places = everyday.alone(root_of(&path), &path);
-    if path.is_dir() || Setup::load(&places).has_read(&path) {
+    if path.is_dir() || Setup::load(&places).watched_paths().contains(&path) {
         return Ok(places);
     }
     let is_json = path.extension().is_some_and(|kind| kind == "json");

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::analysis::launch::{Launch, Shell};
+use crate::analysis::launch::{Launch, ShellKind};
 use crate::analysis::shell;
 use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
@@ -78,7 +78,7 @@ fn diagnose(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch, pa
         ("an unquoted variable splits the script's path at a space".to_owned(), "put the variable in double quotes")
     } else if root.is_none() && handler.written().to_string().contains("CLAUDE_PLUGIN_ROOT") {
         ("`CLAUDE_PLUGIN_ROOT` is not set outside plugins and skills".to_owned(), "use `$CLAUDE_PROJECT_DIR` instead")
-    } else if checked.shell() == Some(Shell::PowerShell) {
+    } else if checked.shell() == Some(ShellKind::PowerShell) {
         let help = match checked.command_texts().any(|text| text.contains("$CLAUDE_")) {
             true => "PowerShell runs this command: write the variable as `$env:NAME`, since `$NAME` is empty there",
             false => "create the script, or correct the path",

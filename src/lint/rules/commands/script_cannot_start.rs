@@ -5,7 +5,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::analysis::launch::{Launch, Shell};
+use crate::analysis::launch::{Launch, ShellKind};
 use crate::lint::checked::CheckedHook;
 use crate::lint::code::{opening, shebang_program};
 use crate::lint::context::{Context, quote};
@@ -117,7 +117,7 @@ fn obstacle_on_windows(checked: CheckedHook<'_>, script: &Path) -> Option<(Strin
             "is a script, and without a shell Windows starts only programs",
             "make its interpreter the `command`, and move the script into `args`",
         ),
-        Some(Shell::GitBash) if ending == "ps1" && !has_shebang => {
+        Some(ShellKind::GitBash) if ending == "ps1" && !has_shebang => {
             ("is a PowerShell script, but Git Bash runs it", "put `powershell -NoProfile -File` before it")
         }
         _ => return None,

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::analysis::launch::Shell;
+use crate::analysis::launch::ShellKind;
 use crate::analysis::shell::{self, Bashism, DashOutcome};
 use crate::lint::checked::CheckedHook;
 use crate::lint::code::{Code, CodeOrigin, Language};
@@ -61,7 +61,7 @@ fn worst(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Op
     bashisms.retain(|bashism| bashism.construct != "`pipefail`" || !*SH_HAS_PIPEFAIL);
     let Bashism { at, construct, portable, outcome } = bashisms.into_iter().min_by_key(|it| (it.outcome, it.at))?;
     let (severity, consequence) = match outcome {
-        _ if checked.host.default_shell != Shell::Dash => {
+        _ if checked.host.default_shell != ShellKind::Dash => {
             (Severity::Notice, "it goes wrong where `/bin/sh` is dash, as on Debian and Ubuntu")
         }
         DashOutcome::Aborts if code.launch().is_none() => (Severity::Error, checked.blocking_failure()),
