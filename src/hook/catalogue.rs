@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::HandlerType;
 use super::fields;
+use super::handler_type::HandlerType;
 use super::shape::Shape;
+use crate::text::tool_name::ToolName;
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     let mut catalogue: Catalogue =
@@ -19,27 +20,29 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 
 #[derive(Debug, Deserialize)]
 pub struct Catalogue {
-    pub events: Vec<Event>,
+    pub events: Vec<EventInfo>,
     pub every_handler: Shape,
     pub handlers: IndexMap<HandlerType, Shape>,
-    /// The SDK's list, and those that the asset adds. Not complete: the client has tools that it does not publish.
+    /// The SDK's tools, and those that the asset adds. The list is not complete, since Claude Code has tools that it
+    /// does not publish.
     #[serde(rename = "unlisted_tools")]
     pub tools: Vec<String>,
-    /// Former names that still match, each with today's.
+    /// Former names that still match, each with the current name.
     pub tool_aliases: IndexMap<String, String>,
     pub retired_tools: Vec<String>,
 }
 
+/// What Claude Code does with the hooks of one event.
 #[derive(Debug, Deserialize)]
-pub struct Event {
+pub struct EventInfo {
     pub name: String,
-    /// It decides whether a call goes ahead, so the client refuses a whole file for one fault under it.
+    /// It decides whether a call goes ahead, so Claude Code refuses a whole file for one fault under it.
     #[serde(default)]
     pub guard: bool,
     /// It fires around every tool call that succeeds.
     #[serde(default)]
     pub every_call: bool,
-    /// Absent when the event ignores matchers.
+    /// This is `None` when the event ignores matchers.
     pub matcher: Option<Subject>,
     /// The types of handler that it runs.
     pub handlers: Vec<HandlerType>,
@@ -65,20 +68,20 @@ pub enum SubjectKind {
     Agent,
     /// The matcher is also the list of files to watch.
     File,
-    /// One of `values`.
+    /// The value is always one of `values`.
     Closed,
-    /// Usually one of `values`.
+    /// The value is usually one of `values`.
     Open,
-    /// Anything.
+    /// The value can be anything.
     Free,
 }
 
 impl Catalogue {
-    pub fn event(&self, name: &str) -> Option<&Event> {
+    pub fn event(&self, name: &str) -> Option<&EventInfo> {
         self.events.iter().find(|event| event.name == name)
     }
 
-    /// Today's name for a tool that may go by a former one.
+    /// The current name of a tool that may go by a former one.
     pub fn current_tool_name<'a>(&'a self, tool: &'a str) -> &'a str {
         self.tool_aliases.get(tool).map_or(tool, String::as_str)
     }
@@ -89,7 +92,7 @@ impl Catalogue {
     }
 }
 
-impl Event {
+impl EventInfo {
     /// The values of its matcher's field that come at launch, before a handler of this type can run.
     pub fn values_too_early_for(&self, kind: HandlerType) -> &'static [&'static str] {
         match (kind, self.name.as_str()) {
@@ -122,15 +125,10 @@ impl Subject {
     }
 }
 
-/// A server's name as it appears in `mcp__<server>__<tool>`.
-pub fn server_in_tool_names(server: &str) -> String {
-    server.replace(|character| !is_tool_name_character(character), "_")
-}
-
 /// Whether some MCP server could offer a tool of this full name.
 pub fn is_mcp_tool_name(name: &str) -> bool {
-    let parts = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
-    name.chars().all(is_tool_name_character)
+    let parts = ToolName::new(name).mcp_parts();
+    name.chars().all(ToolName::allows)
         && parts.is_some_and(|(server, tool)| !server.is_empty() && !server.starts_with('_') && !tool.is_empty())
 }
 
@@ -138,11 +136,7 @@ pub fn is_mcp_tool_name(name: &str) -> bool {
 pub fn could_be_built_in(name: &str) -> bool {
     let lower_case = name.to_lowercase();
     name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(is_tool_name_character)
+        && name.chars().all(ToolName::allows)
         && lower_case != "mcp"
         && !lower_case.starts_with("mcp_")
-}
-
-fn is_tool_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }

@@ -2,52 +2,19 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::catalogue::CATALOGUE;
-use super::shape::{self, Defect, Shape};
-use crate::analysis::launch;
-use crate::text::secret::KnownSecrets;
-use crate::text::{self, secret};
-
-const LABEL_COLUMNS: usize = 40;
-
-/// The `type` of a handler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum HandlerType {
-    /// Starts a program.
-    Command,
-    /// Posts the event to a URL.
-    Http,
-    /// Calls a tool of an MCP server.
-    McpTool,
-    /// Asks a model once.
-    Prompt,
-    /// Starts an agent.
-    Agent,
-}
-
-impl HandlerType {
-    /// The name in settings.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Command => "command",
-            Self::Http => "http",
-            Self::McpTool => "mcp_tool",
-            Self::Prompt => "prompt",
-            Self::Agent => "agent",
-        }
-    }
-}
+use super::handler_type::HandlerType;
+use super::shape::{Defect, Shape};
+use crate::text::secret::{self, KnownSecrets};
 
 /// One entry of a group's `hooks` array, valid or not. Nothing public shows its secrets.
 #[derive(Clone)]
 pub struct Handler {
     written: Value,
-    /// Those of the configuration that it is a part of.
+    /// The secrets of the configuration that it is a part of.
     pub(crate) secrets: KnownSecrets,
 }
 
@@ -68,19 +35,6 @@ impl Handler {
         masked
     }
 
-    /// A few words that tell it from others: the script's file name, the URL's host, or how its text opens.
-    pub fn label(&self) -> String {
-        let field = |name| self.text(name).unwrap_or_default();
-        let label = match (self.kind(), self.command()) {
-            (Some(HandlerType::Http), _) => shape::host_of(&secret::mask(field("url"))).to_owned(),
-            (Some(HandlerType::McpTool), _) => format!("{}:{}", field("server"), field("tool")),
-            (Some(HandlerType::Prompt | HandlerType::Agent), _) => field("prompt").to_owned(),
-            (_, Some(command)) => launch::script_name(&Self::new(self.json())).unwrap_or_else(|| command.to_owned()),
-            (_, None) => "(malformed)".to_owned(),
-        };
-        text::excerpt_without(&self.secrets, &label, LABEL_COLUMNS)
-    }
-
     /// Whether it runs in the background, and so decides nothing.
     pub fn is_async(&self) -> bool {
         self.kind() == Some(HandlerType::Command)
@@ -96,21 +50,13 @@ impl Handler {
         self.text("command")
     }
 
-    /// Present in exec form, where no shell is involved.
+    /// These are present only in exec form, where no shell is involved.
     pub(crate) fn arguments(&self) -> Option<Vec<&str>> {
         Some(self.written["args"].as_array()?.iter().filter_map(Value::as_str).collect())
     }
 
     pub(crate) fn url(&self) -> Option<&str> {
         self.text("url")
-    }
-
-    pub(crate) fn prompt(&self) -> Option<&str> {
-        self.text("prompt")
-    }
-
-    pub(crate) fn status_message(&self) -> Option<&str> {
-        self.text("statusMessage")
     }
 
     /// The `if` rule, unless it is empty.
@@ -128,7 +74,7 @@ impl Handler {
         &self.written
     }
 
-    /// Equal for handlers that the client runs only once for one event.
+    /// A key that is equal for handlers that Claude Code runs only once for one event.
     pub(crate) fn identity(&self) -> String {
         let fields = ["type", "if", "command", "args", "url", "prompt", "server", "tool", "input"];
         let shell = self.text("shell").unwrap_or("bash");

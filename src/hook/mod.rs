@@ -1,7 +1,7 @@
 //! Write a Claude Code hook that cannot be silently wrong.
 //!
-//! [`Event::decode`] gives a hook's input as a typed value. Each event's `respond` gives a [`Response`] that offers only
-//! what that event accepts. A [`Runner`] ties the two to stdin, stdout and the exit status:
+//! [`Event::decode`] gives a hook's input as a typed value. Each event's `respond` gives a [`Response`] that offers
+//! only what that event accepts. A [`Runner`] ties the two to stdin, stdout and the exit status:
 //!
 //! ```no_run
 //! use cch_top::hook::{Fail, Runner, Tool, event::PreToolUse};
@@ -21,6 +21,7 @@ pub(crate) mod channels;
 pub mod event;
 pub(crate) mod fields;
 mod handler;
+mod handler_type;
 pub(crate) mod matcher;
 mod response;
 mod runner;
@@ -34,7 +35,8 @@ pub(crate) mod wire;
 
 #[doc(inline)]
 pub use event::{Event, EventType};
-pub use handler::{Handler, HandlerType};
+pub use handler::Handler;
+pub use handler_type::HandlerType;
 pub use response::{Output, Response};
 pub use runner::{Fail, Runner};
 pub use sample::sample;

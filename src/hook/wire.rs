@@ -1,4 +1,4 @@
-//! Typed values to and from the JSON that the client sends, with nothing lost on the way back.
+//! Typed values to and from the JSON that Claude Code sends, with nothing lost on the way back.
 //!
 //! Derived serde code would drop a `null`, refuse a whole payload for one optional field of a new type, and quote the
 //! payload in its errors.
@@ -25,18 +25,19 @@ impl DecodeError {
         Self { path: format!("{step}{dot}{}", self.path), ..self }
     }
 
-    /// The field, such as `tool_calls[0].tool_use_id`. Empty for a fault of the whole payload.
+    /// The field, such as `tool_calls[0].tool_use_id`. It is empty for a fault of the whole payload.
     pub fn path(&self) -> &str {
         &self.path
     }
 }
 
+/// A type that is one JSON value in a payload.
 pub(super) trait Wire: Sized {
     fn from_wire(value: &Value) -> Result<Self, DecodeError>;
     fn to_wire(&self) -> Value;
 }
 
-macro_rules! plain {
+macro_rules! wire_primitives {
     ($($type:ty, $name:literal, $read:expr;)*) => {$(
         impl Wire for $type {
             fn from_wire(value: &Value) -> Result<Self, DecodeError> {
@@ -50,7 +51,7 @@ macro_rules! plain {
     )*};
 }
 
-plain! {
+wire_primitives! {
     String, "a string", |value: &Value| value.as_str().map(str::to_owned);
     bool, "true or false", Value::as_bool;
     u64, "a whole number", Value::as_u64;
@@ -63,7 +64,7 @@ impl Wire for f64 {
         value.as_f64().ok_or_else(|| DecodeError::new("is not a number"))
     }
 
-    /// JavaScript writes no `.0`.
+    /// A whole number is written without `.0`, as JavaScript writes it.
     fn to_wire(&self) -> Value {
         if *self == (*self as i64) as f64 { (*self as i64).into() } else { (*self).into() }
     }
@@ -80,25 +81,43 @@ impl<T: Wire> Wire for Vec<T> {
     }
 }
 
+/// Lists a struct's keys, each with whether it is optional, so that tests can compare them with the SDK's.
+#[cfg(test)]
+pub(super) trait WireKeys {
+    fn keys() -> Vec<(&'static str, bool)>;
+}
+
 /// An object that is being read, and the keys that fields have taken from it.
-pub(super) struct Source<'a> {
+pub(super) struct ObjectReader<'a> {
     pub object: &'a Object,
     pub taken: Vec<&'static str>,
 }
 
+impl<'a> ObjectReader<'a> {
+    pub fn new(value: &'a Value) -> Result<Self, DecodeError> {
+        let object = value.as_object().ok_or_else(|| DecodeError::new("is not an object"))?;
+        Ok(Self { object, taken: Vec::new() })
+    }
+
+    pub fn unknown_keys(&self) -> Object {
+        let unknown = self.object.iter().filter(|(key, _)| !self.taken.contains(&key.as_str()));
+        unknown.map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+}
+
 /// A field of a struct. Most are one key, but the common fields and a tool call are several.
-pub(super) trait Member: Sized {
-    fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError>;
+pub(super) trait WireField: Sized {
+    fn take(reader: &mut ObjectReader, key: &'static str) -> Result<Self, DecodeError>;
     fn put(&self, key: &str, object: &mut Object);
     /// Its keys, each with whether it is optional.
     #[cfg(test)]
     fn keys(key: &'static str) -> Vec<(&'static str, bool)>;
 }
 
-impl<T: Wire> Member for T {
-    fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError> {
-        source.taken.push(key);
-        source
+impl<T: Wire> WireField for T {
+    fn take(reader: &mut ObjectReader, key: &'static str) -> Result<Self, DecodeError> {
+        reader.taken.push(key);
+        reader
             .object
             .get(key)
             .map_or_else(|| Err(DecodeError::new("is missing")), T::from_wire)
@@ -116,15 +135,19 @@ impl<T: Wire> Member for T {
 }
 
 /// A `null`, or a value of a type that is not known, reads as `None` and stays among the unknown keys.
-impl<T: Wire> Member for Option<T> {
-    fn take(source: &mut Source, key: &'static str) -> Result<Self, DecodeError> {
-        let found = source.object.get(key).and_then(|value| T::from_wire(value).ok());
-        source.taken.extend(found.is_some().then_some(key));
+impl<T: Wire> WireField for Option<T> {
+    fn take(reader: &mut ObjectReader, key: &'static str) -> Result<Self, DecodeError> {
+        let found = reader.object.get(key).and_then(|value| T::from_wire(value).ok());
+        if found.is_some() {
+            reader.taken.push(key);
+        }
         Ok(found)
     }
 
     fn put(&self, key: &str, object: &mut Object) {
-        self.iter().for_each(|value| value.put(key, object));
+        if let Some(value) = self {
+            value.put(key, object);
+        }
     }
 
     #[cfg(test)]
@@ -147,36 +170,27 @@ macro_rules! wire_structs {
 
         impl $crate::hook::wire::Wire for $name {
             fn from_wire(value: &serde_json::Value) -> Result<Self, $crate::hook::DecodeError> {
-                let object = value.as_object().ok_or_else(|| $crate::hook::DecodeError::new("is not an object"))?;
-                let source = &mut $crate::hook::wire::Source { object, taken: Vec::new() };
+                let reader = &mut $crate::hook::wire::ObjectReader::new(value)?;
                 Ok(Self {
-                    $($field: $crate::hook::wire::Member::take(source, [$($key,)? stringify!($field)][0])?,)*
-                    extra: source.rest(),
+                    $($field: $crate::hook::wire::WireField::take(reader, [$($key,)? stringify!($field)][0])?,)*
+                    extra: reader.unknown_keys(),
                 })
             }
 
             fn to_wire(&self) -> serde_json::Value {
                 let object = &mut self.extra.clone();
-                $($crate::hook::wire::Member::put(&self.$field, [$($key,)? stringify!($field)][0], object);)*
+                $($crate::hook::wire::WireField::put(&self.$field, [$($key,)? stringify!($field)][0], object);)*
                 std::mem::take(object).into()
             }
         }
 
         #[cfg(test)]
-        impl $name {
-            #[allow(dead_code, reason = "only events are held to the catalogue")]
-            pub(in crate::hook) fn keys() -> Vec<(&'static str, bool)> {
-                <[Vec<_>]>::concat(&[$(<$type as $crate::hook::wire::Member>::keys([$($key,)? stringify!($field)][0])),*])
+        impl $crate::hook::wire::WireKeys for $name {
+            fn keys() -> Vec<(&'static str, bool)> {
+                <[Vec<_>]>::concat(&[$(<$type as $crate::hook::wire::WireField>::keys([$($key,)? stringify!($field)][0])),*])
             }
         }
     )*};
-}
-
-impl Source<'_> {
-    pub fn rest(&self) -> Object {
-        let unknown = self.object.iter().filter(|(key, _)| !self.taken.contains(&key.as_str()));
-        unknown.map(|(key, value)| (key.clone(), value.clone())).collect()
-    }
 }
 
 /// Declares enums of strings, which keep a value that they do not know.
@@ -222,4 +236,23 @@ macro_rules! wire_enums {
     )*};
 }
 
-pub(super) use {wire_enums, wire_structs};
+/// Implements serde's traits for a type from its two conversions, so that serde sees the wire form.
+macro_rules! serde_through_json {
+    ($name:ty, $to_json:expr, $from_json:expr) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let to_json: fn(&Self) -> serde_json::Value = $to_json;
+                serde::Serialize::serialize(&to_json(self), serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let from_json: fn(&serde_json::Value) -> Result<Self, $crate::hook::DecodeError> = $from_json;
+                from_json(&serde::Deserialize::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+pub(super) use {serde_through_json, wire_enums, wire_structs};

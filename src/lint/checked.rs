@@ -1,34 +1,34 @@
-//! One hook as rules see it: its command, what its failure brings about, and findings about it.
+//! One hook as rules see it: its command, what happens when it fails, and findings about it.
 
 use super::fix::Safety;
 use super::variables::VARIABLES;
 use super::{Finding, Severity};
-use crate::analysis::launch::{Host, LONGEST_TEXT, Launch, Need, Shell};
+use crate::analysis::launch::{Host, LONGEST_TEXT, Launch, Need, ShellKind};
 use crate::analysis::shell;
-use crate::hook::catalogue::Event;
+use crate::hook::catalogue::EventInfo;
 use crate::settings::{Hook, Location};
 
 #[derive(Clone, Copy)]
-pub(super) struct Checked<'a> {
+pub(super) struct CheckedHook<'a> {
     pub index: usize,
     pub hook: &'a Hook,
-    pub event: &'static Event,
+    pub event: &'static EventInfo,
     pub host: &'a Host,
 }
 
-impl<'a> Checked<'a> {
+impl<'a> CheckedHook<'a> {
     pub fn field(&self, name: &str) -> Location {
         self.hook.location().below(&[name])
     }
 
-    /// `None` for exec form.
-    pub fn shell(&self) -> Option<Shell> {
+    /// Returns `None` for exec form.
+    pub fn shell(&self) -> Option<ShellKind> {
         self.host.shell_for(self.hook.handler())
     }
 
     /// The command, if a POSIX shell is given it.
     pub fn command_line(&self) -> Option<&'a str> {
-        let is_for_sh = self.shell().is_some_and(|shell| shell != Shell::PowerShell);
+        let is_for_sh = self.shell().is_some_and(|shell| shell != ShellKind::PowerShell);
         self.hook.handler().command().filter(|line| is_for_sh && line.len() <= LONGEST_TEXT)
     }
 
@@ -44,7 +44,7 @@ impl<'a> Checked<'a> {
 
     /// Whether a script that the hook starts directly is run by what its `#!` line names.
     pub fn obeys_shebang(&self) -> bool {
-        !self.host.is_windows() || self.shell() == Some(Shell::GitBash)
+        !self.host.is_windows() || self.shell() == Some(ShellKind::GitBash)
     }
 
     /// The command, and in exec form its arguments.
@@ -53,7 +53,7 @@ impl<'a> Checked<'a> {
         handler.command().into_iter().chain(handler.arguments().unwrap_or_default())
     }
 
-    /// A placeholder of plugins that makes the client refuse this hook.
+    /// A placeholder of plugins that makes Claude Code refuse this hook.
     pub fn refused_plugin_variable(&self) -> Option<&'static str> {
         let is_named = |name: &&str| self.command_texts().any(|text| text.contains(&format!("${{{name}}}")));
         let mut names = VARIABLES.in_plugins.iter().map(String::as_str);
@@ -65,7 +65,7 @@ impl<'a> Checked<'a> {
         match self.hook.handler().text("onFailure") {
             Some("block") => self.blocking_failure(),
             // Without Git Bash, Claude Code does not always let a call pass a guard that failed.
-            _ if self.host.default_shell == Shell::PowerShell && self.shell().is_some() => "fails every time",
+            _ if self.host.default_shell == ShellKind::PowerShell && self.shell().is_some() => "fails every time",
             _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
             _ => "fails every time",
         }
@@ -86,17 +86,18 @@ impl<'a> Checked<'a> {
         }
     }
 
-    /// What follows when the client does not hear its refusal.
+    /// What follows when Claude Code does not receive its refusal.
     pub fn failure_to_block(&self) -> &'static str {
         if self.event.guard { "lets the call through" } else { "it blocks nothing" }
     }
 
-    /// Some interpreters exit with 2 when their script is not there.
+    /// What follows when the script of `launch` is missing. Some interpreters exit with 2 when their script is not
+    /// there.
     pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
         let exits_with_2 = |name: &str| match name {
             // PowerShell turns any failure of a program into its own status 1.
-            _ if self.shell() == Some(Shell::PowerShell) => false,
-            "sh" | "." => self.host.default_shell == Shell::Dash,
+            _ if self.shell() == Some(ShellKind::PowerShell) => false,
+            "sh" | "." => self.host.default_shell == ShellKind::Dash,
             _ => matches!(name, "dash" | "uv" | "py") || name.starts_with("python"),
         };
         if launch.interpreter.as_deref().is_some_and(exits_with_2) {
@@ -110,7 +111,7 @@ impl<'a> Checked<'a> {
         Finding::new(severity, self.field("command"), message).about(self.index)
     }
 
-    /// Frontmatter is never edited.
+    /// Only JSON files are edited, and frontmatter never is.
     pub fn is_editable(&self) -> bool {
         self.hook.location().file().extension().is_some_and(|extension| extension == "json")
     }
@@ -121,16 +122,16 @@ impl<'a> Checked<'a> {
     }
 
     /// The command line with every word that `rewrite` has another spelling for replaced, if there is one.
-    pub fn respelt(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
+    pub fn rewritten_line(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
         let line = self.command_line()?;
-        let statements = shell::outline(line)?.statements;
+        let statements = shell::parse(line)?.statements;
         let words = statements.iter().filter(|statement| !statement.is_captured).flat_map(|statement| &statement.words);
-        let mut respelt = line.to_owned();
+        let mut rewritten_line = line.to_owned();
         for word in words.rev() {
             if let Some(spelling) = rewrite(&line[word.span.clone()]) {
-                respelt.replace_range(word.span.clone(), &spelling);
+                rewritten_line.replace_range(word.span.clone(), &spelling);
             }
         }
-        (respelt != line).then_some(respelt)
+        (rewritten_line != line).then_some(rewritten_line)
     }
 }

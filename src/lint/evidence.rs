@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
-use super::checked::Checked;
+use super::checked::CheckedHook;
 use super::context::Context;
 use crate::system::time::Millis;
 use crate::transcript::{HookOutcome, HookTally};
@@ -27,7 +27,7 @@ pub(crate) struct Evidence<'a> {
 
 /// The runs of one hook that are recent, and later than the last change to its scripts.
 pub(super) struct CurrentRuns<'a> {
-    pub checked: Checked<'a>,
+    pub checked: CheckedHook<'a>,
     pub last_error: Option<&'a str>,
     tallies: Vec<&'a HookTally>,
 }

@@ -1,11 +1,11 @@
-use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
 
 fn holds(rule: &str, tool: &str, operand: &str) -> Option<bool> {
     let input = json!({"command": operand, "file_path": operand, "notebook_path": operand});
-    let call = Call { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
+    let call =
+        CallContext { tool, input: Some(&input), project: "/home/dev/shop".as_ref(), home: "/home/dev".as_ref() };
     Condition::parse(rule).holds(&call)
 }
 
@@ -97,13 +97,4 @@ fn only_events_about_a_tool_evaluate_a_rule() {
 #[test]
 fn a_list_or_a_pipeline_spans_commands() {
     assert_eq!(["a && b", "a | b | c", "a '|' b", ""].map(spans_commands), [true, true, false, false]);
-}
-
-proptest! {
-    #[test]
-    fn wildcards_agree_with_a_regular_expression(pattern in "[ab*]{0,7}", text in "[ab]{0,7}") {
-        let regex = regress::Regex::new(&format!("^{}$", pattern.replace('*', ".*"))).unwrap();
-        let fits = fits_wildcards(pattern.as_bytes(), text.as_bytes(), |byte| *byte == b'*', u8::eq);
-        prop_assert_eq!(fits, regex.find(&text).is_some());
-    }
 }

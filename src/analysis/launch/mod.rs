@@ -1,31 +1,30 @@
 //! Which scripts and programs a command handler starts, as far as that is known without running it.
 
 mod arguments;
+mod expansion;
 mod host;
 mod powershell;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::analysis::shell::{self, Command, Part, Quoting, Word};
+use crate::analysis::shell::{self, Quoting, Statement, Word, WordPart};
 use crate::hook::{Handler, HandlerType};
+use arguments::Started;
 pub use arguments::takes_plain_paths;
-use arguments::{Field, Started};
-pub use host::{Host, Shell};
+pub use expansion::LONGEST_TEXT;
+use expansion::{ExpandedWord, PLACEHOLDERS, expand, fill_in};
+pub use host::{Host, ShellKind};
 
-/// Longer command lines are not read, and longer values of variables are unknown.
-pub const LONGEST_TEXT: usize = 16 * 1024;
-/// Exec form has no shell: the client fills in these, written with braces, and nothing else.
-const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
 /// These may write the script that a later command starts.
-const BUILDERS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
+const BUILD_TOOLS: &[&str] = &["make", "cargo", "go", "npm", "pnpm", "yarn", "tsc", "cc", "gcc", "git", "pip", "tar"];
 
 /// A script or program that a handler starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     /// The word after expansion.
     pub name: String,
-    /// Absent for a program that is looked up on `PATH`.
+    /// This is `None` for a program that is looked up on `PATH`.
     pub path: Option<PathBuf>,
     /// The program that reads the script, which then needs no execute bit.
     pub interpreter: Option<String>,
@@ -52,60 +51,64 @@ pub enum Need {
     Optional,
 }
 
-/// `variables` holds those whose values are known; a word that uses any other is left out.
+/// What the handler starts from `folder`. A word that uses a variable which is not in `variables` is left out.
 pub fn launches(handler: &Handler, host: &Host, folder: &Path, variables: HashMap<String, String>) -> Vec<Launch> {
-    let mut walk = Walk { host: host.clone(), variables, folder: Some(folder.to_owned()), ..Walk::default() };
-    walk.handler(handler);
-    walk.launches
+    let mut finder =
+        LaunchFinder { host: host.clone(), variables, folder: Some(folder.to_owned()), ..LaunchFinder::default() };
+    finder.read_handler(handler);
+    finder.launches
 }
 
 /// The file name of the first script that it starts, even where the folder is not known.
 pub fn script_name(handler: &Handler) -> Option<String> {
-    let mut walk = Walk::default();
-    walk.handler(handler);
-    walk.script_name
+    let mut finder = LaunchFinder::default();
+    finder.read_handler(handler);
+    finder.script_name
 }
 
-/// Those whose text is known.
+/// The code that the handler gives to interpreters as arguments, where its text is known.
 pub fn snippets(handler: &Handler, host: &Host) -> Vec<Snippet> {
-    let mut walk = Walk { host: host.clone(), ..Walk::default() };
-    walk.handler(handler);
-    walk.snippets
+    let mut finder = LaunchFinder { host: host.clone(), ..LaunchFinder::default() };
+    finder.read_handler(handler);
+    finder.snippets
 }
 
+/// Follows a command line from left to right, and collects what it starts.
 #[derive(Default)]
-struct Walk {
+struct LaunchFinder {
     host: Host,
-    /// `None` in exec form.
-    shell: Option<Shell>,
+    /// This is `None` in exec form.
+    shell: Option<ShellKind>,
     variables: HashMap<String, String>,
     folder: Option<PathBuf>,
     has_changed_folder: bool,
     snippets: Vec<Snippet>,
     functions: Vec<String>,
     /// Something earlier may have tested for, or made, any file.
-    files_in_doubt: bool,
+    files_are_uncertain: bool,
     /// Something earlier may have tested for, or changed the meaning of, any program's name.
-    programs_in_doubt: bool,
+    programs_are_uncertain: bool,
     /// Arguments of earlier commands, such as `command -v X` and `chmod +x X`.
-    mentioned: Vec<String>,
+    earlier_operands: Vec<String>,
     launches: Vec<Launch>,
     script_name: Option<String>,
 }
 
-impl Walk {
-    fn handler(&mut self, handler: &Handler) {
+impl LaunchFinder {
+    fn read_handler(&mut self, handler: &Handler) {
         let Some(command) = handler.command().filter(|_| handler.kind() == Some(HandlerType::Command)) else { return };
         self.shell = self.host.shell_for(handler);
         let fields = match self.shell {
             None => {
                 let words = [command].into_iter().chain(handler.arguments().unwrap_or_default());
-                words.map(|text| self.fill_in(text)).collect()
+                words.map(|text| fill_in(text, &self.variables)).collect()
             }
-            Some(Shell::PowerShell) if !self.host.is_windows() => vec![self.fill_in("pwsh")],
-            Some(Shell::PowerShell) => powershell::fields(command, &self.variables).unwrap_or_default(),
-            Some(Shell::GitBash) if self.host.default_shell != Shell::GitBash => vec![self.fill_in("bash")],
-            Some(Shell::Dash | Shell::OtherSh | Shell::GitBash) => return self.line(command),
+            Some(ShellKind::PowerShell) if !self.host.is_windows() => vec![fill_in("pwsh", &self.variables)],
+            Some(ShellKind::PowerShell) => powershell::expand_line(command, &self.variables).unwrap_or_default(),
+            Some(ShellKind::GitBash) if self.host.default_shell != ShellKind::GitBash => {
+                vec![fill_in("bash", &self.variables)]
+            }
+            Some(ShellKind::Dash | ShellKind::OtherSh | ShellKind::GitBash) => return self.read_line(command),
         };
         for started in arguments::started(&fields) {
             self.start(started, Need::Required);
@@ -119,7 +122,7 @@ impl Walk {
             return Some(path);
         }
         // Git Bash has folders of its own, such as `/usr` and `/tmp`.
-        if path.has_root() && self.shell == Some(Shell::GitBash) {
+        if path.has_root() && self.shell == Some(ShellKind::GitBash) {
             return None;
         }
         Some(self.folder.as_ref()?.join(path))
@@ -129,33 +132,35 @@ impl Walk {
         if self.host.is_windows() { host::windows_path(word, self.shell) } else { word.to_owned() }
     }
 
-    fn fill_in(&self, argument: &str) -> Field {
-        let mut text = argument.to_owned();
-        for name in PLACEHOLDERS {
-            if let Some(value) = self.variables.get(name) {
-                text = text.replace(&format!("${{{name}}}"), value);
-            }
+    fn read_line(&mut self, source: &str) {
+        if source.len() > LONGEST_TEXT {
+            return;
         }
-        let is_known = !text.contains("${CLAUDE_") && !text.contains("${user_config.");
-        Field { text, is_known, is_split: false }
-    }
-
-    fn line(&mut self, source: &str) {
-        let Some(script) = (source.len() <= LONGEST_TEXT).then(|| shell::parse(source)).flatten() else { return };
-        self.functions.extend(script.functions);
+        let Some(syntax) = shell::parse(source) else { return };
+        let Some(commands) = syntax.commands() else { return };
+        self.functions.extend(syntax.functions().map(str::to_owned));
         // What is meant for another operating system need not be here.
-        self.programs_in_doubt |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
-        for command in &script.commands {
-            let fields: Vec<_> = command.words.iter().flat_map(|word| self.expand(word)).collect();
-            let need = match command.fallback.map(|next| exit_status(&script.commands[next..])) {
-                _ if command.is_fallback => Need::Optional,
+        self.programs_are_uncertain |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
+        for command in &commands {
+            if command.starts_for_loop() {
+                // The loop gives its variable values that are not known.
+                if let Some(name) = command.operands().first() {
+                    self.variables.remove(&name.text());
+                }
+                continue;
+            }
+            let fields: Vec<_> = command.words.iter().flat_map(|word| expand(word, &self.variables)).collect();
+            let need = match command.flow.fallback_at.map(|at| fallback_exit_status(&commands, at)) {
+                _ if command.flow.is_fallback => Need::Optional,
                 Some(None | Some("0")) => Need::Optional,
                 Some(Some("2")) => Need::OrBlocks,
                 _ => Need::Required,
             };
-            self.programs_in_doubt |=
+            self.programs_are_uncertain |=
                 command.assignments.iter().filter_map(Word::assignment).any(|(name, _)| name == "PATH");
-            arguments::started(&fields).into_iter().for_each(|started| self.start(started, need));
+            for started in arguments::started(&fields) {
+                self.start(started, need);
+            }
             self.note_effects(command, &fields);
         }
     }
@@ -168,9 +173,10 @@ impl Walk {
                 if arguments::is_shell(interpreter) {
                     // What makes the shell optional, as in `sh -c guard || true`, covers all that it starts.
                     let first = self.launches.len();
-                    self.line(&code.text);
-                    let required = self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required);
-                    required.for_each(|launch| launch.need = need);
+                    self.read_line(&code.text);
+                    for launch in self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required) {
+                        launch.need = need;
+                    }
                 }
                 return;
             }
@@ -187,120 +193,88 @@ impl Walk {
         }
         let path = is_path.then(|| self.locate(&field.text)).flatten();
         // In PowerShell a bare name may be a cmdlet or an alias.
-        let is_powershell = self.host.is_windows() && self.shell == Some(Shell::PowerShell);
+        let is_powershell = self.host.is_windows() && self.shell == Some(ShellKind::PowerShell);
         if path.is_none() && (is_path || is_powershell) {
             return;
         }
-        let in_doubt =
-            self.files_in_doubt || !is_path && self.programs_in_doubt || self.mentioned.contains(&field.text);
+        let is_uncertain = self.files_are_uncertain
+            || !is_path && self.programs_are_uncertain
+            || self.earlier_operands.contains(&field.text);
         self.launches.push(Launch {
             name: field.text.clone(),
             path: path.map(|path| path.components().collect()),
             interpreter,
-            need: if in_doubt { Need::Optional } else { need },
+            need: if is_uncertain { Need::Optional } else { need },
             is_split: field.is_split,
             follows_conversation: is_path && !self.has_changed_folder && !Path::new(&spelling).has_root(),
         });
     }
 
-    /// What a command changes for those after it.
-    fn note_effects(&mut self, command: &Command, fields: &[Field]) {
+    /// Records what a command changes for those after it.
+    fn note_effects(&mut self, command: &Statement, fields: &[ExpandedWord]) {
         let operands = fields.get(1..).unwrap_or_default();
-        let is_certain = !command.is_nested && !command.is_fallback;
+        let is_certain = !command.flow.is_nested && !command.flow.is_fallback;
         match fields.first().map(|field| field.text.as_str()) {
             None => self.assign(&command.assignments, command),
             Some("export" | "local" | "readonly" | "declare") => self.assign(&command.words, command),
-            Some("read" | "unset") => operands.iter().for_each(|name| drop(self.variables.remove(&name.text))),
+            Some("read" | "unset") => {
+                for name in operands {
+                    self.variables.remove(&name.text);
+                }
+            }
             Some("cd" | "pushd") => {
                 let target = operands.last().filter(|target| target.is_known && is_certain && target.text != "-");
                 self.folder = target.and_then(|target| self.locate(&target.text));
                 // `cd somewhere || exit 0` is a test for that folder.
-                self.files_in_doubt |= command.fallback.is_some()
+                self.files_are_uncertain |= command.flow.fallback_at.is_some()
                     && self.variables.get("CLAUDE_PROJECT_DIR") != target.map(|target| &target.text);
                 self.variables.remove("PWD");
                 self.has_changed_folder = true;
             }
             Some("." | "source" | "eval") => {
                 self.variables.retain(|name, _| name == "HOME" || PLACEHOLDERS.contains(&name.as_str()));
-                self.programs_in_doubt = true;
+                self.programs_are_uncertain = true;
             }
             Some("[" | "[[" | "test") => {
                 let is_file_test =
-                    |field: &Field| ["-e", "-f", "-x", "-r", "-s", "-d", "-L"].contains(&field.text.as_str());
-                self.files_in_doubt |= operands.iter().any(is_file_test);
-                // Such as a test for the operating system.
-                self.programs_in_doubt = true;
+                    |field: &ExpandedWord| ["-e", "-f", "-x", "-r", "-s", "-d", "-L"].contains(&field.text.as_str());
+                self.files_are_uncertain |= operands.iter().any(is_file_test);
+                // It may test for the operating system, on which the programs depend.
+                self.programs_are_uncertain = true;
             }
-            Some("command" | "which" | "type" | "hash") => self.programs_in_doubt = true,
+            Some("command" | "which" | "type" | "hash") => self.programs_are_uncertain = true,
             Some(program) => {
-                self.files_in_doubt |= BUILDERS.contains(&program) && !operands.iter().any(|field| field.text == "diff")
+                self.files_are_uncertain |=
+                    BUILD_TOOLS.contains(&program) && !operands.iter().any(|field| field.text == "diff")
             }
         }
-        self.mentioned.extend(operands.iter().map(|field| field.text.clone()));
+        self.earlier_operands.extend(operands.iter().map(|field| field.text.clone()));
     }
 
-    fn assign(&mut self, words: &[Word], command: &Command) {
+    fn assign(&mut self, words: &[Word], command: &Statement) {
         for (name, mut value) in words.iter().filter_map(Word::assignment) {
             // An assignment's value is not split.
             for part in &mut value.parts {
-                if let Part::Variable(_, quoting) | Part::VariableOr(_, quoting) = part {
+                if let WordPart::Variable(_, quoting) | WordPart::VariableOr(_, quoting) = part {
                     *quoting = Quoting::Quoted;
                 }
             }
-            self.programs_in_doubt |= name == "PATH";
-            match self.expand(&value).pop().filter(|field| field.is_known && !command.is_nested && !command.is_fallback)
+            self.programs_are_uncertain |= name == "PATH";
+            match expand(&value, &self.variables)
+                .pop()
+                .filter(|field| field.is_known && !command.flow.is_nested && !command.flow.is_fallback)
             {
                 Some(field) => self.variables.insert(name.to_owned(), field.text),
                 None => self.variables.remove(name),
             };
         }
     }
-
-    /// The fields that a word becomes.
-    fn expand(&self, word: &Word) -> Vec<Field> {
-        let blank = || Field { text: String::new(), is_known: true, is_split: false };
-        let (mut fields, mut field) = (Vec::new(), blank());
-        for (index, part) in word.parts.iter().enumerate() {
-            match part {
-                Part::Text(text, Quoting::Bare) if index == 0 && text.starts_with('~') => {
-                    let home = self.variables.get("HOME").filter(|_| text == "~" || text.starts_with("~/"));
-                    field.is_known = home.is_some();
-                    field.text = format!("{}{}", home.map_or("", String::as_str), &text[1..]);
-                }
-                Part::Text(text, _) => field.text.push_str(text),
-                Part::Variable(name, quoting) | Part::VariableOr(name, quoting) => match self.variables.get(name) {
-                    None => field.is_known = false,
-                    Some(value) if field.text.len() + value.len() > LONGEST_TEXT || fields.len() > 64 => {
-                        field.is_known = false
-                    }
-                    Some(value) if value.is_empty() && matches!(part, Part::VariableOr(..)) => field.is_known = false,
-                    Some(value) if *quoting == Quoting::Quoted => field.text.push_str(value),
-                    Some(value) => {
-                        let mut pieces = value.splitn(64, [' ', '\t', '\n']);
-                        field.text.extend(pieces.next());
-                        for piece in pieces {
-                            fields.push(Field { is_split: true, ..std::mem::replace(&mut field, blank()) });
-                            field.text.push_str(piece);
-                        }
-                    }
-                },
-                Part::Computed => field.is_known = false,
-            }
-            let is_pattern = |text: &str| {
-                text.contains(['*', '?'])
-                    || text.contains('{') && text.contains(',')
-                    || text.contains('[') && text.contains(']')
-            };
-            field.is_known &= !matches!(part, Part::Text(text, Quoting::Bare) if is_pattern(text));
-        }
-        fields.push(field);
-        fields
-    }
 }
 
-/// The status that the commands after a `||` go on to `exit` with.
-fn exit_status(commands: &[Command]) -> Option<&str> {
-    commands.iter().take_while(|command| command.is_fallback).find_map(|command| match command.words.as_slice() {
+/// The status that the commands after a `||`, which start at the offset `at`, go on to `exit` with.
+fn fallback_exit_status(commands: &[Statement], at: usize) -> Option<&str> {
+    let fallback = &commands[commands.partition_point(|command| command.at < at)..];
+    fallback.iter().take_while(|command| command.flow.is_fallback).find_map(|command| match command.words.as_slice() {
         [exit, status] if exit.bare() == Some("exit") => status.bare(),
         _ => None,
     })

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::common::Common;
+use super::permission::PermissionUpdate;
 use super::values::{CommandInvoker, ElicitationAction, ElicitationMode};
-use super::{Common, PermissionUpdate};
 use crate::hook::Tool;
 use crate::hook::wire::{Object, wire_structs};
 
@@ -154,7 +155,7 @@ wire_structs! {
         name: String,
         /// Where it is configured, such as `user` or `plugin`.
         source: String,
-        /// Whether it is part of the client.
+        /// Whether it is part of Claude Code.
         built_in: Option<bool>,
     }
 }

@@ -16,7 +16,7 @@ pub use turns::*;
 pub use values::*;
 
 use super::Response;
-use super::wire::{DecodeError, Member, Source, Wire};
+use super::wire::{DecodeError, ObjectReader, Wire, WireField, serde_through_json};
 
 const MAX_DEPTH: usize = 64;
 const NAME_KEY: &str = "hook_event_name";
@@ -29,13 +29,16 @@ pub trait EventType: sealed::Sealed {
 
 pub(super) mod sealed {
     pub trait Sealed: Sized + 'static {
-        fn within(event: &super::Event) -> Option<&Self>;
+        fn from_event(event: &super::Event) -> Option<&Self>;
     }
 }
 
 macro_rules! events {
     ($($name:ident)*) => {
         /// The input of any hook.
+        ///
+        /// With serde, it and each event's struct have the form that Claude Code sends, unknown fields included.
+        /// Prefer [`Event::decode`] for a hook's stdin, since `serde_json` refuses text with a lone surrogate.
         ///
         /// ```
         /// use cch_top::hook::{Event, Tool};
@@ -74,15 +77,13 @@ macro_rules! events {
 
             /// The payload again, with any changes that were made to the fields.
             pub fn to_json(&self) -> Value {
-                let mut payload = match self {
-                    $(Self::$name(event) => event.to_wire(),)*
+                match self {
+                    $(Self::$name(event) => payload_of(event),)*
                     Self::Unrecognised(event) => event.to_wire(),
-                };
-                payload[NAME_KEY] = self.name().into();
-                payload
+                }
             }
 
-            fn named(name: &str, payload: &Value) -> Result<Self, DecodeError> {
+            fn decode_as(name: &str, payload: &Value) -> Result<Self, DecodeError> {
                 Ok(match name {
                     $(stringify!($name) => {
                         let mut event = $name::from_wire(payload)?;
@@ -96,7 +97,7 @@ macro_rules! events {
             /// Each event's keys, with whether they are optional.
             #[cfg(test)]
             pub(super) fn keys() -> Vec<(&'static str, Vec<(&'static str, bool)>)> {
-                vec![$((stringify!($name), $name::keys())),*]
+                vec![$((stringify!($name), <$name as super::wire::WireKeys>::keys())),*]
             }
         }
 
@@ -112,8 +113,13 @@ macro_rules! events {
                 const NAME: &'static str = stringify!($name);
             }
 
+            serde_through_json!($name, payload_of, |payload| match Event::from_json(payload)? {
+                Event::$name(event) => Ok(event),
+                _ => Err(DecodeError::new(concat!("is not ", stringify!($name))).below(NAME_KEY)),
+            });
+
             impl sealed::Sealed for $name {
-                fn within(event: &Event) -> Option<&Self> {
+                fn from_event(event: &Event) -> Option<&Self> {
                     if let Event::$name(inner) = event { Some(inner) } else { None }
                 }
             }
@@ -140,20 +146,29 @@ super::wire::wire_structs! {
 }
 
 impl Event {
-    /// Decodes a hook's input. An event, a field or a value that is not known yet is kept, and is no error.
+    /// Decodes a hook's input. An event, a field or a value that is not known yet is kept, and is not an error.
     /// Lone surrogates and bytes that are not UTF-8 become U+FFFD, so that odd text cannot get a call past a guard.
     pub fn decode(payload: &[u8]) -> Result<Self, DecodeError> {
         Self::from_json(&parse(payload)?)
     }
 
-    /// The same, from JSON that is parsed already.
+    /// Like [`Event::decode`], for JSON that is already parsed.
     pub fn from_json(payload: &Value) -> Result<Self, DecodeError> {
-        let object = payload.as_object().ok_or_else(|| DecodeError::new("is not an object"))?;
-        if let Some((key, _)) = object.iter().find(|(_, value)| is_deeper_than(value, MAX_DEPTH - 1)) {
+        let mut reader = ObjectReader::new(payload)?;
+        if let Some((key, _)) = reader.object.iter().find(|(_, value)| is_deeper_than(value, MAX_DEPTH - 1)) {
             return Err(too_deep().below(&crate::text::excerpt(key, 40)));
         }
-        Self::named(&String::take(&mut Source { object, taken: Vec::new() }, NAME_KEY)?, payload)
+        Self::decode_as(&String::take(&mut reader, NAME_KEY)?, payload)
     }
+}
+
+serde_through_json!(Event, Event::to_json, Event::from_json);
+serde_through_json!(UnrecognisedEvent, Wire::to_wire, Wire::from_wire);
+
+fn payload_of<E: EventType + Wire>(event: &E) -> Value {
+    let mut payload = event.to_wire();
+    payload[NAME_KEY] = E::NAME.into();
+    payload
 }
 
 pub(super) fn parse(payload: &[u8]) -> Result<Value, DecodeError> {

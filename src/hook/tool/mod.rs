@@ -4,14 +4,17 @@ mod files;
 mod work;
 
 pub use files::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 pub use work::*;
 
-use super::wire::{DecodeError, Member, Object, Source, Wire};
+use super::wire::{DecodeError, Object, ObjectReader, Wire, WireField, serde_through_json};
+use crate::text::tool_name::ToolName;
 
 macro_rules! tools {
     ($($name:ident)*) => {
         /// A tool, with the input of one call.
+        ///
+        /// With serde it is an object of `tool_name` and `tool_input`, and each tool's struct is the input alone.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum Tool {
@@ -23,7 +26,7 @@ macro_rules! tools {
         }
 
         impl Tool {
-            /// Its name today, which for the old `Task` is `Agent`.
+            /// Its current name, which for the old `Task` is `Agent`.
             pub fn name(&self) -> &str {
                 match self {
                     $(Self::$name(_) => stringify!($name),)*
@@ -39,7 +42,7 @@ macro_rules! tools {
                 }
             }
 
-            /// `None` for a tool that has no type here.
+            /// Returns `None` for a tool that has no type here.
             pub(super) fn typed(name: &str, input: &Value) -> Option<Result<Self, DecodeError>> {
                 match if name == "Task" { "Agent" } else { name } {
                     $(stringify!($name) => Some($name::from_wire(input).map(Self::$name)),)*
@@ -53,6 +56,8 @@ macro_rules! tools {
                 Self::$name(input)
             }
         })*
+
+        $(serde_through_json!($name, Wire::to_wire, Wire::from_wire);)*
     };
 }
 
@@ -62,12 +67,16 @@ tools! {
     TaskGet TaskList TaskStop CronCreate CronDelete CronList
 }
 
+serde_through_json!(Tool, |tool| json!({"tool_name": tool.name(), "tool_input": tool.input()}), |call| {
+    Tool::take(&mut ObjectReader::new(call)?, "tool")
+});
+
 /// A call of `mcp__<server>__<tool>`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct McpTool {
     name: String,
-    /// The length of `mcp__<server>`.
-    server_end: usize,
+    server: String,
+    tool: String,
     /// The input, as it came.
     pub input: Value,
 }
@@ -83,22 +92,22 @@ pub struct OtherTool {
 impl McpTool {
     /// The server as tool names spell it, with `_` for characters such as `:` and `.`.
     pub fn server(&self) -> &str {
-        &self.name["mcp__".len()..self.server_end]
+        &self.server
     }
 
     /// The tool's own name.
     pub fn tool(&self) -> &str {
-        &self.name[self.server_end + "__".len()..]
+        &self.tool
     }
 
     /// Both parts can hold `__`, so the server's own name decides where there is one.
     fn new(name: &str, input: &Value, server: Option<&str>) -> Option<Self> {
-        let rest = name.strip_prefix("mcp__")?;
-        let named = server
-            .map(super::catalogue::server_in_tool_names)
-            .filter(|server| rest.starts_with(&format!("{server}__")));
-        let server_end = "mcp__".len() + named.map(|server| server.len()).or_else(|| rest.find("__"))?;
-        Some(Self { name: name.to_owned(), server_end, input: input.clone() })
+        let full_name = ToolName::new(name);
+        let (server, tool) = match server.and_then(|server| Some((server, full_name.on_server(server)?))) {
+            Some((server, tool)) => (ToolName::spell_server(server), tool),
+            None => full_name.mcp_parts().map(|(server, tool)| (server.to_owned(), tool))?,
+        };
+        Some(Self { name: name.to_owned(), server, tool: tool.to_owned(), input: input.clone() })
     }
 }
 
@@ -127,16 +136,16 @@ impl Tool {
     }
 }
 
-impl Member for Tool {
-    fn take(source: &mut Source, _: &'static str) -> Result<Self, DecodeError> {
-        let (name, input) = (String::take(source, "tool_name")?, <Value as Member>::take(source, "tool_input")?);
-        let server = source.object.get("mcp_server").and_then(|server| server["name"].as_str());
+impl WireField for Tool {
+    fn take(reader: &mut ObjectReader, _: &'static str) -> Result<Self, DecodeError> {
+        let (name, input) = (String::take(reader, "tool_name")?, <Value as WireField>::take(reader, "tool_input")?);
+        let server = reader.object.get("mcp_server").and_then(|server| server["name"].as_str());
         let known = Self::typed(&name, &input)
             .and_then(Result::ok)
             .or_else(|| McpTool::new(&name, &input, server).map(Self::Mcp));
         if known.as_ref().is_some_and(|tool| tool.name() != name) {
             // An old name stays among the unknown keys, from where it is written back.
-            source.taken.retain(|key| *key != "tool_name");
+            reader.taken.retain(|key| *key != "tool_name");
         }
         Ok(known.unwrap_or(Self::Other(OtherTool { name, input })))
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::analysis::launch;
-use crate::analysis::shell::{self, Part, Quoting, Word};
-use crate::lint::checked::Checked;
+use crate::analysis::shell::{self, Quoting, Word, WordPart};
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -35,10 +35,10 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misquoted(context, checked)).collect()
 }
 
-fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn misquoted(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let line = checked.command_line()?;
     let is_reported = context.setup.launches(checked.index).iter().any(|launch| launch.is_split);
-    shell::outline(line)?.statements.iter().find_map(|statement| {
+    shell::parse(line)?.statements.iter().find_map(|statement| {
         let redirections = statement.redirections.iter().filter(|(operator, _)| !operator.starts_with("<<"));
         let files = statement.operands().iter().filter(|_| launch::takes_plain_paths(statement.program()));
         if let Some(word) = redirections.map(|(_, target)| target).chain(files).find(|word| is_unexpanded(word)) {
@@ -48,18 +48,18 @@ fn misquoted(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
             let finding = finding
                 .with_consequence("it names the wrong file")
                 .with_help("use `$HOME` or the variable in double quotes");
-            return Some(mend(checked, finding, word));
+            return Some(with_quoting_fix(checked, finding, word));
         }
-        // These neither split their operands nor mind it.
-        let minds = !is_reported && !matches!(statement.program(), "echo" | "[[" | "case" | "export" | "local");
-        let word = statement.operands().iter().find(|word| minds && is_split(context, checked, word))?;
+        // These either do not split their operands, or work the same if they are split.
+        let is_sensitive = !is_reported && !matches!(statement.program(), "echo" | "[[" | "case" | "export" | "local");
+        let word = statement.operands().iter().find(|word| is_sensitive && is_split(context, checked, word))?;
         let message = format!("{} is split at a space in the path", quote(line.get(word.span.clone())?));
         let finding = checked.finding(Severity::Warning, message).with_consequence("the program gets two wrong paths");
-        Some(mend(checked, finding.with_help("put the variable in double quotes"), word))
+        Some(with_quoting_fix(checked, finding.with_help("put the variable in double quotes"), word))
     })
 }
 
-fn mend(checked: Checked<'_>, finding: Finding, word: &Word) -> Finding {
+fn with_quoting_fix(checked: CheckedHook<'_>, finding: Finding, word: &Word) -> Finding {
     let command = checked.command_line().and_then(|line| {
         let (before, after) = (line.get(..word.span.start)?, line.get(word.span.end..)?);
         Some(format!("{before}{}{after}", shell::requoted(line.get(word.span.clone())?)?))
@@ -69,10 +69,10 @@ fn mend(checked: Checked<'_>, finding: Finding, word: &Word) -> Finding {
 
 fn is_unexpanded(word: &Word) -> bool {
     let starts = ["~/", "$HOME/", "${HOME}/", "$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}"];
-    matches!(word.parts.first(), Some(Part::Text(text, Quoting::Quoted)) if starts.iter().any(|start| text.starts_with(start)))
+    matches!(word.parts.first(), Some(WordPart::Text(text, Quoting::Quoted)) if starts.iter().any(|start| text.starts_with(start)))
 }
 
-fn is_split(context: &Context<'_>, checked: Checked<'_>, word: &Word) -> bool {
+fn is_split(context: &Context<'_>, checked: CheckedHook<'_>, word: &Word) -> bool {
     let places = context.setup.places();
     let value = |name: &str| match name {
         "CLAUDE_PROJECT_DIR" => Some(places.project()),
@@ -83,5 +83,5 @@ fn is_split(context: &Context<'_>, checked: Checked<'_>, word: &Word) -> bool {
     let has_space = |path: &Path| path.to_string_lossy().contains(' ');
     word.parts
         .iter()
-        .any(|part| matches!(part, Part::Variable(name, Quoting::Bare) if value(name).is_some_and(has_space)))
+        .any(|part| matches!(part, WordPart::Variable(name, Quoting::Bare) if value(name).is_some_and(has_space)))
 }

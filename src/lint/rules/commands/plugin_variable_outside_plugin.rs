@@ -1,7 +1,7 @@
 //! A plugin's variable in a hook that no plugin or skill declares.
 
 use crate::analysis::shell;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -9,7 +9,7 @@ use crate::lint::{Finding, Profile, Rule, Severity};
 pub const RULE: Rule = Rule {
     code: "CCH022",
     name: "plugin-variable-outside-plugin",
-    explanation: "`CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA` belong to plugins. In settings, the client refuses to \
+    explanation: "`CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA` belong to plugins. In settings, Claude Code refuses to \
         run a command that names either in braces; without braces the variable is empty. This mostly follows \
         from copying a plugin's hooks into a project.",
     example_profile: Profile::Default,
@@ -38,10 +38,10 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| misplaced(context, checked)).collect()
 }
 
-fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
+fn misplaced(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let finding = match checked.refused_plugin_variable() {
         Some(name) => checked
-            .finding(Severity::Error, format!("the client refuses `${{{name}}}` outside a plugin"))
+            .finding(Severity::Error, format!("Claude Code refuses `${{{name}}}` outside a plugin"))
             .with_consequence(checked.failure_to_run()),
         None => checked
             .finding(Severity::Warning, format!("`{}` is not set outside a plugin", empty_variable(context, checked)?))
@@ -50,9 +50,9 @@ fn misplaced(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     Some(finding.with_help("use `$CLAUDE_PROJECT_DIR`, or move the hook into the plugin"))
 }
 
-fn empty_variable(context: &Context<'_>, checked: Checked<'_>) -> Option<&'static str> {
+fn empty_variable(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<&'static str> {
     let line = checked.command_line().filter(|_| checked.hook.plugin_root().is_none())?;
-    let expansions = shell::outline(line)?.expansions;
+    let expansions = shell::parse(line)?.expansions;
     let name = VARIABLES.in_plugins.iter().find(|name| {
         // A second mention sets it or tests it.
         line.matches(name.as_str()).count() == 1

@@ -1,6 +1,7 @@
 //! A placeholder for part of the event, in a command.
 
-use crate::lint::checked::Checked;
+use crate::analysis::shell;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -31,7 +32,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(placeholder).collect()
 }
 
-fn placeholder(checked: Checked<'_>) -> Option<Finding> {
+fn placeholder(checked: CheckedHook<'_>) -> Option<Finding> {
     let (written, field, severity, consequence) = match shell_placeholder(checked) {
         Some((written, field)) => (written, field, Severity::Error, "the shell rejects it as a bad substitution"),
         None => {
@@ -44,9 +45,9 @@ fn placeholder(checked: Checked<'_>) -> Option<Finding> {
     Some(finding.with_consequence(consequence).with_help(format!("read the JSON on stdin, as in `jq -r .{field}`")))
 }
 
-fn shell_placeholder(checked: Checked<'_>) -> Option<(&str, &'static str)> {
+fn shell_placeholder(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
-    crate::analysis::shell::outline(line)?.expansions.iter().find_map(|used| {
+    shell::parse(line)?.expansions.iter().find_map(|used| {
         let rest = line.get(used.modifier.clone()).filter(|rest| rest.starts_with('.'))?;
         Some((line.get(used.span.clone())?, field_meant_by(&format!("{}{rest}", used.name))?))
     })
@@ -65,9 +66,9 @@ fn braced_placeholder(text: &str) -> Option<(&str, &'static str)> {
 }
 
 /// A whole operand in the syntax of another program or shell: `{file}`, `%CLAUDE_FILE%` or `$env:CLAUDE_FILE`.
-fn foreign_word(checked: Checked<'_>) -> Option<(&str, &'static str)> {
+fn foreign_word(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
-    let statements = crate::analysis::shell::outline(line)?.statements;
+    let statements = shell::parse(line)?.statements;
     let plain = statements.iter().filter(|it| !matches!(it.program(), "xargs" | "jq" | "sed" | "grep" | "parallel"));
     plain.flat_map(|statement| statement.operands()).find_map(|word| {
         let written = line.get(word.span.clone())?.trim_matches(['"', '\'']);

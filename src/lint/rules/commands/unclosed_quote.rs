@@ -1,15 +1,15 @@
 //! A command line that no shell can read.
 
 use crate::analysis::shell;
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     code: "CCH025",
     name: "unclosed-quote",
-    explanation: "A quote, substitution or block that is left open is a syntax error. The shell then exits with 2, which the \
-        client takes for a block. An apostrophe in a message is the usual cause.",
+    explanation: "A quote, substitution or block that is left open is a syntax error. The shell then exits with 2, \
+        which Claude Code takes for a block. An apostrophe in a message is the usual cause.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -30,12 +30,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(unclosed).collect()
 }
 
-fn unclosed(checked: Checked<'_>) -> Option<Finding> {
+fn unclosed(checked: CheckedHook<'_>) -> Option<Finding> {
     let (message, help) = match checked.command_line()? {
-        line if shell::is_left_open(line) => {
+        line if shell::has_unclosed_quote(line) => {
             ("the command leaves a quote or substitution open", "close it, or move the command into a script")
         }
-        line if shell::is_unfinished(line) => {
+        line if shell::has_unclosed_block(line) => {
             ("the command leaves an `if`, a loop or a group open", "end it, with a `;` before `fi`, `done` or `}`")
         }
         _ => return None,

@@ -1,6 +1,6 @@
 //! A shell script with Windows line ends, handed to a shell.
 
-use crate::lint::checked::Checked;
+use crate::lint::checked::CheckedHook;
 use crate::lint::code::Code;
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -40,10 +40,10 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     context.all_code().filter_map(|(checked, code)| crlf(context, checked, code)).collect()
 }
 
-fn crlf(context: &Context<'_>, checked: Checked<'_>, code: &Code<'_>) -> Option<Finding> {
+fn crlf(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
     // A script that is started directly fails at its `#!` line, which another rule reports.
     code.launch().filter(|launch| code.is_shell() && launch.interpreter.is_some())?;
-    let mut words = code.outline.statements.iter().filter_map(|statement| statement.words.last());
+    let mut words = code.syntax.statements.iter().filter_map(|statement| statement.words.last());
     let word = words.find(|word| code.text.get(word.span.clone()).is_some_and(|text| text.ends_with('\r')))?;
     let message = format!("{} ends with a carriage return", code.place(context, word.span.end));
     let finding = checked.finding(Severity::Warning, message).with_help("save it with LF line ends");
