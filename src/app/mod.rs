@@ -6,6 +6,7 @@ mod demo;
 mod display;
 mod health;
 mod history;
+mod insight;
 mod live;
 mod observer;
 pub(crate) mod spec;

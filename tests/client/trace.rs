@@ -86,7 +86,7 @@ fn the_screen_does_no_more() {
     let mut terminal = pty::Terminal::run(&home, &traced(&home, ""), (160, 50));
     terminal.wait_for("literal secret");
     terminal.press("4\r");
-    terminal.wait_for("How to mend it");
+    terminal.wait_for("How to fix it");
     terminal.press("q");
     terminal.assert_clean_exit();
     assert_only_read(&home, "the screen");

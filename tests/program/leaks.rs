@@ -90,7 +90,7 @@ fn no_page_of_the_screen_shows_a_secret() {
             terminal.wait_for("5 Inventory");
         }
     }
-    for shown in ["exit status", "How to mend it", "last error", "X-Shop", "mcp.example"] {
+    for shown in ["exit status", "How to fix it", "last error", "X-Shop", "mcp.example"] {
         assert!(pages.contains(shown), "no page had {shown}");
     }
     assert_no_secret("a page", &(pages + &terminal.received()));

@@ -7,8 +7,11 @@ use rustix::process::{Resource, getrlimit};
 
 const VARIABLE: &str = "MALLOC_ARENA_MAX";
 
-/// glibc reserves 64 MiB for each thread that allocates, so a few idle threads exhaust `ulimit -v`. Short of unsafe
-/// code, only the environment at start can turn that off: under such a limit, this process is replaced by one with it.
+/// Under `ulimit -v`, restarts this process with `MALLOC_ARENA_MAX=1`. Without such a limit it does nothing.
+///
+/// glibc reserves 64 MiB for each thread that allocates, so a few idle threads exhaust the limit. It reads the variable
+/// only at start, and `mallopt` needs unsafe code. Another global allocator would avoid the restart, but would change
+/// the speed and memory of every run for the sake of the few that have a limit.
 pub(super) fn share_one_if_limited() {
     if getrlimit(Resource::As).current.is_none() || std::env::var_os(VARIABLE).is_some() {
         return;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use color_eyre::Result;
@@ -13,12 +14,13 @@ use super::demo_home::{Caller, DemoHome};
 use super::folders::{Folders, resolved};
 use crate::app::config::{Config, ConfigFile};
 use crate::app::history::secret_watcher::SecretWatcher;
+use crate::app::observer::ObserverInputs;
 use crate::settings::places::{Places, SettingSource};
 use crate::system::time::Millis;
 
 #[derive(Args)]
 #[command(next_help_heading = "Where to look")]
-pub(super) struct Common {
+pub(super) struct GlobalArgs {
     /// Claude Code's config folder; repeat it to merge several [default: $CLAUDE_CONFIG_DIR, else ~/.claude]
     #[arg(long, global = true, value_name = "DIR")]
     config_dir: Vec<PathBuf>,
@@ -33,7 +35,7 @@ pub(super) struct Common {
     settings: Option<OsString>,
     /// Which settings files to load, as in `claude --setting-sources`
     #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
-    setting_sources: Option<Vec<Source>>,
+    setting_sources: Option<Vec<SettingSourceArg>>,
     /// Neither read nor write history.db
     #[arg(long, global = true)]
     no_store: bool,
@@ -43,17 +45,17 @@ pub(super) struct Common {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Source {
+enum SettingSourceArg {
     User,
     Project,
     Local,
-    /// The client takes an empty list, too.
+    /// Claude Code accepts an empty list too.
     #[value(name = "", hide = true)]
     None,
 }
 
 pub(super) struct Context {
-    /// With the first config folder, which is the one whose settings apply.
+    /// It has the first config folder, which is the one whose settings apply.
     places: Places,
     pub config_dirs: Vec<PathBuf>,
     /// `--project`, if it was given.
@@ -66,36 +68,37 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn new(common: Common, caller: Caller) -> Result<Self> {
-        if common.demo {
+    pub fn new(global: GlobalArgs, caller: Caller) -> Result<Self> {
+        if global.demo {
             return Self::of_demo(caller);
         }
         let folders = Folders::find()?;
-        let named_project = common.project.as_deref().map(resolved).transpose()?;
+        let named_project = global.project.as_deref().map(resolved).transpose()?;
         let project = named_project.clone().map_or_else(|| resolved(Path::new(".")), Ok)?;
 
         let from_environment =
             std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let named =
-            if common.config_dir.is_empty() { from_environment.into_iter().collect() } else { common.config_dir };
+            if global.config_dir.is_empty() { from_environment.into_iter().collect() } else { global.config_dir };
         let variables =
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let mut places = Places::new(folders.home, project).with_env(variables);
         if let Some(first) = named.first() {
             places = places.with_config_dir(std::path::absolute(first)?);
         }
-        if let Some(folder) = common.managed_dir {
+        if let Some(folder) = global.managed_dir {
             places = places.with_managed_dir(std::path::absolute(folder)?);
         }
-        if let Some(settings) = common.settings {
+        if let Some(settings) = global.settings {
             places = match settings.to_str().filter(|text| text.trim_start().starts_with('{')) {
                 Some(json) => places.with_flag_settings(json),
                 None => places.with_flag_file(std::path::absolute(settings)?),
             };
         }
-        if let Some(sources) = common.setting_sources {
-            places = places
-                .with_setting_sources(&sources.into_iter().filter_map(Source::into_setting_source).collect::<Vec<_>>());
+        if let Some(sources) = global.setting_sources {
+            places = places.with_setting_sources(
+                &sources.into_iter().filter_map(SettingSourceArg::into_setting_source).collect::<Vec<_>>(),
+            );
         }
 
         let mut config_dirs = Vec::new();
@@ -111,7 +114,7 @@ impl Context {
                 config_dirs.push(folder);
             }
         }
-        let store = (!common.no_store).then(|| folders.data.join("history.db"));
+        let store = (!global.no_store).then(|| folders.data.join("history.db"));
         let mut config_file = ConfigFile::at(folders.config.join("config.toml"));
         let config = config_file.read();
         let secrets = SecretWatcher::new(&places, &config_dirs);
@@ -134,6 +137,19 @@ impl Context {
         })
     }
 
+    pub fn observer_inputs(&self) -> ObserverInputs {
+        ObserverInputs {
+            places: self.places.clone(),
+            has_named_project: self.named_project.is_some(),
+            config_dirs: self.config_dirs.clone(),
+            store: self.store.clone(),
+            config_file: self.config_file.clone(),
+            config: Arc::new(self.config.clone()),
+            secrets: self.secrets.clone(),
+            zone: self.zone(),
+        }
+    }
+
     pub fn places(&self) -> &Places {
         &self.places
     }
@@ -147,7 +163,7 @@ impl Context {
     }
 }
 
-impl Source {
+impl SettingSourceArg {
     fn into_setting_source(self) -> Option<SettingSource> {
         match self {
             Self::User => Some(SettingSource::User),

@@ -6,9 +6,10 @@ use color_eyre::eyre::{ensure, eyre};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
+use super::context::Context;
+use super::exit::Exit;
 use super::output::{Output, without_workflow_commands};
 use super::table::Table;
-use super::{Context, Exit};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::report::{
@@ -21,7 +22,7 @@ use crate::system::time::{Millis, timestamp};
 use crate::text;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct CostArgs {
     /// What each row is
     #[arg(long, value_name = "GROUP", default_value = "day")]
     by: Grouping,
@@ -42,8 +43,9 @@ pub(super) struct Arguments {
     csv: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
-    let (now, zone) = (context.now(), zone_named(arguments.tz.as_deref(), context)?);
+pub(super) fn run(arguments: &CostArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+    let now = context.now();
+    let zone = zone_named(arguments.tz.as_deref(), context)?;
     let days = |flag: &str, typed: &Option<String>| {
         typed
             .as_ref()
@@ -65,13 +67,15 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     let skipped_lines: u64 = history.skipped_lines().iter().map(|(_, lines)| lines).sum();
     context.warn_of(&history);
 
-    let (prices, blocks) = (&context.config.prices, Blocks::new(&sums, &five_hour_resets));
+    let prices = &context.config.prices;
+    let blocks = Blocks::new(&sums, &five_hour_resets);
     let report =
         Report { sums: &sums, period: start..end, blocks: &blocks, histories: &histories, prices, zone: &zone };
-    let (rows, total) = (report.rows(arguments.by), report.total());
-    let burn = blocks.burn(&sums, &mut Pricer::new(prices), now).filter(|_| report.period.contains(&now));
+    let rows = report.rows(arguments.by);
+    let total = report.total();
+    let active = blocks.burn(&sums, &mut Pricer::new(prices), now).filter(|_| report.period.contains(&now));
     if arguments.json {
-        let active_block = burn.as_ref().map(burn_json);
+        let active_block = active.as_ref().map(active_block_json);
         output.json(
             &json!({"total": total, "rows": rows, "skipped_lines": skipped_lines, "active_block": active_block}),
         )?;
@@ -79,7 +83,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         print_csv(&rows, output)?;
     } else {
         print_table(arguments.by, &rows, &total, &zone, output)?;
-        print_notes(&total, burn.as_ref(), skipped_lines, (now, &zone), output)?;
+        print_notes(&total, active.as_ref(), skipped_lines, (now, &zone), output)?;
     }
     Ok(Exit::Fine)
 }
@@ -89,14 +93,14 @@ pub(super) fn zone_named(name: Option<&str>, context: &Context) -> Result<TimeZo
     parse_zone(name).map_err(|problem| eyre!("--tz: {problem}"))
 }
 
-fn burn_json(burn: &ActiveBlock) -> serde_json::Value {
+fn active_block_json(active: &ActiveBlock) -> serde_json::Value {
     json!({
-        "start": timestamp(burn.block.start),
-        "end": timestamp(burn.block.end),
-        "end_is_confirmed": burn.block.is_confirmed,
-        "cost_usd": burn.total.cost,
-        "usd_per_hour": burn.per_hour,
-        "projected_usd": burn.projected,
+        "start": timestamp(active.block.start),
+        "end": timestamp(active.block.end),
+        "end_is_confirmed": active.block.is_confirmed,
+        "cost_usd": active.total.cost,
+        "usd_per_hour": active.per_hour,
+        "projected_usd": active.projected,
     })
 }
 
@@ -154,34 +158,40 @@ fn print_table(grouping: Grouping, rows: &[Row], total: &Total, zone: &TimeZone,
 
 fn print_notes(
     total: &Total,
-    burn: Option<&ActiveBlock>,
+    active: Option<&ActiveBlock>,
     skipped_lines: u64,
     (now, zone): (Millis, &TimeZone),
     output: &mut Output,
 ) -> Result<()> {
     let mut notes = Vec::new();
-    let (plain, paid) = (total.cost_without_cache, total.cost);
-    if plain != paid {
-        let (effect, amount) =
-            if plain > paid { ("saved", plain.saturating_sub(paid)) } else { ("added", paid.saturating_sub(plain)) };
+    let uncached = total.cost_without_cache;
+    let paid = total.cost;
+    if uncached != paid {
+        let (effect, amount) = if uncached > paid {
+            ("saved", uncached.saturating_sub(paid))
+        } else {
+            ("added", paid.saturating_sub(uncached))
+        };
         notes.push(format!(
             "Caching {effect} {}: without it, this would have cost {}.",
             format::money(amount),
-            format::money(plain)
+            format::money(uncached)
         ));
     }
-    notes.extend(burn.map(|burn| {
+    notes.extend(active.map(|active| {
         format!(
             "Active five-hour block, {} to {}: {} so far at {}/h, projected {} (an estimate).",
-            format::moment(burn.block.start, now, zone),
-            format::moment(burn.block.end, now, zone),
-            format::cost(&burn.total),
-            format::money(burn.per_hour),
-            format::money(burn.projected),
+            format::moment(active.block.start, now, zone),
+            format::moment(active.block.end, now, zone),
+            format::cost(&active.total),
+            format::money(active.per_hour),
+            format::money(active.projected),
         )
     }));
     let reasons = reasons_for_floor(total, skipped_lines);
-    notes.extend((!reasons.is_empty()).then(|| format!("The total is a floor. {}", reasons.join(" "))));
+    if !reasons.is_empty() {
+        notes.push(format!("The total is a floor. {}", reasons.join(" ")));
+    }
     if !notes.is_empty() {
         output.line("")?;
     }
@@ -205,15 +215,18 @@ fn print_csv(rows: &[Row], output: &mut Output) -> Result<()> {
     for Row { key, label, total, .. } in rows {
         let counts = [total.requests].into_iter().chain(total.tokens.counts()).map(|count| count.to_string());
         let models = total.unpriced_models.iter().map(String::as_str).collect::<Vec<_>>().join(" ");
-        let rest =
-            [format!("{:.6}", total.cost.dollars()), inert(&models), inert(label.as_deref().unwrap_or_default())];
-        table.write_record([inert(key)].into_iter().chain(counts).chain(rest))?;
+        let rest = [
+            format!("{:.6}", total.cost.dollars()),
+            spreadsheet_safe(&models),
+            spreadsheet_safe(label.as_deref().unwrap_or_default()),
+        ];
+        table.write_record([spreadsheet_safe(key)].into_iter().chain(counts).chain(rest))?;
     }
     Ok(std::io::Write::write_all(output, &table.into_inner()?)?)
 }
 
 /// A spreadsheet runs a cell that starts like a formula, and in many countries takes `;` for the start of one.
-fn inert(cell: &str) -> String {
+fn spreadsheet_safe(cell: &str) -> String {
     let is_formula = |part: &str| part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
     let quoted = |part: &str| if is_formula(part) { format!("'{part}") } else { part.to_owned() };
     without_workflow_commands(&text::one_line(cell)).split_inclusive(';').map(quoted).collect()

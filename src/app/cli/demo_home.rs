@@ -4,7 +4,7 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::app::demo::Demo;
-use crate::app::tui::{Signalled, Signals};
+use crate::app::tui::{SignalMeaning, Signals};
 use crate::settings::places::Places;
 use crate::system::time::Millis;
 
@@ -13,9 +13,9 @@ const INTERRUPTED: i32 = 130;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Caller {
-    /// It handles signals itself, and then returns.
+    /// The screen handles signals itself, and then returns.
     Screen,
-    /// A signal would end it where it stands, even in the middle of a write.
+    /// A signal would end a command at once, even in the middle of a write.
     Command,
 }
 
@@ -41,7 +41,7 @@ fn exit_on_signal(playing: Arc<Mutex<Option<Demo>>>) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let mut signals = runtime.block_on(async { Signals::listen() })?;
     let wait = move || {
-        runtime.block_on(async { while signals.next().await != Signalled::End {} });
+        runtime.block_on(async { while signals.next().await != SignalMeaning::End {} });
         drop(DemoHome(playing));
         std::process::exit(INTERRUPTED)
     };

@@ -34,7 +34,7 @@ impl Folders {
     }
 }
 
-/// One spelling for a folder, which stays the same when the folder is deleted.
+/// Returns the canonical path of a folder, which stays the same when the folder is deleted.
 pub(super) fn resolved(path: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(path).wrap_err_with(|| format!("cannot find the folder `{}`", path.display()))?;
     let real = path.ancestors().find_map(|above| Some(real_path(above).ok()?.join(path.strip_prefix(above).ok()?)));

@@ -4,9 +4,10 @@ use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure, eyre};
 
+use super::context::Context;
 use super::cost::zone_named;
+use super::exit::Exit;
 use super::output::{self, Output};
-use super::{Context, Exit};
 use crate::app::history::report::{Days, date_of, start_of};
 use crate::app::history::store::{Forget, Store};
 use crate::text::count;
@@ -14,7 +15,7 @@ use crate::text::count;
 /// Give --project DIR for the sessions that started in or below that folder, --before DATE, or both for what meets both.
 /// No transcript is touched.
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct ForgetArgs {
     /// The first day to keep: 2026-12-01, 20261201, today or 30d
     #[arg(long, value_name = "DATE")]
     before: Option<String>,
@@ -23,7 +24,7 @@ pub(super) struct Arguments {
     tz: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &ForgetArgs, context: &Context, output: &mut Output) -> Result<Exit> {
     let zone = zone_named(arguments.tz.as_deref(), context)?;
     let days = arguments.before.as_ref().map(|typed| Days::parse(typed, date_of(context.now(), &zone))).transpose();
     let before = days.map_err(|problem| eyre!("--before: {problem}"))?.map(|days| start_of(days.first, &zone));

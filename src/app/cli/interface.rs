@@ -5,10 +5,12 @@ use std::sync::Arc;
 use clap::Args;
 use color_eyre::Result;
 
+use super::context::{Context, GlobalArgs};
+use super::demo_home::Caller;
+use super::exit::Exit;
 use super::output::Output;
-use super::{Caller, Common, Context, Exit};
 use crate::app::config::{Budget, Flags, Occasion, Signal};
-use crate::app::observer::Inputs;
+use crate::app::observer::ObserverInputs;
 use crate::app::tui::{self, Theme};
 
 const DEFAULT_SIZE: (u16, u16) = (120, 40);
@@ -16,7 +18,7 @@ const LARGEST_SIDE: u16 = 1000;
 
 #[derive(Args, Default, PartialEq)]
 #[group(skip)]
-pub(super) struct Arguments {
+pub(super) struct ScreenArgs {
     /// Print one finished frame as text, as happens without a terminal
     #[arg(long)]
     once: bool,
@@ -50,9 +52,9 @@ fn size(typed: &str) -> Result<(u16, u16), String> {
     size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 100x30"))
 }
 
-pub(super) fn run(arguments: &Arguments, common: Common, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &ScreenArgs, global: GlobalArgs, output: &mut Output) -> Result<Exit> {
     let is_interactive = output.is_terminal() && !arguments.once && arguments.size.is_none();
-    let context = Context::new(common, if is_interactive { Caller::Screen } else { Caller::Command })?;
+    let context = Context::new(global, if is_interactive { Caller::Screen } else { Caller::Command })?;
     let mut config_file = context.config_file.clone();
     config_file.flags = Flags {
         ascii: arguments.ascii,
@@ -66,16 +68,7 @@ pub(super) fn run(arguments: &Arguments, common: Common, output: &mut Output) ->
         is_colourless: std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()),
         is_ascii: config.screen.ascii,
     };
-    let inputs = Inputs {
-        places: context.places().clone(),
-        has_named_project: context.named_project.is_some(),
-        config_dirs: context.config_dirs.clone(),
-        store: context.store.clone(),
-        config_file,
-        config,
-        secrets: context.secrets.clone(),
-        zone: context.zone(),
-    };
+    let inputs = ObserverInputs { config_file, config, ..context.observer_inputs() };
     if is_interactive {
         tui::run(inputs, theme)?;
     } else {
@@ -86,7 +79,9 @@ pub(super) fn run(arguments: &Arguments, common: Common, output: &mut Output) ->
             .and_then(Result::ok)
             .filter(|&(width, height)| width > 0 && height > 1);
         let size = arguments.size.or(measured.map(|(width, height)| (width, height - 1))).unwrap_or(DEFAULT_SIZE);
-        tui::frame_once(inputs, context.now(), size, theme).iter().try_for_each(|line| output.line(line))?;
+        for line in tui::frame_once(inputs, context.now(), size, theme).iter() {
+            output.line(line)?;
+        }
     }
     Ok(Exit::Fine)
 }

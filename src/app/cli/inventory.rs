@@ -26,7 +26,7 @@ const COLUMNS: [Column; 5] = [
 ];
 
 pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
-    let ProjectHealth { setup, inventory, .. } = &context.checkup(&context.config.lint)?;
+    let ProjectHealth { setup, inventory, .. } = &context.health(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
 
     if arguments.json {

@@ -8,7 +8,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 use color_eyre::Result;
 
-use super::Exit;
+use super::exit::Exit;
 use super::output::Output;
 
 const ENVIRONMENT: [(&str, &str); 4] = [
@@ -29,12 +29,12 @@ const FILES: [(&str, &str); 2] = [
 ];
 
 #[derive(Args)]
-pub(super) struct Completions {
+pub(super) struct CompletionsArgs {
     /// The shell to write them for
     shell: Shell,
 }
 
-pub(super) fn completions(arguments: &Completions, program: Command, output: &mut Output) -> Result<Exit> {
+pub(super) fn completions(arguments: &CompletionsArgs, program: Command, output: &mut Output) -> Result<Exit> {
     let mut program = program.bin_name("cch-top");
     program.build();
     // Some generators panic when they cannot write, as to a closed pipe.

@@ -5,6 +5,7 @@ mod arenas;
 mod context;
 mod cost;
 mod demo_home;
+mod exit;
 mod explain;
 mod folders;
 mod forget;
@@ -27,8 +28,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
-use context::{Common, Context};
+use context::{Context, GlobalArgs};
 use demo_home::Caller;
+use exit::{Exit, despite_closed_pipe};
 use output::Output;
 
 /// Live sessions, subagents, cost and hook lint for Claude Code.
@@ -37,25 +39,25 @@ use output::Output;
 #[derive(Parser)]
 #[command(name = "cch-top", version, max_term_width = 110)]
 #[group(skip)]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    interface: interface::Arguments,
+    interface: interface::ScreenArgs,
     #[command(flatten)]
-    common: Common,
+    global: GlobalArgs,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// List sessions with their subagents, newest first
-    Sessions(sessions::Arguments),
+    Sessions(sessions::SessionsArgs),
     /// Print one short line, for a tmux bar or for statusLine
-    Status(status::Arguments),
+    Status(status::StatusArgs),
     /// Print the live feed, a line for each event
-    Tail(tail::Arguments),
+    Tail(tail::TailArgs),
     /// Report what was spent
-    Cost(cost::Arguments),
+    Cost(cost::CostArgs),
     /// List plugins, skills, commands, agents and MCP servers
     Inventory(inventory::Arguments),
     /// List the hooks of every source, and why some do not run
@@ -65,20 +67,13 @@ enum Command {
     /// Say what a lint rule looks for, with a bad and a good example
     Explain(explain::Arguments),
     /// Show the hook catalogue, or compare it with the Agent SDK's
-    Spec(spec::Arguments),
+    Spec(spec::SpecArgs),
     /// Delete a project, or all before a date, from cch-top's own history
-    Forget(forget::Arguments),
+    Forget(forget::ForgetArgs),
     /// Print completions for a shell
-    Completions(manuals::Completions),
+    Completions(manuals::CompletionsArgs),
     /// Print the man page
     Man,
-}
-
-/// What a command that ran to its end found.
-#[derive(Clone, Copy, PartialEq)]
-enum Exit {
-    Fine,
-    Faults,
 }
 
 /// Runs the program with the arguments and the environment of this process.
@@ -87,7 +82,7 @@ pub fn main() -> ExitCode {
     arenas::share_one_if_limited();
     let mut output = Output::new();
     let had_terminal = output.is_terminal();
-    let result = run(Arguments::parse(), &mut output);
+    let result = run(CommandLine::parse(), &mut output);
     match result.and_then(|exit| Ok(despite_closed_pipe(output.flush()).map(|()| exit)?)) {
         Ok(Exit::Fine) => ExitCode::SUCCESS,
         Ok(Exit::Faults) => ExitCode::from(1),
@@ -106,34 +101,29 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// For output that a verdict follows, so that `lint | head` still fails.
-fn despite_closed_pipe(written: std::io::Result<()>) -> std::io::Result<()> {
-    written.or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
-}
-
-fn run(arguments: Arguments, output: &mut Output) -> Result<Exit> {
+fn run(arguments: CommandLine, output: &mut Output) -> Result<Exit> {
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     let Some(command) = arguments.command else {
-        return interface::run(&arguments.interface, arguments.common, output);
+        return interface::run(&arguments.interface, arguments.global, output);
     };
     ensure!(
-        arguments.interface == interface::Arguments::default(),
+        arguments.interface == interface::ScreenArgs::default(),
         "the flags under Options in `cch-top --help` are for the interface, and do not go with a command"
     );
     // Some commands need no home folder, as when a package is built.
-    let context = || Context::new(arguments.common, Caller::Command).inspect(|it| output::warn(&it.config.warnings));
+    let context = || Context::new(arguments.global, Caller::Command).inspect(|it| output::warn(&it.config.warnings));
     match command {
-        Command::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
-        Command::Status(arguments) => status::run(&arguments, &context()?, output),
-        Command::Tail(arguments) => tail::run(&arguments, &context()?, output),
-        Command::Cost(arguments) => cost::run(&arguments, &context()?, output),
-        Command::Inventory(arguments) => inventory::run(&arguments, &context()?, output),
-        Command::Hooks(arguments) => hooks::run(&arguments, &context()?, output),
-        Command::Lint(arguments) => lint::run(&arguments, &context()?, output),
-        Command::Explain(arguments) => explain::run(&arguments, output),
-        Command::Spec(arguments) => spec::run(&arguments, output),
-        Command::Forget(arguments) => forget::run(&arguments, &context()?, output),
-        Command::Completions(arguments) => manuals::completions(&arguments, Arguments::command(), output),
-        Command::Man => manuals::man(Arguments::command(), output),
+        CliCommand::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
+        CliCommand::Status(arguments) => status::run(&arguments, &context()?, output),
+        CliCommand::Tail(arguments) => tail::run(&arguments, &context()?, output),
+        CliCommand::Cost(arguments) => cost::run(&arguments, &context()?, output),
+        CliCommand::Inventory(arguments) => inventory::run(&arguments, &context()?, output),
+        CliCommand::Hooks(arguments) => hooks::run(&arguments, &context()?, output),
+        CliCommand::Lint(arguments) => lint::run(&arguments, &context()?, output),
+        CliCommand::Explain(arguments) => explain::run(&arguments, output),
+        CliCommand::Spec(arguments) => spec::run(&arguments, output),
+        CliCommand::Forget(arguments) => forget::run(&arguments, &context()?, output),
+        CliCommand::Completions(arguments) => manuals::completions(&arguments, CommandLine::command(), output),
+        CliCommand::Man => manuals::man(CommandLine::command(), output),
     }
 }

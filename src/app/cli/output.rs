@@ -18,7 +18,7 @@ impl Output {
         self.0.get_ref().is_terminal()
     }
 
-    /// `COLUMNS`, or the terminal's width. A pipe has none.
+    /// Returns `COLUMNS`, or else the terminal's width. A pipe has no width.
     pub fn width(&self) -> Option<usize> {
         let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
         let measured = || Some(usize::from(self.is_terminal().then(crossterm::terminal::size)?.ok()?.0));
@@ -29,12 +29,12 @@ impl Output {
         self.styled(&text::sanitise(line))
     }
 
-    /// For text whose only escape sequences are our own colours.
+    /// Prints text unsanitised. Its only escape sequences must be our own colours.
     pub fn styled(&mut self, lines: &str) -> io::Result<()> {
         writeln!(self.0, "{}", without_workflow_commands(lines))
     }
 
-    /// Prose, wrapped between words if there is a width to keep to.
+    /// Prints prose, wrapped between words if there is a width to keep to.
     pub fn paragraph(&mut self, prose: &str) -> io::Result<()> {
         text::wrap(&text::sanitise(prose), self.width().unwrap_or(usize::MAX))
             .iter()
@@ -45,7 +45,7 @@ impl Output {
         self.serialised(&serde_json::to_string_pretty(value)?)
     }
 
-    /// An object with one member. Unlike `json!`, it builds no tree of the value first.
+    /// Prints an object with one member. Unlike `json!`, it builds no tree of the value first.
     pub fn json_under(&mut self, key: &str, value: impl Serialize) -> io::Result<()> {
         self.json(&BTreeMap::from([(key, value)]))
     }
@@ -76,10 +76,12 @@ impl Write for Output {
 }
 
 pub(super) fn warn(warnings: impl IntoIterator<Item = impl AsRef<str>>) {
-    warnings.into_iter().for_each(|warning| tell("warning", warning.as_ref()));
+    for warning in warnings {
+        tell("warning", warning.as_ref());
+    }
 }
 
-/// `eprintln!` would panic on a closed stderr.
+/// Prints one line on stderr. `eprintln!` would panic if that is closed.
 pub(super) fn tell(level: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{level}: {}", without_workflow_commands(&secret::mask(&text::sanitise(message))));
 }

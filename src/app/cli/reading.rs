@@ -7,7 +7,8 @@ use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Context, output};
+use super::context::Context;
+use super::output;
 use crate::app::health::ProjectHealth;
 use crate::app::history::{Depth, FileIndex};
 use crate::app::history::{History, Selection};
@@ -19,7 +20,7 @@ use crate::{Setup, lint, text};
 const PROGRESS_DELAY: Duration = Duration::from_millis(50);
 
 impl Context {
-    /// History that has caught up with the transcripts, and the files that it found.
+    /// Returns a history that has caught up with the transcripts, and the files that it found.
     pub fn history(&self) -> (History, Vec<TranscriptFile>) {
         self.history_of(Depth::Everything)
     }
@@ -27,24 +28,27 @@ impl Context {
     pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
         let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed, self.secrets.clone());
         let files = history.look_everywhere();
-        let (started, total) = (Instant::now(), history.unread_bytes());
+        let started = Instant::now();
+        let total = history.unread_bytes();
         let mut bar: Option<ProgressBar> = None;
         history.catch_up(|unread| {
             if started.elapsed() > PROGRESS_DELAY {
                 bar.get_or_insert_with(|| progress_bar(total)).set_position(total.saturating_sub(unread));
             }
         });
-        bar.inspect(ProgressBar::finish_and_clear);
+        if let Some(bar) = bar {
+            bar.finish_and_clear();
+        }
         (history, files)
     }
 
-    /// The sessions that `selection` picks, and all that have a client.
+    /// The sessions that `selection` picks, and all that have a Claude Code process.
     pub fn tracker(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> SessionTracker {
         let mut tracker =
             SessionTracker::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
         tracker.files = FileIndex::new(files);
         tracker.refresh_clients();
-        // A session may have waited since long before, and its title is in its past.
+        // A waiting session may have been silent for long, and its history is still needed for its title.
         let selection = match (selection, tracker.longest_wait_since()) {
             (Selection::ActiveSince(time), Some(since)) => Selection::ActiveSince(time.min(since - SILENT_END)),
             _ => selection,
@@ -63,7 +67,7 @@ impl Context {
     }
 
     /// The project's configuration, with what the transcripts recorded of it.
-    pub fn checkup(&self, options: &lint::Options) -> Result<ProjectHealth> {
+    pub fn health(&self, options: &lint::Options) -> Result<ProjectHealth> {
         let setup = Arc::new(self.setup()?);
         let (mut history, files) = self.history();
         let histories = history.histories(Selection::All).histories;

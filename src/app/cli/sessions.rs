@@ -5,9 +5,10 @@ use color_eyre::Result;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
+use super::context::Context;
+use super::exit::Exit;
 use super::output::Output;
 use super::table::Table;
-use super::{Context, Exit};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::Selection;
@@ -15,7 +16,7 @@ use crate::app::live::{Agent, Doing, Session, State, ThreadStats, tree_branches}
 use crate::system::time::{Millis, timestamp};
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct SessionsArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -33,12 +34,13 @@ const COLUMNS: [Column; 9] = [
     Column::new("TIME", Fit::Number, 4),
     Column::new("CONTEXT", Fit::Number, 5),
     Column::new("COST", Fit::Number, 0),
-    Column::new("CLIENT'S", Fit::Number, 6),
+    Column::new("CLAUDE CODE", Fit::Number, 6),
 ];
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &SessionsArgs, context: &Context, output: &mut Output) -> Result<Exit> {
     let (mut history, files) = context.history();
-    let (now, zone) = (context.now(), context.zone());
+    let now = context.now();
+    let zone = context.zone();
     let mut sessions = context.tracker(&mut history, files, Selection::All).sessions_with_activity(now);
     sessions.retain(|session| !arguments.running || session.state() != State::Ended);
     context.warn_of(&history);
@@ -55,7 +57,9 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         ))?;
     } else {
         let mut table = Table::new(&COLUMNS);
-        sessions.iter().for_each(|session| add_rows(&mut table, session, now, &zone));
+        for session in sessions.iter() {
+            add_rows(&mut table, session, now, &zone);
+        }
         table.print(output)?;
     }
     Ok(Exit::Fine)
@@ -91,7 +95,7 @@ fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) 
 }
 
 fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
-    let (summary, status) = (&session.history.summary, &session.status);
+    let status = &session.status;
     let awaited = |(agent, call): &(Option<String>, crate::app::live::OpenCall)| json!({"agent_id": agent, "tool": call.tool, "summary": call.summary});
     json!({
         "id": session.id,
@@ -104,8 +108,8 @@ fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
         "awaited_call": session.awaited.as_ref().map(awaited),
         "limited_until": session.limited_until.map(timestamp),
         "action": session.action(now, zone),
-        "branch": summary.branch,
-        "worktree": summary.worktree(),
+        "branch": session.branch(),
+        "worktree": session.worktree(),
         "print_mode": session.is_print_mode,
         "pid": session.pid,
         "started_at": session.started_at.map(timestamp),

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::{WrapErr, ensure};
 
-use super::Exit;
+use super::exit::{Exit, despite_closed_pipe};
 use super::output::Output;
 use crate::app::spec::{self, BUILT_IN, Drift, Spec};
 use crate::system::disk;
@@ -15,13 +15,13 @@ use crate::system::disk;
 const LARGEST_FILE: u64 = 4 << 20;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct SpecArgs {
     #[command(subcommand)]
-    action: Action,
+    command: SpecCommand,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum SpecCommand {
     /// Print the built-in catalogue of events, fields and tools as JSON
     Show,
     /// Build a catalogue from the Agent SDK's type declarations
@@ -38,15 +38,15 @@ enum Action {
     },
 }
 
-pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
-    match &arguments.action {
-        Action::Show => output.json(&*BUILT_IN)?,
-        Action::Extract { file } => {
+pub(super) fn run(arguments: &SpecArgs, output: &mut Output) -> Result<Exit> {
+    match &arguments.command {
+        SpecCommand::Show => output.json(&*BUILT_IN)?,
+        SpecCommand::Extract { file } => {
             output.json(&spec::extract(&read(file)?).wrap_err_with(|| file.display().to_string())?)?;
         }
-        Action::Diff { old, new } => {
+        SpecCommand::Diff { old, new } => {
             let drift = Drift::between(&catalogue(old)?, &catalogue(new)?);
-            super::despite_closed_pipe(drift.markdown_lines().iter().try_for_each(|line| output.line(line)))?;
+            despite_closed_pipe(drift.markdown_lines().iter().try_for_each(|line| output.line(line)))?;
             if !drift.is_empty() {
                 return Ok(Exit::Faults);
             }
@@ -63,8 +63,8 @@ fn read(file: &Path) -> Result<String> {
 }
 
 fn catalogue(file: &Path) -> Result<Spec> {
-    let refusal = || format!("{} is not a catalogue from `spec show` or `spec extract`", file.display());
-    let spec: Spec = serde_json::from_str(&read(file)?).wrap_err_with(refusal)?;
-    ensure!(!spec.events.is_empty(), "{}: it has no events", refusal());
+    let not_a_catalogue = || format!("{} is not a catalogue from `spec show` or `spec extract`", file.display());
+    let spec: Spec = serde_json::from_str(&read(file)?).wrap_err_with(not_a_catalogue)?;
+    ensure!(!spec.events.is_empty(), "{}: it has no events", not_a_catalogue());
     Ok(spec)
 }

@@ -6,8 +6,9 @@ use clap::Args;
 use color_eyre::Result;
 use serde_json::json;
 
+use super::context::Context;
+use super::exit::Exit;
 use super::output::{self, Output};
-use super::{Context, Exit};
 use crate::app::display::format;
 use crate::app::history::Selection;
 use crate::app::history::report::Recent;
@@ -18,22 +19,24 @@ use crate::text;
 const NAME_COLUMNS: usize = 16;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct StatusArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output) -> Result<Exit> {
     let findings = lint::check(&context.setup()?, &context.config.lint);
-    let ((mut history, _), now) = (context.history(), context.now());
+    let (mut history, _) = context.history();
+    let now = context.now();
     let sessions = context.tracker(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END)).sessions(now);
     let spend = history.spend();
     let recent = Recent::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
     output::warn(history.warnings());
 
     let in_state = |state| sessions.iter().filter(|session| session.state() == state).collect::<Vec<_>>();
-    let (waiting, working) = (in_state(State::Waiting), in_state(State::Working).len());
+    let waiting = in_state(State::Waiting);
+    let working = in_state(State::Working).len();
     let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error).count();
     if arguments.json {
         let who = |session: &&Arc<Session>| json!({"id": session.id, "cwd": session.cwd, "title": session.title, "waiting_for": session.status.waiting_for});
@@ -43,7 +46,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
             "needs_you": waiting.iter().map(who).collect::<Vec<_>>(),
             "today_cost_usd": recent.today.cost,
             "unpriced_models": recent.today.unpriced_models,
-            "block_cost_usd": recent.burn.as_ref().map(|burn| burn.total.cost),
+            "block_cost_usd": recent.burn.as_ref().map(|block| block.total.cost),
             "hook_errors": errors,
         }))?;
         return Ok(Exit::Fine);

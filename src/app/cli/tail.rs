@@ -10,14 +10,14 @@ use color_eyre::eyre::bail;
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::json;
-use tokio::time::MissedTickBehavior;
 
+use super::context::Context;
+use super::exit::Exit;
 use super::output::{self, Output};
-use super::{Context, Exit};
 use crate::app::display::format;
 use crate::app::history::{History, Selection};
 use crate::app::live::{Agent, FeedEntry, Follower, Session, SessionTracker, State, TailLimits};
-use crate::app::observer::{TICK, TICKS_PER_FULL_SWEEP, Watches};
+use crate::app::observer::{self, Consumer, HistoryUpdate};
 use crate::system::time::timestamp;
 use crate::text;
 use crate::transcript::{FileKind, TranscriptFile};
@@ -27,7 +27,7 @@ const TEXT_COLUMNS: usize = 300;
 const JSON_COLUMNS: usize = 4000;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct TailArgs {
     /// A session's id, or its start [default: all running sessions]
     session: Option<String>,
     /// Print a JSON object on each line
@@ -41,58 +41,63 @@ pub(super) struct Arguments {
     lines: Option<usize>,
 }
 
-struct Tailing<'a> {
-    arguments: &'a Arguments,
+struct TailPrinter<'a> {
+    arguments: &'a TailArgs,
     context: &'a Context,
     zone: TimeZone,
-    history: History,
     tracker: SessionTracker,
-    revision: i64,
     sessions: Vec<Arc<Session>>,
-    /// The id that the argument stands for.
+    /// The full id of the session that the argument names.
     only: Option<String>,
     followers: BTreeMap<String, Follower>,
-    /// By session and agent. A session that wakes up later is printed from here.
+    /// Each file's size, by session and agent. A session that wakes up later is printed from these offsets.
     sizes_at_start: HashMap<(Option<String>, Option<String>), u64>,
 }
 
 /// A session with its agents by id, since each event names one of what may be thousands.
-struct Cast<'a> {
+struct IndexedSession<'a> {
     session: &'a Session,
     agents: HashMap<&'a str, &'a Agent>,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> IndexedSession<'a> {
     fn of(session: &'a Session) -> Self {
         Self { session, agents: session.agents.iter().map(|agent| (agent.id.as_str(), agent)).collect() }
     }
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+/// A session's earlier events, waiting to be merged with those of other sessions in order of time.
+struct SessionQueue<'a> {
+    indexed: IndexedSession<'a>,
+    follower: Follower,
+    ready: VecDeque<FeedEntry>,
+}
+
+pub(super) fn run(arguments: &TailArgs, context: &Context, output: &mut Output) -> Result<Exit> {
     let (mut history, files) = context.history();
     let sizes_at_start =
-        files.iter().filter(|file| file.kind != FileKind::AgentMeta).map(|file| (lane_of(file), file.size)).collect();
+        files.iter().filter(|file| file.kind != FileKind::AgentMeta).map(|file| (thread_of(file), file.size)).collect();
     let mut tracker = context.tracker(&mut history, files, Selection::All);
     context.warn_of(&history);
     let sessions = tracker.sessions(context.now());
     let only = arguments.session.as_deref().map(|prefix| find(prefix, &sessions)).transpose()?;
-    let (zone, followers) = (context.zone(), BTreeMap::new());
-    let mut tailing =
-        Tailing { arguments, context, zone, history, tracker, revision: 0, sessions, only, followers, sizes_at_start };
-    tailing.print_earlier(output)?;
-    if tailing.followers.is_empty() {
+    let zone = context.zone();
+    let followers = BTreeMap::new();
+    let mut printer = TailPrinter { arguments, context, zone, tracker, sessions, only, followers, sizes_at_start };
+    printer.print_earlier(output)?;
+    if printer.followers.is_empty() {
         output::tell(
             "note",
             if arguments.no_follow { "no session is running" } else { "waiting for a session to start" },
         );
     }
     if !arguments.no_follow {
-        tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(tailing.follow(output))?;
+        printer.follow(history, output)?;
     }
     Ok(Exit::Fine)
 }
 
-fn lane_of(file: &TranscriptFile) -> (Option<String>, Option<String>) {
+fn thread_of(file: &TranscriptFile) -> (Option<String>, Option<String>) {
     (file.session_id().map(str::to_owned), file.agent_id().map(str::to_owned))
 }
 
@@ -107,7 +112,7 @@ fn find(prefix: &str, sessions: &[Arc<Session>]) -> Result<String> {
     }
 }
 
-impl Tailing<'_> {
+impl TailPrinter<'_> {
     fn limits(&self, backlog_bytes: u64) -> TailLimits {
         TailLimits {
             backlog_bytes,
@@ -118,79 +123,91 @@ impl Tailing<'_> {
 
     fn print_earlier(&mut self, output: &mut Output) -> Result<()> {
         let count = self.arguments.lines.or((!self.arguments.no_follow).then_some(EARLIER_EVENTS));
-        // Few events are further apart than this.
+        // Few events are more than 256 KiB apart in a file.
         let backlog = count.map_or(u64::MAX, |count| (count as u64).saturating_add(8).saturating_mul(256 << 10));
         let is_wanted = |session: &&Arc<Session>| {
             self.only.as_ref().map_or(session.state() != State::Ended, |id| *id == session.id)
         };
-        let mut lanes = Vec::new();
+        let mut queues = Vec::new();
         for session in self.sessions.iter().filter(is_wanted) {
             let mut follower =
                 Follower::new(self.limits(backlog), self.context.secrets.including(session.cwd.as_deref()));
             let files = self.tracker.files_of(&session.id);
             if files.is_empty() && session.state() == State::Ended {
                 output::warn([format!(
-                    "the transcript of {} is gone; only its cost and outline were kept",
+                    "the transcript of {} is gone; only its cost and summary were kept",
                     session.id
                 )]);
             }
-            files.into_iter().for_each(|file| follower.notice(file));
-            let mut ready = VecDeque::new();
-            for event in std::iter::from_fn(|| follower.next_shown()).take(if count.is_some() { usize::MAX } else { 1 })
-            {
-                ready.push_back(event);
-                ready.drain(..ready.len().saturating_sub(count.unwrap_or(1)));
+            for file in files {
+                follower.notice(file);
             }
-            lanes.push((Cast::of(session), follower, ready));
+            let mut ready = VecDeque::new();
+            if let Some(count) = count {
+                while let Some(event) = follower.next_shown() {
+                    ready.push_back(event);
+                    if ready.len() > count {
+                        ready.pop_front();
+                    }
+                }
+            } else {
+                // Everything is printed, so the events are read one at a time instead of all being held.
+                ready.extend(follower.next_shown());
+            }
+            queues.push(SessionQueue { indexed: IndexedSession::of(session), follower, ready });
         }
-        while let Some((cast, follower, ready)) =
-            lanes.iter_mut().filter(|lane| !lane.2.is_empty()).min_by_key(|lane| lane.2[0].time)
+        while let Some(queue) =
+            queues.iter_mut().filter(|queue| !queue.ready.is_empty()).min_by_key(|queue| queue.ready[0].time)
+            && let Some(event) = queue.ready.pop_front()
         {
-            ready.pop_front().iter().try_for_each(|event| self.print(cast, event, output))?;
-            ready.extend(follower.next_shown());
+            self.print(&queue.indexed, &event, output)?;
+            queue.ready.extend(queue.follower.next_shown());
         }
-        for (Cast { session, .. }, mut follower, _) in lanes {
-            // History has warned of these.
+        for SessionQueue { indexed, mut follower, .. } in queues {
+            // History has already warned of these.
             follower.take_problems();
-            self.followers.insert(session.id.clone(), follower);
+            self.followers.insert(indexed.session.id.clone(), follower);
         }
         Ok(output.flush()?)
     }
 
-    async fn follow(&mut self, output: &mut Output) -> Result<()> {
-        let (mut watches, mut hints) = Watches::new();
-        let (mut ticker, mut ticks, mut has_warned) = (tokio::time::interval(TICK), 0, false);
-        ticker.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        loop {
-            let files = tokio::select! {
-                paths = hints.next() => {
-                    let paths: std::collections::BTreeSet<_> = paths.into_iter().collect();
-                    paths.iter().flat_map(|path| self.history.look_at(path)).collect()
+    /// Prints new lines as the observer reports them, until the output fails or the process is ended.
+    fn follow(&mut self, history: History, output: &mut Output) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+        let (sender, mut updates) = tokio::sync::mpsc::channel(1);
+        let consumer = Consumer::Tail { history: Box::new(history), updates: sender };
+        let observer = runtime.spawn(observer::observe(self.context.observer_inputs(), consumer));
+        let result = runtime.block_on(async {
+            let mut has_warned = false;
+            while let Some(update) = updates.recv().await {
+                if !has_warned && let Some(warning) = &update.polling_warning {
+                    output::warn([warning]);
+                    has_warned = true;
                 }
-                _ = ticker.tick() => {
-                    ticks += 1;
-                    let (folders_changed, polling) = (watches.keep_on_sessions(&self.context.config_dirs), watches.warning());
-                    let is_sweep = folders_changed || polling.is_some() || hints.were_lost() || ticks % TICKS_PER_FULL_SWEEP == 0;
-                    output::warn(polling.filter(|_| !std::mem::replace(&mut has_warned, true)));
-                    if is_sweep { self.history.look_everywhere() } else { Vec::new() }
-                }
-            };
-            let changed: Vec<_> = files.into_iter().filter(|file| self.tracker.files.add(file.clone())).collect();
-            if !changed.is_empty() {
-                self.print_new(&changed, output)?;
+                self.print_new(update, output)?;
             }
-        }
+            Ok(observer.await??)
+        });
+        // A scan that is under way has nothing to finish: what it has not saved is read again next time.
+        runtime.shutdown_background();
+        result
     }
 
-    fn print_new(&mut self, changed: &[TranscriptFile], output: &mut Output) -> Result<()> {
+    fn print_new(&mut self, update: HistoryUpdate, output: &mut Output) -> Result<()> {
         // History knows what the agents are called.
-        self.history.catch_up(|_| {});
-        let update = self.history.histories(Selection::ChangedSince(self.revision));
-        self.revision = update.revision;
-        self.tracker.add_histories(update.histories);
+        self.tracker.add_histories(update.sessions.histories);
+        let mut changed = HashSet::default();
+        for file in update.files {
+            let stamp = file.stamp;
+            if self.tracker.files.add(file) {
+                changed.insert(stamp);
+            }
+        }
+        if changed.is_empty() {
+            return Ok(());
+        }
         self.sessions = self.tracker.sessions(self.context.now());
 
-        let changed: HashSet<u64> = changed.iter().map(|file| file.stamp).collect();
         let is_named = |session: &&Arc<Session>| self.only.as_ref().is_none_or(|id| *id == session.id);
         for session in self.sessions.iter().filter(is_named) {
             let files = self.tracker.files_of(&session.id);
@@ -200,15 +217,19 @@ impl Tailing<'_> {
             let secrets = self.context.secrets.refreshed(session.cwd.as_deref());
             let mut follower = self.followers.remove(&session.id).unwrap_or_else(|| {
                 let mut follower = Follower::new(self.limits(u64::MAX), secrets.clone());
-                files.iter().for_each(|file| {
-                    follower.notice_from(file, self.sizes_at_start.get(&lane_of(file)).copied().unwrap_or(0))
-                });
+                for file in &files {
+                    follower.notice_from(file, self.sizes_at_start.get(&thread_of(file)).copied().unwrap_or(0));
+                }
                 follower
             });
             follower.secrets = secrets;
-            files.into_iter().for_each(|file| follower.notice(file));
-            let cast = Cast::of(session);
-            std::iter::from_fn(|| follower.next_shown()).try_for_each(|event| self.print(&cast, &event, output))?;
+            for file in files {
+                follower.notice(file);
+            }
+            let indexed = IndexedSession::of(session);
+            while let Some(event) = follower.next_shown() {
+                self.print(&indexed, &event, output)?;
+            }
             output.flush()?;
             output::warn(follower.take_problems());
             self.followers.insert(session.id.clone(), follower);
@@ -216,9 +237,10 @@ impl Tailing<'_> {
         Ok(output.flush()?)
     }
 
-    fn print(&self, cast: &Cast, event: &FeedEntry, output: &mut Output) -> std::io::Result<()> {
-        let (session, agent) = (cast.session, event.thread.agent.as_deref());
-        let known = agent.and_then(|id| cast.agents.get(id));
+    fn print(&self, indexed: &IndexedSession, event: &FeedEntry, output: &mut Output) -> std::io::Result<()> {
+        let session = indexed.session;
+        let agent = event.thread.agent.as_deref();
+        let known = agent.and_then(|id| indexed.agents.get(id));
         if self.arguments.json {
             let agent_type = known.and_then(|agent| agent.kind.as_ref());
             let mut line = json!({"time": timestamp(event.time), "session_id": session.id, "agent_id": agent, "agent_type": agent_type});
@@ -229,10 +251,10 @@ impl Tailing<'_> {
         }
         let (word, text) = event.describe();
         let ending = event.ending().map(|(is_good, detail)| format!("  {} {detail}", if is_good { "✔" } else { "✖" }));
-        let whose =
+        let session_label =
             if self.only.is_some() { String::new() } else { format!("{} {:.8} ", session.project_name(), session.id) };
         let start = format!(
-            "{} {whose}{:<9} {word:<8} ",
+            "{} {session_label}{:<9} {word:<8} ",
             format::local(event.time, &self.zone, "%T"),
             known.map_or_else(|| session.thread_label(agent), |agent| &agent.label)
         );

@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
-use script::{Cue, Script};
+use script::{DemoScript, TimedWrite};
 use tempfile::TempDir;
 
 use crate::system::real_path;
@@ -28,26 +28,32 @@ impl Demo {
     /// What happened before `now` is on disk when this returns.
     pub fn start(now: Millis) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("cch-top-demo").tempdir()?;
-        let (home, script) = (real_path(folder.path())?, Script::bundled()?);
+        let home = real_path(folder.path())?;
+        let script = DemoScript::bundled()?;
         for (name, content) in script.files() {
-            let file = write(&home.join(name), &content, false)?;
-            // Lint forgives the failures of a script that has changed since.
+            let file = write_file(&home.join(name), &content, false)?;
+            // Lint ignores failures from before a script's last change, so the scripts must look old.
             file.set_modified(SystemTime::now() - Duration::from_millis(30 * DAY as u64))?;
             if content.starts_with("#!") && !script.not_executable.iter().any(|plain| plain == name) {
                 #[cfg(unix)]
                 file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
             }
         }
-        let mut cues: VecDeque<Cue> = script.cues(&home, now).into();
-        while let Some(cue) = cues.pop_front_if(|cue| cue.time <= now) {
-            cue.play()?;
+        let mut writes: VecDeque<TimedWrite> = script.writes(&home, now).into();
+        while let Some(write) = writes.pop_front_if(|write| write.time <= now) {
+            write.apply()?;
         }
         let (stop, stopped) = mpsc::channel();
         let player = std::thread::spawn(move || {
             let started = std::time::Instant::now();
-            let pause = |cue: &Cue| Duration::from_millis((cue.time - now) as u64).saturating_sub(started.elapsed());
-            cues.iter()
-                .all(|cue| stopped.recv_timeout(pause(cue)) == Err(RecvTimeoutError::Timeout) && cue.play().is_ok());
+            let pause =
+                |write: &TimedWrite| Duration::from_millis((write.time - now) as u64).saturating_sub(started.elapsed());
+            for write in &writes {
+                let is_stopped = stopped.recv_timeout(pause(write)) != Err(RecvTimeoutError::Timeout);
+                if is_stopped || write.apply().is_err() {
+                    break;
+                }
+            }
         });
         Ok(Self { project: home.join(&script.project), home, player: Some((stop, player)), _folder: folder })
     }
@@ -63,14 +69,14 @@ impl Drop for Demo {
     }
 }
 
-impl Cue {
-    fn play(&self) -> io::Result<()> {
+impl TimedWrite {
+    fn apply(&self) -> io::Result<()> {
         let is_transcript = self.file.extension().is_some_and(|ending| ending == "jsonl");
-        write(&self.file, &format!("{}\n", self.content), is_transcript).map(drop)
+        write_file(&self.file, &format!("{}\n", self.content), is_transcript).map(drop)
     }
 }
 
-fn write(path: &Path, content: &str, appends: bool) -> io::Result<File> {
+fn write_file(path: &Path, content: &str, appends: bool) -> io::Result<File> {
     path.parent().map(fs::create_dir_all).transpose()?;
     let mut file = File::options().create(true).write(true).append(appends).truncate(!appends).open(path)?;
     file.write_all(content.as_bytes()).map(|()| file)

@@ -6,7 +6,7 @@ pub(crate) enum Fit {
     Word,
     /// Aligned right, and shown whole or not at all.
     Number,
-    /// Aligned left, and cut, though to fewer columns than this only as a last resort.
+    /// Aligned left, and cut to fit. It gets fewer columns than this number only as a last resort.
     Text(usize),
 }
 
@@ -14,7 +14,7 @@ pub(crate) enum Fit {
 pub(crate) struct Column {
     pub title: &'static str,
     pub fit: Fit,
-    /// The highest goes first when there is no room. Those of rank 0 go only after text has been cut to nothing.
+    /// The highest rank is dropped first when there is no room. Rank 0 is dropped only after all text is cut away.
     pub rank: u8,
 }
 
@@ -24,7 +24,7 @@ impl Column {
     }
 }
 
-/// The width of each column, 0 for one that is dropped. `wanted` is the width of each one's widest cell.
+/// Returns the width of each column, with 0 for a dropped one. `wanted` is the width of each one's widest cell.
 pub(crate) fn allot(columns: &[Column], wanted: &[usize], available: usize, gap: usize) -> Vec<usize> {
     let least = |(column, &wanted): (&Column, &usize)| {
         if let Fit::Text(least) = column.fit { wanted.min(least) } else { wanted }
@@ -53,7 +53,8 @@ pub(crate) fn allot(columns: &[Column], wanted: &[usize], available: usize, gap:
         let share = (spare / short.len()).max(1);
         for index in short {
             let more = share.min(spare).min(wanted[index] - widths[index]);
-            (widths[index], spare) = (widths[index] + more, spare - more);
+            widths[index] += more;
+            spare -= more;
         }
     }
     widths

@@ -5,13 +5,13 @@ use jiff::tz::TimeZone;
 use crate::cost::{Money, Total};
 use crate::system::time::{DAY, HOUR, MINUTE, Millis, SECOND, timestamp};
 
-/// An amount that is not nothing never shows as `$0.00`.
+/// An amount above zero never shows as `$0.00`.
 pub fn money(amount: Money) -> String {
     let text = amount.to_string();
     if text == "$0.00" && amount > Money::ZERO { "<$0.01".to_owned() } else { text }
 }
 
-/// With a `+` if a model has no price, and never as `$0.00` then.
+/// If a model has no price, the total ends in `+`, and never shows as `$0.00`.
 pub fn cost(total: &Total) -> String {
     match (total.is_complete(), total.cost) {
         (true, cost) => money(cost),
@@ -52,7 +52,7 @@ pub fn duration(length: Millis) -> String {
     }
 }
 
-/// For calls and hooks, where tenths of a second matter.
+/// `40ms`, `1.2s`. It is for calls and hooks, where tenths of a second matter.
 pub fn short_duration(length: Millis) -> String {
     match length {
         ..100 => format!("{}ms", length.max(0)),

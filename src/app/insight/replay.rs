@@ -1,32 +1,35 @@
-//! Goes through a session from its first line, for what its latest lines cannot tell.
+//! Reads a session from its first line, for the timeline, an agent's page, and scrolling back in the feed.
 //!
-//! Of what it passes it keeps only a timeline, and the offsets at which each page of events starts. Any part of the
-//! feed can then be read again from those.
+//! It keeps only the latest rows, a timeline, and the file offsets at which each page of events starts. Any part of the
+//! feed can then be read again from those offsets.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::event::{FeedEntry, FeedKind};
-use super::follower::Follower;
-use super::in_full::{Section, read_in_full};
-use super::rows::{Feed, MAX_ROWS};
-use super::tail::TailLimits;
-use super::timeline::Timeline;
+use super::request::{PageRequest, RequestSources, StepResult};
+use crate::app::live::{Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, Section, TailLimits, Timeline, read_in_full};
 use crate::text::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
 
 const LIMITS: TailLimits = TailLimits { backlog_bytes: u64::MAX, ..TailLimits::ON_SCREEN };
-const EVENTS_PER_TURN: usize = 2000;
+const EVENTS_PER_STEP: usize = 2000;
 const PAGES_AROUND: usize = 2;
 const WINDOW_PAGES: usize = 2 * PAGES_AROUND + 1;
 const PAGE_EVENTS: usize = MAX_ROWS / WINDOW_PAGES;
 
+#[derive(Clone, PartialEq)]
+pub(crate) struct ReplayRequest {
+    pub scope: ReplayScope,
+    /// The place around which rows are wanted, if it is not the end.
+    pub anchor: Option<Anchor>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ReplayScope {
     pub session: String,
-    /// With none, all threads.
+    /// An empty list stands for all threads.
     pub agents: Vec<String>,
 }
 
@@ -38,28 +41,47 @@ pub(crate) enum Anchor {
 }
 
 /// What a replay has found so far.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Replayed {
-    pub scope: ReplayScope,
     pub is_caught_up: bool,
     /// The rows around the anchor, when that is far from the end.
     pub window: Option<Feed>,
     pub latest: Feed,
     pub timeline: Timeline,
-    /// In full, when the scope is an agent.
+    /// The first prompt and the last reply are read in full when the scope is one agent.
     pub prompt: Option<Arc<[Section]>>,
-    pub last_word: Option<Arc<[Section]>>,
+    pub last_reply: Option<Arc<[Section]>>,
 }
 
 type Offsets = HashMap<Arc<Path>, u64>;
 
 pub(crate) struct Replay {
-    pub found: Replayed,
+    scope: ReplayScope,
+    found: Replayed,
     follower: Follower,
+    /// How many of the events so far are shown in a feed.
     count: usize,
     read_to: Offsets,
     page_starts: Vec<Offsets>,
+    /// The first page in `found.window`.
     window_start: usize,
+}
+
+impl PageRequest for ReplayRequest {
+    type Response = Replayed;
+    type Saved = Option<Replay>;
+
+    fn step(&self, saved: &mut Option<Replay>, sources: RequestSources) -> StepResult<Replayed> {
+        let replay = saved.get_or_insert_with(|| Replay::new(self.scope.clone(), sources.tracker.secrets().clone()));
+        let has_more = replay.step(sources.tracker.files_of(&self.scope.session), self.anchor.as_ref());
+        let found = replay.found.clone();
+        if has_more { StepResult::Partial(found) } else { StepResult::Complete(found) }
+    }
+
+    /// Scrolling moves only the anchor, and must not start the replay again.
+    fn continues(&self, earlier: &Self) -> bool {
+        self.scope == earlier.scope
+    }
 }
 
 impl ReplayScope {
@@ -67,7 +89,7 @@ impl ReplayScope {
         self.agents.is_empty() || event.thread.agent.as_ref().is_some_and(|agent| self.agents.contains(agent))
     }
 
-    /// Old clients wrote an agent's lines into the main file.
+    /// Old versions of Claude Code wrote an agent's lines into the main file.
     fn files<'a>(&self, mut files: Vec<&'a TranscriptFile>) -> Vec<&'a TranscriptFile> {
         let has_own_file = |agent: &String| files.iter().any(|file| file.agent_id() == Some(agent));
         if !self.agents.is_empty() && self.agents.iter().all(has_own_file) {
@@ -78,64 +100,72 @@ impl ReplayScope {
 }
 
 impl Replay {
-    pub fn new(scope: ReplayScope, secrets: KnownSecrets) -> Self {
-        let (window, latest, timeline, prompt, last_word) = Default::default();
-        let found = Replayed { scope, is_caught_up: false, window, latest, timeline, prompt, last_word };
-        let (follower, read_to) = (Follower::new(LIMITS, secrets), Offsets::default());
-        Self { found, follower, count: 0, read_to, page_starts: vec![Offsets::default()], window_start: 0 }
+    fn new(scope: ReplayScope, secrets: KnownSecrets) -> Self {
+        Self {
+            scope,
+            found: Replayed::default(),
+            follower: Follower::new(LIMITS, secrets),
+            count: 0,
+            read_to: Offsets::default(),
+            page_starts: vec![Offsets::default()],
+            window_start: 0,
+        }
     }
 
-    pub fn secrets(&self) -> &KnownSecrets {
-        &self.follower.secrets
-    }
-
-    /// Reads on for one turn. Returns whether more is left.
-    pub fn step(&mut self, files: Vec<&TranscriptFile>, anchor: Option<&Anchor>) -> bool {
-        let files = self.found.scope.files(files);
-        files.iter().for_each(|file| self.follower.notice(file));
-        let events: Vec<_> = std::iter::from_fn(|| self.follower.next_event()).take(EVENTS_PER_TURN).collect();
-        let has_more = events.len() == EVENTS_PER_TURN;
+    /// Reads the next events. Returns whether more are left.
+    fn step(&mut self, files: Vec<&TranscriptFile>, anchor: Option<&Anchor>) -> bool {
+        let files = self.scope.files(files);
+        for file in &files {
+            self.follower.notice(file);
+        }
+        let events: Vec<_> = std::iter::from_fn(|| self.follower.next_event()).take(EVENTS_PER_STEP).collect();
+        let has_more = events.len() == EVENTS_PER_STEP;
         self.found.is_caught_up |= !has_more;
         // History reads the same files, and reports what it cannot.
         self.follower.take_problems();
-        self.take(events);
+        self.add(events);
 
         match anchor.and_then(|anchor| self.page_of(anchor)) {
-            Some(page) if has_more || page + WINDOW_PAGES - 1 < self.page_starts.len() => self.show(page, &files),
+            Some(page) if has_more || page + WINDOW_PAGES - 1 < self.page_starts.len() => {
+                self.load_window(page, &files)
+            }
             _ => self.found.window = None,
         }
         has_more
     }
 
-    fn take(&mut self, mut events: Vec<FeedEntry>) {
+    fn add(&mut self, mut events: Vec<FeedEntry>) {
         let found = &mut self.found;
-        events.retain(|event| found.scope.covers(event));
-        if let [_] = found.scope.agents[..] {
+        events.retain(|event| self.scope.covers(event));
+        if let [_] = self.scope.agents[..] {
             let in_full = |event: &FeedEntry| read_in_full(event, &self.follower.secrets).into();
             let prompt = || events.iter().find(|event| event.kind == FeedKind::Prompt).map(in_full);
-            let last_word = events.iter().rfind(|event| matches!(event.kind, FeedKind::Reply | FeedKind::Error));
+            let last_reply = events.iter().rfind(|event| matches!(event.kind, FeedKind::Reply | FeedKind::Error));
             found.prompt = found.prompt.take().or_else(prompt);
-            found.last_word = last_word.map(in_full).or(found.last_word.take());
+            found.last_reply = last_reply.map(in_full).or(found.last_reply.take());
         }
         for event in events {
             Arc::make_mut(found.timeline.entry(event.thread.agent.clone()).or_default()).observe(&event);
             if event.is_shown() {
                 self.read_to.insert(event.place.path.clone(), event.place.end);
                 self.count += 1;
-                self.page_starts.extend(self.count.is_multiple_of(PAGE_EVENTS).then(|| self.read_to.clone()));
+                if self.count.is_multiple_of(PAGE_EVENTS) {
+                    self.page_starts.push(self.read_to.clone());
+                }
                 found.latest.add(Arc::new(event));
             }
         }
     }
 
-    /// `None` until the replay has come that far.
+    /// Returns `None` until the replay has reached the anchor.
     fn page_of(&self, anchor: &Anchor) -> Option<usize> {
         let Anchor::Near(event) = anchor else { return Some(0) };
         let is_before = |offsets: &Offsets| offsets.get(&event.place.path).is_none_or(|&end| end <= event.place.offset);
         (!is_before(&self.read_to)).then(|| self.page_starts.partition_point(is_before) - 1)
     }
 
-    fn show(&mut self, page: usize, files: &[&TranscriptFile]) {
+    /// Reads the pages around `page` into the window, unless it is already near enough.
+    fn load_window(&mut self, page: usize, files: &[&TranscriptFile]) {
         let start = page.saturating_sub(PAGES_AROUND);
         if self.found.window.is_some()
             && start.abs_diff(self.window_start) < PAGES_AROUND
@@ -143,12 +173,16 @@ impl Replay {
         {
             return;
         }
-        let (mut follower, mut window) = (Follower::new(LIMITS, self.secrets().clone()), Feed::default());
+        let mut follower = Follower::new(LIMITS, self.follower.secrets.clone());
+        let mut window = Feed::default();
         for file in files {
             follower.notice_from(file, self.page_starts[start].get(file.path()).copied().unwrap_or(0));
         }
-        let events = std::iter::from_fn(|| follower.next_shown()).filter(|event| self.found.scope.covers(event));
-        events.take(MAX_ROWS).for_each(|event| window.add(Arc::new(event)));
-        (self.found.window, self.window_start) = (Some(window), start);
+        let events = std::iter::from_fn(|| follower.next_shown()).filter(|event| self.scope.covers(event));
+        for event in events.take(MAX_ROWS) {
+            window.add(Arc::new(event));
+        }
+        self.found.window = Some(window);
+        self.window_start = start;
     }
 }

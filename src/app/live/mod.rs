@@ -5,6 +5,7 @@ mod describe;
 mod feed;
 mod process;
 mod session;
+mod session_facts;
 mod state_file;
 mod status;
 mod tracker;
@@ -12,8 +13,8 @@ pub(crate) mod window;
 
 pub(crate) use describe::tree_branches;
 pub(crate) use feed::{
-    Activity, Anchor, Doing, Feed, FeedEntry, FeedKind, Follower, OpenCall, Replay, ReplayScope, Replayed, Section,
-    TailLimits, ThreadTimeline, TimeSpan, output_of, read_in_full,
+    Activity, Doing, Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, OpenCall, Section, TailLimits, ThreadTimeline,
+    TimeSpan, Timeline, output_of, read_in_full,
 };
 pub(crate) use session::{Agent, Session, ThreadStats};
 pub(crate) use state_file::clients_folder;

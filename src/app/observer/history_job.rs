@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Inputs;
-use super::snapshot::Progress;
+use super::inputs::ObserverInputs;
+use super::snapshot::ScanProgress;
 use super::watches::Watches;
-use crate::app::history::Depth;
-use crate::app::history::{History, Selection, Update};
+use crate::app::history::{Depth, History, Selection, Update};
 use crate::transcript::TranscriptFile;
 
 /// The first step is small, so that the newest sessions show at once. Steps then grow, since large ones are faster.
@@ -16,44 +15,45 @@ const FIRST_STEP_BYTES: u64 = 4 << 20;
 const LARGEST_STEP_BYTES: u64 = 128 << 20;
 
 #[derive(Default)]
-pub(super) struct Chores {
+pub(super) struct HistoryWork {
     pub paths: BTreeSet<PathBuf>,
+    /// Look at every file, and not only at `paths`.
     pub sweep: bool,
-    /// Try again what has failed.
-    pub retry: bool,
-    /// For when no one watches the steps, each of which sums up a growing session again.
+    /// Try again to set the watches that failed.
+    pub retry_watches: bool,
+    /// Read everything in one step. That is faster, since each step sums up a growing session again.
     pub read_all: bool,
 }
 
-pub(super) struct HistoryUpdate {
-    /// Every file there is, after a sweep.
-    pub all_files: Option<Vec<TranscriptFile>>,
-    pub update: Update,
-    pub progress: Progress,
+pub(crate) struct HistoryUpdate {
+    /// The files that were looked at. After a sweep, these are all the files there are.
+    pub files: Vec<TranscriptFile>,
+    pub is_sweep: bool,
+    /// The sessions that changed.
+    pub sessions: Update,
+    /// Why files are polled instead of watched, if they are. It is among the warnings of `progress` too.
+    pub polling_warning: Option<String>,
+    pub progress: ScanProgress,
 }
 
 pub(super) struct HistoryJob {
-    inputs: Arc<Inputs>,
+    inputs: Arc<ObserverInputs>,
     watches: Option<Watches>,
-    /// Opened by the first step, since that can wait for a lock.
+    /// The first step opens it, since opening may have to wait for a lock.
     history: Option<History>,
     revision: Option<i64>,
     step_bytes: u64,
     backlog_bytes: u64,
-    progress: Progress,
 }
 
 impl HistoryJob {
-    pub fn new(inputs: Arc<Inputs>, watches: Option<Watches>) -> Self {
-        Self {
-            inputs,
-            watches,
-            history: None,
-            revision: None,
-            step_bytes: FIRST_STEP_BYTES,
-            backlog_bytes: 0,
-            progress: Progress::default(),
-        }
+    pub fn new(inputs: Arc<ObserverInputs>, watches: Option<Watches>) -> Self {
+        Self { inputs, watches, history: None, revision: None, step_bytes: FIRST_STEP_BYTES, backlog_bytes: 0 }
+    }
+
+    /// Carries on with a history that is already open.
+    pub fn with_history(self, history: History) -> Self {
+        Self { history: Some(history), ..self }
     }
 
     pub fn has_backlog(&self) -> bool {
@@ -64,11 +64,16 @@ impl HistoryJob {
         self.watches.as_ref().is_some_and(|watches| watches.warning().is_some())
     }
 
-    pub fn step(&mut self, chores: Chores) -> Option<HistoryUpdate> {
-        self.watches.iter_mut().filter(|_| chores.retry).for_each(Watches::retry);
+    /// Returns `None` if there was nothing to read.
+    pub fn step(&mut self, work: HistoryWork) -> Option<HistoryUpdate> {
+        if work.retry_watches
+            && let Some(watches) = &mut self.watches
+        {
+            watches.retry();
+        }
         let folders_changed =
-            self.watches.as_mut().is_some_and(|watches| watches.keep_on_sessions(&self.inputs.config_dirs));
-        let is_sweep = chores.sweep || folders_changed || self.history.is_none();
+            self.watches.as_mut().is_some_and(|watches| watches.watch_sessions(&self.inputs.config_dirs));
+        let is_sweep = work.sweep || folders_changed || self.history.is_none();
         let history = self.history.get_or_insert_with(|| {
             History::open(
                 &self.inputs.config_dirs,
@@ -77,14 +82,17 @@ impl HistoryJob {
                 self.inputs.secrets.clone(),
             )
         });
-        let all_files = is_sweep.then(|| history.look_everywhere());
-        chores.paths.iter().filter(|_| !is_sweep).for_each(|path| drop(history.look_at(path)));
+        let files = if is_sweep {
+            history.look_everywhere()
+        } else {
+            work.paths.iter().flat_map(|path| history.look_at(path)).collect()
+        };
 
         let unread_before = history.unread_bytes();
         if unread_before == 0 && !is_sweep {
             return None;
         }
-        if chores.read_all {
+        if work.read_all {
             history.catch_up(|_| {});
         } else {
             history.read_some(self.step_bytes);
@@ -96,17 +104,20 @@ impl HistoryJob {
         self.revision = update.as_ref().map(|update| update.revision).or(self.revision);
 
         let unread = history.unread_bytes();
-        (self.backlog_bytes, self.step_bytes) = match unread {
-            0 => (0, FIRST_STEP_BYTES),
-            _ => (self.backlog_bytes.max(unread_before).max(unread), (self.step_bytes * 4).min(LARGEST_STEP_BYTES)),
-        };
-        let polling = self.watches.as_ref().and_then(Watches::warning);
-        self.progress = Progress {
+        if unread == 0 {
+            self.backlog_bytes = 0;
+            self.step_bytes = FIRST_STEP_BYTES;
+        } else {
+            self.backlog_bytes = self.backlog_bytes.max(unread_before).max(unread);
+            self.step_bytes = (self.step_bytes * 4).min(LARGEST_STEP_BYTES);
+        }
+        let polling_warning = self.watches.as_ref().and_then(Watches::warning);
+        let progress = ScanProgress {
             has_begun: true,
             percent: (unread > 0).then(|| ((self.backlog_bytes - unread) * 100 / self.backlog_bytes).min(99)),
             skipped_lines: history.skipped_lines(),
-            warnings: polling.into_iter().chain(history.warnings()).collect(),
+            warnings: polling_warning.iter().cloned().chain(history.warnings()).collect(),
         };
-        Some(HistoryUpdate { all_files, update: update.unwrap_or_default(), progress: self.progress.clone() })
+        Some(HistoryUpdate { files, is_sweep, sessions: update.unwrap_or_default(), polling_warning, progress })
     }
 }

@@ -1,4 +1,6 @@
-//! Follows the running sessions and the selected one. It never touches the store, so history cannot hold it up.
+//! Follows the running sessions and the selected one, and answers the screen's requests.
+//!
+//! It never touches the store, so history cannot hold it up.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -6,40 +8,44 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::Inputs;
 use super::history_job::HistoryUpdate;
-use super::snapshot::{Live, Progress, Wishes};
+use super::inputs::ObserverInputs;
+use super::snapshot::{LiveSnapshot, ScanProgress, ViewRequest};
 use crate::app::config::ConfigFile;
 use crate::app::history::FileIndex;
 use crate::app::history::report::Recent;
-use crate::app::live::{Replay, SessionTracker, State, read_in_full};
+use crate::app::insight::request::{RequestSources, Responder};
+use crate::app::live::{SessionTracker, State};
 use crate::system::time::{MINUTE, Millis};
 use crate::transcript::{Listing, projects_of};
 
 #[derive(Default)]
-pub(super) struct Chores {
+pub(super) struct LiveWork {
     pub paths: BTreeSet<PathBuf>,
-    pub news: Vec<HistoryUpdate>,
-    pub check_clients: bool,
+    pub history_updates: Vec<HistoryUpdate>,
+    /// Read the state files of the Claude Code processes.
+    pub check_processes: bool,
+    /// Read our own `config.toml`.
     pub check_config: bool,
+    /// Read Claude Code's settings for the context window.
     pub check_settings: bool,
 }
 
 pub(super) struct LiveJob {
-    inputs: Arc<Inputs>,
+    inputs: Arc<ObserverInputs>,
     config_file: ConfigFile,
     tracker: SessionTracker,
-    live: Live,
-    progress: Progress,
-    wishes: Wishes,
-    /// Kept while it is not wished for, since it may well be again.
-    replay: Option<Replay>,
+    live: LiveSnapshot,
+    progress: ScanProgress,
+    request: ViewRequest,
+    responder: Responder,
+    /// The minute since the epoch in which the last step ran.
     minute: Millis,
-    pub has_backlog: bool,
+    has_unread_lines: bool,
 }
 
 impl LiveJob {
-    pub fn new(inputs: Arc<Inputs>) -> Self {
+    pub fn new(inputs: Arc<ObserverInputs>) -> Self {
         Self {
             config_file: inputs.config_file.clone(),
             tracker: SessionTracker::new(
@@ -48,90 +54,90 @@ impl LiveJob {
                 inputs.config.prices.clone(),
                 inputs.secrets.clone(),
             ),
-            live: Live::new(inputs.config.clone()),
-            progress: Progress::default(),
-            wishes: Wishes::default(),
-            replay: None,
+            live: LiveSnapshot::new(inputs.config.clone()),
+            progress: ScanProgress::default(),
+            request: ViewRequest::default(),
+            responder: Responder::default(),
             minute: 0,
-            has_backlog: false,
+            has_unread_lines: false,
             inputs,
         }
     }
 
-    /// `None` if nothing has changed.
-    pub fn step(&mut self, chores: Chores, wishes: &Wishes, now: Millis) -> Option<Live> {
-        // States that go by silence, and the day's figures, change with the clock alone.
-        let has_aged = std::mem::replace(&mut self.minute, now / MINUTE) != self.minute;
-        let mut has_news = !chores.news.is_empty();
-        if let Some(config) = chores.check_config.then(|| self.config_file.read_if_changed()).flatten() {
+    /// Whether the next step should follow at once.
+    pub fn has_backlog(&self) -> bool {
+        self.has_unread_lines || self.responder.has_backlog()
+    }
+
+    /// Returns `None` if nothing has changed.
+    pub fn step(&mut self, work: LiveWork, request: &ViewRequest, now: Millis) -> Option<LiveSnapshot> {
+        // States that are inferred from silence, and the day's figures, change with the clock alone.
+        let is_new_minute = std::mem::replace(&mut self.minute, now / MINUTE) != self.minute;
+        let mut has_new_figures = !work.history_updates.is_empty();
+        if work.check_config
+            && let Some(config) = self.config_file.read_if_changed()
+        {
             self.tracker.set_prices(config.prices.clone());
             self.live.config = Arc::new(config);
-            has_news = true;
+            has_new_figures = true;
         }
-        has_news |= chores.check_settings && self.tracker.refresh_window_settings();
-        chores.news.into_iter().for_each(|news| self.take(news));
-        let clients_changed = chores.check_clients && self.tracker.refresh_clients();
-        let files_changed = self.look_at(&chores.paths);
-        if has_news && self.live.files.count() != self.tracker.files.count() {
+        has_new_figures |= work.check_settings && self.tracker.refresh_window_settings();
+        for update in work.history_updates {
+            self.apply(update);
+        }
+        let processes_changed = work.check_processes && self.tracker.refresh_clients();
+        let files_changed = self.look_at(&work.paths);
+        if has_new_figures && self.live.files.count() != self.tracker.files.count() {
             self.live.files = Arc::new(self.tracker.files.clone());
         }
-        if has_aged || has_news {
+        if is_new_minute || has_new_figures {
             self.live.hook_runs = self.tracker.hook_runs();
-            let (resets, inputs) = (self.tracker.five_hour_resets(), &self.inputs);
+            let resets = self.tracker.five_hour_resets();
             self.live.recent =
-                Arc::new(Recent::new(self.tracker.sums(), &resets, &self.live.config.prices, now, &inputs.zone));
+                Arc::new(Recent::new(self.tracker.sums(), &resets, &self.live.config.prices, now, &self.inputs.zone));
         }
-        if has_aged || has_news || clients_changed {
+        if is_new_minute || has_new_figures || processes_changed {
             self.live.sessions = self.tracker.sessions(now).into();
-        } else if !files_changed && !self.has_backlog && *wishes == self.wishes {
+        } else if !files_changed && !self.has_backlog() && *request == self.request {
             return None;
         }
 
-        let selected = wishes.session.clone().or(self.live.sessions.first().map(|newest| newest.id.clone()));
+        let selected = request.session.clone().or(self.live.sessions.first().map(|newest| newest.id.clone()));
         let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
         let followed: HashSet<String> = running.map(|session| session.id.clone()).chain(selected.clone()).collect();
-        self.has_backlog = self.tracker.follow(&followed);
+        self.has_unread_lines = self.tracker.follow(&followed);
         self.live.sessions = self.tracker.sessions(now).into();
         self.live.feed = selected.and_then(|id| self.tracker.feed(&id).cloned().map(|feed| (id, feed)));
-        self.live.lanes = if wishes.lanes { self.tracker.lanes() } else { Default::default() };
-        self.live.replayed = wishes.replay.as_ref().map(|scope| {
-            self.replay.take_if(|replay| replay.found.scope != *scope || replay.secrets() != self.tracker.secrets());
-            let replay = self.replay.get_or_insert_with(|| Replay::new(scope.clone(), self.tracker.secrets().clone()));
-            self.has_backlog |= replay.step(self.tracker.files_of(&scope.session), wishes.anchor.as_ref());
-            replay.found.clone()
-        });
-        if wishes.record != self.wishes.record {
-            self.live.record =
-                wishes.record.as_ref().map(|event| (event.id, read_in_full(event, self.tracker.secrets()).into()));
-        }
-        self.wishes = wishes.clone();
+        let sources =
+            RequestSources { tracker: &self.tracker, sessions: &self.live.sessions, prices: &self.live.config.prices };
+        self.live.responses = self.responder.step(&request.requests, sources);
+        self.request = request.clone();
         self.live.progress = self.progress.clone();
         self.live.progress.warnings.extend_from_slice(&self.live.config.warnings);
         self.live.progress.warnings.extend_from_slice(self.tracker.warnings());
         Some(self.live.clone())
     }
 
-    fn take(&mut self, news: HistoryUpdate) {
-        if let Some(files) = news.all_files {
-            self.tracker.files = FileIndex::new(files);
+    fn apply(&mut self, update: HistoryUpdate) {
+        if update.is_sweep {
+            self.tracker.files = FileIndex::new(update.files);
             self.live.files = Arc::new(self.tracker.files.clone());
         }
-        if news.update.is_complete {
+        if update.sessions.is_complete {
             self.tracker.forget_histories();
         }
-        self.tracker.add_histories(news.update.histories);
-        self.progress = news.progress;
+        self.tracker.add_histories(update.sessions.histories);
+        self.progress = update.progress;
     }
 
-    /// Whether any file differs from what was known.
+    /// Returns whether any file differs from what was known.
     fn look_at(&mut self, paths: &BTreeSet<PathBuf>) -> bool {
         let mut has_changed = false;
         for projects in self.inputs.config_dirs.iter().map(|folder| projects_of(folder)) {
             for path in paths.iter().filter(|path| path.starts_with(&projects)) {
-                Listing::under(&projects, path)
-                    .files
-                    .into_iter()
-                    .for_each(|file| has_changed |= self.tracker.files.add(file));
+                for file in Listing::under(&projects, path).files {
+                    has_changed |= self.tracker.files.add(file);
+                }
             }
         }
         has_changed

@@ -16,22 +16,22 @@ use crate::transcript::projects_of;
 const QUEUE_LENGTH: usize = 4096;
 
 /// The paths that may have changed.
-pub(crate) struct Hints {
+pub(super) struct ChangedPaths {
     paths: mpsc::Receiver<PathBuf>,
     lost: Arc<AtomicBool>,
 }
 
-pub(crate) struct Watches {
+pub(super) struct Watches {
     watcher: Option<RecommendedWatcher>,
-    /// With when each was created, since a folder that is deleted and made again loses its watch.
+    /// Each folder's time of creation is kept, since a folder that is deleted and made again loses its watch.
     watched: BTreeMap<PathBuf, Option<SystemTime>>,
-    /// The limit can also be reached later, by a new folder below a watched one.
+    /// The system is out of watches. That can also happen later, when a folder is made below a watched one.
     ran_out: Arc<AtomicBool>,
     failure: Option<String>,
 }
 
-impl Hints {
-    /// Waits for a hint, and takes all that are there. It never returns if there is no watcher.
+impl ChangedPaths {
+    /// Waits for a path, and takes all that are queued. It never returns if there is no watcher.
     pub async fn next(&mut self) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         if self.paths.recv_many(&mut paths, QUEUE_LENGTH).await == 0 {
@@ -40,17 +40,19 @@ impl Hints {
         paths
     }
 
-    /// Whether hints were lost since this was last asked, so that everything has to be looked at.
+    /// Whether events were lost since this was last asked, so that everything has to be looked at.
     pub fn were_lost(&self) -> bool {
         self.lost.swap(false, Ordering::Relaxed)
     }
 }
 
 impl Watches {
-    pub fn new() -> (Self, Hints) {
+    pub fn new() -> (Self, ChangedPaths) {
         let (sender, paths) = mpsc::channel(QUEUE_LENGTH);
-        let (lost, ran_out) = (Arc::<AtomicBool>::default(), Arc::<AtomicBool>::default());
-        let (note_lost, note_ran_out) = (lost.clone(), ran_out.clone());
+        let lost = Arc::new(AtomicBool::new(false));
+        let ran_out = Arc::new(AtomicBool::new(false));
+        let note_lost = lost.clone();
+        let note_ran_out = ran_out.clone();
         let forward = move |event: notify::Result<notify::Event>| {
             let is_delivered = match event {
                 Ok(event) => !event.need_rescan() && event.paths.into_iter().all(|path| sender.try_send(path).is_ok()),
@@ -64,23 +66,23 @@ impl Watches {
         // By default opening a file is an event too, and reading on each event would never end.
         let watcher = RecommendedWatcher::new(forward, Config::default().with_event_kinds(EventKindMask::CORE));
         let failure = watcher.as_ref().err().map(ToString::to_string);
-        (Self { watcher: watcher.ok(), watched: BTreeMap::new(), ran_out, failure }, Hints { paths, lost })
+        (Self { watcher: watcher.ok(), watched: BTreeMap::new(), ran_out, failure }, ChangedPaths { paths, lost })
     }
 
-    /// Watches the transcripts and the clients' state. Returns whether a folder has appeared or gone.
-    pub fn keep_on_sessions(&mut self, config_dirs: &[PathBuf]) -> bool {
+    /// Watches the transcripts and Claude Code's state files. Returns whether a folder has appeared or gone.
+    pub fn watch_sessions(&mut self, config_dirs: &[PathBuf]) -> bool {
         let folders = |config_dir: &PathBuf| {
             [
                 (clients_folder(config_dir), RecursiveMode::NonRecursive),
                 (projects_of(config_dir), RecursiveMode::Recursive),
             ]
         };
-        self.keep(config_dirs.iter().flat_map(folders).collect())
+        self.watch_only(config_dirs.iter().flat_map(folders).collect())
     }
 
     /// Watches settings files, where the system can do that without harm.
-    pub fn keep_around(&mut self, paths: &[PathBuf]) {
-        self.keep(
+    pub fn watch_settings(&mut self, paths: &[PathBuf]) {
+        self.watch_only(
             folders_around(paths, System::CURRENT)
                 .into_iter()
                 .map(|folder| (folder, RecursiveMode::NonRecursive))
@@ -88,15 +90,15 @@ impl Watches {
         );
     }
 
-    fn keep(&mut self, wanted: BTreeMap<PathBuf, RecursiveMode>) -> bool {
+    fn watch_only(&mut self, wanted: BTreeMap<PathBuf, RecursiveMode>) -> bool {
         let present = wanted.keys().filter_map(|folder| Some((folder.clone(), folder.metadata().ok()?.created().ok())));
         let before = std::mem::replace(&mut self.watched, present.collect());
         let Some(watcher) = &mut self.watcher else { return before != self.watched };
-        for (folder, _) in before.iter().filter(|(folder, born)| self.watched.get(*folder) != Some(born)) {
+        for (folder, _) in before.iter().filter(|(folder, created)| self.watched.get(*folder) != Some(created)) {
             // The watch of a deleted folder is gone already.
             let _ = watcher.unwatch(folder);
         }
-        for (folder, _) in self.watched.iter().filter(|(folder, born)| before.get(*folder) != Some(born)) {
+        for (folder, _) in self.watched.iter().filter(|(folder, created)| before.get(*folder) != Some(created)) {
             match watcher.watch(folder, wanted[folder]).map_err(|error| error.kind) {
                 Ok(()) | Err(ErrorKind::PathNotFound) => {}
                 Err(ErrorKind::MaxFilesWatch) => self.ran_out.store(true, Ordering::Relaxed),
@@ -109,7 +111,8 @@ impl Watches {
     /// Other programs may have released some watches. The next `keep` asks for all again, if any had failed.
     pub fn retry(&mut self) {
         if self.watcher.is_some() && self.warning().is_some() {
-            (self.watched, self.failure) = Default::default();
+            self.watched.clear();
+            self.failure = None;
             self.ran_out.store(false, Ordering::Relaxed);
         }
     }
@@ -125,7 +128,7 @@ impl Watches {
     }
 }
 
-/// The nearest folder that exists at or above each path, since files are replaced by renaming.
+/// Returns the nearest existing folder at or above each path. Folders are watched, since files are replaced by renaming.
 ///
 /// Other systems rely on the sweep alone. macOS allows few watches, and each covers all below its folder, which for
 /// `/.mcp.json` is the whole disk. On Windows a watch keeps the user from renaming any folder above it.

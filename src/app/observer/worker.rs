@@ -5,65 +5,73 @@ use std::time::Duration;
 use tokio::task::{JoinError, JoinHandle};
 use tokio::time::Instant;
 
-pub(super) struct Slot<Job, Chores, Output> {
+pub(super) struct Worker<Job, Work, Output> {
     idle: Option<Job>,
     running: Option<JoinHandle<(Job, Output, Duration)>>,
-    chores: Option<Chores>,
+    work: Option<Work>,
     not_before: Instant,
 }
 
-pub(super) enum Turn<'a, Job, Output> {
-    /// The job is idle, has chores, and has rested: time to `start` it.
+pub(super) enum WorkerEvent<Output> {
+    /// The job is idle, has work, and has rested. The caller should `start` it.
     Due,
     Done {
-        job: &'a Job,
         output: Output,
         took: Duration,
     },
 }
 
-impl<Job: Send + 'static, Chores: Default + Send + 'static, Output: Send + 'static> Slot<Job, Chores, Output> {
+impl<Job: Send + 'static, Work: Default + Send + 'static, Output: Send + 'static> Worker<Job, Work, Output> {
     pub fn new(job: Job) -> Self {
-        Self { idle: Some(job), running: None, chores: None, not_before: Instant::now() }
+        Self { idle: Some(job), running: None, work: None, not_before: Instant::now() }
     }
 
-    /// Asks for a run, and gives its chores to add to.
-    pub fn ask(&mut self) -> &mut Chores {
-        self.chores.get_or_insert_default()
+    /// Asks for a run, and returns its pending work so that the caller can add to it.
+    pub fn ask(&mut self) -> &mut Work {
+        self.work.get_or_insert_default()
     }
 
+    /// Asks for a run, and ends the rest.
+    pub fn ask_at_once(&mut self) {
+        self.ask();
+        self.rest(Duration::ZERO);
+    }
+
+    /// The next run starts no sooner than `pause` from now.
     pub fn rest(&mut self, pause: Duration) {
         self.not_before = Instant::now() + pause;
     }
 
+    /// Returns the job, unless it is running.
     pub fn idle(&self) -> Option<&Job> {
         self.idle.as_ref()
     }
 
-    pub fn start(&mut self, work: impl FnOnce(&mut Job, Chores) -> Output + Send + 'static) {
+    pub fn start(&mut self, step: impl FnOnce(&mut Job, Work) -> Output + Send + 'static) {
         let Some(mut job) = self.idle.take() else { return };
-        let chores = self.chores.take().unwrap_or_default();
+        let work = self.work.take().unwrap_or_default();
         self.running = Some(tokio::task::spawn_blocking(move || {
             let started = Instant::now();
-            let output = work(&mut job, chores);
+            let output = step(&mut job, work);
             (job, output, started.elapsed())
         }));
     }
 
-    /// Safe to cancel.
-    pub async fn turn(&mut self) -> Result<Turn<'_, Job, Output>, JoinError> {
+    /// Waits until the job is due or done. It is safe to cancel.
+    pub async fn next_event(&mut self) -> Result<WorkerEvent<Output>, JoinError> {
         if let Some(running) = &mut self.running {
             let (job, output, took) = running.await?;
             self.running = None;
-            return Ok(Turn::Done { job: self.idle.insert(job), output, took });
+            self.idle = Some(job);
+            return Ok(WorkerEvent::Done { output, took });
         }
-        if self.chores.is_none() {
+        if self.work.is_none() {
             std::future::pending::<()>().await;
         }
         // A timer would round even no wait up to the next millisecond.
         if self.not_before > Instant::now() {
             tokio::time::sleep_until(self.not_before).await;
         }
-        Ok(Turn::Due)
+        Ok(WorkerEvent::Due)
     }
 }

@@ -1,87 +1,90 @@
-//! What has happened since the interface opened. History that is loaded meanwhile is no news.
+//! Detects what has happened since the screen opened. History that is loaded meanwhile raises no alert.
 
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
-use super::view::Scene;
+use super::view::FrameInput;
 use crate::app::config::{Budget, Occasion};
 use crate::app::display::format;
-use crate::app::history::{AgentState, HandlerKey, Outcome};
+use crate::app::history::{AgentState, HandlerKey};
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
 
-/// A client is idle for an instant between turns, and its last lines come just after its state.
-const SETTLING: Millis = SECOND / 2;
+/// How long a new state must last to count. Claude Code is idle for an instant between turns, and writes its last
+/// lines just after its state.
+const SETTLING_TIME: Millis = SECOND / 2;
 
 #[derive(Debug, PartialEq)]
-pub(super) struct News {
-    /// `None` for a budget, which is its own switch.
+pub(super) struct Alert {
+    /// It is `None` for a budget, since setting a budget is what turns its alert on.
     pub occasion: Option<Occasion>,
     pub text: String,
 }
 
-pub(super) struct Lookout {
+#[derive(Default)]
+pub(super) struct AlertDetector {
     opened_at: Millis,
-    /// Of each session that has run since then: the state that was last taken in, and its start if that is a wait.
+    /// For each session that has run since then: its last settled state, and when that began if it is a wait.
     known: HashMap<String, (State, Option<Millis>)>,
     /// When a session was first seen in another state than the known one.
     unsettled: HashMap<String, Millis>,
     running_agents: HashSet<String>,
     failing_hooks: HashSet<(String, HandlerKey)>,
-    /// By budget: its period, and whether that has been passed.
+    /// For the daily and the monthly budget: the first day of its period, and whether it was passed in that period.
     budgets: [Option<(Date, bool)>; 2],
 }
 
-impl Lookout {
+impl AlertDetector {
     pub fn new(opened_at: Millis) -> Self {
-        let (known, unsettled, running_agents, failing_hooks, budgets) = Default::default();
-        Self { opened_at, known, unsettled, running_agents, failing_hooks, budgets }
+        Self { opened_at, ..Self::default() }
     }
 
-    /// Whether to look again soon, though nothing else may change.
+    /// Whether `detect` should be called again soon, even if nothing changes.
     pub fn is_unsettled(&self) -> bool {
         !self.unsettled.is_empty()
     }
 
-    /// Gives each piece of news once, and keeps the ids of what has finished in `unseen`.
-    pub fn look(&mut self, scene: Scene, unseen: &mut HashSet<String>) -> Vec<News> {
-        if scene.now < self.opened_at {
-            self.reopen(scene);
+    /// Returns each alert once, and keeps the ids of what has finished in `unseen`.
+    pub fn detect(&mut self, frame: FrameInput, unseen: &mut HashSet<String>) -> Vec<Alert> {
+        if frame.now < self.opened_at {
+            self.reopen(frame);
         }
-        let mut news = Vec::new();
-        for session in scene.snapshot.live.sessions.iter() {
+        let mut alerts = Vec::new();
+        for session in frame.snapshot.live.sessions.iter() {
             let is_recent = session.last_at.max(session.status.since) >= Some(self.opened_at);
             if is_recent || session.state() != State::Ended || self.known.contains_key(&session.id) {
-                news.extend(self.change_of(session, scene, unseen));
-                news.extend(self.failures_in(session));
+                alerts.extend(self.state_change(session, frame, unseen));
+                alerts.extend(self.failures_in(session));
                 self.mark_agents(session, unseen);
             }
         }
-        news.extend(self.passed_budgets(scene));
-        news
+        alerts.extend(self.passed_budgets(frame));
+        alerts
     }
 
-    /// After the clock is set back. What has already happened then has a later time than now, and is still no news.
-    fn reopen(&mut self, scene: Scene) {
-        self.opened_at = scene.now;
-        for session in scene.snapshot.live.sessions.iter().filter(|session| session.last_at >= Some(scene.now)) {
+    /// Starts again after the clock was set back. Past events then seem to lie ahead, and must still raise no alert.
+    fn reopen(&mut self, frame: FrameInput) {
+        self.opened_at = frame.now;
+        for session in frame.snapshot.live.sessions.iter().filter(|session| session.last_at >= Some(frame.now)) {
             self.known.entry(session.id.clone()).or_insert((session.state(), None));
             self.failures_in(session);
         }
     }
 
-    fn change_of(&mut self, session: &Session, scene: Scene, unseen: &mut HashSet<String>) -> Option<News> {
+    fn state_change(&mut self, session: &Session, frame: FrameInput, unseen: &mut HashSet<String>) -> Option<Alert> {
         // A menu is open because the user opened it, and the session then goes on as it was.
         if session.is_in_dialog() {
             self.unsettled.remove(&session.id);
             return None;
         }
-        let (state, since) = (session.state(), session.status.since);
+        let state = session.state();
+        let since = session.status.since;
         let is_fresh = since.max(session.last_at) >= Some(self.opened_at);
-        // The calls of several agents can wait one after the other, but a guessed start moves with every line.
+        // The calls of several agents can wait one after the other, and only their start times tell them apart. An
+        // inferred start is left out, since it moves with every line.
         let present = (state, since.filter(|_| state == State::Waiting && !session.status.is_inferred));
-        // A short run can begin and end between two looks.
+        // A short run can begin and end between two snapshots.
         let assumed = if is_fresh
             && (state < State::Idle || session.total.requests > 0 && session.started_at >= Some(self.opened_at))
         {
@@ -90,10 +93,10 @@ impl Lookout {
             present
         };
         let known = self.known.entry(session.id.clone()).or_insert(assumed);
-        let has_settled = |first_seen: &mut Millis| scene.now.abs_diff(*first_seen) >= SETTLING.unsigned_abs();
+        let has_settled = |first_seen: &mut Millis| frame.now.abs_diff(*first_seen) >= SETTLING_TIME.unsigned_abs();
         if *known != present
             && state != State::Working
-            && !has_settled(self.unsettled.entry(session.id.clone()).or_insert(scene.now))
+            && !has_settled(self.unsettled.entry(session.id.clone()).or_insert(frame.now))
         {
             return None;
         }
@@ -105,22 +108,24 @@ impl Lookout {
         let (occasion, text) = match state {
             _ if before == present || !is_fresh => return None,
             State::Waiting => {
-                let what = session.action(scene.now, scene.zone).or(session.short_reason().map(str::to_owned));
-                (Occasion::Waiting, format!("{} needs you: {}", scene.snapshot.live.name_of(session), what?))
+                let what = session.action(frame.now, frame.zone).or(session.short_reason().map(str::to_owned));
+                (Occasion::Waiting, format!("{} needs you: {}", frame.snapshot.live.name_of(session), what?))
             }
             State::Idle | State::Ended if before.0 <= State::Working && !session.was_interrupted() => {
                 unseen.insert(session.id.clone());
-                let verb = match () {
-                    () if session.has_failed() => "failed",
-                    () if state == State::Ended && session.is_mid_turn() => "was cut off",
-                    () => "finished",
+                let verb = if session.has_failed() {
+                    "failed"
+                } else if state == State::Ended && session.is_mid_turn() {
+                    "was cut off"
+                } else {
+                    "finished"
                 };
                 let title = session.title.as_deref().unwrap_or("its turn");
                 (Occasion::Finished, format!("{} {verb}: {title}", session.project_name()))
             }
             _ => return None,
         };
-        Some(News { occasion: Some(occasion), text })
+        Some(Alert { occasion: Some(occasion), text })
     }
 
     fn mark_agents(&mut self, session: &Session, unseen: &mut HashSet<String>) {
@@ -134,37 +139,33 @@ impl Lookout {
         }
     }
 
-    fn failures_in(&mut self, session: &Session) -> Vec<News> {
-        let mut news = Vec::new();
-        for run in
-            session.history.hook_tallies.iter().map(|tally| &tally.latest).filter(|run| run.time >= self.opened_at)
-        {
-            let event = run.name.split(':').next().unwrap_or_default();
-            if matches!(run.outcome, Outcome::Failed | Outcome::TimedOut | Outcome::Discarded)
-                && self.failing_hooks.insert((event.to_owned(), run.handler))
-            {
+    fn failures_in(&mut self, session: &Session) -> Vec<Alert> {
+        let mut alerts = Vec::new();
+        for (event, handler) in session.hooks_failing_since(self.opened_at) {
+            if self.failing_hooks.insert((event.to_owned(), handler)) {
                 let text = format!("{}: a {event} hook is failing", session.project_name());
-                news.push(News { occasion: Some(Occasion::Hook), text });
+                alerts.push(Alert { occasion: Some(Occasion::Hook), text });
             }
         }
-        news
+        alerts
     }
 
-    fn passed_budgets(&mut self, scene: Scene) -> Vec<News> {
-        let (live, alerts) = (&scene.snapshot.live, &scene.snapshot.live.config.alerts);
+    fn passed_budgets(&mut self, frame: FrameInput) -> Vec<Alert> {
+        let live = &frame.snapshot.live;
+        let config = &frame.snapshot.live.config.alerts;
         let is_loaded = live.progress.has_begun && live.progress.percent.is_none();
         let Some(&(today, _)) = live.recent.days.last().filter(|_| is_loaded) else { return Vec::new() };
         let has_spent = live.sessions.iter().any(|session| session.last_at >= Some(self.opened_at));
         let periods: [(_, _, Option<Budget>, &Total); 2] = [
-            ("today", today, alerts.daily_budget, &live.recent.today),
-            ("this month", today.first_of_month(), alerts.monthly_budget, &live.recent.month),
+            ("today", today, config.daily_budget, &live.recent.today),
+            ("this month", today.first_of_month(), config.monthly_budget, &live.recent.month),
         ];
         let passed = periods.into_iter().zip(&mut self.budgets).filter_map(|((name, period, budget, total), known)| {
             let Budget(limit) = budget?;
             let is_past = total.cost > limit || *known == Some((period, true));
             let before = known.replace((period, is_past))?;
             let text = format!("{} {name} is past the budget of {}", format::cost(total), format::money(limit));
-            (is_past && has_spent && before != (period, true)).then_some(News { occasion: None, text })
+            (is_past && has_spent && before != (period, true)).then_some(Alert { occasion: None, text })
         });
         passed.collect()
     }

@@ -1,9 +1,10 @@
 //! The header and the footer.
 
-use super::keymap::{Action, BINDINGS};
-use super::marks;
-use super::state::Target;
+use super::keymap::KeyAction;
+use super::pages::BINDINGS;
+use super::symbols;
 use super::table::{Cell, cell, cut, fit_parts, width};
+use super::target::Target;
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, span};
 use super::view::View;
 use crate::app::display::format;
@@ -12,6 +13,7 @@ use crate::cost::Money;
 use crate::lint::Severity;
 use crate::text;
 
+/// How much the header spells out, from most to least.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Wording {
     WithFolder,
@@ -20,7 +22,7 @@ enum Wording {
     Bare,
 }
 
-/// Who needs you, today's cost and the count of hook errors stay at any width: their words go first.
+/// Who needs you, today's cost and the count of hook errors stay at any width. Only their labels are dropped.
 pub(super) fn header(view: View, columns: usize) -> Cell {
     let columns = columns.saturating_sub(1);
     let fits = |parts: &Vec<(u8, Cell)>| {
@@ -33,11 +35,13 @@ pub(super) fn header(view: View, columns: usize) -> Cell {
     [cell(" ", PLAIN), fit_parts(parts.unwrap_or_else(|| header_parts(view, Wording::Bare)), "  ", columns)].concat()
 }
 
+/// Each part has a rank for `fit_parts`. Those of rank 0 must always fit.
 fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
-    let (live, recent) = (view.live(), &view.live().recent);
+    let live = view.live();
+    let recent = &view.live().recent;
     let count = |state| live.sessions.iter().filter(|session| session.state() == state).count();
     let counted = |state, words: &str| {
-        let (glyph, style) = marks::of_session(state);
+        let (glyph, style) = symbols::of_session(state);
         if count(state) == 0 { Vec::new() } else { cell(format!("{glyph} {}{words}", count(state)), style) }
     };
     let needs_you = match (wording, count(State::Waiting)) {
@@ -47,11 +51,11 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     };
     let label = |word: &str| span(if wording <= Wording::Full { word } else { "" }, FAINT);
     let today = if live.progress.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
-    let rate = recent.burn.as_ref().map(|burn| cell(format!("{}/h", format::money(burn.per_hour)), PLAIN));
-    let has_pulse = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
-    let rate = rate.filter(|_| has_pulse);
+    let rate = recent.burn.as_ref().map(|block| cell(format!("{}/h", format::money(block.per_hour)), PLAIN));
+    let has_recent_spend = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
+    let rate = rate.filter(|_| has_recent_spend);
 
-    let found = |severity| view.checkup().map(|checkup| checkup.count(severity));
+    let found = |severity| view.health().map(|health| health.count(severity));
     let mut warnings = found(Severity::Warning)
         .filter(|&warnings| warnings > 0)
         .map(|warnings| span(format!("▲ {warnings}"), DOUBTFUL));
@@ -60,7 +64,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         Some(0) => warnings.take().unwrap_or(span("✔", GOOD)),
         Some(errors) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
     };
-    // The other figures cover every session, and this one a single folder.
+    // The other figures cover every session. The hook count covers one folder, so it says which if there are several.
     let is_elsewhere = |selected: &&Session| {
         live.sessions.iter().any(|other| other.state() != State::Ended && other.cwd != selected.cwd)
     };
@@ -79,7 +83,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         (
             2,
             if finished > 0 {
-                cell(format!("{} {finished} finished", marks::UNSEEN.0), marks::UNSEEN.1)
+                cell(format!("{} {finished} finished", symbols::UNSEEN.0), symbols::UNSEEN.1)
             } else {
                 Vec::new()
             },
@@ -87,7 +91,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         (0, vec![label("today "), span(today, STRONG)]),
         (2, if is_over_budget { cell("▲ over budget", BAD) } else { Vec::new() }),
         (5, rate.unwrap_or_default()),
-        (8, if has_pulse { cell(marks::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
+        (8, if has_recent_spend { cell(symbols::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
         (0, vec![label(&folder), label("hooks "), worst]),
         (4, warnings.into_iter().collect()),
         (1, live.progress.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
@@ -103,18 +107,19 @@ pub(super) fn footer(view: View, columns: usize) -> Cell {
     if let Some((message, _)) = &ui.message {
         return cut(cell(format!(" {message}"), STRONG), columns);
     }
-    let (has_page, selection) = (!ui.pages.is_empty(), view.selection());
-    let applies = |action: Action| match action {
-        Action::Back => has_page || ui.is_zoomed || ui.narrowed.is_some() || !ui.list(ui.focus).search.is_empty(),
-        Action::Help | Action::Quit | Action::Copy => true,
-        Action::Lanes | Action::Timeline => !has_page || matches!(selection, Some(Target::Lanes | Target::Timeline)),
-        Action::Edit => matches!(selection, Some(Target::Finding(_) | Target::Hook(_) | Target::Item(_))),
-        Action::Narrow => matches!(selection, Some(Target::Agent { .. })),
-        Action::Jump => {
+    let has_page = !ui.pages.is_empty();
+    let selection = view.selection();
+    let applies = |action: KeyAction| match action {
+        KeyAction::Back => has_page || ui.is_zoomed || ui.narrowed.is_some() || !ui.list(ui.focus).search.is_empty(),
+        KeyAction::Help | KeyAction::Quit | KeyAction::Copy => true,
+        KeyAction::OpenPage(_) => !has_page || matches!(selection, Some(Target::KeyedPage(_))),
+        KeyAction::Edit => matches!(selection, Some(Target::Finding(_) | Target::Hook(_) | Target::Item(_))),
+        KeyAction::Narrow => matches!(selection, Some(Target::Agent { .. })),
+        KeyAction::Jump => {
             matches!(selection, Some(Target::Session(_)))
                 && view.session().is_some_and(|session| session.tmux_pane.is_some())
         }
-        Action::Follow => !has_page && ui.anchor.is_some(),
+        KeyAction::Follow => !has_page && ui.anchor.is_some(),
         _ => !has_page,
     };
     let hints = BINDINGS.iter().filter(|binding| applies(binding.action)).filter_map(|binding| {

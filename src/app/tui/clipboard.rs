@@ -12,7 +12,7 @@ use crate::text;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Route {
     Pbcopy,
-    /// The escape sequence OSC 52, which a terminal may ignore without a word.
+    /// The escape sequence OSC 52, which a terminal may silently ignore.
     Terminal,
 }
 
@@ -54,7 +54,7 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn the_program_gets_the_text_and_its_failure_is_told() {
+    fn the_program_gets_the_text_and_its_failure_is_reported() {
         let shell = |line: &str| {
             let mut shell = Command::new("/bin/sh");
             shell.args(["-c", line]);

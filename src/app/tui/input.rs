@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::keymap::{Action, Motion, Toggle, action_of};
-use super::panes::{Pane, Room};
-use super::state::{OpenPage, Target, Ui};
-use super::view::{Scene, View};
-use crate::app::live::Anchor;
+use super::keymap::{KeyAction, Motion, Toggle, action_of};
+use super::layout::Size;
+use super::pages::BINDINGS;
+use super::pane::Pane;
+use super::panes;
+use super::state::{OpenPage, UiState};
+use super::target::Target;
+use super::view::{FrameInput, View};
+use crate::app::insight::replay::Anchor;
 
-/// What only the event loop can do.
+/// Something that a key asks for and that only the event loop can do.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Effect {
     Quit,
@@ -23,61 +27,62 @@ pub(super) enum Effect {
     JumpToPane(u32),
 }
 
-impl Ui {
-    pub(super) fn press(&mut self, key: KeyEvent, scene: Scene) -> Option<Effect> {
+impl UiState {
+    pub(super) fn press(&mut self, key: KeyEvent, frame: FrameInput) -> Option<Effect> {
         self.message = None;
-        if self.is_typing && self.type_search(key, scene) {
+        if self.is_typing && self.type_search(key, frame) {
             return None;
         }
-        self.act(action_of(key)?, scene).unwrap_or_else(|why_not| {
-            self.say(why_not, scene.now);
+        self.perform(action_of(&BINDINGS, key)?, frame).unwrap_or_else(|reason| {
+            self.show_message(reason, frame.now);
             None
         })
     }
 
-    fn act(&mut self, action: Action, scene: Scene) -> Result<Option<Effect>, &'static str> {
-        let (view, panes) = (View { scene, ui: self }, Pane::ALL.len());
+    /// An error is a sentence for the footer that says why the key does nothing here.
+    fn perform(&mut self, action: KeyAction, frame: FrameInput) -> Result<Option<Effect>, &'static str> {
+        let view = View { frame, ui: self };
+        let pane_count = Pane::ALL.len();
         let mut effect = None;
         match action {
-            Action::Quit => effect = Some(Effect::Quit),
-            Action::Suspend => effect = Some(Effect::Suspend),
-            Action::Redraw => effect = Some(Effect::Redraw),
-            Action::Mouse => effect = Some(Effect::ToggleMouse),
-            Action::Copy => effect = Some(Effect::Copy(view.text_to_copy().ok_or("Nothing to copy.")?)),
-            Action::Edit => {
+            KeyAction::Quit => effect = Some(Effect::Quit),
+            KeyAction::Suspend => effect = Some(Effect::Suspend),
+            KeyAction::Redraw => effect = Some(Effect::Redraw),
+            KeyAction::Mouse => effect = Some(Effect::ToggleMouse),
+            KeyAction::Copy => effect = Some(Effect::Copy(view.text_to_copy().ok_or("Nothing to copy.")?)),
+            KeyAction::Edit => {
                 let source = view.selection().and_then(|target| view.source_of(&target));
                 let (file, line) = source.ok_or("Select a finding, hook or item first.")?;
                 effect = Some(Effect::Edit(file, line));
             }
-            Action::Jump => {
+            KeyAction::Jump => {
                 let pane = view.session().and_then(|session| session.tmux_pane);
                 effect = Some(Effect::JumpToPane(pane.ok_or("This session is not running in tmux.")?));
             }
-            Action::Narrow => self.narrow(scene)?,
-            Action::NextPane => self.focus_on(Pane::ALL[(self.focus as usize + 1) % panes]),
-            Action::PreviousPane => self.focus_on(Pane::ALL[(self.focus as usize + panes - 1) % panes]),
-            Action::Focus(pane) => self.focus_on(pane),
-            Action::Zoom => self.is_zoomed ^= self.pages.is_empty(),
-            Action::Move(motion) => self.go(motion, scene),
-            Action::Open => self.open(scene),
-            Action::Back => self.back(),
-            Action::Search if self.pages.is_empty() => self.is_typing = true,
-            Action::Search => return Err("Search works in a pane: press esc first."),
-            Action::Toggle(toggle) => self.flip(toggle),
-            Action::Pause => self.pause(scene),
-            Action::Follow => {
+            KeyAction::Narrow => self.narrow(frame)?,
+            KeyAction::NextPane => self.focus_on(Pane::ALL[(self.focus as usize + 1) % pane_count]),
+            KeyAction::PreviousPane => self.focus_on(Pane::ALL[(self.focus as usize + pane_count - 1) % pane_count]),
+            KeyAction::Focus(pane) => self.focus_on(pane),
+            KeyAction::Zoom => self.is_zoomed ^= self.pages.is_empty(),
+            KeyAction::Move(motion) => self.move_by(motion, frame),
+            KeyAction::Open => self.open(frame),
+            KeyAction::Back => self.back(),
+            KeyAction::Search if self.pages.is_empty() => self.is_typing = true,
+            KeyAction::Search => return Err("Search works in a pane: press esc first."),
+            KeyAction::Toggle(toggle) => self.toggle(toggle),
+            KeyAction::Pause => self.pause(frame),
+            KeyAction::Follow => {
                 self.list_mut(Pane::Sessions).selected = None;
                 self.follow_feed();
             }
-            Action::Lanes => self.flip_page(Target::Lanes),
-            Action::Timeline => self.flip_page(Target::Timeline),
-            Action::Help => self.flip_page(Target::Help),
+            KeyAction::OpenPage(name) => self.toggle_page(Target::KeyedPage(name)),
+            KeyAction::Help => self.toggle_page(Target::Help),
         }
         Ok(effect)
     }
 
-    /// A click selects, and one on the selected row opens it.
-    pub(super) fn point(&mut self, mouse: MouseEvent, scene: Scene) {
+    /// A click selects a row, and a click on the selected row opens it.
+    pub(super) fn handle_mouse(&mut self, mouse: MouseEvent, frame: FrameInput) {
         let motion = match mouse.kind {
             MouseEventKind::ScrollUp => Some(Motion::Up),
             MouseEventKind::ScrollDown => Some(Motion::Down),
@@ -89,15 +94,15 @@ impl Ui {
             .map_or((self.focus, None), |(_, pane, row)| (*pane, row.clone()));
         let was_focused = std::mem::replace(&mut self.focus, pane) == pane;
         match (motion, row) {
-            (Some(motion), _) => self.go(motion, scene),
-            (None, Some(row)) if was_focused && self.list(pane).selected.as_ref() == Some(&row) => self.open(scene),
-            (None, Some(row)) => self.select(row, scene),
+            (Some(motion), _) => self.move_by(motion, frame),
+            (None, Some(row)) if was_focused && self.list(pane).selected.as_ref() == Some(&row) => self.open(frame),
+            (None, Some(row)) => self.select(row, frame),
             (None, None) => {}
         }
     }
 
-    /// Whether the key was part of the search. Arrows still move, so that a match can be picked while typing.
-    fn type_search(&mut self, key: KeyEvent, scene: Scene) -> bool {
+    /// Returns whether the key was part of the search. Arrows still move, so that a match can be picked while typing.
+    fn type_search(&mut self, key: KeyEvent, frame: FrameInput) -> bool {
         let search = &mut self.lists[self.focus as usize].search;
         match key.code {
             KeyCode::Char(letter) if !key.modifiers.contains(KeyModifiers::CONTROL) => search.push(letter),
@@ -105,42 +110,50 @@ impl Ui {
             KeyCode::Enter => {
                 self.is_typing = false;
                 // The other panes follow the selected session, which the search may have hidden.
-                let found = View { scene, ui: self }.selection().filter(|_| self.focus == Pane::Sessions);
-                found.into_iter().for_each(|found| self.select(found, scene));
+                let found = View { frame, ui: self }.selection().filter(|_| self.focus == Pane::Sessions);
+                if let Some(found) = found {
+                    self.select(found, frame);
+                }
             }
-            KeyCode::Esc => (*search, self.is_typing) = (String::new(), false),
+            KeyCode::Esc => {
+                search.clear();
+                self.is_typing = false;
+            }
             _ => return false,
         }
         true
     }
 
     fn focus_on(&mut self, pane: Pane) {
-        (self.focus, self.is_typing) = (pane, false);
+        self.focus = pane;
+        self.is_typing = false;
         self.pages.clear();
     }
 
-    fn flip(&mut self, toggle: Toggle) {
-        if !self.flipped.remove(&toggle) {
-            self.flipped.insert(toggle);
+    fn toggle(&mut self, toggle: Toggle) {
+        if !self.toggled.remove(&toggle) {
+            self.toggled.insert(toggle);
         }
     }
 
-    fn flip_page(&mut self, target: Target) {
+    fn toggle_page(&mut self, target: Target) {
         let was_open = self.page() == Some(&target);
-        self.pages.retain(|page| !matches!(page.target, Target::Lanes | Target::Timeline | Target::Help));
-        self.pages.extend((!was_open).then_some(OpenPage { target, event: None, top: 0 }));
+        self.pages.retain(|page| !matches!(page.target, Target::KeyedPage(_) | Target::Help));
+        if !was_open {
+            self.pages.push(OpenPage { target, event: None, top: 0 });
+        }
     }
 
-    fn pause(&mut self, scene: Scene) {
+    fn pause(&mut self, frame: FrameInput) {
         if self.paused_at.is_some() {
             return self.follow_feed();
         }
-        self.paused_at = View { scene, ui: self }.events().and_then(|events| events.last().copied().cloned());
+        self.paused_at = View { frame, ui: self }.events().and_then(|events| events.last().copied().cloned());
         self.anchor = self.anchor.take().or(self.paused_at.clone().map(Anchor::Near));
     }
 
-    fn narrow(&mut self, scene: Scene) -> Result<(), &'static str> {
-        let view = View { scene, ui: self };
+    fn narrow(&mut self, frame: FrameInput) -> Result<(), &'static str> {
+        let view = View { frame, ui: self };
         let agent = view.selection().and_then(|target| view.agent_of(&target));
         let widens = self.narrowed.is_some() && (self.focus == Pane::Live || agent.is_none() || agent == self.narrowed);
         self.narrowed =
@@ -150,7 +163,7 @@ impl Ui {
         Ok(())
     }
 
-    fn go(&mut self, motion: Motion, scene: Scene) {
+    fn move_by(&mut self, motion: Motion, frame: FrameInput) {
         let page_rows = self.page_rows.max(2) - 1;
         let moved = |from: usize| match motion {
             Motion::Up => from.saturating_sub(1),
@@ -165,24 +178,29 @@ impl Ui {
             page.top = moved(page.top);
             return;
         }
-        let rows = self.focus.rows(View { scene, ui: self }, Room::ANY);
+        let rows = panes::rows(self.focus, View { frame, ui: self }, Size::ANY);
         let last = rows.targets.len().saturating_sub(1);
-        let (index, was) = (moved(rows.selected).min(last), rows.selected);
+        let index = moved(rows.selected).min(last);
+        let previous = rows.selected;
         let target = rows.targets.get(index).cloned();
         drop(rows);
-        target.into_iter().for_each(|target| self.select(target, scene));
+        if let Some(target) = target {
+            self.select(target, frame);
+        }
         if self.focus == Pane::Live {
-            self.scroll_feed(motion, index == was, index == last, scene);
+            self.scroll_feed(motion, index == previous, index == last, frame);
         }
     }
 
-    /// The rows at hand are only a part of the feed, so their ends are not its ends.
-    fn scroll_feed(&mut self, motion: Motion, is_stuck: bool, is_at_bottom: bool, scene: Scene) {
-        let view = View { scene, ui: self };
-        let (events, is_at_end) = (view.events().unwrap_or_default(), view.window().is_none());
+    /// The loaded rows are only a part of the feed, so moving past their end has to load more.
+    fn scroll_feed(&mut self, motion: Motion, is_stuck: bool, is_at_bottom: bool, frame: FrameInput) {
+        let view = View { frame, ui: self };
+        let events = view.events().unwrap_or_default();
+        let is_at_end = view.window().is_none();
         let edge = match motion {
             Motion::First => {
-                (self.list_mut(Pane::Live).selected, self.anchor) = (None, Some(Anchor::First));
+                self.list_mut(Pane::Live).selected = None;
+                self.anchor = Some(Anchor::First);
                 return;
             }
             Motion::Last => return self.follow_feed(),
@@ -196,31 +214,32 @@ impl Ui {
         }
     }
 
-    fn select(&mut self, target: Target, scene: Scene) {
-        self.look_at(&target, scene);
+    fn select(&mut self, target: Target, frame: FrameInput) {
+        self.mark_seen(&target, frame);
         if self.focus == Pane::Live {
-            self.anchor = View { scene, ui: self }.event(&target).map(Anchor::Near);
+            self.anchor = View { frame, ui: self }.event(&target).map(Anchor::Near);
         }
         self.list_mut(self.focus).selected = Some(target);
     }
 
-    fn look_at(&mut self, target: &Target, scene: Scene) {
+    /// Clears the star of a finished session or agent.
+    fn mark_seen(&mut self, target: &Target, frame: FrameInput) {
         let (Target::Session(id) | Target::Agent { agent: id, .. }) = target else { return };
         let is_session_seen = self.unseen.remove(id);
-        let agents = scene.snapshot.live.session(id).filter(|_| is_session_seen).map(|session| &session.agents);
+        let agents = frame.snapshot.live.session(id).filter(|_| is_session_seen).map(|session| &session.agents);
         for agent in agents.into_iter().flatten() {
             self.unseen.remove(&agent.id);
         }
     }
 
-    fn open(&mut self, scene: Scene) {
-        let view = View { scene, ui: self };
+    fn open(&mut self, frame: FrameInput) {
+        let view = View { frame, ui: self };
         let Some(target) = view.selection().filter(|_| self.pages.is_empty()) else { return };
         if matches!(target, Target::EndedSessions | Target::EarlierAgents) {
-            return self.flip(Toggle::EndedSessions);
+            return self.toggle(Toggle::EndedSessions);
         }
         let event = view.event(&target);
-        self.look_at(&target, scene);
+        self.mark_seen(&target, frame);
         self.pages.push(OpenPage { target, event, top: 0 });
     }
 

@@ -1,11 +1,11 @@
-//! The one table of keys. It drives dispatch, the footer, the help and the manual.
+//! The table of keys. It drives dispatch, the footer, the help and the manual. Pages add their own keys to it.
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::panes::Pane;
+use super::pane::Pane;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Action {
+pub(super) enum KeyAction {
     NextPane,
     PreviousPane,
     Focus(Pane),
@@ -18,8 +18,8 @@ pub(super) enum Action {
     Follow,
     Pause,
     Narrow,
-    Lanes,
-    Timeline,
+    /// Opens or closes the page of this name.
+    OpenPage(&'static str),
     Edit,
     Copy,
     Jump,
@@ -48,16 +48,17 @@ pub(super) enum Toggle {
     EndedSessions,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Binding {
-    /// As `name_of` spells them. The footer shows the first.
+    /// The keys, spelled as `name_of` spells them. The footer shows the first.
     pub keys: &'static [&'static str],
-    pub action: Action,
+    pub action: KeyAction,
     pub help: &'static str,
-    /// Its word in the footer, and its rank there: the highest goes first when there is no room.
+    /// Its word in the footer, and its rank there. The highest rank is left out first when there is no room.
     pub hint: Option<(&'static str, u8)>,
 }
 
-const fn bind(keys: &'static [&'static str], action: Action, help: &'static str) -> Binding {
+const fn bind(keys: &'static [&'static str], action: KeyAction, help: &'static str) -> Binding {
     Binding { keys, action, help, hint: None }
 }
 
@@ -67,47 +68,53 @@ impl Binding {
     }
 }
 
-pub(super) const BINDINGS: &[Binding] = &[
-    bind(&["tab", "→", "l"], Action::NextPane, "Next pane").hinted("pane", 2),
-    bind(&["shift-tab", "←", "h"], Action::PreviousPane, "Previous pane"),
-    bind(&["1"], Action::Focus(Pane::Sessions), "Sessions"),
-    bind(&["2"], Action::Focus(Pane::Live), "Live"),
-    bind(&["3"], Action::Focus(Pane::Cost), "Cost"),
-    bind(&["4"], Action::Focus(Pane::Hooks), "Hooks"),
-    bind(&["5"], Action::Focus(Pane::Inventory), "Inventory"),
-    bind(&["↑", "k"], Action::Move(Motion::Up), "Up"),
-    bind(&["↓", "j"], Action::Move(Motion::Down), "Down"),
-    bind(&["pgup", "ctrl-u", "ctrl-b"], Action::Move(Motion::PageUp), "A page up"),
-    bind(&["pgdn", "ctrl-d", "ctrl-f"], Action::Move(Motion::PageDown), "A page down"),
-    bind(&["home", "g"], Action::Move(Motion::First), "To the top: in Live, the session's first line"),
-    bind(&["end", "G"], Action::Move(Motion::Last), "To the bottom"),
-    bind(&["enter"], Action::Open, "Open the selected row").hinted("open", 4),
-    bind(&["esc", "backspace"], Action::Back, "Back: close, widen, leave the zoom, or clear the marks")
+const NAVIGATION: &[Binding] = &[
+    bind(&["tab", "→", "l"], KeyAction::NextPane, "Next pane").hinted("pane", 2),
+    bind(&["shift-tab", "←", "h"], KeyAction::PreviousPane, "Previous pane"),
+    bind(&["1"], KeyAction::Focus(Pane::Sessions), "Sessions"),
+    bind(&["2"], KeyAction::Focus(Pane::Live), "Live"),
+    bind(&["3"], KeyAction::Focus(Pane::Cost), "Cost"),
+    bind(&["4"], KeyAction::Focus(Pane::Hooks), "Hooks"),
+    bind(&["5"], KeyAction::Focus(Pane::Inventory), "Inventory"),
+    bind(&["↑", "k"], KeyAction::Move(Motion::Up), "Up"),
+    bind(&["↓", "j"], KeyAction::Move(Motion::Down), "Down"),
+    bind(&["pgup", "ctrl-u", "ctrl-b"], KeyAction::Move(Motion::PageUp), "A page up"),
+    bind(&["pgdn", "ctrl-d", "ctrl-f"], KeyAction::Move(Motion::PageDown), "A page down"),
+    bind(&["home", "g"], KeyAction::Move(Motion::First), "To the top: in Live, the session's first line"),
+    bind(&["end", "G"], KeyAction::Move(Motion::Last), "To the bottom"),
+    bind(&["enter"], KeyAction::Open, "Open the selected row").hinted("open", 4),
+    bind(&["esc", "backspace"], KeyAction::Back, "Back: close, widen, leave the zoom, or clear the marks")
         .hinted("back", 2),
-    bind(&["L"], Action::Lanes, "Lanes: subagents side by side").hinted("lanes", 3),
-    bind(&["t"], Action::Timeline, "Timeline: where the time and money went").hinted("timeline", 5),
-    bind(&["a"], Action::Narrow, "Narrow the feed to the selected agent and its children").hinted("narrow", 4),
-    bind(&["e"], Action::Edit, "Open a finding, hook or item in $EDITOR").hinted("edit", 3),
-    bind(&["J"], Action::Jump, "Jump to the session's tmux pane").hinted("jump", 3),
-    bind(&["y"], Action::Copy, "Copy the page, the row, or the session's id").hinted("copy", 8),
-    bind(&["z"], Action::Zoom, "Zoom the pane, or zoom out").hinted("zoom", 6),
-    bind(&["/"], Action::Search, "Search the pane").hinted("search", 7),
-    bind(&["space", "p"], Action::Pause, "Pause the feed, or go on"),
-    bind(&["f"], Action::Follow, "Follow the newest session and its newest line again").hinted("follow", 2),
-    bind(&["T"], Action::Toggle(Toggle::Thinking), "Show or hide thinking"),
-    bind(&["C"], Action::Toggle(Toggle::Tools), "Show or hide tool calls"),
-    bind(&["H"], Action::Toggle(Toggle::Hooks), "Show or hide hook runs"),
-    bind(&["E"], Action::Toggle(Toggle::EndedSessions), "Show or fold ended sessions and earlier agents"),
-    bind(&["m"], Action::Mouse, "Use the mouse, or leave it to select text"),
-    bind(&["ctrl-l"], Action::Redraw, "Draw the screen again"),
-    bind(&["ctrl-z"], Action::Suspend, "Suspend"),
-    bind(&["?"], Action::Help, "Help").hinted("help", 0),
-    bind(&["q", "ctrl-c"], Action::Quit, "Quit").hinted("quit", 1),
 ];
 
-pub(super) fn action_of(key: KeyEvent) -> Option<Action> {
+const COMMANDS: &[Binding] = &[
+    bind(&["a"], KeyAction::Narrow, "Narrow the feed to the selected agent and its children").hinted("narrow", 4),
+    bind(&["e"], KeyAction::Edit, "Open a finding, hook or item in $EDITOR").hinted("edit", 3),
+    bind(&["J"], KeyAction::Jump, "Jump to the session's tmux pane").hinted("jump", 3),
+    bind(&["y"], KeyAction::Copy, "Copy the page, the row, or the session's id").hinted("copy", 8),
+    bind(&["z"], KeyAction::Zoom, "Zoom the pane, or zoom out").hinted("zoom", 6),
+    bind(&["/"], KeyAction::Search, "Search the pane").hinted("search", 7),
+    bind(&["space", "p"], KeyAction::Pause, "Pause the feed, or go on"),
+    bind(&["f"], KeyAction::Follow, "Follow the newest session and its newest line again").hinted("follow", 2),
+    bind(&["T"], KeyAction::Toggle(Toggle::Thinking), "Show or hide thinking"),
+    bind(&["C"], KeyAction::Toggle(Toggle::Tools), "Show or hide tool calls"),
+    bind(&["H"], KeyAction::Toggle(Toggle::Hooks), "Show or hide hook runs"),
+    bind(&["E"], KeyAction::Toggle(Toggle::EndedSessions), "Show or fold ended sessions and earlier agents"),
+    bind(&["m"], KeyAction::Mouse, "Use the mouse, or leave it to select text"),
+    bind(&["ctrl-l"], KeyAction::Redraw, "Draw the screen again"),
+    bind(&["ctrl-z"], KeyAction::Suspend, "Suspend"),
+    bind(&["?"], KeyAction::Help, "Help").hinted("help", 0),
+    bind(&["q", "ctrl-c"], KeyAction::Quit, "Quit").hinted("quit", 1),
+];
+
+/// Returns all bindings in the order in which the help and the footer list them.
+pub(super) fn with_pages(pages: impl Iterator<Item = Binding>) -> Vec<Binding> {
+    NAVIGATION.iter().copied().chain(pages).chain(COMMANDS.iter().copied()).collect()
+}
+
+pub(super) fn action_of(bindings: &[Binding], key: KeyEvent) -> Option<KeyAction> {
     let name = name_of(key)?;
-    BINDINGS.iter().find(|binding| binding.keys.contains(&name.as_str())).map(|binding| binding.action)
+    bindings.iter().find(|binding| binding.keys.contains(&name.as_str())).map(|binding| binding.action)
 }
 
 fn name_of(key: KeyEvent) -> Option<String> {

@@ -2,17 +2,29 @@
 
 use ratatui::layout::Rect;
 
-use super::panes::Pane;
+use super::pane::Pane;
 
-const TWO_COLUMNS_FROM: u16 = 96;
-const THREE_COLUMNS_FROM: u16 = 150;
+const MIN_WIDTH_FOR_TWO_COLUMNS: u16 = 96;
+const MIN_WIDTH_FOR_THREE_COLUMNS: u16 = 150;
 /// Below this, the five boxes of the usual layout would be mostly border.
-const BOXES_FROM: u16 = 16;
-/// Below this, a line for each shrunk pane is too dear, and they share one.
-const OWN_LINES_FROM: u16 = 14;
+const MIN_HEIGHT_FOR_BOXES: u16 = 16;
+/// Below this, there is no room for a line for each shrunk pane, so they share one.
+const MIN_HEIGHT_FOR_ALL_PANES: u16 = 14;
+
+/// The columns and lines that a pane or a page may fill.
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Size {
+    /// For callers that only ask which rows there are, since that does not depend on the size.
+    pub const ANY: Self = Self { width: 200, height: usize::MAX };
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Chrome {
+pub(super) enum Border {
     Box,
     /// A title on a rule. With nothing under it, the pane is shrunk to that line.
     Rule,
@@ -20,12 +32,12 @@ pub(super) enum Chrome {
 
 #[derive(Debug, Default)]
 pub(super) struct Layout {
-    pub panes: Vec<(Pane, Rect, Chrome)>,
+    pub panes: Vec<(Pane, Rect, Border)>,
     /// The line that names the panes which have no place.
     pub tabs: Option<Rect>,
 }
 
-impl Chrome {
+impl Border {
     pub fn inner(self, area: Rect) -> Rect {
         match self {
             Self::Box => area.inner(ratatui::layout::Margin::new(1, 1)),
@@ -38,34 +50,39 @@ impl Chrome {
     }
 }
 
-/// `wanted` gives the rows that a pane could fill at a width.
+/// `wanted` says how many lines a pane could fill at a given width.
 pub(super) fn arrange(area: Rect, focus: Pane, is_zoomed: bool, wanted: impl Fn(Pane, u16) -> u16) -> Layout {
     use Pane::{Cost, Hooks, Inventory, Live, Sessions};
 
-    let chrome = if area.width >= TWO_COLUMNS_FROM && area.height >= BOXES_FROM { Chrome::Box } else { Chrome::Rule };
+    let border = if area.width >= MIN_WIDTH_FOR_TWO_COLUMNS && area.height >= MIN_HEIGHT_FOR_BOXES {
+        Border::Box
+    } else {
+        Border::Rule
+    };
     let mut layout = Layout::default();
     let mut stack = |panes: &[Pane], x: u16, width: u16, height: u16| {
         let column = Rect { x: area.x + x, width, height, ..area };
-        let heights = share_rows(panes, focus, height, chrome, |pane| wanted(pane, chrome.inner(column).width));
+        let heights = share_rows(panes, focus, height, border, |pane| wanted(pane, border.inner(column).width));
         let mut y = area.y;
         for (&pane, height) in panes.iter().zip(heights).filter(|(_, height)| *height > 0) {
-            layout.panes.push((pane, Rect { y, height, ..column }, chrome));
+            layout.panes.push((pane, Rect { y, height, ..column }, border));
             y += height;
         }
     };
-    let gap = u16::from(chrome == Chrome::Rule) * 2;
+    let gap = u16::from(border == Border::Rule) * 2;
     let side = (area.width / 5 * 2).min(64);
     if is_zoomed {
         stack(&[focus], 0, area.width, area.height);
-    } else if area.width >= THREE_COLUMNS_FROM && chrome == Chrome::Rule {
-        let (left, side) = (area.width / 8 * 3, area.width / 4);
+    } else if area.width >= MIN_WIDTH_FOR_THREE_COLUMNS && border == Border::Rule {
+        let left = area.width / 8 * 3;
+        let side = area.width / 4;
         stack(&[Sessions], 0, left - gap, area.height);
         stack(&[Live], left, area.width - left - side - gap, area.height);
         stack(&[Cost, Hooks, Inventory], area.width - side, side, area.height);
-    } else if area.width >= TWO_COLUMNS_FROM {
+    } else if area.width >= MIN_WIDTH_FOR_TWO_COLUMNS {
         stack(&[Sessions, Live], 0, area.width - side - gap, area.height);
         stack(&[Cost, Hooks, Inventory], area.width - side, side, area.height);
-    } else if area.height >= OWN_LINES_FROM {
+    } else if area.height >= MIN_HEIGHT_FOR_ALL_PANES {
         stack(&Pane::ALL, 0, area.width, area.height);
     } else {
         let has_tabs = area.height >= 6;
@@ -76,21 +93,25 @@ pub(super) fn arrange(area: Rect, focus: Pane, is_zoomed: bool, wanted: impl Fn(
     layout
 }
 
-/// The height of each pane, its chrome included.
-fn share_rows(panes: &[Pane], focus: Pane, height: u16, chrome: Chrome, wanted: impl Fn(Pane) -> u16) -> Vec<u16> {
+/// Returns the height of each pane, including its border.
+fn share_rows(panes: &[Pane], focus: Pane, height: u16, border: Border, wanted: impl Fn(Pane) -> u16) -> Vec<u16> {
     let mut order: Vec<usize> = (0..panes.len()).collect();
     order.sort_by_key(|&index| (panes[index] != focus, panes[index].precedence()));
-    let wanted: Vec<u16> = panes.iter().map(|&pane| wanted(pane).max(1).saturating_add(chrome.rows())).collect();
-    let (mut heights, mut left) = (vec![0; panes.len()], height);
+    let wanted: Vec<u16> = panes.iter().map(|&pane| wanted(pane).max(1).saturating_add(border.rows())).collect();
+    let mut heights = vec![0; panes.len()];
+    let mut left = height;
     let mut grow = |index: usize, to: u16| {
         let more = to.saturating_sub(heights[index]).min(left);
-        (heights[index], left) = (heights[index] + more, left - more);
+        heights[index] += more;
+        left -= more;
     };
     let is_main = |index: usize| panes[index] == focus || matches!(panes[index], Pane::Sessions | Pane::Live);
 
-    order.iter().for_each(|&index| grow(index, chrome.rows() + u16::from(chrome == Chrome::Box)));
+    for &index in order.iter() {
+        grow(index, border.rows() + u16::from(border == Border::Box));
+    }
     // Each round gives every pane a larger share, in order, until the rows run out.
-    let rows = height.saturating_sub(chrome.rows() * panes.len() as u16);
+    let rows = height.saturating_sub(border.rows() * panes.len() as u16);
     for (focused, main, other) in [(rows / 3, rows / 4, 0), (rows / 2, rows / 3, 2), (rows * 3 / 4, rows / 3, rows / 6)]
     {
         for &index in &order {
@@ -101,12 +122,16 @@ fn share_rows(panes: &[Pane], focus: Pane, height: u16, chrome: Chrome, wanted: 
             } else {
                 other
             };
-            grow(index, wanted[index].min(chrome.rows() + share));
+            grow(index, wanted[index].min(border.rows() + share));
         }
     }
     // The feed takes what is left, or else the pane that has most to show.
     let feed = panes.iter().position(|&pane| pane == Pane::Live);
-    order.iter().filter(|_| feed.is_none()).for_each(|&index| grow(index, wanted[index]));
+    if feed.is_none() {
+        for &index in &order {
+            grow(index, wanted[index]);
+        }
+    }
     grow(feed.or(panes.iter().position(|&pane| pane == Pane::Hooks)).unwrap_or(0), height);
     heights
 }

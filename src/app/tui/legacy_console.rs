@@ -13,13 +13,15 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use ratatui::style::Modifier;
 
+use super::plain_text::text_of;
+
 #[derive(Default)]
 pub(super) struct LegacyConsole {
     shown: Buffer,
 }
 
 impl LegacyConsole {
-    /// `None` if the console obeys escape sequences, in which case one takes no room.
+    /// Returns `None` if the console obeys escape sequences. It does if printing one leaves the cursor where it was.
     pub fn detect() -> io::Result<Option<Self>> {
         crossterm::execute!(io::stdout(), cursor::MoveToColumn(0), ResetColor)?;
         Ok((cursor::position()?.0 > 0).then(Self::default))
@@ -63,7 +65,7 @@ fn print_row(row: &[Cell]) -> io::Result<()> {
         let (foreground, background) = colours(&run[0]);
         SetForegroundColor(foreground).execute_winapi()?;
         SetBackgroundColor(background).execute_winapi()?;
-        io::stdout().write_all(super::text_of(run).as_bytes())?;
+        io::stdout().write_all(text_of(run).as_bytes())?;
         io::stdout().flush()?;
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The interface: five panes, drawn from the observer's snapshots.
 
+mod alerts;
 mod bars;
 mod clipboard;
 mod draw;
@@ -8,16 +9,19 @@ mod keymap;
 mod layout;
 #[cfg(windows)]
 mod legacy_console;
-mod marks;
-mod news;
-mod outside;
 mod pages;
+mod pane;
 mod panes;
+mod plain_text;
+mod programs;
+mod requests;
 mod run;
 mod selection;
 mod signals;
 mod state;
+mod symbols;
 mod table;
+mod target;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -27,39 +31,33 @@ mod view;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 pub(crate) use run::run;
-pub(crate) use signals::{Signalled, Signals};
-use state::Ui;
+pub(crate) use signals::{SignalMeaning, Signals};
+use state::UiState;
 pub(crate) use theme::Theme;
-use view::Scene;
+use view::FrameInput;
 
-use crate::app::observer::{self, Inputs};
+use crate::app::observer::{self, ObserverInputs};
 use crate::system::time::Millis;
 
 /// Each binding's keys, and what they do.
 pub(crate) fn keys() -> impl Iterator<Item = (String, &'static str)> {
-    keymap::BINDINGS.iter().map(|binding| (binding.keys.join(" "), binding.help))
+    pages::BINDINGS.iter().map(|binding| (binding.keys.join(" "), binding.help))
 }
 
-/// One finished frame, as lines of text.
-pub(crate) fn frame_once(inputs: Inputs, now: Millis, (width, height): (u16, u16), theme: Theme) -> Vec<String> {
-    let (zone, home, mut ui) = (inputs.zone.clone(), inputs.places.home().to_owned(), Ui::default());
-    let snapshot = observer::look_once(inputs, now, |snapshot| ui.settle(&snapshot.live));
+/// Reads everything once, and returns one frame as lines of text.
+pub(crate) fn frame_once(
+    inputs: ObserverInputs,
+    now: Millis,
+    (width, height): (u16, u16),
+    theme: Theme,
+) -> Vec<String> {
+    let zone = inputs.zone.clone();
+    let home = inputs.places.home().to_owned();
+    let mut ui = UiState::default();
+    let snapshot = observer::look_once(inputs, now, |snapshot| {
+        requests::update(&mut ui, FrameInput { snapshot, now, zone: &zone, home: &home })
+    });
     let mut screen = Buffer::empty(Rect::new(0, 0, width, height));
-    draw::draw(&mut screen, Scene { snapshot: &snapshot, now, zone: &zone, home: &home }, &mut ui, theme);
-    lines_of(&screen)
-}
-
-fn lines_of(screen: &Buffer) -> Vec<String> {
-    let rows = screen.content.chunks(usize::from(screen.area.width).max(1));
-    rows.map(|row| text_of(row).trim_end().to_owned()).collect()
-}
-
-fn text_of(cells: &[ratatui::buffer::Cell]) -> String {
-    let (mut text, mut column) = (String::new(), 0);
-    // A wide character covers the cell after it.
-    while let Some(cell) = cells.get(column) {
-        text += cell.symbol();
-        column += crate::text::width(cell.symbol()).max(1);
-    }
-    text
+    draw::draw(&mut screen, FrameInput { snapshot: &snapshot, now, zone: &zone, home: &home }, &mut ui, theme);
+    plain_text::lines_of(&screen)
 }

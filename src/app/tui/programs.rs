@@ -61,7 +61,8 @@ pub(super) fn is_in_tmux() -> bool {
 }
 
 pub(super) fn jump_to(pane: u32) -> Result<(), String> {
-    let (pane, mut tmux) = (format!("%{pane}"), Command::new("tmux"));
+    let pane = format!("%{pane}");
+    let mut tmux = Command::new("tmux");
     tmux.args(["select-window", "-t", &pane, ";", "select-pane", "-t", &pane]);
     if is_in_tmux() {
         tmux.args([";", "switch-client", "-t", &pane]);

@@ -3,15 +3,15 @@
 use std::io;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Signalled {
+pub(crate) enum SignalMeaning {
     End,
-    /// After a stop, during which the shell has had the terminal.
+    /// The process resumes after a stop, during which the shell has had the terminal.
     #[cfg_attr(not(unix), allow(dead_code))]
     Continue,
 }
 
 #[cfg(unix)]
-pub(crate) struct Signals(Vec<(tokio::signal::unix::Signal, Signalled)>);
+pub(crate) struct Signals(Vec<(tokio::signal::unix::Signal, SignalMeaning)>);
 
 #[cfg(unix)]
 impl Signals {
@@ -19,12 +19,12 @@ impl Signals {
         use tokio::signal::unix::{SignalKind, signal};
 
         let ending = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup(), SignalKind::quit()];
-        let continuing = (SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()), Signalled::Continue);
-        let kinds = ending.map(|kind| (kind, Signalled::End)).into_iter().chain([continuing]);
+        let continuing = (SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()), SignalMeaning::Continue);
+        let kinds = ending.map(|kind| (kind, SignalMeaning::End)).into_iter().chain([continuing]);
         kinds.map(|(kind, meaning)| Ok((signal(kind)?, meaning))).collect::<io::Result<_>>().map(Self)
     }
 
-    pub async fn next(&mut self) -> Signalled {
+    pub async fn next(&mut self) -> SignalMeaning {
         use std::task::Poll;
 
         std::future::poll_fn(|context| {
@@ -53,11 +53,11 @@ impl Signals {
         Ok(Self { interrupt: ctrl_c()?, quit: ctrl_break()?, close: ctrl_close()? })
     }
 
-    pub async fn next(&mut self) -> Signalled {
+    pub async fn next(&mut self) -> SignalMeaning {
         tokio::select! {
-            _ = self.interrupt.recv() => Signalled::End,
-            _ = self.quit.recv() => Signalled::End,
-            _ = self.close.recv() => Signalled::End,
+            _ = self.interrupt.recv() => SignalMeaning::End,
+            _ = self.quit.recv() => SignalMeaning::End,
+            _ = self.close.recv() => SignalMeaning::End,
         }
     }
 }

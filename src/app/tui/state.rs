@@ -1,48 +1,26 @@
 //! What the user has chosen. Selections hold ids, so sorting and new rows never move them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 use ratatui::layout::Rect;
 
 use super::keymap::Toggle;
-use super::panes::Pane;
-use crate::app::live::{Anchor, FeedEntry, ReplayScope, Session, State};
-use crate::app::observer::{Live, Wishes};
+use super::pane::Pane;
+use super::target::Target;
+use crate::app::insight::replay::{Anchor, ReplayScope};
+use crate::app::live::{FeedEntry, Session, State};
+use crate::app::observer::LiveSnapshot;
 use crate::system::time::{Millis, SECOND};
 
 const MESSAGE_TIME: Millis = 8 * SECOND;
-
-/// What a row stands for, and what a page is about.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Target {
-    Session(String),
-    Agent {
-        session: String,
-        agent: String,
-    },
-    EndedSessions,
-    EarlierAgents,
-    FeedEntry(u64),
-    /// The row's position, since every row of the Cost pane opens the same page.
-    Cost(usize),
-    /// Each by its file and JSON Pointer, and a finding by its code too.
-    Finding(String),
-    Hook(String),
-    Item(String),
-    Warnings,
-    Lanes,
-    Timeline,
-    Help,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ListState {
     /// `None` follows the pane's default: the newest session, the newest event, or the first row.
     pub selected: Option<Target>,
     pub top: usize,
-    /// What was in that row, for a list whose rows shift while it is read.
+    /// What the top row showed. It keeps the feed still while new rows shift the indices.
     pub top_target: Option<Target>,
     pub search: String,
 }
@@ -50,42 +28,43 @@ pub(super) struct ListState {
 #[derive(Clone, Debug)]
 pub(super) struct OpenPage {
     pub target: Target,
-    /// Kept, since the feed may drop it while it is open.
+    /// The page keeps its feed entry, since the feed may drop it while the page is open.
     pub event: Option<Arc<FeedEntry>>,
     pub top: usize,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ui {
+pub(crate) struct UiState {
     pub(super) focus: Pane,
     pub(super) is_zoomed: bool,
     pub(super) is_typing: bool,
     pub(super) lists: [ListState; Pane::ALL.len()],
     pub(super) pages: Vec<OpenPage>,
     /// The toggles that differ from their defaults.
-    pub(super) flipped: HashSet<Toggle>,
+    pub(super) toggled: HashSet<Toggle>,
     /// The session that the other panes follow.
     pub(super) session: Option<String>,
+    /// The sessions that were running in the previous snapshot.
     running: HashSet<String>,
-    /// Before that, only the clients' state files say which session is the newest.
+    /// Until history is loaded, only Claude Code's state files say which session is the newest.
     has_seen_history: bool,
     /// The agent that the feed is narrowed to.
     pub(super) narrowed: Option<String>,
-    /// `None` while the feed follows its newest line.
+    /// Where the feed is scrolled to. It is `None` while the feed follows its newest line.
     pub(super) anchor: Option<Anchor>,
     /// While the feed is paused, the last event that it shows.
     pub(super) paused_at: Option<Arc<FeedEntry>>,
     /// The ids of sessions and agents that have finished since the user was last on them.
     pub(super) unseen: HashSet<String>,
-    /// For the footer, with when it expires.
+    /// A message for the footer, and when it was first shown.
     pub(super) message: Option<(String, Millis)>,
     /// What was drawn where, for the mouse. Rows come after their pane.
     pub(super) regions: Vec<(Rect, Pane, Option<Target>)>,
-    /// The height of what was drawn in focus last.
+    /// The height of the focused pane or page in the last frame, which is how far Page Down moves.
     pub(super) page_rows: usize,
 }
 
-impl Ui {
+impl UiState {
     pub(super) fn list(&self, pane: Pane) -> &ListState {
         &self.lists[pane as usize]
     }
@@ -95,38 +74,40 @@ impl Ui {
     }
 
     pub(super) fn shows(&self, toggle: Toggle) -> bool {
-        matches!(toggle, Toggle::Tools | Toggle::Hooks) != self.flipped.contains(&toggle)
+        matches!(toggle, Toggle::Tools | Toggle::Hooks) != self.toggled.contains(&toggle)
     }
 
     pub(super) fn page(&self) -> Option<&Target> {
         self.pages.last().map(|page| &page.target)
     }
 
-    pub(super) fn say(&mut self, message: impl Into<String>, now: Millis) {
+    pub(super) fn show_message(&mut self, message: impl Into<String>, now: Millis) {
         self.message = Some((message.into(), now));
     }
 
     pub(super) fn expire_message(&mut self, now: Millis) {
-        self.message.take_if(|(_, said_at)| !(0..MESSAGE_TIME).contains(&(now - *said_at)));
+        self.message.take_if(|(_, shown_at)| !(0..MESSAGE_TIME).contains(&(now - *shown_at)));
     }
 
     pub(super) fn follow_feed(&mut self) {
-        (self.list_mut(Pane::Live).selected, self.anchor, self.paused_at) = (None, None, None);
+        self.list_mut(Pane::Live).selected = None;
+        self.anchor = None;
+        self.paused_at = None;
     }
 
-    /// Whose events the feed shows.
+    /// The session and the agents whose events the feed shows.
     pub(super) fn scope(&self, session: &Session) -> ReplayScope {
         let agents = self.narrowed.as_deref().map(|agent| session.family_of(agent));
         ReplayScope { session: session.id.clone(), agents: agents.unwrap_or_default() }
     }
 
-    /// Corrects the selection for a new snapshot, and says what the screen now needs.
-    pub fn settle(&mut self, live: &Live) -> Wishes {
+    /// Decides which session the panes follow in a new snapshot.
+    pub(super) fn correct_selection(&mut self, live: &LiveSnapshot) {
         let current = self.session.as_deref().and_then(|id| live.session(id));
         let picked = match &self.list(Pane::Sessions).selected {
             Some(Target::Session(id) | Target::Agent { session: id, .. }) => live.session(id),
             Some(_) => current,
-            // What is being read must not be swapped for a newer session's.
+            // A newer session must not take over while the user is reading this one.
             None if self.anchor.is_some() || self.narrowed.is_some() || !self.pages.is_empty() => {
                 current.filter(|_| self.has_seen_history)
             }
@@ -150,30 +131,5 @@ impl Ui {
             .filter(|session| session.state() != State::Ended)
             .map(|session| session.id.clone())
             .collect();
-        self.wishes(live, session.map(|session| &**session))
-    }
-
-    fn wishes(&self, live: &Live, session: Option<&Session>) -> Wishes {
-        // A call's result may arrive while its page is open.
-        let refreshed = |event: &Arc<FeedEntry>| {
-            live.feed.iter().flat_map(|(_, feed)| &feed.rows).rfind(|row| row.id == event.id).unwrap_or(event).clone()
-        };
-        let replay = match self.page() {
-            Some(Target::Agent { session, agent }) => {
-                Some(ReplayScope { session: session.clone(), agents: vec![agent.clone()] })
-            }
-            Some(Target::Timeline) => self.session.clone().map(|session| ReplayScope { session, agents: Vec::new() }),
-            _ => {
-                session.filter(|_| self.anchor.is_some() || self.narrowed.is_some()).map(|session| self.scope(session))
-            }
-        };
-        Wishes {
-            session: self.session.clone(),
-            folder: session.and_then(|session| session.cwd.as_ref()).map(PathBuf::from),
-            record: self.pages.last().and_then(|page| page.event.as_ref()).map(refreshed),
-            replay,
-            anchor: self.anchor.clone(),
-            lanes: self.page() == Some(&Target::Lanes),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! The glyph and the tone of each state, and small charts.
+//! The glyph and the colour of each state, and small charts.
 
 use ratatui::style::Style;
 
@@ -8,12 +8,13 @@ use crate::app::live::{Activity, State};
 use crate::cost::Money;
 use crate::lint::Severity;
 
-pub(super) type Mark = (&'static str, Style);
+pub(super) type Symbol = (&'static str, Style);
 
-pub(super) const UNSEEN: Mark = ("★", GOOD.bold());
+/// It marks what has finished since the user last selected it.
+pub(super) const UNSEEN: Symbol = ("★", GOOD.bold());
 
-pub(super) fn of_time(spent: Activity) -> Mark {
-    match spent {
+pub(super) fn of_activity(activity: Activity) -> Symbol {
+    match activity {
         Activity::Model => ("━", ACCENT),
         Activity::Tools => ("▆", GOOD),
         Activity::Hooks => ("▒", DOUBTFUL),
@@ -23,7 +24,7 @@ pub(super) fn of_time(spent: Activity) -> Mark {
     }
 }
 
-pub(super) fn of_session(state: State) -> Mark {
+pub(super) fn of_session(state: State) -> Symbol {
     match state {
         State::Waiting => ("◆", NEEDS_YOU),
         State::Working => ("●", ACCENT),
@@ -32,7 +33,7 @@ pub(super) fn of_session(state: State) -> Mark {
     }
 }
 
-pub(super) fn of_agent(state: AgentState) -> Mark {
+pub(super) fn of_agent(state: AgentState) -> Symbol {
     match state {
         AgentState::Running => ("●", ACCENT),
         AgentState::Completed => ("✔", GOOD),
@@ -42,7 +43,7 @@ pub(super) fn of_agent(state: AgentState) -> Mark {
     }
 }
 
-pub(super) fn of_severity(severity: Severity) -> Mark {
+pub(super) fn of_severity(severity: Severity) -> Symbol {
     match severity {
         Severity::Error => ("✖", BAD),
         Severity::Warning => ("▲", DOUBTFUL),
@@ -50,7 +51,7 @@ pub(super) fn of_severity(severity: Severity) -> Mark {
     }
 }
 
-/// How many of `steps` a part fills. Anything above nothing fills at least one.
+/// How many of `steps` a part fills. Any amount above zero fills at least one.
 fn share(part: Money, whole: Money, steps: usize) -> usize {
     part.picodollars().saturating_mul(steps as u128).div_ceil(whole.picodollars().max(1)).min(steps as u128) as usize
 }

@@ -10,14 +10,14 @@ use crate::text;
 pub(super) type Cell = Vec<Span<'static>>;
 
 #[derive(Clone, Default)]
-pub(super) struct Row {
-    /// One for each column, or none.
+pub(super) struct TableRow {
+    /// There is one cell for each column, or there are none.
     pub cells: Vec<Cell>,
     /// Lines across the whole width, after the cells.
     pub lines: Vec<Cell>,
 }
 
-impl Row {
+impl TableRow {
     pub fn of(cells: impl IntoIterator<Item = Cell>) -> Self {
         Self { cells: cells.into_iter().collect(), lines: Vec::new() }
     }
@@ -27,7 +27,9 @@ impl Row {
     }
 
     pub fn without(mut self, column: usize) -> Self {
-        self.cells.get_mut(column).into_iter().for_each(Vec::clear);
+        if let Some(cell) = self.cells.get_mut(column) {
+            cell.clear();
+        }
         self
     }
 
@@ -56,7 +58,8 @@ pub(super) fn cut(cell: Cell, columns: usize) -> Cell {
     if width(&cell) <= columns {
         return cell;
     }
-    let (mut kept, mut room) = (Vec::new(), columns);
+    let mut kept = Vec::new();
+    let mut room = columns;
     for span in cell {
         let wanted = text::width(&span.content);
         if wanted >= room {
@@ -70,7 +73,7 @@ pub(super) fn cut(cell: Cell, columns: usize) -> Cell {
     kept
 }
 
-/// At most `most` lines, the last of which is cut.
+/// Wraps a cell to at most `most` lines, and cuts the last one.
 pub(super) fn wrapped(mut cell: Cell, columns: usize, most: usize) -> Vec<Cell> {
     let mut lines = Vec::new();
     while lines.len() + 1 < most && width(&cell) > columns {
@@ -90,7 +93,7 @@ pub(super) fn wrapped(mut cell: Cell, columns: usize, most: usize) -> Vec<Cell> 
     lines
 }
 
-/// Exactly as wide as `columns`.
+/// Cuts or pads a cell to exactly `columns`.
 pub(super) fn padded(cell: Cell, columns: usize) -> Cell {
     let mut cell = cut(cell, columns);
     cell.push(Span::raw(" ".repeat(columns.saturating_sub(width(&cell)))));
@@ -108,8 +111,8 @@ pub(super) fn fit_parts(mut parts: Vec<(u8, Cell)>, gap: &str, columns: usize) -
     parts.into_iter().map(|(_, part)| part).collect::<Vec<_>>().join(&span(gap, PLAIN))
 }
 
-/// The lines of each row. Numbers keep to the right edge.
-pub(super) fn lay_out(columns: &[Column], rows: Vec<Row>, available: usize) -> Vec<Vec<Line<'static>>> {
+/// Returns the lines of each row. Numbers are aligned right.
+pub(super) fn lay_out(columns: &[Column], rows: Vec<TableRow>, available: usize) -> Vec<Vec<Line<'static>>> {
     let widest =
         |index: usize| rows.iter().filter_map(|row| row.cells.get(index)).map(|cell| width(cell)).max().unwrap_or(0);
     let mut widths = allot(columns, &(0..columns.len()).map(widest).collect::<Vec<_>>(), available, 1);
@@ -141,7 +144,7 @@ pub(super) fn lay_out(columns: &[Column], rows: Vec<Row>, available: usize) -> V
         });
         Line::from(padded.collect::<Vec<_>>().join(&Span::raw(" ")))
     };
-    let lines_of = |row: Row| {
+    let lines_of = |row: TableRow| {
         let first = Some(row.cells).filter(|cells| !cells.is_empty()).map(join);
         first.into_iter().chain(row.lines.into_iter().map(|line| Line::from(cut(line, available)))).collect()
     };

@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 
 #[cfg(windows)]
 use super::legacy_console::LegacyConsole;
-use super::outside::is_in_tmux;
+use super::programs::is_in_tmux;
 use crate::app::config::Signal;
 use crate::text;
 
@@ -44,7 +44,7 @@ impl Terminal {
         Ok(terminal)
     }
 
-    /// After another program has had it. The next frame is drawn whole.
+    /// Takes the terminal back after another program has had it. The next frame is drawn whole.
     pub fn retake(&mut self) -> io::Result<()> {
         // crossterm would do nothing if it believes the mode to be on still.
         disable_raw_mode()?;
@@ -112,7 +112,7 @@ impl Drop for Terminal {
     }
 }
 
-/// Nothing can be done about a terminal that has gone.
+/// Errors are ignored, since nothing can be done about a terminal that has gone.
 pub(super) fn restore() {
     let _ = execute!(io::stdout(), DisableMouseCapture);
     let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);

@@ -33,7 +33,7 @@ pub(crate) struct Theme {
 }
 
 impl Theme {
-    /// The last step of drawing, so that no pane has to think of it.
+    /// It runs as the last step of drawing, so that no pane has to handle these modes.
     pub(super) fn apply(self, screen: &mut Buffer) {
         for cell in &mut screen.content {
             if self.is_colourless {

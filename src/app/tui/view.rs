@@ -5,51 +5,70 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
-use super::state::Ui;
+use super::state::UiState;
+use super::target::{Target, finding_key, hook_key, item_key};
 use crate::app::health::ProjectHealth;
-use crate::app::live::{Feed, FeedEntry, ReplayScope, Replayed, Session};
-use crate::app::observer::{Live, Snapshot};
+use crate::app::insight::cost_by_model::CostByModelRequest;
+use crate::app::insight::replay::{ReplayRequest, ReplayScope, Replayed};
+use crate::app::insight::request::PageRequest;
+use crate::app::live::{Feed, FeedEntry, Session};
+use crate::app::observer::{LiveSnapshot, Snapshot};
+use crate::cost::Total;
+use crate::inventory::{Item, Kind};
+use crate::lint::Finding;
 use crate::system::System;
 use crate::system::time::Millis;
 
-/// The moment that is drawn.
+/// What a frame is drawn from, apart from the user's choices.
 #[derive(Clone, Copy)]
-pub(crate) struct Scene<'a> {
+pub(crate) struct FrameInput<'a> {
     pub snapshot: &'a Snapshot,
     pub now: Millis,
     pub zone: &'a TimeZone,
     pub home: &'a Path,
 }
 
+/// A frame's input together with the user's choices. Every pane and page is a function of it.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
-    pub scene: Scene<'a>,
-    pub ui: &'a Ui,
+    pub frame: FrameInput<'a>,
+    pub ui: &'a UiState,
 }
 
 impl<'a> std::ops::Deref for View<'a> {
-    type Target = Scene<'a>;
+    type Target = FrameInput<'a>;
 
-    fn deref(&self) -> &Scene<'a> {
-        &self.scene
+    fn deref(&self) -> &FrameInput<'a> {
+        &self.frame
     }
 }
 
 impl<'a> View<'a> {
-    pub fn live(&self) -> &'a Live {
-        &self.scene.snapshot.live
+    pub fn live(&self) -> &'a LiveSnapshot {
+        &self.frame.snapshot.live
     }
 
-    pub fn checkup(&self) -> Option<&'a ProjectHealth> {
-        self.scene.snapshot.checkup.as_deref()
+    pub fn health(&self) -> Option<&'a ProjectHealth> {
+        self.frame.snapshot.health.as_deref()
     }
 
     pub fn session(&self) -> Option<&'a Session> {
         self.live().session(self.ui.session.as_deref()?).map(|session| &**session)
     }
 
+    /// Returns `None` until the observer has begun to answer this request.
+    pub fn response<R: PageRequest>(&self, request: &R) -> Option<&'a R::Response> {
+        self.live().responses.get(request)
+    }
+
+    /// What the selected session spent on each model, the most expensive first.
+    pub fn cost_by_model(&self) -> &'a [(String, Total)] {
+        let response = self.ui.session.clone().and_then(|session| self.response(&CostByModelRequest { session }));
+        response.map_or(&[], Vec::as_slice)
+    }
+
     pub fn replayed(&self, scope: &ReplayScope) -> Option<&'a Replayed> {
-        self.live().replayed.as_ref().filter(|replayed| replayed.scope == *scope)
+        self.response(&ReplayRequest { scope: scope.clone(), anchor: None })
     }
 
     /// The part of the feed that was scrolled back to, if that is far from its end.
@@ -67,7 +86,24 @@ impl<'a> View<'a> {
         Some(rows.iter().take(last.map_or(usize::MAX, |last| last + 1)).filter(|event| scope.covers(event)).collect())
     }
 
-    /// For a sentence that names files.
+    pub fn event(&self, target: &Target) -> Option<Arc<FeedEntry>> {
+        let open = self.ui.pages.iter().filter_map(|page| page.event.as_ref());
+        self.events()?.into_iter().chain(open).rfind(|event| *target == Target::FeedEntry(event.id)).cloned()
+    }
+
+    pub fn finding(&self, key: &str) -> Option<&'a Finding> {
+        self.health()?.findings.iter().find(|finding| finding_key(finding) == key)
+    }
+
+    pub fn hook_index(&self, key: &str) -> Option<usize> {
+        self.health()?.setup.hooks().iter().position(|hook| hook_key(hook) == key)
+    }
+
+    pub fn item(&self, key: &str) -> Option<(Kind, &'a Item)> {
+        self.health()?.inventory.items().find(|(kind, item)| item_key(*kind, item) == key)
+    }
+
+    /// Writes the home folder as `~` in a sentence that names files.
     pub fn with_short_paths(&self, text: &str) -> String {
         text.replace(&format!(" {}", self.home.join("").display()), " ~/")
     }

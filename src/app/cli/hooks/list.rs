@@ -34,7 +34,7 @@ const COLUMNS: [Column; 9] = [
 
 pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Result<()> {
     let places = context.places();
-    let ProjectHealth { setup, runs, findings, .. } = context.checkup(&context.config.lint)?;
+    let ProjectHealth { setup, runs, findings, .. } = context.health(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
     output::warn(is_held_back.then_some(super::UNTRUSTED));

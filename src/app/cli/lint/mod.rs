@@ -74,7 +74,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
             let setup = Setup::load(places);
             (lint::check(&setup, &options), Arc::new(setup))
         }
-        None => context.checkup(&options).map(|ProjectHealth { findings, setup, .. }| (findings, setup))?,
+        None => context.health(&options).map(|ProjectHealth { findings, setup, .. }| (findings, setup))?,
     };
     if !arguments.diff {
         super::despite_closed_pipe(print(arguments.format, &findings, &setup, &options, output))?;

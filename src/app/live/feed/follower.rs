@@ -82,7 +82,7 @@ impl Follower {
         std::iter::from_fn(|| self.next_event()).find(FeedEntry::is_shown)
     }
 
-    pub(super) fn next_event(&mut self) -> Option<FeedEntry> {
+    pub fn next_event(&mut self) -> Option<FeedEntry> {
         while let Some(agent) = self.stirred.pop_first() {
             let lane = self.lanes.get_mut(&agent)?;
             while lane.unread.is_empty() && lane.tail.is_due {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::event::{FeedEntry, FeedKind};
 use crate::system::time::MINUTE;
 
-pub(super) const MAX_ROWS: usize = 2000;
+pub(crate) const MAX_ROWS: usize = 2000;
 
 /// Cheap to clone, so that each snapshot has its own.
 #[derive(Clone, Debug, Default)]

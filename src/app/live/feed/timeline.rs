@@ -48,7 +48,7 @@ pub(crate) struct ThreadTimeline {
 pub(crate) type Timeline = HashMap<Option<String>, Arc<ThreadTimeline>>;
 
 impl ThreadTimeline {
-    pub(super) fn observe(&mut self, event: &FeedEntry) {
+    pub fn observe(&mut self, event: &FeedEntry) {
         let gap = self.until.map_or(0, |until| event.time - until);
         // A client that was killed in the middle of a turn leaves a long silence.
         let ongoing = if gap > SILENT_WORK { Activity::Idle } else { self.ongoing };

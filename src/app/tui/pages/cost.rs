@@ -1,13 +1,13 @@
 //! Where the money went: tokens times rate, by model and by agent, and the last days.
 
-use super::Page;
+use super::page::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::report::reasons_for_floor;
 use crate::app::live::Session;
-use crate::app::tui::marks;
-use crate::app::tui::panes::{self, by_model};
-use crate::app::tui::table::{Row, cell};
+use crate::app::tui::panes;
+use crate::app::tui::symbols;
+use crate::app::tui::table::{TableRow, cell};
 use crate::app::tui::theme::{ACCENT, DOUBTFUL, FAINT, PLAIN, STRONG};
 use crate::app::tui::view::View;
 use crate::cost::{Money, Total};
@@ -22,35 +22,37 @@ pub(super) fn write(page: &mut Page, view: View) {
     page.field("today", Some(format::cost(&recent.today)));
     page.field(
         "5h block",
-        recent.burn.as_ref().map(|burn| {
-            let end = format::moment(burn.block.end, view.now, view.zone);
+        recent.burn.as_ref().map(|active| {
+            let end = format::moment(active.block.end, view.now, view.zone);
             format!(
                 "{} at {}/h, an estimated {} by {end}",
-                format::cost(&burn.total),
-                format::money(burn.per_hour),
-                format::money(burn.projected)
+                format::cost(&active.total),
+                format::money(active.per_hour),
+                format::money(active.projected)
             )
         }),
     );
     page.field("month", Some(format::cost(&recent.month)));
     if let Some(session) = view.session() {
         by_thread(page, session);
-        by_rate(page, view, session);
-        reasons_for_floor(&session.total, 0).iter().for_each(|reason| page.text(reason, DOUBTFUL));
+        by_rate(page, view);
+        for reason in reasons_for_floor(&session.total, 0).iter() {
+            page.text(reason, DOUBTFUL);
+        }
     }
 
     page.heading("Recent days, all sessions");
     let days = &recent.days[recent.days.len().saturating_sub(DAYS_CHARTED)..];
-    let (dearest, room) =
-        (days.iter().map(|(_, total)| total.cost).max().unwrap_or_default(), page.columns.saturating_sub(24).min(50));
+    let highest = days.iter().map(|(_, total)| total.cost).max().unwrap_or_default();
+    let room = page.columns.saturating_sub(24).min(50);
     let columns = [Column::new("", Fit::Word, 0), Column::new("", Fit::Number, 0), Column::new("", Fit::Text(1), 1)];
     page.rows(
         &columns,
         days.iter().rev().map(|(day, total)| {
-            Row::of([
+            TableRow::of([
                 cell(day.strftime("%a %b %d").to_string(), FAINT),
                 cell(format::cost(total), PLAIN),
-                cell(marks::bar(total.cost, dearest, room), ACCENT),
+                cell(symbols::bar(total.cost, highest, room), ACCENT),
             ])
         }),
     );
@@ -70,13 +72,13 @@ pub(super) fn by_thread(page: &mut Page, session: &Session) {
     page.table(
         COLUMNS,
         threads.into_iter().map(|(name, total)| {
-            Row::of([name, format::number(total.requests), format::cost(&total)].map(|text| cell(text, PLAIN)))
+            TableRow::of([name, format::number(total.requests), format::cost(&total)].map(|text| cell(text, PLAIN)))
         }),
     );
 }
 
 /// A rate is the average over the model's calls, which fast mode or a long prompt can raise.
-fn by_rate(page: &mut Page, view: View, session: &Session) {
+fn by_rate(page: &mut Page, view: View) {
     const COLUMNS: &[Column] = &[
         Column::new("model", Fit::Text(12), 0),
         Column::new("tokens", Fit::Number, 1),
@@ -90,22 +92,22 @@ fn by_rate(page: &mut Page, view: View, session: &Session) {
             KINDS.into_iter().zip(total.tokens.counts()).zip(total.charges).filter(|((_, tokens), _)| *tokens > 0);
         let kinds = kinds.map(|((kind, tokens), charge)| {
             let rate = charge.scaled(1_000_000, tokens.into());
-            Row::of(
+            TableRow::of(
                 [format!("  {kind}"), format::number(tokens), priced(rate, 3), priced(charge, 4)]
                     .map(|text| cell(text, PLAIN)),
             )
         });
         let searches = (total.web_searches > 0).then(|| {
             let fees = total.cost.saturating_sub(total.charges.into_iter().sum());
-            Row::of(
+            TableRow::of(
                 ["  web searches".to_owned(), format::number(total.web_searches), String::new(), format!("{fees:.4}")]
                     .map(|text| cell(text, PLAIN)),
             )
         });
         let heading =
-            Row::of([name, String::new(), String::new(), priced(total.cost, 4)].map(|text| cell(text, STRONG)));
+            TableRow::of([name, String::new(), String::new(), priced(total.cost, 4)].map(|text| cell(text, STRONG)));
         [heading].into_iter().chain(kinds).chain(searches).collect::<Vec<_>>()
     };
     page.heading("By model");
-    page.table(COLUMNS, by_model(view, session).into_iter().flat_map(rows_of));
+    page.table(COLUMNS, view.cost_by_model().iter().cloned().flat_map(rows_of));
 }

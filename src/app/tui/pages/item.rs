@@ -1,6 +1,6 @@
 //! The page of a plugin, skill, command, agent or MCP server.
 
-use super::Page;
+use super::page::Page;
 use crate::app::display::format;
 use crate::app::health::ProjectHealth;
 use crate::app::history::UseKind;
@@ -15,23 +15,23 @@ use crate::text;
 pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
     page.title = format!("{} · {}", kind.name(), item.name());
     page.field("about", item.description());
-    page.field("state", Some(if item.is_active() { "loaded by the client" } else { "not loaded" }));
+    page.field("state", Some(if item.is_active() { "loaded by Claude Code" } else { "not loaded" }));
     page.field("reason", item.reason());
     page.field("health", item.health().map(|health| health.as_str().replace('_', " ")));
     page.field("scope", Some(item.scope().as_str()));
     page.field("plugin", item.plugin_id());
     page.field("version", item.version());
     page.field("path", item.path().map(|path| view.short_path(path)));
-    page.field("shadows", view.checkup().map(|checkup| shadowed_by(view, checkup, kind, item)));
-    page.field("used", view.checkup().map(|checkup| usage(view, checkup, kind, item)));
+    page.field("shadows", view.health().map(|health| items_shadowed(view, health, kind, item)));
+    page.field("used", view.health().map(|health| usage(view, health, kind, item)));
     if let Some(config) = item.config() {
         page.heading("Definition");
         page.text(&format!("{config:#}"), PLAIN);
     }
 }
 
-/// The others of its name that lose to it. One that loses says so in its reason.
-fn shadowed_by(view: View, checkup: &ProjectHealth, kind: Kind, winner: &Item) -> String {
+/// Lists the items of the same name that this one shadows. An item that is shadowed says so in its reason.
+fn items_shadowed(view: View, health: &ProjectHealth, kind: Kind, winner: &Item) -> String {
     let loses = |(other_kind, other): &(Kind, &Item)| {
         winner.is_active()
             && other.is_shadowed()
@@ -42,7 +42,7 @@ fn shadowed_by(view: View, checkup: &ProjectHealth, kind: Kind, winner: &Item) -
         let path = item.path().map(|path| format!(" in {}", view.short_path(path))).unwrap_or_default();
         format!("the {} {}{path}", item.scope().as_str(), kind.name())
     };
-    checkup.inventory.items().filter(loses).map(place).collect::<Vec<_>>().join("\n")
+    health.inventory.items().filter(loses).map(place).collect::<Vec<_>>().join("\n")
 }
 
 fn use_of(kind: Kind) -> Option<UseKind> {
@@ -54,21 +54,19 @@ fn use_of(kind: Kind) -> Option<UseKind> {
     }
 }
 
-/// A plugin is used when any of its parts is. A transcript has only names, so it tells of the item that loads.
-fn usage(view: View, checkup: &ProjectHealth, kind: Kind, item: &Item) -> String {
+/// A plugin is used when any of its parts is. A transcript has only names, so a use counts for the item that loads.
+fn usage(view: View, health: &ProjectHealth, kind: Kind, item: &Item) -> String {
     let is_part = |(_, part): &(Kind, &Item)| kind == Kind::Plugin && part.plugin_id() == Some(item.name());
-    let names: Vec<(UseKind, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
+    let names: Vec<(UseKind, String)> = (health.inventory.items().filter(is_part).chain([(kind, item)]))
         .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
         .map(|(used, name)| (used, if used == UseKind::Server { server_in_tool_names(name) } else { name.to_owned() }))
         .collect();
     let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
-    let project = FolderKey::new(checkup.setup.places().project());
+    let project = FolderKey::new(health.setup.places().project());
     let is_here = |cwd: &String| project.contains(&FolderKey::new(cwd));
     let sessions = view.live().sessions.iter().filter(|session| !is_local || session.cwd.as_ref().is_some_and(is_here));
     let last_uses: Vec<_> = sessions
-        .filter_map(|session| {
-            names.iter().filter_map(|(used, name)| session.history.summary.uses.last(*used, name)).max()
-        })
+        .filter_map(|session| names.iter().filter_map(|(used, name)| session.last_use(*used, name)).max())
         .collect();
     match last_uses.iter().max() {
         _ if item.is_shadowed() => String::new(),
@@ -78,9 +76,9 @@ fn usage(view: View, checkup: &ProjectHealth, kind: Kind, item: &Item) -> String
     }
 }
 
-pub(super) fn overview(page: &mut Page, view: View, checkup: &ProjectHealth) {
-    page.title = format!("Inventory · {}", view.short_path(checkup.setup.places().project()));
-    let all: Vec<_> = checkup.inventory.items().collect();
+pub(super) fn overview(page: &mut Page, view: View, health: &ProjectHealth) {
+    page.title = format!("Inventory · {}", view.short_path(health.setup.places().project()));
+    let all: Vec<_> = health.inventory.items().collect();
     for same_kind in all.chunk_by(|(a, _), (b, _)| a == b) {
         let names = |is_active| {
             same_kind

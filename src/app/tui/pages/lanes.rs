@@ -2,30 +2,42 @@
 
 use ratatui::text::Line;
 
-use super::Page;
+use super::keyed::KeyedPage;
+use super::page::Page;
 use crate::app::display::format;
 use crate::app::history::AgentState;
+use crate::app::insight::lanes::LanesRequest;
+use crate::app::insight::request::AnyRequest;
 use crate::app::live::{Agent, FeedKind, Session, State};
-use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, TIME_COLUMN, agent_mark, event_row, is_shown};
+use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, TIME_COLUMN, agent_symbol, event_row, is_shown};
 use crate::app::tui::table::{self, Cell, cell};
 use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
 use crate::text;
 
-const NARROWEST: usize = 30;
-const TIMES_FROM: usize = 46;
+const MIN_WIDTH: usize = 30;
+const MIN_WIDTH_FOR_TIMES: usize = 46;
 const GUTTER: &str = " │ ";
-/// A heading and one line.
-const LOWEST: usize = 2;
-/// In a lower lane, the runs of hooks would hide the call that they are about.
-const HOOKS_FROM: usize = 6;
-/// A lane that closed the moment that its agent ended would take its result with it.
+/// A lane needs a heading and one line.
+const MIN_HEIGHT: usize = 2;
+/// In a lower lane, hook runs would hide the call that they are about.
+const MIN_HEIGHT_FOR_HOOKS: usize = 6;
+/// A lane stays this long after its agent ends, so that its result can be read.
 const LINGER: Millis = MINUTE;
 /// With none running, this many of the session's last agents are shown.
-const MOST_ENDED: usize = 12;
+const MAX_ENDED_AGENTS: usize = 12;
 
-pub(super) fn write(page: &mut Page, view: View, height: usize) {
+pub(super) const PAGE: KeyedPage = KeyedPage {
+    name: "lanes",
+    keys: &["L"],
+    help: "Lanes: subagents side by side",
+    footer_rank: 3,
+    request: |_| Some(AnyRequest::new(LanesRequest)),
+    write,
+};
+
+fn write(page: &mut Page, view: View) {
     let lanes = agents(view);
     let running = lanes.iter().filter(|(_, agent)| agent.state == AgentState::Running).count();
     page.title = format!("Lanes · {} running", text::count(running, "agent"));
@@ -33,9 +45,10 @@ pub(super) fn write(page: &mut Page, view: View, height: usize) {
         return page.text("No subagent is running, and the selected session has had none.", FAINT);
     }
     let gutter = text::width(GUTTER);
-    let bands = lanes.len().div_ceil(((page.columns + gutter) / (NARROWEST + gutter)).max(1));
+    let bands = lanes.len().div_ceil(((page.columns + gutter) / (MIN_WIDTH + gutter)).max(1));
     let across = lanes.len().div_ceil(bands);
-    let (width, height) = (((page.columns + gutter) / across).saturating_sub(gutter), (height / bands).max(LOWEST));
+    let width = ((page.columns + gutter) / across).saturating_sub(gutter);
+    let height = (page.height / bands).max(MIN_HEIGHT);
     for band in lanes.chunks(across) {
         let drawn: Vec<_> = band.iter().map(|(session, agent)| lane(view, session, agent, width, height)).collect();
         for row in 0..height {
@@ -45,7 +58,7 @@ pub(super) fn write(page: &mut Page, view: View, height: usize) {
     }
 }
 
-/// Those of the selected session first.
+/// The agents that get a lane, with those of the selected session first.
 fn agents(view: View<'_>) -> Vec<(&Session, &Agent)> {
     let is_other =
         |session: &&Session| session.state() != State::Ended && Some(&session.id) != view.ui.session.as_ref();
@@ -56,18 +69,21 @@ fn agents(view: View<'_>) -> Vec<(&Session, &Agent)> {
         .filter(|(_, agent)| agent.state == AgentState::Running || agent.last_at > Some(view.now - LINGER))
         .collect();
     let Some(session) = view.session().filter(|_| current.is_empty()) else { return current };
-    session.agents[session.agents.len().saturating_sub(MOST_ENDED)..].iter().map(|agent| (session, agent)).collect()
+    session.agents[session.agents.len().saturating_sub(MAX_ENDED_AGENTS)..]
+        .iter()
+        .map(|agent| (session, agent))
+        .collect()
 }
 
 fn lane(view: View, session: &Session, agent: &Agent, width: usize, height: usize) -> Vec<Cell> {
-    let feed = view.live().lanes.get(&session.id).and_then(|lanes| lanes.get(&agent.id));
+    let feed = view.response(&LanesRequest).and_then(|sessions| sessions.get(&session.id)?.get(&agent.id));
     let events = feed.into_iter().flat_map(|feed| &feed.rows).filter(|event| is_shown(view, event));
-    let events = events.filter(|event| height >= HOOKS_FROM || !matches!(event.kind, FeedKind::Hook { .. }));
+    let events = events.filter(|event| height >= MIN_HEIGHT_FOR_HOOKS || !matches!(event.kind, FeedKind::Hook { .. }));
     let mut rows: Vec<_> = events
         .rev()
         .take(height - 1)
         .map(|event| event_row(view, session, event, width).without(AGENT_COLUMN))
-        .map(|row| if width < TIMES_FROM { row.without(TIME_COLUMN) } else { row })
+        .map(|row| if width < MIN_WIDTH_FOR_TIMES { row.without(TIME_COLUMN) } else { row })
         .collect();
     rows.reverse();
     let lines = table::lay_out(FEED_COLUMNS, rows, width).into_iter().flatten().map(|Line { spans, .. }| spans);
@@ -75,7 +91,7 @@ fn lane(view: View, session: &Session, agent: &Agent, width: usize, height: usiz
 }
 
 fn heading(view: View, session: &Session, agent: &Agent, width: usize) -> Cell {
-    let (glyph, style) = agent_mark(session, agent);
+    let (glyph, style) = agent_symbol(session, agent);
     let is_selected = view.ui.session.as_ref() == Some(&session.id);
     let name = vec![
         span(format!("{glyph} "), style),

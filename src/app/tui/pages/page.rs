@@ -5,7 +5,8 @@ use ratatui::text::Line;
 
 use crate::app::display::columns::Column;
 use crate::app::live::Section;
-use crate::app::tui::table::{self, Cell, Row, cell};
+use crate::app::tui::layout::Size;
+use crate::app::tui::table::{self, Cell, TableRow, cell};
 use crate::app::tui::theme::{BAD, FAINT, GOOD, PLAIN, STRONG, span};
 use crate::text;
 
@@ -15,11 +16,13 @@ pub(in crate::app::tui) struct Page {
     pub title: String,
     pub lines: Vec<Line<'static>>,
     pub(super) columns: usize,
+    /// How many lines are in view at once. A page may have more, and then scrolls.
+    pub(super) height: usize,
 }
 
 impl Page {
-    pub(super) fn new(columns: usize) -> Self {
-        Self { title: String::new(), lines: Vec::new(), columns }
+    pub(super) fn new(size: Size) -> Self {
+        Self { title: String::new(), lines: Vec::new(), columns: size.width, height: size.height }
     }
 
     pub(super) fn heading(&mut self, heading: &str) {
@@ -28,7 +31,9 @@ impl Page {
     }
 
     pub(super) fn gap(&mut self) {
-        self.lines.extend((!self.lines.is_empty()).then(Line::default));
+        if !self.lines.is_empty() {
+            self.lines.push(Line::default());
+        }
     }
 
     pub(super) fn line(&mut self, line: Cell) {
@@ -41,7 +46,7 @@ impl Page {
         );
     }
 
-    /// Left out if it has no value.
+    /// A field without a value is left out.
     pub(super) fn field(&mut self, name: &str, value: Option<impl AsRef<str>>) {
         let Some(value) = value.filter(|value| !value.as_ref().is_empty()) else { return };
         for (index, line) in text::wrap(&text::sanitise(value.as_ref()), self.columns.saturating_sub(NAME_COLUMNS))
@@ -55,16 +60,18 @@ impl Page {
         }
     }
 
-    /// With the columns' titles, and no wider than is easy to read across.
-    pub(super) fn table(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {
-        let titles = Row::of(columns.iter().map(|column| cell(column.title, FAINT)));
+    /// Writes the rows under the columns' titles, no wider than is easy to read across.
+    pub(super) fn table(&mut self, columns: &[Column], rows: impl IntoIterator<Item = TableRow>) {
+        let titles = TableRow::of(columns.iter().map(|column| cell(column.title, FAINT)));
         let mut rows: Vec<_> = [titles].into_iter().chain(rows).collect();
         let spaced = rows.iter_mut().flat_map(|row| row.cells.iter_mut().skip(1)).filter(|_| self.columns >= 60);
-        spaced.for_each(|cell| cell.insert(0, span(" ", PLAIN)));
+        for cell in spaced {
+            cell.insert(0, span(" ", PLAIN));
+        }
         self.lines.extend(table::lay_out(columns, rows, self.columns.min(90)).into_iter().flatten());
     }
 
-    pub(super) fn rows(&mut self, columns: &[Column], rows: impl IntoIterator<Item = Row>) {
+    pub(super) fn rows(&mut self, columns: &[Column], rows: impl IntoIterator<Item = TableRow>) {
         self.lines.extend(table::lay_out(columns, rows.into_iter().collect(), self.columns).into_iter().flatten());
     }
 

@@ -1,15 +1,17 @@
 //! A session's page, and a subagent's.
 
-use super::{Page, cost};
+use super::cost;
+use super::page::Page;
 use crate::app::display::format;
 use crate::app::history::AgentState;
-use crate::app::live::{Agent, Doing, FeedKind, ReplayScope, Session, ThreadStats};
+use crate::app::insight::replay::{ReplayRequest, ReplayScope};
+use crate::app::live::{Agent, Doing, FeedKind, Session, ThreadStats};
 use crate::app::tui::panes::{AGENT_COLUMN, FEED_COLUMNS, event_row};
 use crate::app::tui::theme::{FAINT, PLAIN};
 use crate::app::tui::view::View;
 
 pub(super) fn session(page: &mut Page, view: View, session: &Session) {
-    let (summary, status) = (&session.history.summary, &session.status);
+    let status = &session.status;
     let moment = |time| format::moment(time, view.now, view.zone);
     page.title = format!("Session · {}", session.project_name());
     page.field("title", session.title.as_ref());
@@ -19,16 +21,16 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     page.field("waits for", status.waiting_for.as_ref());
     page.field(if session.awaited.is_some() { "asks" } else { "now" }, session.action(view.now, view.zone));
     page.field("folder", session.cwd.as_ref().map(|cwd| view.short_path(cwd.as_ref())));
-    page.field("branch", summary.branch.as_ref());
-    page.field("worktree", summary.worktree());
+    page.field("branch", session.branch());
+    page.field("worktree", session.worktree());
     stats(page, &session.main);
-    // To as many places as the client's total below it.
+    // It has as many decimal places as Claude Code's own total below it.
     let total = &session.total;
     page.field("cost", Some(if total.is_complete() { format!("{:.4}", total.cost) } else { format::cost(total) }));
     page.field(
-        "client's",
+        "Claude Code",
         session.client_total().map(|total| {
-            format!("{total:.4} at its last exit. It adds calls that leave no line and what a fork inherited, and restarts after a crash")
+            format!("counted {total:.4} at its last exit. It adds calls that leave no line and what a fork inherited, and restarts after a crash")
         }),
     );
     page.field("started", session.started_at.map(moment));
@@ -48,6 +50,10 @@ fn stats(page: &mut Page, stats: &ThreadStats) {
         format!(" of {} ({percent}%){}", format::tokens(window.tokens), compaction.unwrap_or_default())
     });
     page.field("context", stats.context_tokens.map(|tokens| format::tokens(tokens) + &window.unwrap_or_default()));
+}
+
+pub(super) fn agent_request(session: &str, agent: &str) -> ReplayRequest {
+    ReplayRequest { scope: ReplayScope { session: session.to_owned(), agents: vec![agent.to_owned()] }, anchor: None }
 }
 
 pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agent) {
@@ -78,18 +84,22 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
     );
     page.field("id", Some(&agent.id));
 
-    let scope = ReplayScope { session: session.id.clone(), agents: vec![agent.id.clone()] };
-    let Some(replayed) = view.replayed(&scope) else { return page.heading("Reading…") };
-    let result = replayed.last_word.as_ref().filter(|_| agent.state != AgentState::Running);
+    let Some(replayed) = view.response(&agent_request(&session.id, &agent.id)) else {
+        return page.heading("Reading…");
+    };
+    let result = replayed.last_reply.as_ref().filter(|_| agent.state != AgentState::Running);
     for (heading, sections) in [("Prompt", replayed.prompt.as_ref()), ("Result", result)] {
-        sections.inspect(|_| page.heading(heading));
-        sections.into_iter().flat_map(|sections| sections.iter()).for_each(|section| page.text(&section.text, PLAIN));
+        let Some(sections) = sections else { continue };
+        page.heading(heading);
+        for section in sections.iter() {
+            page.text(&section.text, PLAIN);
+        }
     }
     page.heading("Calls");
     let calls = replayed.latest.rows.iter().filter(|event| matches!(event.kind, FeedKind::ToolCall { .. }));
     let calls: Vec<_> =
         calls.map(|event| event_row(view, session, event, page.columns).without(AGENT_COLUMN)).collect();
-    let all = replayed.timeline.values().map(|track| track.calls as usize).sum::<usize>();
+    let all = replayed.timeline.values().map(|thread| thread.calls as usize).sum::<usize>();
     match calls.len() {
         0 if replayed.latest.rows.is_empty() => page.text("Its transcript is empty or gone.", FAINT),
         0 => page.text("None.", FAINT),

@@ -1,15 +1,16 @@
 //! The selected session's threads as bars over time, and what each spent its time on.
 
-use super::Page;
+use super::keyed::KeyedPage;
+use super::page::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::AgentState;
-use crate::app::live::{
-    Activity, Doing, ReplayScope, Session, State, ThreadStats, ThreadTimeline, TimeSpan, tree_branches,
-};
-use crate::app::tui::marks;
-use crate::app::tui::panes::agent_mark;
-use crate::app::tui::table::{self, Cell, Row, cell};
+use crate::app::insight::replay::{ReplayRequest, ReplayScope};
+use crate::app::insight::request::AnyRequest;
+use crate::app::live::{Activity, Doing, Session, State, ThreadStats, ThreadTimeline, TimeSpan, tree_branches};
+use crate::app::tui::panes::agent_symbol;
+use crate::app::tui::symbols;
+use crate::app::tui::table::{self, Cell, TableRow, cell};
 use crate::app::tui::theme::{FAINT, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
@@ -32,26 +33,39 @@ const TOTALS: &[Column] = &[
     Column::new("cost", Fit::Number, 0),
 ];
 /// In fewer columns, a bar gets a line of its own.
-const BARS_BESIDE_FROM: usize = 70;
+const MIN_WIDTH_FOR_BARS_BESIDE: usize = 70;
 /// A longer time in which no thread did anything is left out, or a night would dwarf the work.
 const LONGEST_PAUSE: Millis = MINUTE;
 
-struct Thread<'a> {
+struct ChartedThread<'a> {
     name: Cell,
-    track: ThreadTimeline,
+    timeline: ThreadTimeline,
     stats: &'a ThreadStats,
 }
 
-pub(super) fn write(page: &mut Page, view: View) {
+pub(super) const PAGE: KeyedPage = KeyedPage {
+    name: "timeline",
+    keys: &["t"],
+    help: "Timeline: where the time and money went",
+    footer_rank: 5,
+    request: |view| Some(AnyRequest::new(request(view.session()?))),
+    write,
+};
+
+fn request(session: &Session) -> ReplayRequest {
+    ReplayRequest { scope: ReplayScope { session: session.id.clone(), agents: Vec::new() }, anchor: None }
+}
+
+fn write(page: &mut Page, view: View) {
     page.title = "Timeline".to_owned();
     let Some(session) = view.session() else { return page.text("It shows here once a session starts.", FAINT) };
     page.title += &format!(" · {}", view.live().name_of(session));
     let Some(threads) = threads(view, session) else { return page.text("Reading…", FAINT) };
-    let axis = Axis::of(threads.iter().flat_map(|thread| &thread.track.spans));
-    let (Some(&(start, ..)), Some(&(_, end, _))) = (axis.0.first(), axis.0.last()) else {
+    let axis = Axis::of(threads.iter().flat_map(|thread| &thread.timeline.spans));
+    let (Some(first), Some(last)) = (axis.0.first(), axis.0.last()) else {
         return page.text("Nothing has taken time yet, or the transcript is gone.", FAINT);
     };
-    let [start, end] = [start, end].map(|time| format::moment(time, view.now, view.zone));
+    let [start, end] = [first.start, last.end].map(|time| format::moment(time, view.now, view.zone));
     let pauses = if axis.0.len() > 1 {
         format!(", without {}", crate::text::count(axis.0.len() - 1, "pause"))
     } else {
@@ -59,8 +73,14 @@ pub(super) fn write(page: &mut Page, view: View) {
     };
     page.text(&format!("{start} → {end} · {}{pauses}", format::duration(axis.length())), FAINT);
     bars(page, &threads, &axis);
-    let key = |(spent, name)| {
-        (0, vec![span(marks::of_time(spent).0, marks::of_time(spent).1), span(format!(" {name}"), FAINT)])
+    let key = |(activity, name)| {
+        (
+            0,
+            vec![
+                span(symbols::of_activity(activity).0, symbols::of_activity(activity).1),
+                span(format!(" {name}"), FAINT),
+            ],
+        )
     };
     page.line(table::fit_parts(KINDS.map(key).into(), if page.columns < 48 { " " } else { "  " }, page.columns));
 
@@ -68,118 +88,133 @@ pub(super) fn write(page: &mut Page, view: View) {
     page.table(
         TOTALS,
         threads.iter().map(|thread| {
-            let time = |(spent, _): (Activity, _)| match thread.track.totals[spent as usize] {
+            let time = |(activity, _): (Activity, _)| match thread.timeline.totals[activity as usize] {
                 0 => cell("·", FAINT),
                 length => cell(format::short_duration(length), PLAIN),
             };
-            let start = [thread.name.clone(), cell(format::number(thread.track.calls), PLAIN)];
-            Row::of(start.into_iter().chain(KINDS.map(time)).chain([cell(format::cost(&thread.stats.total), PLAIN)]))
+            let start = [thread.name.clone(), cell(format::number(thread.timeline.calls), PLAIN)];
+            TableRow::of(
+                start.into_iter().chain(KINDS.map(time)).chain([cell(format::cost(&thread.stats.total), PLAIN)]),
+            )
         }),
     );
 }
 
-fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<Thread<'a>>> {
-    let replayed = view.replayed(&ReplayScope { session: session.id.clone(), agents: Vec::new() })?;
-    let track = |agent: Option<&String>, stats: &ThreadStats, is_running: bool| {
-        let mut track = replayed.timeline.get(&agent.cloned()).map(|track| (**track).clone()).unwrap_or_default();
+fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<ChartedThread<'a>>> {
+    let replayed = view.response(&request(session))?;
+    let timeline = |agent: Option<&String>, stats: &ThreadStats, is_running: bool| {
+        let mut timeline =
+            replayed.timeline.get(&agent.cloned()).map(|timeline| (**timeline).clone()).unwrap_or_default();
         if is_running && replayed.is_caught_up {
             // After one result of several, the last line alone would suggest that the model is at work.
-            let spent = match &stats.doing {
+            let activity = match &stats.doing {
                 _ if session.is_asking(agent) => Activity::Waiting,
                 Some(Doing::Call(call)) => Activity::on(&call.tool),
-                _ => track.ongoing,
+                _ => timeline.ongoing,
             };
-            track.extend_to(view.now, spent);
+            timeline.extend_to(view.now, activity);
         }
-        track
+        timeline
     };
-    let (glyph, style) = marks::of_session(session.state());
+    let (glyph, style) = symbols::of_session(session.state());
     let name = vec![span(format!("{glyph} "), style), span("main", STRONG)];
-    let main =
-        Thread { name, track: track(None, &session.main, session.state() <= State::Working), stats: &session.main };
+    let main = ChartedThread {
+        name,
+        timeline: timeline(None, &session.main, session.state() <= State::Working),
+        stats: &session.main,
+    };
     let agents = session.agents.iter().zip(tree_branches(&session.agents)).map(|(agent, branch)| {
-        let (glyph, style) = agent_mark(session, agent);
+        let (glyph, style) = agent_symbol(session, agent);
         let name = vec![
             span(branch, FAINT),
             span(format!("{glyph} "), style),
             span(&agent.label, PLAIN),
             span(format!(" {}", agent.description.as_deref().unwrap_or_default()), FAINT),
         ];
-        Thread {
+        ChartedThread {
             name,
-            track: track(Some(&agent.id), &agent.stats, agent.state == AgentState::Running),
+            timeline: timeline(Some(&agent.id), &agent.stats, agent.state == AgentState::Running),
             stats: &agent.stats,
         }
     });
     Some([main].into_iter().chain(agents).collect())
 }
 
-fn bars(page: &mut Page, threads: &[Thread], axis: &Axis) {
-    let figures = |thread: &Thread| {
-        let busy = KINDS.iter().map(|(spent, _)| thread.track.totals[*spent as usize]).sum();
+fn bars(page: &mut Page, threads: &[ChartedThread], axis: &Axis) {
+    let figures = |thread: &ChartedThread| {
+        let busy = KINDS.iter().map(|(activity, _)| thread.timeline.totals[*activity as usize]).sum();
         [format::duration(busy), format::cost(&thread.stats.total)]
     };
     let widest = |index: usize| threads.iter().map(|thread| figures(thread)[index].len()).max().unwrap_or(0);
-    let (time_columns, cost_columns) = (widest(0), widest(1));
+    let time_columns = widest(0);
+    let cost_columns = widest(1);
     let room = page.columns.saturating_sub(time_columns + cost_columns + 2);
     let longest_name = threads.iter().map(|thread| table::width(&thread.name)).max().unwrap_or(0);
     for thread in threads {
         let [time, cost] = figures(thread);
         let figures =
             vec![span(format!(" {time:>time_columns$}"), FAINT), span(format!(" {cost:>cost_columns$}"), PLAIN)];
-        if page.columns >= BARS_BESIDE_FROM {
+        if page.columns >= MIN_WIDTH_FOR_BARS_BESIDE {
             let name = table::padded(thread.name.clone(), longest_name.min(room / 3));
-            let bar = axis.bar(&thread.track, room - table::width(&name) - 1);
+            let bar = axis.bar(&thread.timeline, room - table::width(&name) - 1);
             page.line([name, cell(" ", PLAIN), bar, figures].concat());
         } else {
             page.line([table::padded(thread.name.clone(), room), if room > 0 { figures } else { Vec::new() }].concat());
-            page.line(axis.bar(&thread.track, page.columns));
+            page.line(axis.bar(&thread.timeline, page.columns));
         }
     }
 }
 
-/// The times in which some thread was busy: start, end, and how much busy time came before.
-struct Axis(Vec<(Millis, Millis, Millis)>);
+/// The time axis. It holds only the periods in which some thread was busy, in order.
+struct Axis(Vec<BusyPeriod>);
+
+struct BusyPeriod {
+    start: Millis,
+    end: Millis,
+    /// The total length of the periods before this one.
+    offset: Millis,
+}
 
 impl Axis {
     fn of<'a>(spans: impl Iterator<Item = &'a TimeSpan>) -> Self {
-        let mut busy: Vec<_> = spans.filter(|stretch| stretch.spent != Activity::Idle).collect();
-        busy.sort_by_key(|stretch| stretch.start);
+        let mut busy: Vec<_> = spans.filter(|span| span.spent != Activity::Idle).collect();
+        busy.sort_by_key(|span| span.start);
         let mut axis = Self(Vec::new());
-        for stretch in busy {
+        for span in busy {
             match axis.0.last_mut() {
-                Some((_, end, _)) if stretch.start - *end <= LONGEST_PAUSE => *end = stretch.end.max(*end),
-                _ => axis.0.push((stretch.start, stretch.end, axis.length())),
+                Some(last) if span.start - last.end <= LONGEST_PAUSE => last.end = span.end.max(last.end),
+                _ => axis.0.push(BusyPeriod { start: span.start, end: span.end, offset: axis.length() }),
             }
         }
         axis
     }
 
     fn length(&self) -> Millis {
-        self.0.last().map_or(0, |(start, end, before)| before + end - start)
+        self.0.last().map_or(0, |last| last.offset + last.end - last.start)
     }
 
     fn position(&self, time: Millis) -> Millis {
-        let begun = &self.0[..self.0.partition_point(|(start, ..)| *start <= time)];
-        begun.last().map_or(0, |&(start, end, before)| before + time.min(end) - start)
+        let begun = &self.0[..self.0.partition_point(|period| period.start <= time)];
+        begun.last().map_or(0, |period| period.offset + time.min(period.end) - period.start)
     }
 
     /// Each cell shows what most of its busy time went to.
-    fn bar(&self, track: &ThreadTimeline, columns: usize) -> Cell {
-        let (mut cells, scale) = (vec![[0.0; KINDS.len()]; columns], columns as f64 / self.length() as f64);
-        for stretch in track.spans.iter().filter(|stretch| stretch.spent != Activity::Idle) {
-            let [start, end] = [stretch.start, stretch.end].map(|time| self.position(time) as f64 * scale);
+    fn bar(&self, timeline: &ThreadTimeline, columns: usize) -> Cell {
+        let mut cells = vec![[0.0; KINDS.len()]; columns];
+        let scale = columns as f64 / self.length() as f64;
+        for span in timeline.spans.iter().filter(|span| span.spent != Activity::Idle) {
+            let [start, end] = [span.start, span.end].map(|time| self.position(time) as f64 * scale);
             for (index, shares) in cells.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize) {
-                shares[stretch.spent as usize] += end.min(index as f64 + 1.0) - start.max(index as f64);
+                shares[span.spent as usize] += end.min(index as f64 + 1.0) - start.max(index as f64);
             }
         }
         let largest = |shares: [f64; KINDS.len()]| {
             let kinds = KINDS.iter().zip(shares).filter(|(_, share)| *share > 0.0);
-            kinds.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Activity::Idle, |((spent, _), _)| *spent)
+            kinds.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Activity::Idle, |((activity, _), _)| *activity)
         };
         cells
             .into_iter()
-            .map(|shares| marks::of_time(largest(shares)))
+            .map(|shares| symbols::of_activity(largest(shares)))
             .map(|(glyph, style)| span(glyph, style))
             .collect()
     }

@@ -1,10 +1,12 @@
 //! Plugins, skills, commands, agents and MCP servers, for the selected session's folder.
 
-use super::{Pane, Room, Rows};
+use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
-use crate::app::tui::marks::Mark;
-use crate::app::tui::state::Target;
-use crate::app::tui::table::{Cell, Row, cell, fit_parts, width};
+use crate::app::tui::layout::Size;
+use crate::app::tui::pane::Pane;
+use crate::app::tui::symbols::Symbol;
+use crate::app::tui::table::{Cell, TableRow, cell, fit_parts, width};
+use crate::app::tui::target::{Target, item_key};
 use crate::app::tui::theme::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, span};
 use crate::app::tui::view::View;
 use crate::inventory::{Health, Item, Kind};
@@ -18,27 +20,25 @@ const COLUMNS: &[Column] = &[
     Column::new("scope", Fit::Word, 2),
 ];
 
-pub(in crate::app::tui) fn item_key(kind: Kind, item: &Item) -> String {
-    format!("{kind:?} {} {} {:?}", item.name(), item.scope().as_str(), item.path())
-}
-
-/// What the user has added: the client's own are the same everywhere.
+/// It counts only what the user has added, since Claude Code's built-in items are the same everywhere.
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
     let count = |(kind, items): (Kind, &[Item])| {
         let active = items.iter().filter(|item| item.is_active() && item.scope() != Scope::Builtin).count();
         let failed = items.iter().filter(|item| item.health() == Some(Health::Failed)).count();
         let mut part = if active > 0 { cell(text::count(active, kind.name()), PLAIN) } else { Vec::new() };
-        part.extend((failed > 0).then(|| span(format!(" ✖ {failed}"), BAD)));
+        if failed > 0 {
+            part.push(span(format!(" ✖ {failed}"), BAD));
+        }
         (u8::from(failed == 0), part)
     };
-    view.checkup().into_iter().flat_map(|checkup| checkup.inventory.lists()).map(count).collect()
+    view.health().into_iter().flat_map(|health| health.inventory.lists()).map(count).collect()
 }
 
-pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
-    let Some(checkup) = view.checkup() else { return Rows::empty("Reading settings…") };
+pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
+    let Some(health) = view.health() else { return Rows::empty("Reading settings…") };
     let shows_builtin = view.ui.is_zoomed || !view.ui.list(Pane::Inventory).search.is_empty();
     let mut listed: Vec<_> =
-        checkup.inventory.items().filter(|(_, item)| shows_builtin || item.scope() != Scope::Builtin).collect();
+        health.inventory.items().filter(|(_, item)| shows_builtin || item.scope() != Scope::Builtin).collect();
     listed.sort_by_key(|(_, item)| {
         (!matches!(item.health(), Some(Health::Failed | Health::NeedsAuth)), item.scope() == Scope::Builtin)
     });
@@ -46,11 +46,11 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     let entries = [(Target::Item(String::new()), None)].into_iter().chain(entries).collect();
     Rows::new(COLUMNS, entries, move |entry| match entry {
         Some((kind, item)) => item_row(view, *kind, item),
-        None => counts_row(view, room.width),
+        None => counts_row(view, size.width),
     })
 }
 
-fn counts_row(view: View, columns: usize) -> Row {
+fn counts_row(view: View, columns: usize) -> TableRow {
     let mut lines = Vec::<Cell>::new();
     for (_, part) in summary(view).into_iter().filter(|(_, part)| !part.is_empty()) {
         match lines.last_mut() {
@@ -59,13 +59,14 @@ fn counts_row(view: View, columns: usize) -> Row {
         }
     }
     if lines.is_empty() {
-        lines.push(cell("Nothing is added to the client's own.", FAINT));
+        let sentence = "No plugins, skills, agents or MCP servers are installed.";
+        lines.extend(text::wrap(sentence, columns).into_iter().map(|line| cell(line, FAINT)));
     }
-    Row { cells: Vec::new(), lines }
+    TableRow { cells: Vec::new(), lines }
 }
 
-fn item_row(view: View, kind: Kind, item: &Item) -> Row {
-    let ((glyph, style), note): (Mark, _) = match (item.reason().filter(|_| !item.is_active()), item.health()) {
+fn item_row(view: View, kind: Kind, item: &Item) -> TableRow {
+    let ((glyph, style), note): (Symbol, _) = match (item.reason().filter(|_| !item.is_active()), item.health()) {
         (Some(reason), _) => (("○", FAINT), reason),
         (_, Some(Health::Failed)) => (("✖", BAD), "failed to connect"),
         (_, Some(Health::NeedsAuth)) => (("▲", DOUBTFUL), "needs sign-in"),
@@ -73,7 +74,7 @@ fn item_row(view: View, kind: Kind, item: &Item) -> Row {
         _ => (("•", FAINT), item.description().unwrap_or_default()),
     };
     let kind = vec![span(format!("{glyph} "), style), span(kind.short_name(), FAINT)];
-    Row::of([
+    TableRow::of([
         kind,
         cell(item.name(), if item.is_active() { PLAIN } else { FAINT }),
         cell(view.with_short_paths(note), FAINT),

@@ -2,13 +2,15 @@
 
 use foldhash::HashSet;
 
-use super::{Room, Rows};
+use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::live::{Anchor, FeedEntry, FeedKind, Session, State};
+use crate::app::insight::replay::Anchor;
+use crate::app::live::{FeedEntry, FeedKind, Session, State};
 use crate::app::tui::keymap::Toggle;
-use crate::app::tui::state::Target;
-use crate::app::tui::table::{Row, cell};
+use crate::app::tui::layout::Size;
+use crate::app::tui::table::{TableRow, cell};
+use crate::app::tui::target::Target;
 use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::text;
@@ -23,18 +25,18 @@ pub(in crate::app::tui) const COLUMNS: &[Column] = &[
 pub(in crate::app::tui) const TIME_COLUMN: usize = 0;
 pub(in crate::app::tui) const AGENT_COLUMN: usize = 1;
 
-pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
+pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
     let Some(session) = view.session() else {
         return Rows::empty("Prompts, replies, tool calls and hook runs show here once a session starts.");
     };
     let Some(events) = view.events() else { return Rows::empty("Reading…").about(session.project_name()) };
-    let why_empty = match (events.is_empty(), session.history.summary.last_at()) {
+    let why_empty = match (events.is_empty(), session.has_activity()) {
         (false, _) => "All events are hidden by a toggle: press T, C or H.",
-        (true, None) => "No prompt yet.",
-        (true, Some(_)) if view.ui.narrowed.is_some() => "No lines of this agent. Esc shows all again.",
-        (true, Some(_)) => "Nothing to show: its transcript is empty or gone. Its cost was kept.",
+        (true, false) => "No prompt yet.",
+        (true, true) if view.ui.narrowed.is_some() => "No lines of this agent. Esc shows all again.",
+        (true, true) => "Nothing to show: its transcript is empty or gone. Its cost was kept.",
     };
-    let is_reading = view.live().replayed.as_ref().is_some_and(|replayed| !replayed.is_caught_up);
+    let is_reading = view.replayed(&view.ui.scope(session)).is_some_and(|replayed| !replayed.is_caught_up);
     let notes = [
         view.ui.paused_at.as_ref().map(|_| "paused".to_owned()),
         view.ui.narrowed.as_deref().map(|agent| format!("only {}", session.thread_label(Some(agent)))),
@@ -45,7 +47,7 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     ];
     let entries =
         events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::FeedEntry(event.id), event));
-    Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, room.width))
+    Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, size.width))
         .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
         .when_empty(why_empty)
 }
@@ -59,7 +61,7 @@ pub(in crate::app::tui) fn is_shown(view: View, event: &FeedEntry) -> bool {
     }
 }
 
-/// The row to be on when none is selected, or the selected one is not at hand.
+/// The row to highlight when none is selected, or when the selected one is not loaded.
 pub(super) fn anchored_row(view: View, rows: &[Target]) -> Option<usize> {
     match &view.ui.anchor {
         None => rows.len().checked_sub(1),
@@ -72,13 +74,14 @@ pub(super) fn anchored_row(view: View, rows: &[Target]) -> Option<usize> {
     }
 }
 
-pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &FeedEntry, columns: usize) -> Row {
-    let ((word, text), agent) = (event.describe(), event.thread.agent.as_deref());
+pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &FeedEntry, columns: usize) -> TableRow {
+    let (word, text) = event.describe();
+    let agent = event.thread.agent.as_deref();
     let what = match event.kind {
         FeedKind::Compaction { .. } => {
             let whose = agent.map(|_| format!("{} ", session.thread_label(agent))).unwrap_or_default();
             let label = format!("──── {whose}{word} {text} ");
-            return Row::across(cell(
+            return TableRow::across(cell(
                 format!("{label}{}", "─".repeat(columns.saturating_sub(text::width(&label)))),
                 FAINT,
             ));
@@ -103,7 +106,7 @@ pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Feed
         None => Vec::new(),
     };
     let label = cell(text::cut(session.thread_label(agent), 12), if agent.is_some() { PLAIN } else { FAINT });
-    Row::of([cell(format::local(event.time, view.zone, "%T"), FAINT), label, what, ending])
+    TableRow::of([cell(format::local(event.time, view.zone, "%T"), FAINT), label, what, ending])
 }
 
 fn is_awaited(session: &Session, event: &FeedEntry) -> bool {

@@ -6,8 +6,8 @@ use ratatui::text::Span;
 use crate::app::display::format;
 use crate::app::history::AgentState;
 use crate::app::live::{Agent, Doing, Session, State, ThreadStats};
-use crate::app::tui::marks::{self, Mark};
-use crate::app::tui::table::{Cell, Row, cell};
+use crate::app::tui::symbols::{self, Symbol};
+use crate::app::tui::table::{Cell, TableRow, cell};
 use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, NEEDS_YOU, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
@@ -16,8 +16,9 @@ use crate::text;
 const LONG_CALL: Millis = 2 * MINUTE;
 const FULL_CONTEXT_PERCENT: u64 = 80;
 
-pub(super) fn session_row(view: View, session: &Session) -> Row {
-    let ((glyph, style), is_ended) = (marks::of_session(session.state()), session.state() == State::Ended);
+pub(super) fn session_row(view: View, session: &Session) -> TableRow {
+    let (glyph, style) = symbols::of_session(session.state());
+    let is_ended = session.state() == State::Ended;
     let is_selected = view.ui.session.as_ref() == Some(&session.id);
     let name_style = if is_selected {
         STRONG.underlined()
@@ -38,7 +39,7 @@ pub(super) fn session_row(view: View, session: &Session) -> Row {
         State::Idle | State::Ended => session.last_at.map(|time| format::ago(time, view.now)),
     };
     let time_style = if session.state() == State::Waiting { NEEDS_YOU } else { FAINT };
-    Row::of([
+    TableRow::of([
         name,
         Vec::new(),
         progress(&session.main),
@@ -78,12 +79,16 @@ pub(super) fn doing_cell(view: View, doing: &Doing) -> Cell {
     }
 }
 
-pub(in crate::app::tui) fn agent_mark(session: &Session, agent: &Agent) -> Mark {
-    if session.is_asking(Some(&agent.id)) { marks::of_session(State::Waiting) } else { marks::of_agent(agent.state) }
+pub(in crate::app::tui) fn agent_symbol(session: &Session, agent: &Agent) -> Symbol {
+    if session.is_asking(Some(&agent.id)) {
+        symbols::of_session(State::Waiting)
+    } else {
+        symbols::of_agent(agent.state)
+    }
 }
 
-pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &str) -> Row {
-    let (glyph, style) = agent_mark(session, agent);
+pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &str) -> TableRow {
+    let (glyph, style) = agent_symbol(session, agent);
     let name = vec![
         span(format!("  {branch}"), FAINT),
         span(format!("{glyph} "), style),
@@ -98,7 +103,7 @@ pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &s
         AgentState::Failed | AgentState::Stopped => cell(agent.state.name(), style),
         _ => cell(agent.duration(view.now).map(format::duration).unwrap_or_default(), FAINT),
     };
-    Row::of([
+    TableRow::of([
         name,
         Vec::new(),
         progress(&agent.stats),
@@ -113,7 +118,7 @@ fn progress(stats: &ThreadStats) -> Cell {
 }
 
 fn unseen(view: View, id: &str) -> Span<'static> {
-    let (glyph, style) = marks::UNSEEN;
+    let (glyph, style) = symbols::UNSEEN;
     span(if view.ui.unseen.contains(id) { format!("{glyph} ") } else { String::new() }, style)
 }
 

@@ -2,14 +2,16 @@
 
 use std::cmp::Reverse;
 
+use super::row_list::Rows;
 use super::session_rows::{agent_row, doing_cell, session_action, session_row};
-use super::{Pane, Room, Rows};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::history::AgentState;
 use crate::app::live::{Agent, Session, State, tree_branches};
 use crate::app::tui::keymap::Toggle;
-use crate::app::tui::state::Target;
-use crate::app::tui::table::{Cell, Row, cell, cut, wrapped};
+use crate::app::tui::layout::Size;
+use crate::app::tui::pane::Pane;
+use crate::app::tui::table::{Cell, TableRow, cell, cut, wrapped};
+use crate::app::tui::target::Target;
 use crate::app::tui::theme::{DOUBTFUL, FAINT, PLAIN, span};
 use crate::app::tui::view::View;
 use crate::system::time::{MINUTE, Millis};
@@ -24,16 +26,16 @@ const COLUMNS: &[Column] = &[
     Column::new("cost", Fit::Number, 0),
 ];
 /// In a narrower pane, the action gets a line of its own.
-const ACTION_COLUMN_FROM: usize = 72;
+const MIN_WIDTH_FOR_ACTION_COLUMN: usize = 72;
 /// How long what has ended stays in view before it is folded away.
 const LINGER: Millis = 10 * MINUTE;
-/// For what a session asks, which matters more than anything else on the screen.
+/// The lines for what a waiting session asks, which matters more than anything else on the screen.
 const REQUEST_LINES: usize = 2;
 const WARNING_LINES: usize = 3;
 /// More would push the agents that still work, and other sessions, out of view.
-const MOST_ENDED_AGENTS: usize = 8;
+const MAX_ENDED_AGENTS: usize = 8;
 
-enum Entry<'a> {
+enum SessionsEntry<'a> {
     Session(&'a Session),
     Agent(&'a Session, &'a Agent, String),
     Fold { count: usize, is_open: bool },
@@ -41,20 +43,21 @@ enum Entry<'a> {
     Warning(String),
 }
 
-pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
+pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
     let entries = entries(view);
-    let mut spare_lines = room.height.saturating_sub(entries.iter().map(|(_, entry)| least_height(entry)).sum());
-    let mut takes_spare_line = |entry: &Entry| {
-        let takes = spare_lines > 0 && least_height(entry) == 1 && !action(view, entry).is_empty();
+    let mut spare_lines = size.height.saturating_sub(entries.iter().map(|(_, entry)| min_height(entry)).sum());
+    let mut takes_spare_line = |entry: &SessionsEntry| {
+        let takes = spare_lines > 0 && min_height(entry) == 1 && !action(view, entry).is_empty();
         spare_lines -= usize::from(takes);
         takes
     };
     let entries = entries.into_iter().map(|(target, entry)| {
-        let has_second_line = room.width < ACTION_COLUMN_FROM && (least_height(&entry) > 1 || takes_spare_line(&entry));
+        let has_second_line =
+            size.width < MIN_WIDTH_FOR_ACTION_COLUMN && (min_height(&entry) > 1 || takes_spare_line(&entry));
         (target, (entry, has_second_line))
     });
-    let place = move |mut row: Row, action: Cell, indent: &str, has_second_line: bool| {
-        if room.width >= ACTION_COLUMN_FROM {
+    let place = move |mut row: TableRow, action: Cell, indent: &str, has_second_line: bool| {
+        if size.width >= MIN_WIDTH_FOR_ACTION_COLUMN {
             row.cells[1] = action;
         } else if has_second_line && !action.is_empty() {
             row.lines.push([cell(indent, FAINT), action].concat());
@@ -62,33 +65,36 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
         row
     };
     let rows = Rows::new(COLUMNS, entries.collect(), move |(entry, has_second_line)| match entry {
-        Entry::Session(session) if session.state() == State::Waiting => {
-            let lines = wrapped(action(view, entry), room.width.saturating_sub(2), REQUEST_LINES);
+        SessionsEntry::Session(session) if session.state() == State::Waiting => {
+            let lines = wrapped(action(view, entry), size.width.saturating_sub(2), REQUEST_LINES);
             let lines = lines.into_iter().map(|line| [cell("  ", PLAIN), line].concat()).collect();
-            Row { lines, ..session_row(view, session) }
+            TableRow { lines, ..session_row(view, session) }
         }
-        Entry::Session(session) => place(session_row(view, session), action(view, entry), "  ", *has_second_line),
-        Entry::Agent(session, agent, branch) => {
+        SessionsEntry::Session(session) => {
+            place(session_row(view, session), action(view, entry), "  ", *has_second_line)
+        }
+        SessionsEntry::Agent(session, agent, branch) => {
             let trunk = format!("  {}  ", branch.replace('├', "│").replace('└', " "));
-            let (mut row, action) = (agent_row(view, session, agent, branch), action(view, entry));
-            if room.width < ACTION_COLUMN_FROM && !has_second_line && !action.is_empty() {
-                // With no line to spare, what it does now takes room from what it is for.
+            let mut row = agent_row(view, session, agent, branch);
+            let action = action(view, entry);
+            if size.width < MIN_WIDTH_FOR_ACTION_COLUMN && !has_second_line && !action.is_empty() {
+                // With no line to spare, the agent's action takes room from its description.
                 let purpose =
-                    row.cells[0].pop().filter(|_| room.width >= 54).map(|part| cut(vec![part], room.width / 4));
+                    row.cells[0].pop().filter(|_| size.width >= 54).map(|part| cut(vec![part], size.width / 4));
                 row.cells[0].extend([purpose.unwrap_or_default(), cell(" ", PLAIN), action].concat());
                 return row;
             }
             place(row, action, &trunk, *has_second_line)
         }
-        Entry::Fold { count, is_open } => {
-            Row::across(cell(format!("{} {count} ended", if *is_open { "▾" } else { "▸" }), FAINT))
+        SessionsEntry::Fold { count, is_open } => {
+            TableRow::across(cell(format!("{} {count} ended", if *is_open { "▾" } else { "▸" }), FAINT))
         }
-        Entry::EarlierAgents(count) => {
-            Row::across(cell(format!("  ▸ {}", text::count(*count, "earlier agent")), FAINT))
+        SessionsEntry::EarlierAgents(count) => {
+            TableRow::across(cell(format!("  ▸ {}", text::count(*count, "earlier agent")), FAINT))
         }
-        Entry::Warning(warning) => {
+        SessionsEntry::Warning(warning) => {
             let warning = vec![span("▲ ", DOUBTFUL), span(view.with_short_paths(warning), PLAIN)];
-            Row { cells: Vec::new(), lines: wrapped(warning, room.width, WARNING_LINES) }
+            TableRow { cells: Vec::new(), lines: wrapped(warning, size.width, WARNING_LINES) }
         }
     });
     let folders = view.snapshot.config_dirs.iter().map(|folder| view.short_path(folder)).collect::<Vec<_>>().join(", ");
@@ -99,25 +105,25 @@ pub(super) fn rows(view: View<'_>, room: Room) -> Rows<'_> {
     })
 }
 
-/// Where actions need a line of their own, some get it however little room there is.
-fn least_height(entry: &Entry) -> usize {
-    let is_vital = |session: &Session| {
+/// In a narrow pane, a busy or failed session gets a line for its action however little room there is.
+fn min_height(entry: &SessionsEntry) -> usize {
+    let needs_action_line = |session: &Session| {
         session.state() <= State::Working || session.limited_until.is_some() || session.has_failed()
     };
-    1 + usize::from(matches!(entry, Entry::Session(session) if is_vital(session)))
+    1 + usize::from(matches!(entry, SessionsEntry::Session(session) if needs_action_line(session)))
 }
 
-fn action(view: View, entry: &Entry) -> Cell {
+fn action(view: View, entry: &SessionsEntry) -> Cell {
     match entry {
-        Entry::Session(session) => session_action(view, session),
-        Entry::Agent(_, agent, _) => {
+        SessionsEntry::Session(session) => session_action(view, session),
+        SessionsEntry::Agent(_, agent, _) => {
             agent.stats.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default()
         }
-        Entry::Fold { .. } | Entry::EarlierAgents(_) | Entry::Warning(_) => Vec::new(),
+        SessionsEntry::Fold { .. } | SessionsEntry::EarlierAgents(_) | SessionsEntry::Warning(_) => Vec::new(),
     }
 }
 
-fn entries(view: View<'_>) -> Vec<(Target, Entry<'_>)> {
+fn entries(view: View<'_>) -> Vec<(Target, SessionsEntry<'_>)> {
     let is_selected = |session: &Session| view.ui.session.as_ref() == Some(&session.id);
     let is_recent = |time: Option<Millis>| time > Some(view.now - LINGER);
     let all = view.live().sessions.iter().map(|session| &**session);
@@ -127,43 +133,48 @@ fn entries(view: View<'_>) -> Vec<(Target, Entry<'_>)> {
     current.sort_by_key(|session| (session.state(), Reverse(session.started_at)));
     let is_open = view.ui.shows(Toggle::EndedSessions) || !view.ui.list(Pane::Sessions).search.is_empty();
     let fold = (!current.is_empty() && !ended.is_empty())
-        .then_some((Target::EndedSessions, Entry::Fold { count: ended.len(), is_open }));
+        .then_some((Target::EndedSessions, SessionsEntry::Fold { count: ended.len(), is_open }));
     ended.retain(|session| is_open || fold.is_none() || is_selected(session));
 
     let picked = &view.ui.list(Pane::Sessions).selected;
     let with_agents = |session| {
         let session: &Session = session;
         let folds = is_selected(session) && session.state() != State::Ended && !is_open;
-        let shown_since = folds.then(|| latest_ends(session)).flatten();
+        let shown_since = folds.then(|| ended_agents_cutoff(session)).flatten();
         let is_picked = |agent: &Agent| matches!(picked, Some(Target::Agent { agent: id, .. }) if *id == agent.id);
         let agents = shown_agents(session, |agent| {
             agent.state == AgentState::Running
                 || is_selected(session) && (agent.last_at >= shown_since || is_picked(agent))
         });
         let earlier = Some(session.agents.len() - agents.len()).filter(|&count| folds && count > 0);
-        let earlier = earlier.map(|count| (Target::EarlierAgents, Entry::EarlierAgents(count)));
+        let earlier = earlier.map(|count| (Target::EarlierAgents, SessionsEntry::EarlierAgents(count)));
         let branches = tree_branches(agents.iter().copied());
         let below = agents.into_iter().zip(branches).map(move |(agent, branch)| {
             (
                 Target::Agent { session: session.id.clone(), agent: agent.id.clone() },
-                Entry::Agent(session, agent, branch),
+                SessionsEntry::Agent(session, agent, branch),
             )
         });
-        [(Target::Session(session.id.clone()), Entry::Session(session))].into_iter().chain(earlier).chain(below)
+        [(Target::Session(session.id.clone()), SessionsEntry::Session(session))].into_iter().chain(earlier).chain(below)
     };
-    let (current, ended) = (current.into_iter().flat_map(with_agents), ended.into_iter().flat_map(with_agents));
-    current.chain(warning(view).map(|text| (Target::Warnings, Entry::Warning(text)))).chain(fold).chain(ended).collect()
+    let current = current.into_iter().flat_map(with_agents);
+    let ended = ended.into_iter().flat_map(with_agents);
+    current
+        .chain(warning(view).map(|text| (Target::Warnings, SessionsEntry::Warning(text))))
+        .chain(fold)
+        .chain(ended)
+        .collect()
 }
 
-/// From when on ended agents are shown, if there are too many for all.
-fn latest_ends(session: &Session) -> Option<Millis> {
+/// If too many agents have ended to show them all, returns the earliest end that is still shown.
+fn ended_agents_cutoff(session: &Session) -> Option<Millis> {
     let ended = session.agents.iter().filter(|agent| agent.state != AgentState::Running);
     let mut ends: Vec<_> = ended.map(|agent| agent.last_at).collect();
     ends.sort_unstable();
-    ends[ends.len().checked_sub(MOST_ENDED_AGENTS).filter(|&earlier| earlier > 0)?]
+    ends[ends.len().checked_sub(MAX_ENDED_AGENTS).filter(|&earlier| earlier > 0)?]
 }
 
-/// With the agents above them, so that the tree holds together.
+/// Returns the wanted agents and their ancestors, so that the tree holds together.
 fn shown_agents(session: &Session, is_wanted: impl Fn(&Agent) -> bool) -> Vec<&Agent> {
     let mut needed_above = 0;
     let mut is_shown = |agent: &&Agent| {
@@ -177,13 +188,13 @@ fn shown_agents(session: &Session, is_wanted: impl Fn(&Agent) -> bool) -> Vec<&A
 }
 
 fn warning(view: View) -> Option<String> {
-    let reading = &view.live().progress;
-    let skipped: u64 = reading.skipped_lines.iter().map(|(_, lines)| lines).sum();
-    let first = reading
+    let progress = &view.live().progress;
+    let skipped: u64 = progress.skipped_lines.iter().map(|(_, lines)| lines).sum();
+    let first = progress
         .warnings
         .first()
         .cloned()
         .or((skipped > 0).then(|| format!("skipped {}", text::count(skipped as usize, "line"))))?;
-    let all = reading.warnings.len() + usize::from(skipped > 0);
+    let all = progress.warnings.len() + usize::from(skipped > 0);
     Some(if all > 1 { format!("{all} warnings: {first}") } else { first })
 }

@@ -1,6 +1,7 @@
 //! Scrolling, narrowing and pausing the feed, and the timeline that is made from it.
 
 use super::*;
+use crate::app::insight::replay::{ReplayRequest, ReplayScope};
 use crate::app::live::Activity;
 
 const AGENT: &str = "~/.claude/projects/-shop/aaaaaaaa-0000-4000-8000-000000000001/subagents/agent-";
@@ -20,7 +21,7 @@ fn paging_passes_every_line_of_a_session_that_is_longer_than_the_feed() {
     let line = |number: usize| at(time(number), prompt(&format!("line {number} .")));
     home.write(TRANSCRIPT, jsonl((0..LINES).filter(|number| number % 3 > 0).map(line)));
     home.write(&format!("{AGENT}a.jsonl"), jsonl((0..LINES).step_by(3).map(line)));
-    let mut screen = Screen::of(home);
+    let mut screen = TestScreen::of(home);
     screen.press("2z");
     for (key, end) in [("⇞", 0), ("⇟", LINES - 1)] {
         let mut seen = std::collections::BTreeSet::from_iter(numbers_in(&screen.at(60, 303)));
@@ -40,8 +41,8 @@ fn paging_passes_every_line_of_a_session_that_is_longer_than_the_feed() {
 
 #[test]
 fn narrowing_keeps_an_agent_and_its_children() {
-    let mut screen = Screen::of(Home::recorded("subagents"));
-    let threads = |screen: &mut Screen| {
+    let mut screen = TestScreen::of(Home::recorded("subagents"));
+    let threads = |screen: &mut TestScreen| {
         let text = screen.press("2").at(200, 90);
         let lines = text.lines().filter_map(|line| line.strip_prefix('│')).filter(|line| line.starts_with("17:"));
         std::collections::BTreeSet::from_iter(lines.filter_map(|line| line.split(' ').nth(1).map(str::to_owned)))
@@ -58,7 +59,7 @@ fn a_paused_feed_holds_still_and_then_misses_nothing() {
     let home = Home::new();
     let lines = |numbers: std::ops::Range<usize>| jsonl(numbers.map(|number| prompt(&format!("line {number} ."))));
     home.write(TRANSCRIPT, lines(0..3));
-    let mut screen = Screen::of(home);
+    let mut screen = TestScreen::of(home);
     screen.press("2z ");
     for numbers in [3..5, 5..3000] {
         screen.home.append(TRANSCRIPT, lines(numbers));
@@ -83,9 +84,11 @@ fn the_timeline_splits_time_between_model_user_tools_and_hooks() {
     ];
     let home = Home::new();
     home.write(TRANSCRIPT, jsonl(lines.map(|(second, line)| at(time(second), line))));
-    let mut screen = Screen::of(home);
+    let mut screen = TestScreen::of(home);
     let text = screen.press("t").at(100, 20);
-    let totals = screen.snapshot.live.replayed.as_ref().unwrap().timeline[&None].totals;
+    let scope = ReplayScope { session: SESSION.to_owned(), agents: Vec::new() };
+    let totals =
+        screen.snapshot.live.responses.get(&ReplayRequest { scope, anchor: None }).unwrap().timeline[&None].totals;
     let seconds = [Activity::Model, Activity::Waiting, Activity::Tools, Activity::Hooks]
         .map(|spent| totals[spent as usize] / 1000);
     assert_eq!(seconds, [21, 30, 20, 4]);
@@ -98,7 +101,7 @@ fn a_calls_page_agrees_with_its_row() {
     let edit = json!({"file_path": "a.py", "old_string": "a\nb\nc\nd", "new_string": "A\nb\nc\nD\nE"});
     let login = json!({"user": "dev", "password": "made-up-Zebra99"});
     home.write(TRANSCRIPT, jsonl([call("1", "Edit", edit), call("2", "mcp__db__login", login)]));
-    let mut screen = Screen::of(home);
+    let mut screen = TestScreen::of(home);
     let feed = screen.press("2z").at(80, 20);
     assert!(feed.contains("a.py +3 -2") && feed.contains("password=***"), "{feed}");
     let page = screen.press("⏎").at(80, 20);
@@ -107,7 +110,7 @@ fn a_calls_page_agrees_with_its_row() {
 
 #[test]
 fn a_search_finds_what_a_narrow_pane_cuts_off() {
-    let mut screen = Screen::of(Home::recorded("hooks"));
+    let mut screen = TestScreen::of(Home::recorded("hooks"));
     let text = screen.press("4z/through⏎").at(20, 20);
     assert!(text.contains('✖') && !text.contains("Nothing matches"), "{text}");
 }
@@ -122,7 +125,7 @@ fn the_feed_leaves_the_files_of_long_ended_agents_to_scrolling() {
         let file = std::fs::File::open(home.write(&format!("{AGENT}{number}.jsonl"), lines)).unwrap();
         file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(number as u64)).unwrap();
     }
-    let mut screen = Screen::of(home);
+    let mut screen = TestScreen::of(home);
     assert_eq!(numbers_in(&screen.press("2z").at(60, 30))[0], 4);
     assert_eq!(numbers_in(&screen.press("g").at(60, 30)), Vec::from_iter((0..20).chain([100])));
 }

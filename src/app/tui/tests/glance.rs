@@ -7,7 +7,7 @@ fn recently(second: usize, line: serde_json::Value) -> serde_json::Value {
 }
 
 /// Twelve agents that have ended, and one that works.
-fn crowded() -> Screen {
+fn crowded() -> TestScreen {
     let home = Home::new();
     let launch = |number: usize| {
         let input = json!({"description": format!("Job {number}."), "prompt": format!("Do {number}")});
@@ -21,7 +21,7 @@ fn crowded() -> Screen {
         let lines = [recently(1, prompt(&format!("Do {number}"))), recently(2 + number, last)];
         home.write(&format!("~/.claude/projects/-shop/{SESSION}/subagents/agent-{number}.jsonl"), jsonl(lines));
     }
-    Screen::of(home)
+    TestScreen::of(home)
 }
 
 #[test]
@@ -45,11 +45,11 @@ fn the_header_gives_no_tick_beside_a_warning_and_says_whose_hooks_it_counts() {
     let home = Home::new();
     let hook = json!({"type": "command", "command": "true", "timeout": 30_000});
     home.write(".claude/settings.json", json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string());
-    assert!(Screen::of(home).at(40, 12).lines().next().unwrap().ends_with("hooks ▲ 1"));
-    assert!(Screen::of(busy_home()).at(100, 24).lines().next().unwrap().contains("web hooks ✖"));
+    assert!(TestScreen::of(home).at(40, 12).lines().next().unwrap().ends_with("hooks ▲ 1"));
+    assert!(TestScreen::of(busy_home()).at(100, 24).lines().next().unwrap().contains("web hooks ✖"));
 }
 
 #[test]
 fn a_search_selects_the_session_that_it_found() {
-    assert!(Screen::of(busy_home()).press("/migr⏎").at(100, 24).contains("2 Live · api"));
+    assert!(TestScreen::of(busy_home()).press("/migr⏎").at(100, 24).contains("2 Live · api"));
 }

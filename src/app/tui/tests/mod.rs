@@ -1,8 +1,8 @@
 //! The interface without a terminal: keys go in, and screens come out as text.
 
+mod alerts;
 mod feed;
 mod glance;
-mod news;
 mod screens;
 
 use crossterm::event::{KeyCode, KeyEvent};
@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use serde_json::json;
 
 use super::input::Effect;
+use super::plain_text::lines_of;
 use super::*;
 use crate::Places;
 use crate::app::config::Config;
@@ -19,9 +20,9 @@ use crate::support::lines::*;
 
 const NOW: &str = "2026-12-25T18:30:00Z";
 
-struct Screen {
+struct TestScreen {
     home: Home,
-    ui: Ui,
+    ui: UiState,
     snapshot: Snapshot,
     now: Millis,
     theme: Theme,
@@ -29,12 +30,12 @@ struct Screen {
     effect: Option<Effect>,
 }
 
-impl Screen {
+impl TestScreen {
     fn of(home: Home) -> Self {
         let now = NOW.parse::<jiff::Timestamp>().unwrap().as_millisecond();
         let mut screen = Self {
             home,
-            ui: Ui::default(),
+            ui: UiState::default(),
             snapshot: Snapshot::default(),
             now,
             theme: Theme::default(),
@@ -49,7 +50,7 @@ impl Screen {
         let places = Places::new(self.home.home(), self.home.project()).with_managed_dir(self.home.managed());
         let places = places.with_env(cfg!(windows).then(|| ("PATH", self.home.search_path())));
         let config_dirs = vec![places.config_dir().to_owned()];
-        let inputs = Inputs {
+        let inputs = ObserverInputs {
             secrets: crate::app::history::secret_watcher::SecretWatcher::new(&places, &config_dirs),
             places,
             has_named_project: true,
@@ -59,7 +60,10 @@ impl Screen {
             config: self.config.clone().into(),
             zone: TimeZone::UTC,
         };
-        self.snapshot = observer::look_once(inputs, self.now, |snapshot| self.ui.settle(&snapshot.live));
+        let (now, home) = (self.now, self.home.home());
+        self.snapshot = observer::look_once(inputs, now, |snapshot| {
+            requests::update(&mut self.ui, FrameInput { snapshot, now, zone: &TimeZone::UTC, home: &home })
+        });
     }
 
     /// `⏎` is Enter, `⎋` Esc, and `⇞` and `⇟` page up and down.
@@ -68,9 +72,9 @@ impl Screen {
             let code = [('⏎', KeyCode::Enter), ('⎋', KeyCode::Esc), ('⇞', KeyCode::PageUp), ('⇟', KeyCode::PageDown)]
                 .into_iter()
                 .find(|(sign, _)| *sign == key);
-            let scene =
-                Scene { snapshot: &self.snapshot, now: self.now, zone: &TimeZone::UTC, home: &self.home.home() };
-            self.effect = self.ui.press(KeyEvent::from(code.map_or(KeyCode::Char(key), |(_, code)| code)), scene);
+            let frame =
+                FrameInput { snapshot: &self.snapshot, now: self.now, zone: &TimeZone::UTC, home: &self.home.home() };
+            self.effect = self.ui.press(KeyEvent::from(code.map_or(KeyCode::Char(key), |(_, code)| code)), frame);
             self.observe();
         }
         self
@@ -78,8 +82,9 @@ impl Screen {
 
     fn at(&mut self, width: u16, height: u16) -> String {
         let mut screen = Buffer::empty(Rect::new(0, 0, width, height));
-        let scene = Scene { snapshot: &self.snapshot, now: self.now, zone: &TimeZone::UTC, home: &self.home.home() };
-        draw::draw(&mut screen, scene, &mut self.ui, self.theme);
+        let frame =
+            FrameInput { snapshot: &self.snapshot, now: self.now, zone: &TimeZone::UTC, home: &self.home.home() };
+        draw::draw(&mut screen, frame, &mut self.ui, self.theme);
         lines_of(&screen).join("\n")
     }
 }

@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn layouts() {
-    let mut screen = Screen::of(busy_home());
+    let mut screen = TestScreen::of(busy_home());
     for (width, height) in [(40, 12), (45, 50), (60, 20), (80, 24), (100, 24), (200, 10), (250, 70)] {
         insta::assert_snapshot!(format!("busy_{width}x{height}"), screen.at(width, height));
     }
@@ -12,19 +12,19 @@ fn layouts() {
 
 #[test]
 fn recorded_homes() {
-    insta::assert_snapshot!("subagents", Screen::of(Home::recorded("subagents")).at(110, 30));
-    insta::assert_snapshot!("hooks", Screen::of(hooks_home()).press("4z").at(90, 24));
-    insta::assert_snapshot!("inventory", Screen::of(Home::recorded("inventory")).press("5z").at(90, 24));
-    insta::assert_snapshot!("empty", Screen::of(Home::new()).at(100, 18));
+    insta::assert_snapshot!("subagents", TestScreen::of(Home::recorded("subagents")).at(110, 30));
+    insta::assert_snapshot!("hooks", TestScreen::of(hooks_home()).press("4z").at(90, 24));
+    insta::assert_snapshot!("inventory", TestScreen::of(Home::recorded("inventory")).press("5z").at(90, 24));
+    insta::assert_snapshot!("empty", TestScreen::of(Home::new()).at(100, 18));
 }
 
 #[test]
 fn pages() {
-    let mut screen = Screen::of(Home::recorded("subagents"));
+    let mut screen = TestScreen::of(Home::recorded("subagents"));
     insta::assert_snapshot!("session_page", screen.press("⏎").at(90, 28));
     insta::assert_snapshot!("agent_page", screen.press("⎋jjj⏎").at(90, 28));
     insta::assert_snapshot!("cost_page", screen.press("3⏎").at(70, 40));
-    insta::assert_snapshot!("edit_page", Screen::of(busy_home()).press("2/edit⏎⏎").at(60, 16));
+    insta::assert_snapshot!("edit_page", TestScreen::of(busy_home()).press("2/edit⏎⏎").at(60, 16));
     insta::assert_snapshot!("timeline", screen.press("t").at(100, 24));
     insta::assert_snapshot!("narrow_timeline", screen.at(45, 30));
     insta::assert_snapshot!("lanes", screen.press("L").at(110, 18));
@@ -33,8 +33,8 @@ fn pages() {
 
 #[cfg_attr(windows, ignore = "the recording has a script without its execute bit")]
 #[test]
-fn a_finding_says_how_to_mend_it() {
-    let page = Screen::of(Home::recorded("hooks")).press("4/noexec⏎⏎").at(120, 40);
+fn a_finding_says_how_to_fix_it() {
+    let page = TestScreen::of(Home::recorded("hooks")).press("4/noexec⏎⏎").at(120, 40);
     for part in [
         "noexec.sh is not executable",
         "lets every call through",
@@ -49,8 +49,8 @@ fn a_finding_says_how_to_mend_it() {
 
 #[test]
 fn the_selection_follows_arrivals_until_the_user_picks() {
-    let mut screen = Screen::of(busy_home());
-    let arrive = |screen: &mut Screen, id: &str, time: &str| {
+    let mut screen = TestScreen::of(busy_home());
+    let arrive = |screen: &mut TestScreen, id: &str, time: &str| {
         let line = with(at(time, prompt("Hello")), json!({"sessionId": id, "cwd": format!("/{id}")}));
         screen.home.append(&format!("~/.claude/projects/-{id}/{id}.jsonl"), jsonl([line]));
         screen.observe();
@@ -68,7 +68,7 @@ fn the_selection_follows_arrivals_until_the_user_picks() {
 fn no_size_panics_and_the_header_keeps_what_matters() {
     for keys in ["", "2kz", "3", "4", "5/a", "⏎", "j⏎", "2⏎", "3⏎", "EG4⏎", "5⏎", "?G", "L", "t", "ja", "2g", " "]
     {
-        let mut screen = Screen::of(busy_home());
+        let mut screen = TestScreen::of(busy_home());
         screen.press(keys);
         for (width, height) in [1, 2, 3, 5, 12, 39, 40, 59, 96, 150]
             .into_iter()
@@ -88,7 +88,7 @@ fn no_size_panics_and_the_header_keeps_what_matters() {
 
 #[test]
 fn ascii_mode_draws_nothing_else() {
-    let mut screen = Screen::of(Home::recorded("hooks"));
+    let mut screen = TestScreen::of(Home::recorded("hooks"));
     screen.theme.is_ascii = true;
     for keys in ["", "3⏎", "4⏎", "5z", "t", "L"] {
         let text = screen.press(keys).at(120, 40);
@@ -102,15 +102,15 @@ fn the_manual_lists_the_keymap_and_no_key_is_bound_twice() {
     crate::support::assert_in_manual(
         "screen.md",
         "keys",
-        &format!("| Key | Does |\n|---|---|\n{}", String::from_iter(keymap::BINDINGS.iter().map(row))),
+        &format!("| Key | Does |\n|---|---|\n{}", String::from_iter(pages::BINDINGS.iter().map(row))),
     );
-    let keys: Vec<_> = keymap::BINDINGS.iter().flat_map(|binding| binding.keys).collect();
+    let keys: Vec<_> = pages::BINDINGS.iter().flat_map(|binding| binding.keys).collect();
     assert_eq!(std::collections::BTreeSet::from_iter(&keys).len(), keys.len());
 }
 
 #[test]
 fn whoever_needs_you_stays_in_view_with_the_whole_request() {
-    let mut screen = Screen::of(busy_home());
+    let mut screen = TestScreen::of(busy_home());
     let question = "Drop the old table, or keep it for one more release?";
     let asking = call("9", "AskUserQuestion", json!({"questions": [{"question": question}]}));
     let asking = with(at("2026-12-25T18:29:19Z", asking), json!({"sessionId": "api"}));
@@ -126,7 +126,7 @@ fn whoever_needs_you_stays_in_view_with_the_whole_request() {
 
 #[test]
 fn a_row_counts_the_tasks_of_the_current_list() {
-    let mut screen = Screen::of(Home::new());
+    let mut screen = TestScreen::of(Home::new());
     let mut second = 0;
     let mut report = |id: &str, state: Option<&str>| {
         second += 1;
@@ -153,12 +153,12 @@ fn a_row_counts_the_tasks_of_the_current_list() {
     let home = Home::new();
     let todos = json!({"todos": [{"status": "completed"}, {"status": "in_progress"}, {"status": "pending"}]});
     home.write(TRANSCRIPT, jsonl([call("1", "TodoWrite", todos)]));
-    assert!(Screen::of(home).at(120, 24).contains(" 1/3 "));
+    assert!(TestScreen::of(home).at(120, 24).contains(" 1/3 "));
 }
 
 #[test]
 fn an_item_says_what_it_shadows_and_whether_it_was_used() {
-    let mut screen = Screen::of(Home::recorded("inventory"));
+    let mut screen = TestScreen::of(Home::recorded("inventory"));
     let mut page = |search: &str| screen.press(&format!("5⎋/{search}⏎g⏎")).at(150, 30);
     let deploy = page(" deploy ");
     assert!(deploy.contains("shadows     the project skill in ~/shop/.claude/skills/deploy"), "{deploy}");
@@ -171,7 +171,7 @@ fn an_item_says_what_it_shadows_and_whether_it_was_used() {
 #[cfg_attr(windows, ignore = "the recording has a script without its execute bit")]
 #[test]
 fn keys_hand_over_a_place_a_text_or_a_reason_why_not() {
-    let mut screen = Screen::of(Home::recorded("hooks"));
+    let mut screen = TestScreen::of(Home::recorded("hooks"));
     let settings = screen.home.path(".claude/settings.json");
     assert_eq!(screen.press("4/noexec⏎e").effect, Some(Effect::Edit(settings, 92)));
     assert!(matches!(&screen.press("⏎y").effect, Some(Effect::Copy(page)) if page.contains("chmod +x")));

@@ -1,0 +1,34 @@
+//! The facts from a session's stored history that the screen and the commands show, so that they need not know its shape.
+
+use super::session::Session;
+use crate::app::history::{HandlerKey, Outcome, UseKind};
+use crate::system::time::Millis;
+
+impl Session {
+    pub fn branch(&self) -> Option<&str> {
+        self.history.summary.branch.as_deref()
+    }
+
+    pub fn worktree(&self) -> Option<&str> {
+        self.history.summary.worktree()
+    }
+
+    /// Whether its transcript ever had a line with a time. A session without a prompt has none.
+    pub fn has_activity(&self) -> bool {
+        self.history.summary.last_at().is_some()
+    }
+
+    /// When it last used the skill, agent or MCP server of this name.
+    pub fn last_use(&self, kind: UseKind, name: &str) -> Option<Millis> {
+        self.history.summary.uses.last(kind, name)
+    }
+
+    /// The event and the handler of each hook that has failed, timed out or had its answer dropped since `time`.
+    pub fn hooks_failing_since(&self, time: Millis) -> impl Iterator<Item = (&str, HandlerKey)> {
+        let latest_runs = self.history.hook_tallies.iter().map(|tally| &tally.latest);
+        latest_runs
+            .filter(move |run| run.time >= time)
+            .filter(|run| matches!(run.outcome, Outcome::Failed | Outcome::TimedOut | Outcome::Discarded))
+            .map(|run| (run.name.split(':').next().unwrap_or_default(), run.handler))
+    }
+}
