@@ -1,4 +1,4 @@
-//! The facts from a session's stored history that the screen and the commands show, so that they need not know its shape.
+//! Facts from a session's stored history, so that the screen and the commands need not know its shape.
 
 use super::session::Session;
 use crate::app::history::{HandlerKey, Outcome, UseKind};

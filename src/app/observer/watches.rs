@@ -128,7 +128,8 @@ impl Watches {
     }
 }
 
-/// Returns the nearest existing folder at or above each path. Folders are watched, since files are replaced by renaming.
+/// Returns the nearest existing folder at or above each path. Folders are watched because editors replace
+/// files by renaming.
 ///
 /// Other systems rely on the sweep alone. macOS allows few watches, and each covers all below its folder, which for
 /// `/.mcp.json` is the whole disk. On Windows a watch keeps the user from renaming any folder above it.
