@@ -98,6 +98,8 @@ async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
                 terminal::restore();
                 let edited = spawn_blocking(move || programs::edit(&file, line)).await?;
                 terminal.retake()?;
+                // Dropping the stream can leave a wake-up pending, and crossterm misses a key that it finds beside one.
+                crossterm::event::poll(Duration::ZERO)?;
                 events = EventStream::new();
                 edited.err()
             }
