@@ -90,7 +90,7 @@ impl Follower {
         std::iter::from_fn(|| self.next_event()).find(FeedEntry::is_shown)
     }
 
-    pub(super) fn next_event(&mut self) -> Option<FeedEntry> {
+    pub fn next_event(&mut self) -> Option<FeedEntry> {
         while let Some(agent) = self.due.pop_first() {
             let followed = self.files.get_mut(&agent)?;
             while followed.unread.is_empty() && followed.tail.is_due {
