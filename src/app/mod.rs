@@ -6,8 +6,11 @@ mod demo;
 mod display;
 mod health;
 mod history;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 mod live;
 mod observer;
+mod secrets;
 pub(crate) mod spec;
 mod tui;
 

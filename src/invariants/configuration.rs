@@ -1,10 +1,11 @@
+//! Invariants of the parsers that read configuration.
+
 use std::path::Path;
 
 use serde_json::json;
 
 use crate::analysis::condition::{Call, Condition};
 use crate::analysis::shell::{self, Word};
-use crate::app::spec::{self, Drift};
 use crate::hook::catalogue::CATALOGUE;
 use crate::hook::matcher::{Matcher, alternatives};
 use crate::inventory::frontmatter::Markdown;
@@ -90,17 +91,5 @@ pub fn condition(specifier: &str, operand: &str) {
         && specifier.ends_with(|last| !matches!(last, '/' | '*'))
     {
         assert_ne!(holds(format!("Edit({specifier}*)"), "Edit"), Some(false));
-    }
-}
-
-/// Declarations give a catalogue that survives JSON, or an error on one of their lines.
-pub fn sdk(source: &str) {
-    match spec::extract(source) {
-        Ok(spec) => {
-            let copy = serde_json::from_value(json!(spec)).unwrap();
-            assert!(!spec.events.is_empty() && Drift::between(&spec, &copy).is_empty());
-        }
-        Err(spec::Error::Syntax { line, .. }) => assert!((1..=source.lines().count()).contains(&line)),
-        Err(_) => {}
     }
 }

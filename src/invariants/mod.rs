@@ -7,5 +7,5 @@ mod configuration;
 mod tests;
 mod transcript;
 
-pub use configuration::{condition, frontmatter, matcher, sdk, shell};
+pub use configuration::{condition, frontmatter, matcher, shell};
 pub use transcript::{json, lines};

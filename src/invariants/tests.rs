@@ -1,4 +1,4 @@
-//! The seed is in `.cargo/config.toml`.
+//! Checks the invariants on generated input. The seed is in `.cargo/config.toml`.
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -6,9 +6,6 @@ use serde_json::{Value, json};
 use super::*;
 use crate::support::Home;
 use crate::text::json::Json;
-
-const TYPE: &str =
-    r"(string|'a'|'b'|T|A|B<A>|B<'a'>|\{a\??: (A|T|string)\}|\[A, 'a'\]|Partial<A>|\(\) => A)(\[\]|\['a'\])?";
 
 proptest! {
     #[test]
@@ -48,22 +45,6 @@ proptest! {
     #[test]
     fn any_rule_is_answered_consistently(specifier in r"[aaa***/.?~ ():'$é]{0,6}", operand in r"[aaa/. ;'$é]{0,6}") {
         condition(&specifier, &operand);
-    }
-
-    #[test]
-    fn any_declarations_give_a_catalogue_or_an_error(
-        types in prop::array::uniform3(prop::string::string_regex(&format!("{TYPE}( [|&] {TYPE}){{0,2}}")).unwrap()),
-        cut in prop::option::of(any::<prop::sample::Index>()),
-    ) {
-        let [a, b, field] = types;
-        let source = format!("type A = {a};\ntype B<T> = {b};\ntype Input = {{hook_event_name: 'E'; field: {field}}};");
-        match cut {
-            Some(cut) => sdk(&source[..cut.index(source.len())]),
-            None => {
-                sdk(&source);
-                prop_assert!(crate::app::spec::extract(&source).unwrap().events["E"].input.contains_key("field"));
-            }
-        }
     }
 }
 

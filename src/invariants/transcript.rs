@@ -1,3 +1,5 @@
+//! Invariants of the parsers that read transcripts.
+
 use std::ops::Range;
 use std::path::Path;
 
@@ -24,32 +26,37 @@ fn assert_same(walked: Json, value: &Value) {
 
     let (items, expected) = (walked.items(), value.as_array().map_or(&[][..], Vec::as_slice));
     assert_eq!(items.len(), expected.len());
-    items.into_iter().zip(expected).for_each(|(item, expected)| assert_same(item, expected));
+    for (item, expected) in items.into_iter().zip(expected) {
+        assert_same(item, expected);
+    }
 
     let members = std::collections::HashMap::<_, _>::from_iter(walked.members());
     assert_eq!(members.len(), value.as_object().map_or(0, |members| members.len()));
-    members.into_iter().for_each(|(key, member)| assert_same(member, &value[&*key]));
+    for (key, member) in members {
+        assert_same(member, &value[&*key]);
+    }
 }
 
 #[derive(Debug, PartialEq)]
-enum Piece {
+enum EntryKind {
     Record,
     Damaged,
     Oversize,
 }
 
 /// A reader accounts for every byte of every finished line, and a restart changes nothing. It overwrites `scratch`.
-pub fn lines(scratch: &Path, bytes: &[u8], cap: usize) {
+pub fn lines(scratch: &Path, bytes: &[u8], max_line_bytes: usize) {
     std::fs::write(scratch, bytes).unwrap();
-    let whole = read(scratch, &mut Cursor::default(), cap, usize::MAX);
+    let whole = read(scratch, &mut Cursor::default(), max_line_bytes, usize::MAX);
 
-    let (mut pieces, mut start) = (whole.iter().peekable(), 0);
+    let mut pieces = whole.iter().peekable();
+    let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', 0, bytes) {
         let own: Vec<_> = std::iter::from_fn(|| pieces.next_if(|(_, range)| range.end <= end)).collect();
-        if end - start > cap {
-            assert_eq!(own, [&(Piece::Oversize, start..end)]);
+        if end - start > max_line_bytes {
+            assert_eq!(own, [&(EntryKind::Oversize, start..end)]);
         } else if let Ok(Value::Object(_)) = serde_json::from_slice(&bytes[start..end]) {
-            assert!(matches!(own[..], [(Piece::Record, _)]), "a valid line is read as {own:?}");
+            assert!(matches!(own[..], [(EntryKind::Record, _)]), "a valid line is read as {own:?}");
         }
         for (_, range) in own {
             assert!(is_padding(&bytes[start..range.start]) && !range.is_empty());
@@ -58,29 +65,32 @@ pub fn lines(scratch: &Path, bytes: &[u8], cap: usize) {
         assert!(is_padding(&bytes[start..end]), "bytes from {start} are lost");
         start = end + 1;
     }
-    assert!(pieces.all(|(piece, _)| *piece == Piece::Record), "an unfinished line is given up");
+    assert!(pieces.all(|(piece, _)| *piece == EntryKind::Record), "an unfinished line is given up");
 
     let mut cursor = Cursor::default();
-    let mut resumed = read(scratch, &mut cursor, cap, whole.len() / 2);
-    resumed.extend(read(scratch, &mut cursor, cap, usize::MAX));
+    let mut resumed = read(scratch, &mut cursor, max_line_bytes, whole.len() / 2);
+    resumed.extend(read(scratch, &mut cursor, max_line_bytes, usize::MAX));
     assert_eq!(resumed, whole);
 
-    let (mut ledger, prices) = (Ledger::default(), Prices::default());
-    let [once, twice] = [(); 2].map(|()| ledger.read(scratch).map(|_| ledger.total(&prices)).unwrap());
-    assert_eq!(once, twice);
+    let mut ledger = Ledger::default();
+    let prices = Prices::default();
+    ledger.read(scratch).unwrap();
+    let once = ledger.total(&prices);
+    ledger.read(scratch).unwrap();
+    assert_eq!(once, ledger.total(&prices));
 }
 
-fn read(path: &Path, cursor: &mut Cursor, cap: usize, most: usize) -> Vec<(Piece, Range<usize>)> {
-    let mut reader = Reader::open(path, cursor).unwrap().with_max_line_bytes(cap);
+fn read(path: &Path, cursor: &mut Cursor, max_line_bytes: usize, max_entries: usize) -> Vec<(EntryKind, Range<usize>)> {
+    let mut reader = Reader::open(path, cursor).unwrap().with_max_line_bytes(max_line_bytes);
     let next = || {
         let (piece, range) = match reader.next_entry().unwrap()? {
-            Entry::Line(line) => (Piece::Record, line.range()),
-            Entry::Damaged(range) => (Piece::Damaged, range),
-            Entry::Oversize(range) => (Piece::Oversize, range),
+            Entry::Line(line) => (EntryKind::Record, line.range()),
+            Entry::Damaged(range) => (EntryKind::Damaged, range),
+            Entry::Oversize(range) => (EntryKind::Oversize, range),
         };
         Some((piece, range.start as usize..range.end as usize))
     };
-    let pieces = std::iter::from_fn(next).take(most).collect();
+    let pieces = std::iter::from_fn(next).take(max_entries).collect();
     *cursor = reader.cursor().unwrap();
     pieces
 }

@@ -11,12 +11,28 @@ const PATH_ENDINGS: &[&str] = &[
 const EXTENSIONS: &[&str] = &["key", "pem", "p12", "pfx"];
 const FOLDERS: &[&str] = &[".ssh", ".gnupg", ".aws"];
 
-/// `path` must be free of links.
-pub fn holds_credentials(path: &Path) -> bool {
-    // People do start sessions in such folders.
+/// Whether the file must never be opened. Only the path is looked at, so resolve its links first.
+pub(super) fn holds_credentials(path: &Path) -> bool {
+    // A session can start in a folder such as `.aws`, and then its Claude Code configuration has to be read.
     let is_configuration = path.ends_with(".mcp.json") || path.iter().any(|part| part == ".claude");
     PATH_ENDINGS.iter().any(|ending| path.ends_with(ending))
         || path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env."))
         || path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
         || !is_configuration && path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn project_configuration_in_a_credentials_folder_may_be_read() {
+        let paths = [
+            "/h/.aws/config",
+            "/h/.aws/.claude/.credentials.json",
+            "/h/.aws/.claude/settings.json",
+            "/h/.ssh/.mcp.json",
+        ];
+        assert_eq!(paths.map(|path| holds_credentials(path.as_ref())), [true, true, false, false]);
+    }
 }

@@ -1,14 +1,16 @@
-//! Opens files that others control.
+//! Reads files that other programs write, without blocking, using much memory or touching credentials.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::system::real_path;
-use crate::text::secret::holds_credentials;
+use super::credentials::holds_credentials;
+use super::real_path;
 
-/// A file and its length. Only a regular one is opened, since a FIFO would wait for a writer, and never one that
-/// holds credentials or is a link to one.
+/// Opens a file, and returns it with its length.
+///
+/// It refuses anything but a regular file, since a FIFO would wait for a writer. It also refuses a credentials file, or
+/// a link to one.
 pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
     let mut metadata = path.symlink_metadata()?;
     let mut is_secret = holds_credentials(path);
@@ -25,7 +27,8 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
     Ok((File::open(path)?, metadata.len()))
 }
 
-/// Up to `limit` bytes from the start of a file. The path comes from configuration, so a folder on it may be a link too.
+/// Reads up to `limit` bytes from the start of a file. The path comes from configuration, so links among its folders
+/// are resolved too.
 pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (file, length) = open(&real_path(path)?)?;
     let mut bytes = Vec::with_capacity(length.min(limit) as usize);
@@ -33,13 +36,13 @@ pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// One that is over `limit` is refused unread.
+/// Reads a whole file. A file larger than `limit` is refused without being read.
 pub(crate) fn read_whole(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let (file, length) = open(path)?;
     read_all(file, length, limit)
 }
 
-/// `expected` is the length, as far as it is known.
+/// Reads to the end, or fails after `limit` bytes. `expected` is the length, as far as it is known.
 pub(crate) fn read_all(source: impl Read, expected: u64, limit: u64) -> io::Result<Vec<u8>> {
     if expected <= limit {
         let mut bytes = Vec::with_capacity(expected as usize + 1);

@@ -1,5 +1,6 @@
 //! What differs between Linux, macOS and Windows. The logic takes the system as an argument, so it is tested on all.
 
+mod credentials;
 pub(crate) mod disk;
 pub(crate) mod time;
 
@@ -39,23 +40,23 @@ impl System {
     }
 }
 
-/// The path with its links resolved. The standard library would give `\\?\C:\…` on Windows, which no one else writes.
+/// The path with its links resolved. The standard library would give `\\?\C:\…` on Windows, which other programs do not use.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
-/// On Windows, joining `.claude/settings.json` to a folder mixes the two kinds of slash.
+/// Uses only the system's own separator. On Windows, joining `.claude/settings.json` to a folder mixes the two kinds of slash.
 pub(crate) fn with_native_separators(path: &Path) -> PathBuf {
     if System::CURRENT == System::Windows { path.components().collect() } else { path.to_owned() }
 }
 
 /// A folder's path in a form for comparing, since Claude Code does not spell a folder the way the disk does.
 ///
-/// It composes accents, which macOS may store decomposed. On Windows it writes either kind of slash, and letter case
-/// means nothing.
+/// Claude Code composes accents, which macOS may store decomposed. On Windows it writes either kind of slash, and
+/// letter case is ignored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FolderKey(
-    /// Each name is followed by `/`, so that a prefix of the text is a folder above.
+    /// Each name is followed by `/`, so that the key of a parent folder is a prefix of this one.
     String,
 );
 

@@ -13,10 +13,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::text::secret::KnownSecrets;
 
-/// Removes escape sequences whole, and other characters that steer a terminal or reorder text.
+/// Removes escape sequences whole, and other characters that control a terminal or reorder text.
 /// Line breaks stay, and a tab becomes a space.
 pub fn sanitise(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_hostile) {
+    if !text.chars().any(is_unsafe_to_show) {
         return Cow::Borrowed(text);
     }
     let mut clean = String::with_capacity(text.len());
@@ -33,14 +33,15 @@ pub fn sanitise(text: &str) -> Cow<'_, str> {
                 Some('(' | ')') => drop(rest.next_if(|next| !next.is_control())),
                 _ => {}
             },
-            _ if is_hostile(character) => {}
+            _ if is_unsafe_to_show(character) => {}
             _ => clean.push(character),
         }
     }
     Cow::Owned(clean)
 }
 
-fn is_hostile(character: char) -> bool {
+/// Whether the character could control a terminal or reorder the text around it.
+pub fn is_unsafe_to_show(character: char) -> bool {
     let reorders =
         matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     reorders || character == '\u{feff}' || (character.is_control() && character != '\n')
@@ -48,16 +49,16 @@ fn is_hostile(character: char) -> bool {
 
 /// Serialised JSON, with the characters that `sanitise` would remove written as escapes.
 pub fn escape_in_json(json: &str) -> Cow<'_, str> {
-    if !json.chars().any(is_hostile) {
+    if !json.chars().any(is_unsafe_to_show) {
         return Cow::Borrowed(json);
     }
     let escaped =
-        |letter: char| if is_hostile(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
+        |letter: char| if is_unsafe_to_show(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
     Cow::Owned(json.chars().map(escaped).collect())
 }
 
-/// JSON with U+FFFD for each lone surrogate. The client cuts long text between the halves of a pair, and serde_json
-/// refuses such a string.
+/// JSON with U+FFFD for each lone surrogate. Claude Code can cut long text between the halves of a pair, and
+/// serde_json refuses such a string.
 pub fn repair_json(bytes: &[u8]) -> String {
     let json = &*String::from_utf8_lossy(bytes);
     let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
@@ -89,9 +90,10 @@ pub fn width(text: &str) -> usize {
 
 /// Cuts text to `columns`, between graphemes, and marks the cut with an ellipsis.
 pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
-    let (mut used, mut kept) = (0, 0);
+    let mut used = 0;
+    let mut kept = 0;
     for (start, grapheme) in text.grapheme_indices(true) {
-        used += grapheme.width();
+        used += width(grapheme);
         if used > columns {
             return if columns == 0 { Cow::Borrowed("") } else { Cow::Owned(format!("{}…", &text[..kept])) };
         }
@@ -123,7 +125,7 @@ pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
     lines
 }
 
-/// One sanitised line of at most `columns`, with secrets masked: the only way that input is quoted.
+/// One sanitised line of at most `columns`, with secrets masked. Always use this to quote input.
 pub fn excerpt(text: &str, columns: usize) -> String {
     excerpt_without(&KnownSecrets::default(), text, columns)
 }
@@ -133,11 +135,11 @@ pub fn excerpt_without(secrets: &KnownSecrets, text: &str, columns: usize) -> St
     // Masking sees well past the cut, so that a secret which straddles it is still recognised.
     let start = text.trim_start();
     let start = &start[..start.floor_char_boundary(columns.saturating_mul(4).saturating_add(1024))];
-    // It comes before the lines are joined, since a line break tells where a value ends.
+    // Masking comes before the lines are joined, since a line break tells where a value ends.
     cut(&one_line(&secrets.mask(&sanitise(start))), columns).into_owned()
 }
 
-/// `1 hook`, `2 hooks`.
+/// A number with its noun, such as `1 hook` or `2 hooks`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -147,17 +149,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escape_sequences_go_whole() {
+    fn escape_sequences_are_removed_whole() {
         assert_eq!(sanitise("\x1b[1;31mred\x1b[0m \x1b]0;title\x07a\x1b]8;;http://x\x1b\\b\x1b(Bc"), "red abc");
     }
 
     #[test]
-    fn an_unfinished_sequence_costs_only_its_line() {
+    fn an_unfinished_sequence_ends_with_its_line() {
         assert_eq!(sanitise("a\x1b]0;never ends\nb\x1b[12\nc\x1b"), "a\nb\nc");
     }
 
     #[test]
-    fn controls_and_bidi_overrides_go() {
+    fn controls_and_bidi_overrides_are_removed() {
         assert_eq!(sanitise("a\u{202e}b\0c\u{9b}d\re\tf"), "abcde f");
     }
 

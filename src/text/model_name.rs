@@ -1,6 +1,6 @@
-//! The many spellings of a model's id.
+//! Reduces the many spellings of a model's id to one name.
 
-/// The name that price tables go by: `us.anthropic.claude-haiku-4-5-20251001-v1:0` is `haiku-4-5`.
+/// The name that price tables use: `us.anthropic.claude-haiku-4-5-20251001-v1:0` is `haiku-4-5`.
 /// It is then matched exactly, since a prefix would price `opus-4-5` as `opus-4`, three times too high.
 pub(crate) fn short_model_name(id: &str) -> String {
     let id = id.trim().to_lowercase();

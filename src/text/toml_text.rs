@@ -31,6 +31,7 @@ pub(crate) fn parse<T: DeserializeOwned>(source: &str) -> Result<T, TomlError> {
         .map_err(|error| TomlError::at(source, error.span().map_or(0, |span| span.start), error.message()))
 }
 
+/// The dotted path of the innermost key whose name or value is at `offset`.
 fn key_at(table: &DeTable, offset: usize) -> Option<String> {
     table.iter().find_map(|(key, value)| {
         let below = value.get_ref().as_table().and_then(|inner| key_at(inner, offset));

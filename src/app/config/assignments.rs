@@ -1,10 +1,10 @@
-//! Splits `config.toml` into its assignments. Each is parsed by itself, so a slip in one cannot hide the others.
+//! Splits `config.toml` into its assignments. Each is parsed by itself, so a mistake in one cannot hide the others.
 
 use toml::{Table, Value};
 
-/// An array or inline table that is not closed within these is taken to be faulty.
-const LONGEST_STATEMENT_LINES: usize = 200;
-const LONGEST_STATEMENT_BYTES: usize = 16 << 10;
+/// An array or inline table that is not closed within these limits counts as a mistake.
+const MAX_STATEMENT_LINES: usize = 200;
+const MAX_STATEMENT_BYTES: usize = 16 << 10;
 
 pub(super) struct Assignment {
     /// Counted from 1.
@@ -15,14 +15,14 @@ pub(super) struct Assignment {
     pub value: Option<Value>,
 }
 
-/// Lazy, since a file that is no TOML at all takes long to go through.
+/// The iterator is lazy, so that the caller can stop early in a file that is not TOML, which is slow to go through.
 pub(super) fn assignments(source: &str) -> impl Iterator<Item = Assignment> {
     let lines: Vec<&str> = source.lines().collect();
-    let mut reader = Reader { lines, next: 0, table: Vec::new(), follows_mistake: false };
+    let mut reader = StatementReader { lines, next: 0, table: Vec::new(), follows_mistake: false };
     std::iter::from_fn(move || reader.statement()).flatten()
 }
 
-struct Reader<'a> {
+struct StatementReader<'a> {
     lines: Vec<&'a str>,
     next: usize,
     /// The path of the last header.
@@ -30,7 +30,7 @@ struct Reader<'a> {
     follows_mistake: bool,
 }
 
-impl Reader<'_> {
+impl StatementReader<'_> {
     fn statement(&mut self) -> Option<Vec<Assignment>> {
         let text = self.lines.get(self.next)?.trim();
         self.next += 1;
@@ -45,11 +45,11 @@ impl Reader<'_> {
             let path = path_of(text);
             let is_valid = path.is_some();
             self.table = path.unwrap_or_else(|| guessed_header(text));
-            return Some(Vec::from_iter((!is_valid).then(|| Assignment {
-                line,
-                path: self.table.clone(),
-                value: None,
-            })));
+            return Some(if is_valid {
+                Vec::new()
+            } else {
+                vec![Assignment { line, path: self.table.clone(), value: None }]
+            });
         }
         let mut found = Vec::new();
         match self.parse_from(line - 1) {
@@ -75,7 +75,7 @@ impl Reader<'_> {
                 self.next = end + 1;
                 return Some(table);
             }
-            if !may_continue || end - first >= LONGEST_STATEMENT_LINES || statement.len() > LONGEST_STATEMENT_BYTES {
+            if !may_continue || end - first >= MAX_STATEMENT_LINES || statement.len() > MAX_STATEMENT_BYTES {
                 break;
             }
         }

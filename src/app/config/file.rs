@@ -3,10 +3,10 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::{Budget, Config, Occasion, Signal};
+use super::values::{Budget, Config, Occasion, Signal};
 use crate::transcript::{read_small, stamp_of};
 
-/// What the command line says, which wins over the file.
+/// The command-line flags that override the file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flags {
     pub ascii: bool,
@@ -21,7 +21,7 @@ pub(crate) struct ConfigFile {
     /// `None` for the demo, which reads nothing of the user's.
     path: Option<PathBuf>,
     pub flags: Flags,
-    /// Of the file when it was last read.
+    /// The file's stamp when it was last read.
     stamp: Option<u64>,
 }
 

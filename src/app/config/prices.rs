@@ -4,23 +4,23 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::Mistake;
 use super::assignments::Assignment;
+use super::mistake::{ConfigMistake, IGNORED};
 use crate::cost::{PriceEntry, Prices};
 
 #[derive(Default)]
-pub(super) struct OwnPrices {
-    models: IndexMap<String, OwnModel>,
+pub(super) struct UserPrices {
+    models: IndexMap<String, UserModel>,
 }
 
 #[derive(Default)]
-struct OwnModel {
+struct UserModel {
     /// By key, each with its line.
     values: IndexMap<String, (usize, Value)>,
     is_faulty: bool,
 }
 
-impl OwnPrices {
+impl UserPrices {
     /// Takes an assignment whose path starts with the table's name. The error says what is wrong with it.
     pub fn add(&mut self, assignment: &Assignment) -> Result<(), String> {
         let (model, keys) = model_and_keys(&assignment.path);
@@ -43,21 +43,21 @@ impl OwnPrices {
         Ok(())
     }
 
-    /// Records a mistake at this path, and says what follows from it.
+    /// Records a mistake at this path, and returns its effect for the warning.
     pub fn reject(&mut self, path: &[String]) -> &'static str {
         let (model, keys) = model_and_keys(path);
         self.models.entry(model).or_default().reject(keys.first().map_or("", String::as_str))
     }
 
-    pub fn apply(self, prices: &mut Prices, mistakes: &mut Vec<Mistake>) {
+    pub fn apply(self, prices: &mut Prices, mistakes: &mut Vec<ConfigMistake>) {
         for (id, mut model) in self.models {
             let first_line = model.values.first().map_or(0, |(_, (line, _))| *line);
-            let mut sound = Table::new();
+            let mut valid = Table::new();
             for (key, (line, value)) in std::mem::take(&mut model.values) {
                 let alone = Table::from_iter([(key.clone(), value)]);
                 match PriceEntry::deserialize(alone.clone()) {
-                    Ok(_) => sound.extend(alone),
-                    Err(error) => mistakes.push(Mistake {
+                    Ok(_) => valid.extend(alone),
+                    Err(error) => mistakes.push(ConfigMistake {
                         line,
                         key: format!("prices.{id}.{key}"),
                         problem: error.message().replace("unknown field", "there is no key").replace("field", "key"),
@@ -65,11 +65,11 @@ impl OwnPrices {
                     }),
                 }
             }
-            let is_empty = sound.is_empty();
-            let added = prices.add(&id, PriceEntry::deserialize(sound).unwrap_or_default());
+            let is_empty = valid.is_empty();
+            let added = prices.add(&id, PriceEntry::deserialize(valid).unwrap_or_default());
             match added {
                 _ if model.is_faulty => prices.withdraw(&id),
-                Err(problem) if !is_empty => mistakes.push(Mistake {
+                Err(problem) if !is_empty => mistakes.push(ConfigMistake {
                     line: first_line,
                     key: format!("prices.{id}"),
                     problem: problem.to_owned(),
@@ -83,11 +83,11 @@ impl OwnPrices {
 
 const UNPRICED: &str = "The model is left unpriced";
 
-impl OwnModel {
+impl UserModel {
     fn reject(&mut self, key: &str) -> &'static str {
         let is_price = !["context", "compact_window"].contains(&key);
         self.is_faulty |= is_price;
-        if is_price { UNPRICED } else { super::IGNORED }
+        if is_price { UNPRICED } else { IGNORED }
     }
 }
 

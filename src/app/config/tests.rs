@@ -1,7 +1,10 @@
+use std::path::Path;
+
 use jiff::Timestamp;
 
+use super::parse::MAX_MISTAKES;
 use super::*;
-use crate::cost::{Call, Tokens};
+use crate::cost::{Call, Money, Tokens};
 
 const OWN_PRICE: &str = "[prices.claude-opus-4-6]\noutput = 12.5\n";
 
@@ -16,7 +19,7 @@ fn output_price(config: &Config, model: &str) -> Option<f64> {
 
 #[test]
 fn a_mistake_before_or_after_a_price_leaves_it_alone() {
-    for (slip, message) in [
+    for (mistake, message) in [
         ("[lint]\nignore = [\"no-macher\"]\n", "`lint.ignore`: `no-macher` is not the code or name of a rule"),
         ("[lint]\nignore = [\n  \"CCH004\"\n  \"CCH003\",\n]\n", "`lint.ignore`: expected a list of rules"),
         ("[lint]\nignore = [\"CCH004\"\n", "`lint.ignore`: expected a list of rules"),
@@ -31,7 +34,7 @@ fn a_mistake_before_or_after_a_price_leaves_it_alone() {
         ("[alerts\n", "`alerts`: expected a header"),
         ("[prices.other]\ninput = 1\n", "`prices.other`: this model has no built-in prices"),
     ] {
-        for text in [format!("{OWN_PRICE}{slip}"), format!("{slip}{OWN_PRICE}").replace('\n', "\r\n")] {
+        for text in [format!("{OWN_PRICE}{mistake}"), format!("{mistake}{OWN_PRICE}").replace('\n', "\r\n")] {
             let config = parse(&text);
             assert_eq!(output_price(&config, "claude-opus-4-6"), Some(12.5), "{text}");
             assert!(config.warnings.len() == 1 && config.warnings[0].contains(message), "{:?}", config.warnings);
@@ -76,7 +79,7 @@ fn a_faulty_price_leaves_only_its_model_unpriced() {
 }
 
 #[test]
-fn a_faulty_window_is_no_faulty_price() {
+fn a_faulty_context_window_leaves_the_model_priced() {
     let config = parse(&format!("{OWN_PRICE}context = \"1M\""));
     assert_eq!(output_price(&config, "claude-opus-4-6"), Some(12.5));
     assert!(config.warnings[0].contains("expected a whole number of tokens"), "{:?}", config.warnings);
@@ -97,5 +100,5 @@ fn every_way_to_write_a_table_is_read() {
 #[test]
 fn a_file_of_something_else_gives_a_bounded_number_of_warnings() {
     let warnings = parse(&"a = [\n".repeat(50_000)).warnings;
-    assert_eq!(warnings.len(), MOST_MISTAKES + 1);
+    assert_eq!(warnings.len(), MAX_MISTAKES + 1);
 }

@@ -1,50 +1,62 @@
-//! Keeps the secrets of the configuration out of what history stores and answers.
+//! Keeps the secrets of the configuration out of what history stores and returns.
 //!
-//! A title is masked by names and shapes as it is read. Which project's secrets apply is known only afterwards.
+//! While a title is read, it is masked only by the names and shapes of secrets, because the session's project, and so
+//! its configuration, is known only afterwards. This module applies the configured secrets.
 
-use super::History;
-use crate::app::history::SessionHistories;
-use crate::app::history::store::StoreError;
+use super::batch::{ScanBatch, SessionHistories};
+use super::secret_watcher::SecretWatcher;
+use super::store::{FolderId, Store, StoreError};
 use crate::text::secret::KnownSecrets;
 
-impl History {
+pub(super) struct HistoryMasker {
+    watcher: SecretWatcher,
+    /// The secrets that the store was last checked for.
+    store_checked_for: Option<KnownSecrets>,
+    /// Why the last check of the store failed.
+    pub warning: Option<String>,
+}
+
+impl HistoryMasker {
+    pub fn new(watcher: SecretWatcher) -> Self {
+        Self { watcher, store_checked_for: None, warning: None }
+    }
+
     /// Masks what is about to be saved, and the store itself whenever more secrets have become known.
-    pub(super) fn mask_before_saving(&mut self) {
-        if self.store.is_none() {
-            return;
-        }
-        let mut stored_projects = Vec::new();
-        if self.store_masked_with.is_none() {
-            stored_projects = self.with_store(|store, _, _, _| store.projects()).unwrap_or_default();
-        }
-        let summaries = self.batches.iter().flat_map(|batch| batch.summaries.values());
+    pub fn mask_before_saving(
+        &mut self,
+        store: &mut Store,
+        folders: &[FolderId],
+        batches: &mut [ScanBatch],
+    ) -> Result<(), StoreError> {
+        let stored_projects = if self.store_checked_for.is_none() { store.projects()? } else { Vec::new() };
+        let summaries = batches.iter().flat_map(|batch| batch.summaries.values());
         let projects = summaries.filter_map(|summary| summary.cwd()).chain(stored_projects.iter().map(String::as_str));
-        let secrets = self.secrets.refreshed(projects);
-        for summary in self.batches.iter_mut().flat_map(|batch| batch.summaries.values_mut()) {
+        let secrets = self.watcher.refreshed(projects);
+        for summary in batches.iter_mut().flat_map(|batch| batch.summaries.values_mut()) {
             summary.for_each_text(|text| secrets.mask_for_storage(text));
         }
-        if self.is_stored() && self.store_masked_with.as_ref() != Some(&secrets) {
-            self.mask_store(secrets);
+        if store.is_temporary || self.store_checked_for.as_ref() == Some(&secrets) {
+            return Ok(());
+        }
+        let result = store.mask_again(folders, &secrets);
+        self.store_checked_for = Some(secrets);
+        self.warning = None;
+        match result {
+            Ok(()) | Err(StoreError::Damaged(_)) => result,
+            // The figures can still be read, and the next run tries again.
+            Err(error) => {
+                let path = store.path.display();
+                self.warning = Some(format!("old titles in {path} could not be checked for secrets: {error}"));
+                Ok(())
+            }
         }
     }
 
-    fn mask_store(&mut self, secrets: KnownSecrets) {
-        let warning = self.with_store(|store, ids, _, _| match store.mask_again(ids, &secrets) {
-            Ok(()) => Ok(None),
-            Err(damage @ StoreError::Damaged(_)) => Err(damage),
-            // The figures can still be read, and the next run tries again.
-            Err(error) => {
-                Ok(Some(format!("old titles in {} could not be checked for secrets: {error}", store.path.display())))
-            }
-        });
-        self.masking_warning = warning.flatten();
-        self.store_masked_with = Some(secrets);
-    }
-
-    pub(super) fn mask_answer(&self, histories: &mut SessionHistories) {
-        let secrets = self.secrets.including(histories.values().filter_map(|history| history.summary.cwd()));
+    /// Masks sessions that were loaded. If the store could not be checked, their text gets the full masking here.
+    pub fn mask_loaded(&self, histories: &mut SessionHistories) {
+        let secrets = self.watcher.including(histories.values().filter_map(|history| history.summary.cwd()));
         for history in histories.values_mut() {
-            if self.masking_warning.is_some() {
+            if self.warning.is_some() {
                 history.summary.for_each_text(|text| secrets.mask_for_storage(text));
             } else if !secrets.is_empty() {
                 history.summary.for_each_text(|text| secrets.hide_in(text));

@@ -1,6 +1,8 @@
-//! Keeps up with the transcripts of some config folders: in the store, or in memory if there is none to use.
+//! Reads the transcripts of some config folders as they grow, and keeps their usage and summaries in the store. If there
+//! is no usable store, it keeps them in memory.
 
 pub(crate) mod batch;
+mod checkpoint;
 pub(crate) mod file_index;
 mod folder;
 pub(crate) mod hook_run;
@@ -20,59 +22,63 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use folder::Folder;
+use folder::ConfigFolder;
+use masking::HistoryMasker;
 
-pub(crate) use batch::{Depth, Reading, ScanBatch, SessionHistories, SessionHistory, gather_histories};
+pub(crate) use batch::{Depth, ScanBatch, SessionHistories, SessionHistory};
 pub(crate) use file_index::FileIndex;
 pub(crate) use hook_run::Outcome;
-pub(crate) use hook_tally::{HandlerKey, HookTallies, HookTally, StoredHookRun};
-pub(crate) use summary::{AgentState, ServerState, SessionSummary, UseKind};
+pub(crate) use hook_tally::{HandlerKey, HookTally, StoredHookRun};
+pub(crate) use summary::{AgentState, ServerState, UseKind};
 
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::store::{FolderId, Store, StoreError};
 pub(crate) use crate::app::history::store::{Selection, Spend, Update};
-use crate::text::secret::KnownSecrets;
 use crate::transcript::{Listing, TranscriptFile};
 
-/// Between two reports of progress.
+/// How much is read between two reports of progress.
 const STEP_BYTES: u64 = 256 << 20;
-/// Saving rarely is faster, since a batch is written in key order. This bounds the memory that it takes.
+/// Less than this is read on the calling thread.
+const PARALLEL_BYTES: u64 = 1 << 20;
+/// A batch is saved when it has this many records. Larger batches are faster to write, but take more memory.
 const BATCH_RECORDS: usize = 150_000;
-/// Without a store, more requests and hook runs than this move to a temporary one.
-const MOST_HELD_RECORDS: usize = 400_000;
+/// Without a store, records move to a temporary one when there are more requests and hook runs than this.
+const MAX_RECORDS_IN_MEMORY: usize = 400_000;
 
 pub(crate) struct History {
-    folders: Vec<Folder>,
+    folders: Vec<ConfigFolder>,
     store: Option<(Store, Vec<FolderId>)>,
-    /// With a store, what each folder has yet to save. Without, the first holds everything.
+    /// With a store, these are the unsaved records of each folder. Without one, a single batch holds everything.
     batches: Vec<ScanBatch>,
+    /// Why the store was given up.
     store_warning: Option<String>,
+    /// Why the last save had to be put off.
     delay_warning: Option<String>,
-    masking_warning: Option<String>,
-    secrets: SecretWatcher,
-    /// The secrets that the store was last checked for.
-    store_masked_with: Option<KnownSecrets>,
+    masker: HistoryMasker,
     /// How many records memory may hold. `None` once they have been moved, which is tried only once.
-    most_held: Option<usize>,
-    /// What is needed if nothing is stored. `history.db` always gets everything.
-    needed: Depth,
+    max_in_memory: Option<usize>,
+    /// How much of each line is read when `history.db` is not in use. It always gets everything.
+    depth_without_store: Depth,
 }
 
 impl History {
-    /// Nothing is read until the folders have been looked at.
-    pub fn open(config_dirs: &[PathBuf], store: Option<&Path>, needed: Depth, secrets: SecretWatcher) -> Self {
-        let folders = config_dirs.iter().map(|folder| Folder::new(folder)).collect();
+    /// No transcript is read until `look_everywhere` or `look_at` has found it.
+    pub fn open(
+        config_dirs: &[PathBuf],
+        store: Option<&Path>,
+        depth_without_store: Depth,
+        secrets: SecretWatcher,
+    ) -> Self {
+        let folders = config_dirs.iter().map(|folder| ConfigFolder::new(folder)).collect();
         let mut history = Self {
             folders,
             store: None,
             batches: vec![ScanBatch::default()],
             store_warning: None,
             delay_warning: None,
-            masking_warning: None,
-            secrets,
-            store_masked_with: None,
-            most_held: Some(MOST_HELD_RECORDS),
-            needed,
+            masker: HistoryMasker::new(secrets),
+            max_in_memory: Some(MAX_RECORDS_IN_MEMORY),
+            depth_without_store,
         };
         if let Some(path) = store
             && let Err(error) = history.resume(path)
@@ -85,7 +91,7 @@ impl History {
     fn resume(&mut self, path: &Path) -> Result<(), StoreError> {
         let store = Store::open(path)?;
         for folder in &mut self.folders {
-            folder.marks = store.marks(store.folder(&folder.config_dir)?)?;
+            folder.checkpoints = store.checkpoints(store.folder(&folder.config_dir)?)?;
         }
         self.attach(store)
     }
@@ -97,14 +103,14 @@ impl History {
         Ok(())
     }
 
-    fn held_records(&self) -> usize {
+    fn records_in_memory(&self) -> usize {
         self.batches.iter().map(|batch| batch.ledger.requests().len() + batch.hook_runs.len()).sum()
     }
 
     fn spill_if_large(&mut self) {
-        let held = self.held_records();
-        if self.store.is_none() && self.most_held.take_if(|most| held > *most).is_some() {
-            // If there is none to be had, memory may still be enough.
+        let held = self.records_in_memory();
+        if self.store.is_none() && self.max_in_memory.take_if(|most| held > *most).is_some() {
+            // If no temporary store can be created, memory may still be enough.
             let _ = Store::temporary().and_then(|store| self.attach(store));
         }
     }
@@ -114,32 +120,29 @@ impl History {
         self.store_warning = Some(format!(
             "cannot use {path}: {error}. It is left as it is, and these figures come from the transcripts alone"
         ));
-        (self.store, self.batches, self.delay_warning) = (None, vec![ScanBatch::default()], None);
-        self.folders.iter_mut().for_each(|folder| *folder = Folder::new(&folder.config_dir));
+        self.store = None;
+        self.batches = vec![ScanBatch::default()];
+        self.delay_warning = None;
+        for folder in &mut self.folders {
+            *folder = ConfigFolder::new(&folder.config_dir);
+        }
     }
 
-    /// Runs `work` on the store, if there is one. If it fails, the transcripts are waiting to be read from their start.
-    fn with_store<T>(
-        &mut self,
-        work: impl FnOnce(&mut Store, &[FolderId], &mut [ScanBatch], &mut [Folder]) -> Result<T, StoreError>,
-    ) -> Option<T> {
-        let (store, ids) = self.store.as_mut()?;
-        let (result, path) = (work(store, ids, &mut self.batches, &mut self.folders), store.path.clone());
-        result
-            .inspect_err(|error| {
-                self.give_up_store(&path, error);
-                self.look_everywhere();
-            })
-            .ok()
+    /// Gives up a store that has failed, and queues all transcripts to be read again from their start.
+    fn fall_back_to_memory(&mut self, error: &StoreError) {
+        if let Some((store, _)) = self.store.take() {
+            self.give_up_store(&store.path, error);
+            self.look_everywhere();
+        }
     }
 
-    /// Finds what has changed, and returns every file that there is.
+    /// Queues every file that has changed, and returns all files, changed or not.
     pub fn look_everywhere(&mut self) -> Vec<TranscriptFile> {
         let roots: Vec<PathBuf> = self.folders.iter().map(|folder| folder.projects.clone()).collect();
         roots.iter().flat_map(|root| self.look_at(root)).collect()
     }
 
-    /// The same for one file or folder.
+    /// Queues the changed files at or below `path`, and returns all files there.
     pub fn look_at(&mut self, path: &Path) -> Vec<TranscriptFile> {
         let Some(folder) = self.folders.iter_mut().find(|folder| path.starts_with(&folder.projects)) else {
             return Vec::new();
@@ -151,84 +154,78 @@ impl History {
         listing.files
     }
 
-    /// Whether it is in `history.db`, which other processes change too.
+    /// Whether history is kept in `history.db`, where other processes can change it too.
     pub fn is_stored(&self) -> bool {
         self.store.as_ref().is_some_and(|(store, _)| !store.is_temporary)
     }
 
     pub fn unread_bytes(&self) -> u64 {
-        self.folders.iter().flat_map(|folder| folder.waiting.values().map(|file| folder.unread_bytes(file))).sum()
+        self.folders.iter().flat_map(|folder| folder.pending.values().map(|file| folder.unread_bytes(file))).sum()
     }
 
-    /// Reads about `budget` bytes, from the files that changed last.
+    /// Reads about `budget` bytes, starting with the files that changed last.
     pub fn read_some(&mut self, budget: u64) {
-        let mut waiting: Vec<_> = (self.folders.iter().enumerate())
-            .flat_map(|(index, folder)| {
-                folder.waiting.values().map(move |file| (index, file, folder.unread_bytes(file)))
-            })
-            .collect();
-        waiting.sort_unstable_by_key(|(_, file, _)| Reverse(file.modified));
-        let mut taken = 0;
-        let mut chosen: Vec<_> = waiting
-            .into_iter()
-            .take_while(|(.., bytes)| {
-                taken += bytes;
-                taken - bytes < budget
-            })
-            .collect();
-        // Large files go first, so that no core is left with one at the end.
-        chosen.sort_unstable_by_key(|(.., bytes)| Reverse(*bytes));
-
-        let depth = if self.is_stored() { Depth::Everything } else { self.needed };
+        let jobs = choose_jobs(&self.folders, budget);
+        let is_small = jobs.iter().map(|job| job.bytes).sum::<u64>() < PARALLEL_BYTES;
+        let depth = if self.is_stored() { Depth::Everything } else { self.depth_without_store };
         let batches = Mutex::new(&mut self.batches);
-        let read = |(index, file, _): (usize, &TranscriptFile, u64)| {
-            let scanned = scan::scan(file, self.folders[index].mark(file), budget, depth).map(|(batch, mark)| {
+        let read = |job: ScanJob| {
+            let start = self.folders[job.folder].checkpoint(job.file);
+            let scanned = scan::scan(job.file, start, budget, depth).map(|(batch, checkpoint)| {
                 let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
                 let last = batches.len() - 1;
-                batches[index.min(last)].merge(batch);
-                mark
+                batches[job.folder.min(last)].merge(batch);
+                checkpoint
             });
-            (index, file.clone(), scanned)
+            (job.folder, job.file.clone(), scanned)
         };
-        let is_small = taken < 1 << 20;
-        let done: Vec<_> = if is_small { chosen.into_iter().map(read).collect() } else { workers::map(chosen, read) };
-        done.into_iter().for_each(|(index, file, scanned)| self.folders[index].advance(&file, scanned));
-    }
-
-    pub fn save(&mut self) {
-        self.spill_if_large();
-        self.mask_before_saving();
-        let saved = self.with_store(|store, ids, batches, folders| {
-            for ((id, batch), folder) in ids
-                .iter()
-                .zip(batches)
-                .zip(folders)
-                .filter(|((_, batch), folder)| !(batch.is_empty() && folder.unsaved.is_empty()))
-            {
-                match store.save(*id, batch, &folder.unsaved) {
-                    // Nothing was taken from the digest, so the next save makes up for it.
-                    Err(busy @ StoreError::Busy) if !batch.is_empty() => {
-                        return Ok(Some(format!(
-                            "the newest lines are missing, since they cannot be saved to {}: {busy}",
-                            store.path.display()
-                        )));
-                    }
-                    saved => saved.map(|()| folder.unsaved = Vec::new())?,
-                }
-            }
-            Ok(None)
-        });
-        match saved {
-            Some(delay) => self.delay_warning = delay,
-            None => self.folders.iter_mut().for_each(|folder| folder.unsaved = Vec::new()),
+        let results: Vec<_> = if is_small { jobs.into_iter().map(read).collect() } else { workers::map(jobs, read) };
+        for (folder, file, scanned) in results {
+            self.folders[folder].finish_scan(&file, scanned);
         }
     }
 
-    /// Reads and saves all that is waiting. `progress` is told how many bytes are left.
+    /// Saves what has been read. If the store fails, the transcripts are queued to be read again into memory.
+    pub fn save(&mut self) {
+        self.spill_if_large();
+        if let Err(error) = self.save_to_store() {
+            self.fall_back_to_memory(&error);
+        }
+        if self.store.is_none() {
+            for folder in &mut self.folders {
+                folder.unsaved = Vec::new();
+            }
+        }
+    }
+
+    fn save_to_store(&mut self) -> Result<(), StoreError> {
+        let Some((store, ids)) = &mut self.store else { return Ok(()) };
+        self.masker.mask_before_saving(store, ids, &mut self.batches)?;
+        self.delay_warning = None;
+        for ((id, batch), folder) in ids.iter().zip(&mut self.batches).zip(&mut self.folders) {
+            if batch.is_empty() && folder.unsaved.is_empty() {
+                continue;
+            }
+            match store.save(*id, batch, &folder.unsaved) {
+                Ok(()) => folder.unsaved = Vec::new(),
+                // The batch is still whole, so the next save will write it.
+                Err(busy @ StoreError::Busy) if !batch.is_empty() => {
+                    let path = store.path.display();
+                    self.delay_warning =
+                        Some(format!("the newest lines are missing, since they cannot be saved to {path}: {busy}"));
+                    break;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads and saves all queued files. `progress` is called with the number of bytes left.
     pub fn catch_up(&mut self, mut progress: impl FnMut(u64)) {
         loop {
             let unread = self.unread_bytes();
-            if unread == 0 || self.held_records() >= BATCH_RECORDS {
+            if unread == 0 || self.records_in_memory() >= BATCH_RECORDS {
                 self.save();
                 if self.unread_bytes() == 0 {
                     return;
@@ -239,44 +236,48 @@ impl History {
         }
     }
 
-    /// The answer of the store, or else of memory, which first has to catch up if the store has only now failed.
-    fn answer<T>(
+    /// Answers from the store if there is one, and otherwise from memory.
+    fn query<T>(
         &mut self,
-        stored: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
-        held: impl FnOnce(&ScanBatch) -> T,
+        from_store: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
+        from_memory: impl FnOnce(&ScanBatch) -> T,
     ) -> T {
-        let had_store = self.store.is_some();
-        if let Some(answer) = self.with_store(|store, ids, _, _| stored(store, ids)) {
-            return answer;
+        if let Some((store, ids)) = &mut self.store {
+            match from_store(store, ids) {
+                Ok(answer) => return answer,
+                Err(error) => {
+                    self.fall_back_to_memory(&error);
+                    self.catch_up(|_| {});
+                }
+            }
         }
-        if had_store {
-            self.catch_up(|_| {});
-        }
-        held(&self.batches[0])
+        from_memory(&self.batches[0])
     }
 
     pub fn spend(&mut self) -> Spend {
         let resets = |batch: &ScanBatch| {
             batch.summaries.values().flat_map(|summary| &summary.five_hour_resets).copied().collect()
         };
-        self.answer(Store::spend, |batch| Spend { sums: batch.ledger.sums(), five_hour_resets: resets(batch) })
+        self.query(Store::spend, |batch| Spend { sums: batch.ledger.sums(), five_hour_resets: resets(batch) })
     }
 
     pub fn histories(&mut self, selection: Selection) -> Update {
-        let mut update = self.answer(
+        let mut update = self.query(
             |store, ids| store.histories(ids, selection),
             |batch| Update { histories: batch.histories(), is_complete: true, revision: 0 },
         );
-        self.mask_answer(&mut update.histories);
+        self.masker.mask_loaded(&mut update.histories);
         update
     }
 
-    /// The files that exist now and have lines which could not be read, with the number of those.
+    /// Each existing file that has unreadable lines, with the number of those lines.
     pub fn skipped_lines(&self) -> Vec<(PathBuf, u64)> {
-        let in_folder = |folder: &Folder| {
-            let damaged = folder.marks.iter().filter(|(_, mark)| mark.skipped_lines > 0);
+        let in_folder = |folder: &ConfigFolder| {
+            let damaged = folder.checkpoints.iter().filter(|(_, checkpoint)| checkpoint.skipped_lines > 0);
             damaged
-                .map(|(path, mark)| (folder.projects.join(&*String::from_utf8_lossy(path)), mark.skipped_lines))
+                .map(|(path, checkpoint)| {
+                    (folder.projects.join(&*String::from_utf8_lossy(path)), checkpoint.skipped_lines)
+                })
                 .collect::<Vec<_>>()
         };
         let mut files: Vec<_> = self.folders.iter().flat_map(in_folder).collect();
@@ -289,9 +290,42 @@ impl History {
         self.store_warning
             .iter()
             .chain(&self.delay_warning)
-            .chain(&self.masking_warning)
+            .chain(&self.masker.warning)
             .chain(self.folders.iter().flat_map(|folder| folder.errors.values()))
             .cloned()
             .collect()
     }
+}
+
+/// A queued file that is about to be read.
+struct ScanJob<'a> {
+    /// The index of its config folder.
+    folder: usize,
+    file: &'a TranscriptFile,
+    bytes: u64,
+}
+
+/// Chooses the most recently changed files, until they add up to `budget` bytes.
+fn choose_jobs(folders: &[ConfigFolder], budget: u64) -> Vec<ScanJob<'_>> {
+    let mut queued = Vec::new();
+    for (index, folder) in folders.iter().enumerate() {
+        queued.extend(folder.pending.values().map(|file| ScanJob {
+            folder: index,
+            file,
+            bytes: folder.unread_bytes(file),
+        }));
+    }
+    queued.sort_unstable_by_key(|job| Reverse(job.file.modified));
+    let mut chosen = Vec::new();
+    let mut chosen_bytes = 0;
+    for job in queued {
+        if chosen_bytes >= budget {
+            break;
+        }
+        chosen_bytes += job.bytes;
+        chosen.push(job);
+    }
+    // Large files go first, so that no core is left with one at the end.
+    chosen.sort_unstable_by_key(|job| Reverse(job.bytes));
+    chosen
 }

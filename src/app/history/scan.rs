@@ -1,31 +1,33 @@
-//! Reads one file from its mark, on all cores if it is large.
+//! Reads one file from its checkpoint, on all cores if it is large.
 
 use std::ops::Range;
 
 use super::workers;
-use crate::app::history::store::Mark;
-use crate::app::history::{Depth, Reading, ScanBatch, SessionSummary};
+use crate::app::history::batch::{Depth, Reading, ScanBatch};
+use crate::app::history::checkpoint::Checkpoint;
+use crate::app::history::summary::SessionSummary;
 use crate::text::json::Json;
 use crate::transcript::{Cursor, FileKind, ReadError, Reader, TranscriptFile, read_small};
 
 /// The share of a large file that one core takes at a time.
 const PIECE_BYTES: u64 = 8 << 20;
 
-/// Reads about `budget` bytes at most. The mark's stamp is the file's only if that reached its end.
+/// Reads about `budget` bytes at most. The new checkpoint has the file's stamp only if the end was reached.
 pub(super) fn scan(
     file: &TranscriptFile,
-    mark: Mark,
+    checkpoint: Checkpoint,
     budget: u64,
     depth: Depth,
-) -> Result<(ScanBatch, Mark), ReadError> {
+) -> Result<(ScanBatch, Checkpoint), ReadError> {
     if file.kind == FileKind::AgentMeta {
         return scan_meta(file);
     }
-    // A file that changed without growing was touched or rewritten. A cursor's samples cannot always tell which.
-    let is_suspect = mark.cursor.offset == file.size && file.size <= PIECE_BYTES;
-    let mark = if is_suspect { Mark::default() } else { mark };
-    let mut reader = Reader::open(file.path(), &mark.cursor)?;
-    let mut skipped_before = if reader.restarted() { 0 } else { mark.skipped_lines };
+    // A file that changed without growing was touched or rewritten. The cursor's checksum covers only samples
+    // of the file, so a small file is read again from its start.
+    let may_be_rewritten = checkpoint.cursor.offset == file.size && file.size <= PIECE_BYTES;
+    let checkpoint = if may_be_rewritten { Checkpoint::default() } else { checkpoint };
+    let mut reader = Reader::open(file.path(), &checkpoint.cursor)?;
+    let mut skipped_before = if reader.restarted() { 0 } else { checkpoint.skipped_lines };
     let unread = reader.remaining();
     let pieces = pieces(file, unread.clone(), budget)?;
     let mut is_finished = pieces.last().is_none_or(|last| last.end == unread.end);
@@ -37,10 +39,11 @@ pub(super) fn scan(
     };
     if reading.lacks_earlier_lines && (unread.start > 0 || pieces.len() > 1) {
         (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, depth)?;
-        (skipped_before, is_finished) = (0, true);
+        skipped_before = 0;
+        is_finished = true;
     }
     let stamp = if is_finished { file.stamp } else { 0 };
-    Ok((reading.batch, Mark { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
+    Ok((reading.batch, Checkpoint { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
 }
 
 fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Reading, Cursor), ReadError> {
@@ -50,7 +53,8 @@ fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Rea
 fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Result<(Reading, Cursor), ReadError> {
     let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?, depth);
     let readings = workers::map(pieces.iter().collect(), read_piece);
-    let (mut whole, mut end) = (Reading::default(), Cursor::default());
+    let mut whole = Reading::default();
+    let mut end = Cursor::default();
     for piece in readings {
         let (reading, cursor) = piece?;
         whole.batch.merge(reading.batch);
@@ -61,9 +65,10 @@ fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Re
     Ok((whole, end))
 }
 
-/// Cuts `unread` between lines. The last piece falls short of its end if the budget ran out.
+/// Splits `unread` at line boundaries. If the budget runs out, the pieces stop before its end.
 fn pieces(file: &TranscriptFile, unread: Range<u64>, budget: u64) -> Result<Vec<Range<u64>>, ReadError> {
-    let (mut pieces, mut start) = (Vec::new(), unread.start);
+    let mut pieces = Vec::new();
+    let mut start = unread.start;
     loop {
         let is_last = unread.end - start < PIECE_BYTES * 3 / 2;
         let next = if is_last { None } else { Reader::line_start_after(file.path(), start + PIECE_BYTES)? };
@@ -76,13 +81,14 @@ fn pieces(file: &TranscriptFile, unread: Range<u64>, budget: u64) -> Result<Vec<
     }
 }
 
-fn scan_meta(file: &TranscriptFile) -> Result<(ScanBatch, Mark), ReadError> {
-    let (bytes, mut batch) = (read_small(file.path())?, ScanBatch::default());
+fn scan_meta(file: &TranscriptFile) -> Result<(ScanBatch, Checkpoint), ReadError> {
+    let bytes = read_small(file.path())?;
+    let mut batch = ScanBatch::default();
     let meta = Json::parse(&bytes);
     if let (Some(meta), Some(session), Some(agent)) = (meta, file.session_id(), file.agent_id()) {
         let mut summary = SessionSummary::in_file(file, session);
         summary.note_meta(agent, meta, file.modified);
         batch.add_summaries([(session.to_owned(), summary)]);
     }
-    Ok((batch, Mark { stamp: file.stamp, cursor: Cursor::default(), skipped_lines: meta.is_none().into() }))
+    Ok((batch, Checkpoint { stamp: file.stamp, cursor: Cursor::default(), skipped_lines: meta.is_none().into() }))
 }

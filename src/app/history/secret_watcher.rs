@@ -1,4 +1,4 @@
-//! Gathers the secrets of all configuration that bears on the transcripts, and keeps up with changes to it.
+//! Collects the secrets that could appear in transcripts from all configuration, and notices when it changes.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -17,10 +17,10 @@ const PROJECT_FILES: [&str; 3] = [".claude/settings.json", ".claude/settings.loc
 /// Clones share what they have read. Nothing is read until it is asked for, and no value is ever dropped, since a
 /// secret that was replaced may still be valid.
 #[derive(Clone)]
-pub(crate) struct SecretWatcher(Arc<Mutex<State>>);
+pub(crate) struct SecretWatcher(Arc<Mutex<WatcherState>>);
 
-struct State {
-    /// The current project with each config folder, until its setup has been added.
+struct WatcherState {
+    /// The setups that have not been loaded yet: the current project with each config folder.
     unloaded: Vec<Places>,
     /// The JSON files of the setups that were added.
     setup_files: HashSet<PathBuf>,
@@ -34,10 +34,10 @@ struct State {
 }
 
 impl SecretWatcher {
-    /// The first of `config_dirs` is that of `places`.
+    /// The first of `config_dirs` must be the config folder of `places`.
     pub fn new(places: &Places, config_dirs: &[PathBuf]) -> Self {
         let others = config_dirs.iter().skip(1).map(|folder| places.clone().with_config_dir(folder));
-        Self(Arc::new(Mutex::new(State {
+        Self(Arc::new(Mutex::new(WatcherState {
             unloaded: std::iter::once(places.clone()).chain(others).collect(),
             setup_files: HashSet::default(),
             projects: HashSet::default(),
@@ -48,12 +48,12 @@ impl SecretWatcher {
         })))
     }
 
-    /// Takes in a setup that was loaded for another purpose.
+    /// Adds the secrets of a setup that was loaded for another purpose, which saves loading it again.
     pub fn add_setup(&self, setup: &Setup) {
         self.state().add_setup(setup);
     }
 
-    /// All secrets so far, with those of the sessions that started in these folders.
+    /// Returns all known secrets, after reading the configuration of those `projects` that are new.
     pub fn including<'a>(&self, projects: impl IntoIterator<Item = &'a str>) -> KnownSecrets {
         let mut state = self.state();
         for project in projects.into_iter().map(Path::new) {
@@ -69,7 +69,7 @@ impl SecretWatcher {
         state.known()
     }
 
-    /// The same, after reading again what has changed in the setups and in these folders.
+    /// Returns all known secrets, after reading the files of the setups and of `projects` that have changed.
     pub fn refreshed<'a>(&self, projects: impl IntoIterator<Item = &'a str>) -> KnownSecrets {
         let mut state = self.state();
         let mut files = state.setup_files.clone();
@@ -82,7 +82,7 @@ impl SecretWatcher {
         state.known()
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, WatcherState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -92,7 +92,7 @@ fn files_of(project: &Path) -> impl Iterator<Item = PathBuf> {
     folders.flat_map(|folder| PROJECT_FILES.map(|file| folder.join(file)))
 }
 
-impl State {
+impl WatcherState {
     fn add_setup(&mut self, setup: &Setup) {
         self.unloaded.retain(|places| places != setup.places());
         self.values.add_all(setup.secret_values());
@@ -120,9 +120,10 @@ impl State {
         while let Some(places) = self.unloaded.pop() {
             self.add_setup(&Setup::load(&places));
         }
-        if self.known_count != self.values.len() {
+        let count = self.values.iter().len();
+        if self.known_count != count {
             self.known = KnownSecrets::new(&self.values);
-            self.known_count = self.values.len();
+            self.known_count = count;
         }
         self.known.clone()
     }

@@ -20,14 +20,14 @@ fn records_that_outgrow_memory_move_to_a_temporary_store() {
     let folders = [home.path("~/.claude"), home.path("~/.work")];
     let places = crate::Places::new(home.home(), home.project()).with_managed_dir(home.managed());
     let mut history = History::open(&folders, Some(&store), Depth::Everything, SecretWatcher::new(&places, &folders));
-    history.most_held = Some(3);
+    history.max_in_memory = Some(3);
 
     home.write(TRANSCRIPT, replies(0..3));
-    assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$3.00", 3));
+    assert_eq!((total_now(&mut history).as_str(), history.records_in_memory()), ("$3.00", 3));
     home.write(&elsewhere, replies(2..5));
-    assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$5.00", 0));
+    assert_eq!((total_now(&mut history).as_str(), history.records_in_memory()), ("$5.00", 0));
     home.append(&elsewhere, replies(0..6));
-    assert_eq!((total_now(&mut history).as_str(), history.held_records()), ("$6.00", 0));
+    assert_eq!((total_now(&mut history).as_str(), history.records_in_memory()), ("$6.00", 0));
 
     assert_eq!(history.histories(Selection::All).histories[SESSION].summary.cwd(), Some("/shop"));
     assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db: it is damaged")));

@@ -4,17 +4,17 @@ use std::sync::LazyLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Each may hold a line of 8 MiB, in a buffer of twice that.
-const MOST_THREADS: usize = 8;
-/// Under a cap on memory, a thread is started for each so many bytes of it.
+/// This bounds memory, since each thread may hold a line of 8 MiB in a buffer of twice that size.
+const MAX_THREADS: usize = 8;
+/// When the process has a memory limit, one thread is started for every this many bytes of the limit.
 #[cfg(unix)]
-const CAP_PER_THREAD: u64 = 96 << 20;
+const MEMORY_PER_THREAD: u64 = 96 << 20;
 
 /// `None` when the system refuses to start threads.
 static POOL: LazyLock<Option<ThreadPool>> =
-    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(threads()).build().ok());
+    LazyLock::new(|| ThreadPoolBuilder::new().num_threads(thread_count()).build().ok());
 
-/// The results are in the order of `items`, which is also the order in which they are begun.
+/// The results are in the order of `items`, which is also the order in which the work is started.
 pub(super) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     use rayon::prelude::*;
 
@@ -25,21 +25,22 @@ pub(super) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync)
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-fn threads() -> usize {
-    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok()).filter(|&count| count > 0);
-    let cores = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    cores.min(affordable()).clamp(1, MOST_THREADS)
+fn thread_count() -> usize {
+    let requested =
+        std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok()).filter(|&count| count > 0);
+    let cores = requested.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    cores.min(threads_within_memory_limit()).clamp(1, MAX_THREADS)
 }
 
 #[cfg(unix)]
-fn affordable() -> usize {
+fn threads_within_memory_limit() -> usize {
     use rustix::process::{Resource, getrlimit};
 
-    let cap = [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min();
-    cap.map_or(usize::MAX, |cap| (cap / CAP_PER_THREAD) as usize)
+    let limit = [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min();
+    limit.map_or(usize::MAX, |limit| (limit / MEMORY_PER_THREAD) as usize)
 }
 
 #[cfg(not(unix))]
-fn affordable() -> usize {
+fn threads_within_memory_limit() -> usize {
     usize::MAX
 }

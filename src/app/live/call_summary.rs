@@ -58,7 +58,7 @@ pub(crate) fn summarise(tool: &str, input: Json, cwd: &str, columns: usize, secr
         (_, None) => {
             let shown = |key: &str, value: &Json| match value.string() {
                 // Without its quotes, nothing would tell where the value ends.
-                Some(text) if secret::is_secret_field(key, &text) => secret::MASK.to_owned(),
+                Some(text) if crate::app::secrets::is_secret_field(key, &text) => secret::MASK.to_owned(),
                 text => text.unwrap_or_else(|| String::from_utf8_lossy(value.raw()).into_owned()),
             };
             members

@@ -12,11 +12,11 @@ pub fn is_literal(value: &str) -> bool {
     let is_switch = ["true", "false", "null", "none", "0", "1"].iter().any(|word| value.eq_ignore_ascii_case(word));
     let is_path = ["~/", "./", "../"].iter().any(|start| value.starts_with(start)) && parts(value).all(is_name);
     let is_blank = value.chars().all(|letter| "*….{[(\\".contains(letter));
-    !is_blank && !is_switch && (is_noisy(value) || !(is_path || is_reference(value) || is_template(value)))
+    !is_blank && !is_switch && (has_many_symbols(value) || !(is_path || is_reference(value) || is_template(value)))
 }
 
 /// A generated password can start as a reference or a template does, but has more symbols than either.
-pub fn is_noisy(value: &str) -> bool {
+pub fn has_many_symbols(value: &str) -> bool {
     let symbols = "!#^&*@~".chars().filter(|&symbol| value.contains(symbol)).count();
     symbols >= 2 && value.len() >= 12 && !value.contains([' ', '"', '\''])
 }
@@ -31,7 +31,7 @@ fn has_only(text: &str, punctuation: &str) -> bool {
     text.chars().all(|letter| letter.is_ascii_alphanumeric() || punctuation.contains(letter))
 }
 
-/// As `$TOKEN`, `pre-${SUFFIX}` and `$(cat key)`. A password may hold a dollar sign too.
+/// Whether it is a reference such as `$TOKEN`, `pre-${SUFFIX}` or `$(cat key)`. A password may hold a dollar sign too.
 fn is_reference(value: &str) -> bool {
     let Some((before, after)) = value.split_once('$') else { return false };
     let is_plain = |text: &str| parts(text).all(is_name) && has_only(text, "-_/.:=$>[]{}'\"\\ ,;@");
@@ -47,7 +47,8 @@ fn is_reference(value: &str) -> bool {
     stands_apart && (is_variable || after.len() <= 1)
 }
 
-/// As `{{ token }}`, `<your key>`, `%s`, `%TOKEN%` and `` `cat key` ``, or the start of an object or a list.
+/// Whether it is a template such as `{{ token }}`, `<your key>`, `%s`, `%TOKEN%` or `` `cat key` ``, or the start of
+/// an object or a list.
 fn is_template(value: &str) -> bool {
     let opens = ["{{", "{%", "<%", "#{", "%(", "{\"", "{'", "[\"", "['", "{\\", "[{", "`"];
     let is_enclosed = [('{', '}'), ('<', '>'), ('[', ']'), ('%', '%'), ('%', 's'), ('%', 'v')]
@@ -87,7 +88,7 @@ pub fn is_call(value: &str, rest: &str) -> bool {
     let is_closed = arguments.contains(closer) || rest.contains(closer) || arguments.len() == 1 || value.ends_with('…');
     is_closed
         && !word_follows_bracket
-        && !is_noisy(value)
+        && !has_many_symbols(value)
         && has_only(unquoted, "_.:,;?!=-+*/&|$\\()[]<>{}…")
         && parts(unquoted).all(is_name)
 }
@@ -104,7 +105,7 @@ pub fn is_member(value: &str) -> bool {
         && parts(&path).all(|part| is_name(part) && !is_word_with_number(part))
 }
 
-/// As `FTS5_MAX_TOKEN_SIZE`.
+/// Whether it is the name of a constant, such as `FTS5_MAX_TOKEN_SIZE`.
 pub fn is_constant(value: &str) -> bool {
     let ends_in_number = value.ends_with(char::is_numeric);
     !ends_in_number

@@ -4,11 +4,12 @@
 use std::collections::BTreeSet;
 
 use super::literals::{self, Literal};
-use super::name::{Kind, Name, words_of};
+use super::name::{NameKind, SecretName, words_of};
+use super::scan::find;
 use super::{code, shape, words};
 
-/// A shorter value turns up by chance.
-pub(super) const SHORTEST: usize = 6;
+/// A shorter value would appear in other text by chance.
+const MIN_LENGTH: usize = 6;
 /// Last words of names whose values are harmless, unless they are random.
 #[rustfmt::skip]
 const HARMLESS_NAMES: &[&str] = &[
@@ -20,17 +21,17 @@ const HARMLESS_NAMES: &[&str] = &[
 ];
 /// Passwords of development setups, which are also ordinary words.
 #[rustfmt::skip]
-const STOCK_VALUES: &[&str] = &[
+const DEFAULT_VALUES: &[&str] = &[
     "postgres", "changeme", "placeholder", "localhost", "development", "production", "staging", "ollama", "docker",
     "unused", "enabled", "disabled", "testing",
 ];
 
-/// The secret values of some configuration. There is no `Debug`.
+/// The secret values of some configuration. It has no `Debug`, so that it cannot be printed by mistake.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct SecretValues(pub(super) BTreeSet<String>);
+pub struct SecretValues(BTreeSet<String>);
 
 impl SecretValues {
-    /// Adds those of a JSON text, which need not be valid.
+    /// Adds the secret values of a JSON text, which need not be valid.
     pub fn add_text(&mut self, text: &str) {
         self.add_literals(literals::in_text(text));
     }
@@ -44,7 +45,7 @@ impl SecretValues {
     /// The words that a shell makes of the secrets in a command. A message may quote one of them as a program's name.
     pub fn in_command(command: &str) -> Self {
         let mut values = Self::default();
-        for secret in super::find(command) {
+        for secret in find(command) {
             for word in command[secret.span].split(|letter: char| letter.is_whitespace() || "&;|()<>".contains(letter))
             {
                 if shape::is_distinctive(word) {
@@ -61,15 +62,16 @@ impl SecretValues {
         self.0.extend(other.0.iter().cloned());
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
+    /// The values, in sorted order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(String::as_str)
     }
 
     fn add_literals(&mut self, literals: Vec<Literal>) {
         for Literal { name, value, .. } in literals {
             let value = value.trim();
             self.add_if_secret(&name, value);
-            for secret in super::find(value) {
+            for secret in find(value) {
                 self.add(&value[secret.span]);
             }
             if let Some(default) = code::default_in(value) {
@@ -100,8 +102,9 @@ impl SecretValues {
 
     /// Adds the value, and the forms that it takes in JSON, in a URL and on one line.
     fn add(&mut self, value: &str) {
-        let is_stock = words::is_common(value) || STOCK_VALUES.iter().any(|stock| stock.eq_ignore_ascii_case(value));
-        if value.len() < SHORTEST || is_stock || !code::is_literal(value) {
+        let is_default =
+            words::is_common(value) || DEFAULT_VALUES.iter().any(|stock| stock.eq_ignore_ascii_case(value));
+        if value.len() < MIN_LENGTH || is_default || !code::is_literal(value) {
             return;
         }
         let quoted = serde_json::Value::from(value).to_string();
@@ -115,17 +118,17 @@ impl SecretValues {
         }
         let on_one_line = value.split_whitespace().collect::<Vec<_>>().join(" ");
         let forms = [value.to_owned(), quoted[1..quoted.len() - 1].to_owned(), in_url, on_one_line];
-        self.0.extend(forms.into_iter().filter(|form| form.len() >= SHORTEST));
+        self.0.extend(forms.into_iter().filter(|form| form.len() >= MIN_LENGTH));
     }
 }
 
 fn looks_secret(name: &str, value: &str) -> bool {
-    let kind = Name::of(name).map(|name| name.kind);
-    // Only the secret parts of a URL or a key block are sought, since the rest is in harmless ones too.
+    let kind = SecretName::of(name).map(|name| name.kind);
+    // Only the secret parts of a URL or a key block are kept, since harmless ones share the rest.
     if shape::is_path(value) || value.contains("://") || value.starts_with("-----") {
         return false;
     }
-    if matches!(kind, Some(Kind::Password | Kind::Credential)) {
+    if matches!(kind, Some(NameKind::Password | NameKind::Credential)) {
         return true;
     }
     if value.contains(char::is_whitespace) || value.starts_with("--") {
@@ -141,7 +144,7 @@ fn looks_secret(name: &str, value: &str) -> bool {
     let is_passphrase = value.len() >= 20 && value.split('-').filter(|word| words::is_letters(word)).count() >= 4;
     let has_numbered_word = words::parts(value).any(|part| part.len() >= 7 && words::is_word_with_number(part));
     let is_under_key = kind.is_some() && (value.len() >= 12 || shape::looks_generated(value));
-    // As `claude-haiku-4-5-20251001`.
+    // For example, `claude-haiku-4-5-20251001`.
     let is_dated_name = value.contains('-') && words::parts(value).all(|part| words::is_word(part) || is_date(part));
     shape::looks_secret(value) && !is_dated_name
         || is_made_up_word

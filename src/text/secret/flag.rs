@@ -1,9 +1,9 @@
-//! Secrets after a flag whose name does not say so.
+//! Finds secrets after flags such as `-p`, whose names do not suggest one.
 
 use std::ops::Range;
 
-use super::value::{Value, skip_spaces, text_before};
-use super::{Confidence, Secret};
+use super::span::{Confidence, SecretSpan};
+use super::value::{Candidate, skip_spaces, text_before};
 
 /// Programs that take a secret after a flag which means something else to others.
 #[rustfmt::skip]
@@ -14,13 +14,14 @@ const SECRET_FLAGS: &[(&str, &str)] = &[
     ("openssl ", "-passin"), ("openssl ", "-passout"), ("openssl ", "-pass"),
 ];
 
-pub fn secret(text: &str, word: &Range<usize>) -> Option<Secret> {
+pub fn secret(text: &str, word: &Range<usize>) -> Option<SecretSpan> {
     let flag = Some(&text[word.clone()]).filter(|flag| flag.starts_with('-'))?;
     let earlier = text_before(text, word.start, 120);
     let statement = earlier.rsplit([';', '|', '&']).next().unwrap_or_default();
     let next = if text[word.end..].starts_with('=') { word.end + 1 } else { skip_spaces(text, word.end) };
-    let operand = || (next > word.end).then(|| Value::at(text, next)).filter(|value| !value.text().starts_with('-'));
-    let glued = || Value::at(text, word.start + 2);
+    let operand =
+        || (next > word.end).then(|| Candidate::at(text, next)).filter(|value| !value.text().starts_with('-'));
+    let glued = || Candidate::at(text, word.start + 2);
     match flag {
         "-u" | "--user" | "--proxy-user" => password_of(&operand()?),
         // The program that sshpass starts may have a `-p` of its own.
@@ -39,13 +40,13 @@ pub fn secret(text: &str, word: &Range<usize>) -> Option<Secret> {
             SECRET_FLAGS.iter().find(|(program, known)| flag == *known && statement.contains(program))?;
             // OpenSSL can also be told where to find the password.
             let is_source =
-                |value: &Value| ["env:", "file:", "fd:", "stdin"].iter().any(|it| value.text().starts_with(it));
+                |value: &Candidate| ["env:", "file:", "fd:", "stdin"].iter().any(|it| value.text().starts_with(it));
             operand().filter(|value| !is_source(value))?.secret(Confidence::Likely)
         }
     }
 }
 
-fn password_of(login: &Value<'_>) -> Option<Secret> {
+fn password_of(login: &Candidate<'_>) -> Option<SecretSpan> {
     let (user, password) = login.text().split_once(':')?;
     // `docker -u 1000:1000` and `date -u +%H:%M` hold no password.
     let is_login = !user.starts_with('+') && user.parse::<u32>().is_err() && !password.starts_with("//");

@@ -1,4 +1,4 @@
-//! Finds the secret values of the configuration in any text, with no name to announce them.
+//! Finds the secret values of the configuration in any text, even with no name beside them.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,54 +8,50 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
 
 use super::configured::SecretValues;
-use super::{Confidence, MASK, Secret, find, hide};
+use super::masking::repeats;
+use super::scan::find;
+use super::span::{Confidence, MASK, SecretSpan, hide};
 
 /// Only this much of each value is in the automaton, which bounds its size. The rest is compared after a match.
 const HEAD_BYTES: usize = 32;
-/// The least of a value that is recognised beside a cut or a mask.
+/// Next to an ellipsis or a mask, a part of a value is recognised if it has at least this many bytes.
 const SHORTEST_REMNANT: usize = 4;
-/// Masking a text that was cut can bring more to light, but it settles within a few rounds.
-const MOST_ROUNDS: usize = 8;
 
 /// A set of secret values, ready to be searched for. It is cheap to clone, and has no `Debug`.
 #[derive(Clone, Default)]
-pub struct KnownSecrets(Option<Arc<Index>>);
+pub struct KnownSecrets(Option<Arc<SecretIndex>>);
 
-struct Index {
-    /// In order.
+struct SecretIndex {
+    /// Sorted.
     values: Vec<Vec<u8>>,
-    /// The same values read backwards, in order.
+    /// The same values with their bytes reversed, sorted.
     reversed: Vec<Vec<u8>>,
-    /// `None` if there are more values than an automaton can hold.
+    /// Finds the start of any value. `None` if there are too many values, and then every text is masked whole.
     heads: Option<AhoCorasick>,
 }
 
 impl KnownSecrets {
     pub fn new(values: &SecretValues) -> Self {
-        if values.0.is_empty() {
+        let values: Vec<Vec<u8>> = values.iter().map(|value| value.as_bytes().to_vec()).collect();
+        if values.is_empty() {
             return Self(None);
         }
-        let values: Vec<Vec<u8>> = values.0.iter().map(|value| value.as_bytes().to_vec()).collect();
         let mut reversed: Vec<Vec<u8>> = values.iter().map(|value| value.iter().rev().copied().collect()).collect();
         reversed.sort_unstable();
         let mut heads: Vec<_> = values.iter().map(|value| &value[..value.len().min(HEAD_BYTES)]).collect();
         heads.dedup();
         let heads = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).dense_depth(1).build(heads).ok();
-        Self(Some(Arc::new(Index { values, reversed, heads })))
+        Self(Some(Arc::new(SecretIndex { values, reversed, heads })))
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
-        !self.find(text).is_empty()
-    }
-
     /// Hides these values, and all that [`mask`](super::mask) hides.
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut secrets = find(text);
-        secrets.extend(super::repeats(text, &secrets, ""));
+        secrets.extend(repeats(text, &secrets, ""));
         secrets.extend(self.find(text));
         hide(text, secrets)
     }
@@ -67,7 +63,7 @@ impl KnownSecrets {
         }
     }
 
-    /// The same for every string of a JSON value.
+    /// Applies [`hide_in`](Self::hide_in) to every string of a JSON value.
     pub fn hide_in_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => self.hide_in(text),
@@ -77,21 +73,12 @@ impl KnownSecrets {
         }
     }
 
-    /// Masks a text that is stored, so thoroughly that masking it again changes nothing.
-    pub fn mask_for_storage(&self, text: &mut String) {
-        for _ in 0..MOST_ROUNDS {
-            match self.mask(text) {
-                Cow::Owned(masked) if masked != *text => *text = masked,
-                _ => return,
-            }
-        }
-    }
-
-    fn find(&self, text: &str) -> Vec<Secret> {
+    /// Where the text holds these values, or parts of them.
+    pub fn find(&self, text: &str) -> Vec<SecretSpan> {
         let Some(index) = &self.0 else { return Vec::new() };
         let mut spans = index.whole_values(text);
         spans.extend(index.remnants(text));
-        let secret = |span: Range<usize>| Secret {
+        let secret = |span: Range<usize>| SecretSpan {
             span: text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end),
             confidence: Confidence::Possible,
         };
@@ -99,10 +86,11 @@ impl KnownSecrets {
     }
 }
 
-impl Index {
+impl SecretIndex {
     fn whole_values(&self, text: &str) -> Vec<Range<usize>> {
         let Some(heads) = &self.heads else { return std::iter::once(0..text.len()).collect() };
-        let (mut spans, mut at) = (Vec::new(), 0);
+        let mut spans = Vec::new();
+        let mut at = 0;
         while let Some(head) = heads.find(&text.as_bytes()[at..]) {
             let start = at + head.start();
             let is_partial = head.len() == HEAD_BYTES;
@@ -119,12 +107,13 @@ impl Index {
         let mut spans = Vec::new();
         for (index, &(gap, sign)) in gaps.iter().enumerate() {
             let previous = index.checked_sub(1).map_or(0, |before| gaps[before].0 + gaps[before].1.len());
-            // A mask becomes a part of the new one, and an ellipsis stays.
+            // An old mask is included in the new span, so that the two become one. An ellipsis is kept.
             let own = if sign == MASK { sign.len() } else { 0 };
             let before = &text.as_bytes()[previous..gap];
             spans.extend(remnant_at_end(&self.values, before).map(|length| gap - length..gap + own));
 
-            let (start, next) = (gap + sign.len(), gaps.get(index + 1).map_or(text.len(), |next| next.0));
+            let start = gap + sign.len();
+            let next = gaps.get(index + 1).map_or(text.len(), |next| next.0);
             let after: Vec<u8> = text.as_bytes()[start..next].iter().take(4 * HEAD_BYTES).rev().copied().collect();
             spans.extend(remnant_at_end(&self.reversed, &after).map(|length| start - own..start + length));
         }
@@ -138,7 +127,8 @@ fn remnant_at_end(values: &[Vec<u8>], text: &[u8]) -> Option<usize> {
     (SHORTEST_REMNANT..=longest).rev().find(|&length| shared_start(values, &text[text.len() - length..]) == length)
 }
 
-/// The most bytes that the start of `text` has in common with one of `values`, which is one that sorts next to it.
+/// The length of the longest prefix that `text` shares with one of the sorted `values`. Only the two values that sort
+/// next to it need to be compared.
 fn shared_start(values: &[Vec<u8>], text: &[u8]) -> usize {
     let place = values.partition_point(|value| value.as_slice() < text);
     let neighbours = &values[place.saturating_sub(1)..values.len().min(place + 1)];
@@ -150,7 +140,7 @@ impl PartialEq for KnownSecrets {
     fn eq(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Some(own), Some(other)) => Arc::ptr_eq(own, other) || own.values == other.values,
-            (own, other) => own.is_none() && other.is_none(),
+            _ => self.is_empty() && other.is_empty(),
         }
     }
 }

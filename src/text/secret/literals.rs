@@ -8,7 +8,7 @@ use super::value::{run_end, skip_spaces, text_before};
 
 const SECTIONS: [&str; 2] = ["env", "headers"];
 
-/// There is no `Debug`, since the value may be a secret.
+/// A value that is written out in `env` or `headers`. It has no `Debug`, since the value may be a secret.
 pub struct Literal {
     /// Empty for an item of a list.
     pub name: String,
@@ -21,7 +21,8 @@ pub struct Literal {
 pub fn in_text(text: &str) -> Vec<Literal> {
     let mut literals = Vec::new();
     for section in SECTIONS {
-        let (key, mut read_to) = (format!("\"{section}\""), 0);
+        let key = format!("\"{section}\"");
+        let mut read_to = 0;
         for at in memchr::memmem::find_iter(text.as_bytes(), &key) {
             if at < read_to {
                 continue;
@@ -29,17 +30,17 @@ pub fn in_text(text: &str) -> Vec<Literal> {
             let colon = run_end(text, at + key.len(), |byte| byte.is_ascii_whitespace());
             if text[colon..].starts_with(':') {
                 let is_commented_out = text_before(text, at, 64).trim_end_matches([' ', '\t']).ends_with("//");
-                read_to = Section::new(text, is_commented_out, &mut literals).read(colon + 1, 0);
+                read_to = SectionReader::new(text, is_commented_out, &mut literals).read(colon + 1, 0);
             }
         }
     }
     literals
 }
 
-/// The values in a comment whose names are written as those of variables are.
+/// The values in a comment whose names are in capitals, like those of environment variables.
 pub fn in_comment(comment: &str) -> Vec<Literal> {
     let mut literals = Vec::new();
-    Section::new(comment, false, &mut literals).read(0, 1);
+    SectionReader::new(comment, false, &mut literals).read(0, 1);
     literals
         .retain(|it| it.name.len() > 1 && !it.name.contains(char::is_lowercase) && !super::words::is_common(&it.name));
     literals.retain(|it| !["NOTE", "FIXME", "WARNING"].contains(&it.name.as_str()));
@@ -75,9 +76,9 @@ fn leaves(name: &str, value: &Value, literals: &mut Vec<Literal>) {
 }
 
 /// Reads the value of one `env` or `headers`.
-struct Section<'a> {
+struct SectionReader<'a> {
     text: &'a str,
-    /// All of it is in line comments, so the brackets in those count.
+    /// Whether the whole section is commented out. Brackets in comments then count towards its depth.
     is_commented_out: bool,
     /// What ends the comment that is being read.
     comment_end: Option<&'static str>,
@@ -86,7 +87,7 @@ struct Section<'a> {
     literals: &'a mut Vec<Literal>,
 }
 
-impl<'a> Section<'a> {
+impl<'a> SectionReader<'a> {
     fn new(text: &'a str, is_commented_out: bool, literals: &'a mut Vec<Literal>) -> Self {
         Self { text, is_commented_out, comment_end: None, name: None, literals }
     }
@@ -120,7 +121,8 @@ impl<'a> Section<'a> {
     }
 
     fn string(&mut self, opening: usize) -> usize {
-        let (bytes, mut end) = (self.text.as_bytes(), opening + 1);
+        let bytes = self.text.as_bytes();
+        let mut end = opening + 1;
         while end < bytes.len() && bytes[end] != bytes[opening] && bytes[end] != b'\n' {
             end += if bytes[end] == b'\\' { 2 } else { 1 };
         }

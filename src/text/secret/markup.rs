@@ -2,24 +2,25 @@
 
 use std::ops::Range;
 
-use super::name::{Kind, Name};
-use super::value::{Value, line_before, run_end, skip_spaces};
-use super::{Confidence, Secret, shape, words};
+use super::name::{NameKind, SecretName};
+use super::span::{Confidence, SecretSpan};
+use super::value::{Candidate, line_before, run_end, skip_spaces};
+use super::{shape, words};
 
 /// Keeps the scan linear in a text of unclosed elements.
 const LONGEST_ELEMENT: usize = 4096;
 
-pub fn secret(text: &str, word: &Range<usize>, name: Name) -> Option<Secret> {
+pub fn secret(text: &str, word: &Range<usize>, name: SecretName) -> Option<SecretSpan> {
     let value = element(text, word).or_else(|| paired(text, word));
     if let Some(value) = value {
-        let is_secret = name.is_clear() && !words::is_common(value.text()) || shape::looks_secret(value.text());
+        let is_secret = name.implies_secret() && !words::is_common(value.text()) || shape::looks_secret(value.text());
         return is_secret.then(|| value.secret(Confidence::Possible))?;
     }
     argument(text, word, name)?.secret(Confidence::Possible)
 }
 
 /// `<password>…</password>`, `<entry key="password">…</entry>` and `<key>password</key><string>…</string>`.
-fn element<'a>(text: &'a str, word: &Range<usize>) -> Option<Value<'a>> {
+fn element<'a>(text: &'a str, word: &Range<usize>) -> Option<Candidate<'a>> {
     let earlier = line_before(text, word.start);
     let (_, in_tag) = earlier.rsplit_once('<')?;
     let nearby = &text[..text.floor_char_boundary(word.end + LONGEST_ELEMENT)];
@@ -42,46 +43,48 @@ fn element<'a>(text: &'a str, word: &Range<usize>) -> Option<Value<'a>> {
     let start = run_end(nearby, start, |byte| byte.is_ascii_whitespace());
     if let Some(data) = nearby[start..].strip_prefix("<![CDATA[") {
         let start = nearby.len() - data.len();
-        return Some(Value::enclosed(text, start..start + data.find("]]>").unwrap_or(data.len())));
+        return Some(Candidate::enclosed(text, start..start + data.find("]]>").unwrap_or(data.len())));
     }
     if nearby[start..].starts_with('<') {
         return None;
     }
     let Some(length) = nearby[start..].find("</") else {
         // The text may have been cut, or `<token>` may be a placeholder in a sentence.
-        return Some(Value::at(text, start)).filter(|value| {
-            text[..start].ends_with('>') && !value.is_expression() && shape::looks_like(Kind::Password, value.text())
+        return Some(Candidate::at(text, start)).filter(|value| {
+            text[..start].ends_with('>')
+                && !value.is_expression()
+                && shape::looks_like(NameKind::Password, value.text())
         });
     };
     let content = nearby[start..start + length].trim_end();
     let is_text = !content.contains('\n') || shape::is_encoded(content);
-    is_text.then(|| Value::enclosed(text, start..start + content.len()))
+    is_text.then(|| Candidate::enclosed(text, start..start + content.len()))
 }
 
 /// `name: PASSWORD` followed by `value: …`, in YAML, JSON or the attributes of an element.
-fn paired<'a>(text: &'a str, word: &Range<usize>) -> Option<Value<'a>> {
+fn paired<'a>(text: &'a str, word: &Range<usize>) -> Option<Candidate<'a>> {
     let is_quote = |byte: u8| b"\"'\\".contains(&byte);
     let key = run_end(text, word.end, |byte| is_quote(byte) || byte == b',' || byte.is_ascii_whitespace());
     let label = ["value", "ParameterValue"]
         .into_iter()
         .find(|label| text.get(key..key + label.len()).is_some_and(|written| written.eq_ignore_ascii_case(label)))?;
     let separator = skip_spaces(text, run_end(text, key + label.len(), is_quote));
-    text[separator..].starts_with([':', '=']).then(|| Value::at(text, skip_spaces(text, separator + 1)))
+    text[separator..].starts_with([':', '=']).then(|| Candidate::at(text, skip_spaces(text, separator + 1)))
 }
 
 /// `setPassword("…")` and `put("password", "…")`.
-fn argument<'a>(text: &'a str, word: &Range<usize>, name: Name) -> Option<Value<'a>> {
+fn argument<'a>(text: &'a str, word: &Range<usize>, name: SecretName) -> Option<Candidate<'a>> {
     let after_name = run_end(text, word.end, |byte| b"\"'\\".contains(&byte));
     let is_quoted = after_name > word.end;
     if !text[after_name..].starts_with(if is_quoted { ',' } else { '(' }) {
         return None;
     }
-    let value = Some(Value::at(text, skip_spaces(text, after_name + 1))).filter(|value| value.quoted)?;
+    let value = Some(Candidate::at(text, skip_spaces(text, after_name + 1))).filter(|value| value.quoted)?;
     let written = &text[word.clone()];
     let is_setter = match is_quoted {
         true => line_before(text, word.start).trim_end_matches(['"', '\'', '\\']).ends_with('(') && name.is_setting,
         false => written == "PASSWORD" || written.starts_with("set") || written.starts_with("with"),
     };
-    let is_set = is_setter && name.kind == Kind::Password && Name::of(value.text()).is_none();
-    (is_set || name.is_clear() && shape::looks_like(name.kind, value.text())).then_some(value)
+    let is_set = is_setter && name.kind == NameKind::Password && SecretName::of(value.text()).is_none();
+    (is_set || name.implies_secret() && shape::looks_like(name.kind, value.text())).then_some(value)
 }

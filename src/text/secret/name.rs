@@ -1,6 +1,6 @@
 //! What the name of a variable, flag, header or key says about its value.
 
-use super::Confidence;
+use super::span::Confidence;
 
 /// Only the end of a longer name is looked at.
 const LONGEST_NAME: usize = 96;
@@ -17,43 +17,43 @@ const KEY_QUALIFIERS: &[&str] = &[
 /// After these, a key may also be the name of a file or of an entry.
 const WEAK_KEY_QUALIFIERS: &[&str] =
     &["account", "app", "client", "shared", "admin", "deploy", "hmac", "jwt", "consumer"];
-const DOUBTFUL_WORDS: &[&str] = &["key", "auth", "pass", "pat", "cookie", "sig", "signature"];
+const AMBIGUOUS_WORDS: &[&str] = &["key", "auth", "pass", "pat", "cookie", "sig", "signature"];
 const RELATED_WORDS: &[&str] = &["pin", "salt", "pepper", "jwt", "creds", "secrets", "passwords", "keys"];
-/// Last words that only say which secret it is, as in `SECRET_KEY_BASE` or `TOKEN_PROD`.
+/// Last words that only say which variant of a secret is meant, as in `SECRET_KEY_BASE` or `TOKEN_PROD`.
 #[rustfmt::skip]
 const VARIANTS: &[&str] = &[
     "base", "value", "prod", "production", "staging", "dev", "test", "live", "old", "new", "plain", "raw", "hex", "b64",
     "base64", "confirmation", "data",
 ];
-/// Last words that make a name stand for a fact about a secret, as in `TOKEN_URL`.
+/// Last words that make it the name of a property of a secret, and not of the secret, as in `TOKEN_URL`.
 #[rustfmt::skip]
-const FACTS: &[&str] = &[
+const PROPERTIES: &[&str] = &[
     "file", "path", "dir", "url", "uri", "endpoint", "name", "id", "arn", "ref", "type", "count", "length", "size",
     "limit", "ttl", "expiry", "at", "ms", "seconds", "policy", "pattern", "regex", "header", "field", "helper", "stdin",
     "env", "var", "command", "algorithm", "version", "budget", "usage",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum NameKind {
     /// People choose these, so even a plain word may be one.
     Password,
     /// A token, a secret or an API key.
     Credential,
     /// A word such as `key`, which has many other uses.
-    Doubtful,
+    Ambiguous,
     /// A secret is mentioned, and only the look of the value can tell whether it is one.
     Related,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Name {
-    pub kind: Kind,
+pub struct SecretName {
+    pub kind: NameKind,
     pub confidence: Confidence,
-    /// It has several words or is in capitals, as a setting is and a word of prose is not.
+    /// Whether it has several words or is in capitals. That suggests a setting's name and not a word of prose.
     pub is_setting: bool,
 }
 
-impl Name {
+impl SecretName {
     /// `None` if the name has nothing to do with secrets.
     pub fn of(written: &str) -> Option<Self> {
         let written = &written[written.ceil_char_boundary(written.len().saturating_sub(LONGEST_NAME))..];
@@ -67,10 +67,10 @@ impl Name {
             words.pop();
         }
         let (kind, confidence) = match kind_of(&words) {
-            Some((Kind::Doubtful, _)) if words.len() < all_words => (Kind::Related, Confidence::Possible),
+            Some((NameKind::Ambiguous, _)) if words.len() < all_words => (NameKind::Related, Confidence::Possible),
             Some((kind, _)) if words.len() < all_words => (kind, Confidence::Possible),
             Some(found) => found,
-            None if mentions_secret(&words) => (Kind::Related, Confidence::Possible),
+            None if mentions_secret(&words) => (NameKind::Related, Confidence::Possible),
             None => return None,
         };
         let is_setting = all_words > 1 || !written.bytes().any(|byte| byte.is_ascii_lowercase());
@@ -78,12 +78,12 @@ impl Name {
     }
 
     /// Whether the name alone says that the value is a secret.
-    pub fn is_clear(self) -> bool {
-        matches!(self.kind, Kind::Password | Kind::Credential)
+    pub fn implies_secret(self) -> bool {
+        matches!(self.kind, NameKind::Password | NameKind::Credential)
     }
 }
 
-/// A quick test that nearly every word of a text fails.
+/// Whether the name has the first letters of any word about secrets. This quickly rules out nearly all words.
 fn has_stem(name: &str) -> bool {
     name.as_bytes().windows(2).any(|pair| pair.eq_ignore_ascii_case(b"pw"))
         || name.as_bytes().windows(3).any(|three| {
@@ -126,7 +126,7 @@ pub fn words_of(name: &str) -> Vec<String> {
     words
 }
 
-fn kind_of(words: &[String]) -> Option<(Kind, Confidence)> {
+fn kind_of(words: &[String]) -> Option<(NameKind, Confidence)> {
     let (last, earlier) = words.split_last()?;
     let last = last.trim_end_matches(|letter: char| letter.is_ascii_digit());
     let ends_with_any = |word: &str, endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
@@ -135,25 +135,25 @@ fn kind_of(words: &[String]) -> Option<(Kind, Confidence)> {
         glued => glued,
     };
     if ends_with_any(last, PASSWORD_ENDINGS) {
-        Some((Kind::Password, Confidence::Likely))
+        Some((NameKind::Password, Confidence::Likely))
     } else if ends_with_any(last, CREDENTIAL_ENDINGS)
         || qualifier.is_some_and(|word| ends_with_any(word, KEY_QUALIFIERS))
     {
-        Some((Kind::Credential, Confidence::Likely))
+        Some((NameKind::Credential, Confidence::Likely))
     } else if qualifier.is_some_and(|word| ends_with_any(word, WEAK_KEY_QUALIFIERS)) {
-        Some((Kind::Credential, Confidence::Possible))
+        Some((NameKind::Credential, Confidence::Possible))
     } else if SHORT_PASSWORDS.contains(&last) && !earlier.is_empty()
         || ["pwd", "pw", "psk", "sshpass", "storepass", "keypass", "dbpass"].contains(&last)
     {
-        Some((Kind::Password, Confidence::Possible))
+        Some((NameKind::Password, Confidence::Possible))
     } else {
-        DOUBTFUL_WORDS.contains(&last).then_some((Kind::Doubtful, Confidence::Possible))
+        AMBIGUOUS_WORDS.contains(&last).then_some((NameKind::Ambiguous, Confidence::Possible))
     }
 }
 
-/// Whether the word turns the name of a secret before it into that of a fact, as in "token limit".
-pub fn is_fact(word: &str) -> bool {
-    FACTS.contains(&word)
+/// Whether the word names a property of the secret before it, as in "token limit".
+pub fn is_property(word: &str) -> bool {
+    PROPERTIES.contains(&word)
 }
 
 /// Whether the word makes a `key` after it a secret one.
@@ -166,6 +166,6 @@ pub fn is_key_qualifier(word: &str) -> bool {
 
 fn mentions_secret(words: &[String]) -> bool {
     let Some(last) = words.last() else { return false };
-    let names_secret = |length| kind_of(&words[..length]).is_some_and(|(kind, _)| kind != Kind::Doubtful);
-    RELATED_WORDS.contains(&last.as_str()) || !FACTS.contains(&last.as_str()) && (1..words.len()).any(names_secret)
+    let names_secret = |length| kind_of(&words[..length]).is_some_and(|(kind, _)| kind != NameKind::Ambiguous);
+    RELATED_WORDS.contains(&last.as_str()) || !PROPERTIES.contains(&last.as_str()) && (1..words.len()).any(names_secret)
 }

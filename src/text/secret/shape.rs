@@ -1,28 +1,29 @@
 //! What the values of secrets look like.
 
-use super::name::Kind;
+use super::code;
+use super::name::NameKind;
+use super::span::Confidence;
 use super::words::{is_digits, is_english, is_letters, is_word, is_word_with_number, parts};
-use super::{Confidence, code};
 
-/// The words of a value that a test suite is given.
+/// Words that dummy values for tests are made of.
 #[rustfmt::skip]
-const STAND_INS: &[&str] = &[
+const DUMMY_WORDS: &[&str] = &[
     "example", "dummy", "fake", "test", "testing", "dev", "ci", "key", "secret", "token", "unset", "missing", "default",
 ];
 const PLACEHOLDERS: &[&str] = &["your", "xxxx", "changeme", "placeholder", "redacted", "replace", "...", "…"];
 
-/// The word that opens the value of an `Authorization` header.
+/// Whether it is a word that opens the value of an `Authorization` header.
 pub fn is_scheme(word: &str) -> bool {
     ["bearer", "basic", "token", "bot", "apikey", "digest"].iter().any(|scheme| word.eq_ignore_ascii_case(scheme))
 }
 
-/// Letters with digits, as no word of prose is.
+/// Whether it mixes letters and digits, which words of prose do not.
 pub fn looks_generated(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
     value.len() >= 6 && has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic) && !value.contains(' ')
 }
 
-/// Opaque enough to be a secret though nothing names it as one.
+/// Whether it is opaque enough to be a secret even with no name beside it.
 pub fn is_long_and_random(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'='))
         && value.split(['-', '_', '=']).any(|part| part.len() >= 24 && looks_generated(part))
@@ -35,19 +36,20 @@ pub fn is_opaque(value: &str) -> bool {
     value.len() >= 16 && (value.split(['-', '_']).any(|part| part.len() >= 16 && looks_generated(part)) || is_uuid())
 }
 
-/// With more capitals than a name in code has. A digest has none, and the API's ids are no secrets.
+/// Like [`is_long_and_random`], with more capitals than a name in code has. That excludes hashes, which have none. The
+/// API's ids are excluded too.
 pub fn is_random(value: &str) -> bool {
     is_long_and_random(value)
         && value.bytes().filter(u8::is_ascii_uppercase).count() * 5 >= value.len()
         && !["toolu_", "msg_", "req_"].iter().any(|id| value.starts_with(id))
 }
 
-/// Whether the same characters elsewhere are surely the same secret.
+/// Whether it is unusual enough that the same text elsewhere must be the same secret.
 pub fn is_distinctive(value: &str) -> bool {
     value.len() >= 12 || value.len() >= 7 && looks_generated(value)
 }
 
-/// Whether a value looks made up, as no word, path, date or name in code does.
+/// Whether a value looks made up, and not like a word, a path, a date or a name in code.
 pub fn looks_secret(value: &str) -> bool {
     if value.len() < 6 || value.contains(char::is_whitespace) || value.contains("://") || code::is_constant(value) {
         return false;
@@ -67,14 +69,14 @@ pub fn looks_secret(value: &str) -> bool {
         || has_symbol && value.len() >= 8 && inner.contains(char::is_alphabetic)
 }
 
-/// As [`looks_secret`]. A password may also be a word with a number, or several words.
-pub fn looks_like(kind: Kind, value: &str) -> bool {
+/// Like [`looks_secret`], but a password may also be a word with a number, or several words.
+pub fn looks_like(kind: NameKind, value: &str) -> bool {
     let is_chosen = || !value.contains(['/', '.', ' ']) && value.len() >= 6 && parts(value).any(is_word_with_number);
     let unusual_words = value.split('-').filter(|word| is_letters(word) && !is_english(word)).count();
     let is_phrase = value.len() >= 18 && value.split('-').count() >= 3 && unusual_words >= 2;
     looks_secret(value)
-        || kind == Kind::Password && is_chosen()
-        || is_phrase && (kind == Kind::Password || value.starts_with(char::is_uppercase))
+        || kind == NameKind::Password && is_chosen()
+        || is_phrase && (kind == NameKind::Password || value.starts_with(char::is_uppercase))
 }
 
 /// A path of ordinary words. Base64 can start with a slash too.
@@ -90,18 +92,19 @@ pub fn is_encoded(value: &str) -> bool {
         && value.split_whitespace().next().is_some_and(is_opaque)
 }
 
-/// Lowers the confidence that a value's place gave it, if it reads as an example.
-pub fn value_confidence(value: &str, by_place: Confidence) -> Confidence {
+/// Lowers the confidence that a value's name or position gave it if it reads as an example, and raises it if the
+/// value is long and looks generated.
+pub fn value_confidence(value: &str, by_position: Confidence) -> Confidence {
     let lower = value.to_lowercase();
     let is_example = value.len() < 5
         || value.starts_with('/') && !is_long_and_random(&value.replace('/', ""))
-        || lower.split(['-', '_']).all(|word| STAND_INS.contains(&word))
+        || lower.split(['-', '_']).all(|word| DUMMY_WORDS.contains(&word))
         || PLACEHOLDERS.iter().any(|word| lower.starts_with(word) || lower.ends_with(word));
-    match by_place {
+    match by_position {
         _ if is_example => Confidence::Possible,
         Confidence::Possible if value.len() >= 16 && looks_generated(value) && !value.contains(['/', '.']) => {
             Confidence::Likely
         }
-        _ => by_place,
+        _ => by_position,
     }
 }

@@ -1,9 +1,10 @@
-//! Secrets that show by their own form: the tokens of well-known issuers, and key blocks.
+//! Finds secrets that can be recognised by their form alone: the tokens of well-known issuers, and key blocks.
 
 use std::ops::Range;
 
+use super::span::{Confidence, SecretSpan};
 use super::value::{is_word_byte, run_end, text_before};
-use super::{Confidence, Secret, shape, words};
+use super::{shape, words};
 
 /// Prefixes that issuers give their tokens, with the least number of characters that follow.
 #[rustfmt::skip]
@@ -29,12 +30,12 @@ const DOTTED_PREFIXES: &[(&str, usize)] = &[
 /// Prefixes that ordinary words have too, with the exact number of hexadecimal digits that follow.
 const HEX_PREFIXES: &[(&str, usize)] = &[("key-", 32), ("SK", 32), ("dapi", 32)];
 /// This much of a token is enough where a text was cut.
-const LEAST_BEFORE_CUT: usize = 8;
+const MIN_BEFORE_CUT: usize = 8;
 const SHORTEST_KEY: usize = 8;
 
-pub fn secret(text: &str, word: &Range<usize>) -> Option<Secret> {
+pub fn secret(text: &str, word: &Range<usize>) -> Option<SecretSpan> {
     if let Some(span) = key_block(text, word) {
-        return Some(Secret { span, confidence: Confidence::Likely });
+        return Some(SecretSpan { span, confidence: Confidence::Likely });
     }
     // The dash of `${KEY:-default}` is not part of the default, nor is the `n` of an escaped line break.
     let mut name = text[word.clone()].trim_start_matches('-');
@@ -42,7 +43,7 @@ pub fn secret(text: &str, word: &Range<usize>) -> Option<Secret> {
         name = name.strip_prefix(['n', 't']).unwrap_or(name);
     }
     let start = word.end - name.len();
-    let end = if is_issued(name, text[word.end..].starts_with('…')) {
+    let end = if has_issuer_prefix(name, text[word.end..].starts_with('…')) {
         // Some issuers add a checksum after a dot.
         let suffix = text[word.end..].strip_prefix('.').map_or(0, |rest| run_end(rest, 0, is_word_byte));
         if suffix > 0 && !words::parts(&text[word.end..=word.end + suffix]).all(words::is_word) {
@@ -55,15 +56,15 @@ pub fn secret(text: &str, word: &Range<usize>) -> Option<Secret> {
     } else {
         dotted_token_end(text, start).or_else(|| bot_token_end(text, word))?
     };
-    Some(Secret { confidence: shape::value_confidence(&text[start..end], Confidence::Likely), span: start..end })
+    Some(SecretSpan { confidence: shape::value_confidence(&text[start..end], Confidence::Likely), span: start..end })
 }
 
-fn is_issued(word: &str, is_cut: bool) -> bool {
-    let has_prefix = |&(prefix, least): &(&str, usize)| {
+fn has_issuer_prefix(word: &str, is_cut: bool) -> bool {
+    let has_prefix = |&(prefix, min_length): &(&str, usize)| {
         word.strip_prefix(prefix).is_some_and(|rest| {
             let is_opaque = rest.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
                 || rest.split(['-', '_']).any(|part| part.len() >= 20);
-            is_opaque && rest.len() >= if is_cut { LEAST_BEFORE_CUT } else { least }
+            is_opaque && rest.len() >= if is_cut { MIN_BEFORE_CUT } else { min_length }
         })
     };
     let has_hex = |&(prefix, digits): &(&str, usize)| {
@@ -73,7 +74,7 @@ fn is_issued(word: &str, is_cut: bool) -> bool {
     word.len() >= 12 && (PREFIXES.iter().any(has_prefix) || HEX_PREFIXES.iter().any(has_hex))
 }
 
-/// Without the full stop of a sentence.
+/// The end of a token with dots in it, without the full stop of a sentence.
 fn dotted_end(text: &str, start: usize) -> usize {
     let end = run_end(text, start, |byte| is_word_byte(byte) || byte == b'.');
     start + text[start..end].trim_end_matches('.').len()
@@ -81,18 +82,18 @@ fn dotted_end(text: &str, start: usize) -> usize {
 
 fn dotted_token_end(text: &str, start: usize) -> Option<usize> {
     let first = *text.as_bytes().get(start)?;
-    let (prefix, least) = DOTTED_PREFIXES
+    let (prefix, min_length) = DOTTED_PREFIXES
         .iter()
         .find(|(prefix, _)| prefix.as_bytes()[0] == first && text[start..].starts_with(prefix))?;
     let body = start + prefix.len();
     let nearby = &text[..text.floor_char_boundary(body + 128)];
     let end = dotted_end(nearby, body);
-    let is_cut = text[end..].starts_with('…') && end - body >= LEAST_BEFORE_CUT;
-    (is_cut || end - body >= *least && !words::parts(&text[body..end]).all(words::is_word))
+    let is_cut = text[end..].starts_with('…') && end - body >= MIN_BEFORE_CUT;
+    (is_cut || end - body >= *min_length && !words::parts(&text[body..end]).all(words::is_word))
         .then(|| dotted_end(text, body))
 }
 
-/// Telegram's are the bot's number, a colon and 35 characters.
+/// A Telegram token is the bot's number, a colon and 35 characters.
 fn bot_token_end(text: &str, word: &Range<usize>) -> Option<usize> {
     if word.len() < 8 || !text[word.end..].starts_with(":AA") || !words::is_digits(&text[word.clone()]) {
         return None;

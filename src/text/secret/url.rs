@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::span::{Confidence, SecretSpan};
 use super::value::run_end;
-use super::{Confidence, Secret, code, shape, words};
+use super::{code, shape, words};
 
 /// Keeps the scan linear in a text that is all URLs.
 const LONGEST_URL: usize = 4096;
@@ -27,10 +28,10 @@ const WEBHOOKS: &[(&str, &str)] = &[
 ];
 
 /// Reads the URL whose authority begins at `start`.
-pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) {
+pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<SecretSpan>) {
     let window = &text[start..text.floor_char_boundary(start + LONGEST_URL)];
     let word = window.split(|c: char| c.is_whitespace() || "\"'`\\".contains(c)).next().unwrap_or_default();
-    let host_start = host_after_odd_password(word).unwrap_or(0);
+    let host_start = host_after_unescaped_password(word).unwrap_or(0);
     let end_at = |signs: &[char]| word[host_start..].find(signs).map_or(word.len(), |length| host_start + length);
     let (url, authority) = (&word[..end_at(&['<', '>'])], &word[..end_at(&['<', '>', '/', '?'])]);
     let mut report = |span: Range<usize>, confidence| {
@@ -39,16 +40,19 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
         let value = &url[span.clone()];
         if code::is_literal(value) {
             let confidence = shape::value_confidence(value, confidence);
-            found.push(Secret { span: start + span.start..start + span.end, confidence });
+            found.push(SecretSpan { span: start + span.start..start + span.end, confidence });
         }
     };
 
     let (user_info, host) = authority.rsplit_once('@').unwrap_or(("", authority));
     match user_info.split_once(':') {
         Some((user, _)) => {
-            // As `postgres:postgres@localhost`.
-            let is_stock = user_info[user.len() + 1..] == *user;
-            report(user.len() + 1..user_info.len(), if is_stock { Confidence::Possible } else { Confidence::Likely });
+            // For example, `postgres:postgres@localhost`.
+            let is_default_login = user_info[user.len() + 1..] == *user;
+            report(
+                user.len() + 1..user_info.len(),
+                if is_default_login { Confidence::Possible } else { Confidence::Likely },
+            );
             if shape::is_long_and_random(user) {
                 report(0..user.len(), Confidence::Likely);
             }
@@ -70,14 +74,15 @@ pub fn secrets(text: &str, scheme: &str, start: usize, found: &mut Vec<Secret>) 
         let is_commit = segment.len() == 40 && segment.bytes().all(|byte| byte.is_ascii_hexdigit());
         if shape::is_opaque(segment) && !is_commit && !segment.contains(['.', '$']) {
             let span = start + at..start + at + segment.len();
-            found.push(Secret { span, confidence: Confidence::Possible });
+            found.push(SecretSpan { span, confidence: Confidence::Possible });
         }
         at += segment.len() + 1;
     }
 }
 
-/// A password may hold signs that should have been escaped. It then looks like a port that is no number.
-fn host_after_odd_password(url: &str) -> Option<usize> {
+/// A password may hold characters that should have been escaped, and then looks like a port that is not a number.
+/// Returns where the host starts in that case.
+fn host_after_unescaped_password(url: &str) -> Option<usize> {
     let colon = url.find([':', '/', '?', '[']).filter(|&at| url[at..].starts_with(':'))?;
     let port = url[colon + 1..].split(['/', '?', '<', '>']).next().unwrap_or_default();
     if port.parse::<u16>().is_ok() || !port.is_empty() && !code::is_literal(port) && !port.contains(char::is_numeric) {
@@ -86,7 +91,7 @@ fn host_after_odd_password(url: &str) -> Option<usize> {
     let is_host = |&(at, _): &(usize, &str)| {
         let is_host_byte = |byte: u8| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte);
         let end = run_end(url, at + 1, is_host_byte);
-        // As in `https://host:port/@scope/name`.
+        // For example, `https://host:port/@scope/name`.
         let is_in_path = url[..at].ends_with('/') && words::is_word(port);
         end > at + 1 && !is_in_path && (end == url.len() || url[end..].starts_with(['/', '?', '<', '>', ')', ',', ';']))
     };

@@ -1,16 +1,19 @@
-//! Where the word or quoted string that follows a name ends.
+//! Finds the extent of the word or quoted string that follows a name, which may be a secret.
 
 use std::ops::Range;
 
-use super::{Confidence, Secret, code, shape};
+use super::span::{Confidence, SecretSpan};
+use super::{code, shape};
 
-/// A value is judged by this much of it, which keeps the scan linear.
-const JUDGED_BYTES: usize = 512;
+/// Only this much of a value is examined, which keeps the scan linear.
+const EXAMINED_BYTES: usize = 512;
 /// How far back an opening quote is looked for.
 const CONTEXT_BYTES: usize = 256;
 const QUOTES: [(&str, &str); 7] =
     [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("‘", "’")];
 
+/// The end of the run of bytes from `start` that pass `test`.
+///
 /// `test` must treat all bytes above ASCII alike, so that the end is a character boundary.
 pub fn run_end(text: &str, start: usize, test: impl Fn(u8) -> bool) -> usize {
     start + text.as_bytes()[start..].iter().take_while(|&&byte| test(byte)).count()
@@ -24,24 +27,24 @@ pub fn skip_spaces(text: &str, start: usize) -> usize {
     run_end(text, start, |byte| byte == b' ' || byte == b'\t')
 }
 
-/// At most `bytes` before `end`.
+/// The text before `end`, at most `bytes` long.
 pub fn text_before(text: &str, end: usize, bytes: usize) -> &str {
     &text[text.floor_char_boundary(end.saturating_sub(bytes))..end]
 }
 
-/// The end of the line before `end`.
+/// The part of the line that comes before `end`, at most [`CONTEXT_BYTES`] long.
 pub fn line_before(text: &str, end: usize) -> &str {
     text_before(text, end, CONTEXT_BYTES).rsplit('\n').next().unwrap_or_default()
 }
 
-/// The start of the line after `start`.
+/// The rest of the line from `start`, at most [`CONTEXT_BYTES`] long.
 pub fn line_after(text: &str, start: usize) -> &str {
     text[start..text.floor_char_boundary(start + CONTEXT_BYTES)].split('\n').next().unwrap_or_default()
 }
 
 /// What an unquoted value is a part of, which decides what can end it besides white space.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Within {
+pub enum ValueContext {
     Text,
     /// A form, a connection string or a call, where `&`, `;` or `,` may come before another name.
     List,
@@ -49,35 +52,36 @@ pub enum Within {
     Query,
 }
 
-pub struct Value<'a> {
+/// A value that may be a secret.
+pub struct Candidate<'a> {
     source: &'a str,
     pub span: Range<usize>,
     pub quoted: bool,
-    /// How to read it again, if it may go on past `span`.
-    unfinished: Option<(usize, Within)>,
+    /// Its start and context, if it may go on past `span` and so has to be read again in full.
+    unfinished: Option<(usize, ValueContext)>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> Candidate<'a> {
     pub fn at(source: &'a str, start: usize) -> Self {
-        Self::within(source, start, Within::Text)
+        Self::within(source, start, ValueContext::Text)
     }
 
-    pub fn within(source: &'a str, start: usize, within: Within) -> Self {
-        let judged = &source[..source.ceil_char_boundary(start + JUDGED_BYTES)];
-        let Value { span, quoted, .. } = Value::read(judged, start, within);
-        let unfinished = (judged.len() < source.len() && span.len() > JUDGED_BYTES / 2).then_some((start, within));
-        Self { source, span, quoted, unfinished }.or_default()
+    pub fn within(source: &'a str, start: usize, context: ValueContext) -> Self {
+        let examined = &source[..source.ceil_char_boundary(start + EXAMINED_BYTES)];
+        let Candidate { span, quoted, .. } = Candidate::read(examined, start, context);
+        let unfinished = (examined.len() < source.len() && span.len() > EXAMINED_BYTES / 2).then_some((start, context));
+        Self { source, span, quoted, unfinished }.narrowed_to_default()
     }
 
     /// A value whose ends are known, such as the text of an XML element.
     pub fn enclosed(source: &'a str, span: Range<usize>) -> Self {
-        Self { source, span, quoted: true, unfinished: None }.or_default()
+        Self { source, span, quoted: true, unfinished: None }.narrowed_to_default()
     }
 
-    fn read(source: &'a str, start: usize, within: Within) -> Self {
+    fn read(source: &'a str, start: usize, context: ValueContext) -> Self {
         let (span, quoted) = match quoted_span(source, start) {
             Some(span) => (span, true),
-            None => (start..unquoted_end(source, start, within), false),
+            None => (start..unquoted_end(source, start, context), false),
         };
         Self { source, span, quoted, unfinished: None }
     }
@@ -92,17 +96,17 @@ impl<'a> Value<'a> {
     }
 
     pub fn skip(&self, bytes: usize) -> Self {
-        Self { span: self.span.start + bytes..self.span.end, ..*self }.or_default()
+        Self { span: self.span.start + bytes..self.span.end, ..*self }.narrowed_to_default()
     }
 
-    /// Without the punctuation of the sentence that it ends.
+    /// Drops the punctuation of a sentence that ends with this value.
     pub fn in_sentence(self) -> Self {
         let kept = if self.quoted { self.text() } else { self.text().trim_end_matches(['.', ':']) };
         Self { span: self.span.start..self.span.start + kept.len(), ..self }
     }
 
-    /// A reference is no secret, but its default may be.
-    fn or_default(self) -> Self {
+    /// Narrows `${NAME:-default}` to its default. The reference is not a secret, but the default may be.
+    fn narrowed_to_default(self) -> Self {
         let start = self.span.start;
         match code::default_in(&self.source[start..]) {
             Some(default) => {
@@ -112,13 +116,14 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A run this long with no space in it is not worth judging, since it could hold a name every few bytes.
-    pub fn is_endless(&self) -> bool {
-        !self.quoted && self.span.len() >= JUDGED_BYTES - 8
+    /// Whether it is unquoted and fills the examined length. Such a value is masked without further checks, because
+    /// it could hold another name every few bytes, and examining each would be slow.
+    pub fn is_overlong(&self) -> bool {
+        !self.quoted && self.span.len() >= EXAMINED_BYTES - 8
     }
 
     pub fn is_call(&self) -> bool {
-        !self.quoted && !self.is_endless() && code::is_call(self.text(), self.rest())
+        !self.quoted && !self.is_overlong() && code::is_call(self.text(), self.rest())
     }
 
     /// A call or a member, such as `os.environ["TOKEN"]` or `self.token`.
@@ -126,14 +131,14 @@ impl<'a> Value<'a> {
         self.is_call() || !self.quoted && code::is_member(self.text())
     }
 
-    /// `None` if it is not written out.
-    pub fn secret(&self, by_place: Confidence) -> Option<Secret> {
-        if !self.is_endless() && !code::is_literal(self.text()) || self.is_call() {
+    /// The value as a secret, or `None` if it is a reference or a call. `by_position` is the confidence that its name gives.
+    pub fn secret(&self, by_position: Confidence) -> Option<SecretSpan> {
+        if !self.is_overlong() && !code::is_literal(self.text()) || self.is_call() {
             return None;
         }
-        let whole = self.unfinished.map(|(start, within)| Self::read(self.source, start, within).span.end);
+        let whole = self.unfinished.map(|(start, context)| Self::read(self.source, start, context).span.end);
         let span = self.span.start..whole.unwrap_or_default().max(self.span.end);
-        Some(Secret { span, confidence: shape::value_confidence(self.text(), by_place) })
+        Some(SecretSpan { span, confidence: shape::value_confidence(self.text(), by_position) })
     }
 }
 
@@ -161,9 +166,10 @@ fn quoted_span(source: &str, start: usize) -> Option<Range<usize>> {
     (!is_command && (prefix == 0 || is_closed)).then_some(inner..inner + text.len())
 }
 
-/// The end of the line, if the string is not closed.
+/// The position of the closing quote, or the end of the line if there is none.
 fn closing_quote(bytes: &[u8], start: usize, quote: u8, escapes: usize) -> usize {
-    let (mut at, mut backslashes) = (start, 0);
+    let mut at = start;
+    let mut backslashes = 0;
     while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != b'\n') {
         let is_escaped = if escapes == 0 { backslashes % 2 == 1 } else { backslashes > escapes };
         if byte == quote && !is_escaped {
@@ -184,11 +190,13 @@ fn closing_quote(bytes: &[u8], start: usize, quote: u8, escapes: usize) -> usize
 }
 
 /// A password can hold any punctuation, so only white space and what clearly belongs to the text around it end one.
-fn unquoted_end(source: &str, start: usize, within: Within) -> usize {
-    let (bytes, earlier) = (source.as_bytes(), line_before(source, start));
+fn unquoted_end(source: &str, start: usize, context: ValueContext) -> usize {
+    let bytes = source.as_bytes();
+    let earlier = line_before(source, start);
     let open_quotes: Vec<u8> = b"\"'`".iter().copied().filter(|quote| earlier.as_bytes().contains(quote)).collect();
     let has_escapes = !open_quotes.is_empty() || earlier.contains("\\n");
-    let (mut end, mut open_brackets) = (start, 0_usize);
+    let mut end = start;
+    let mut open_brackets = 0_usize;
     while let Some(&byte) = bytes.get(end) {
         let rest = &bytes[end + 1..];
         let word_follows = rest.first().is_some_and(u8::is_ascii_alphanumeric);
@@ -198,8 +206,8 @@ fn unquoted_end(source: &str, start: usize, within: Within) -> usize {
             b'"' | b'\'' | b'`' => open_quotes.contains(&byte) && !word_follows && ends_string(rest),
             b'\\' => has_escapes && rest.starts_with(b"n"),
             b'<' => rest.starts_with(b"/") && earlier.contains('<'),
-            b'&' if within == Within::Query => true,
-            b'&' | b';' | b',' => within != Within::Text && open_brackets == 0 && starts_member(rest),
+            b'&' if context == ValueContext::Query => true,
+            b'&' | b';' | b',' => context != ValueContext::Text && open_brackets == 0 && starts_member(rest),
             _ => false,
         };
         if ends {

@@ -21,7 +21,7 @@ const ENGLISH_ENDINGS: &[&str] = &[
     "ed", "ing", "ly", "tion", "tions", "sion", "ment", "ments", "ity", "able", "ible", "ive", "ance", "ence", "ture",
     "ous", "ful", "less", "ness", "ical", "ional", "ory", "ary",
 ];
-/// Words of the trade that end in a number.
+/// Technical terms that end in a number.
 #[rustfmt::skip]
 const NUMBERED_TERMS: &[&str] = &[
     "sha", "md", "base", "utf", "oauth", "argon", "pbkdf", "aes", "rsa", "hs", "rs", "es", "ed", "x", "v", "u", "i",
@@ -79,14 +79,14 @@ pub fn is_word(part: &str) -> bool {
         && is_pronounceable(&part.replace(number, ""))
 }
 
-/// As `0x1F` and `8u32`.
+/// Whether it is a number literal such as `0x1F` or `8u32`.
 fn is_number_in_code(part: &str) -> bool {
     let is_hex = |digits: &str| digits.len() <= 8 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_typed = |(number, bits)| is_digits(number) && ["8", "16", "32", "64", "size"].contains(&bits);
     part.strip_prefix("0x").is_some_and(is_hex) || part.split_once(['u', 'i']).is_some_and(is_typed)
 }
 
-/// As `Hunter22`, and unlike `sha256`.
+/// Whether it is a word followed by a number, such as `Hunter22`, and not a known term such as `sha256`.
 pub fn is_word_with_number(part: &str) -> bool {
     let word = part.trim_end_matches(|letter: char| letter.is_ascii_digit());
     word.len() < part.len()
@@ -97,7 +97,8 @@ pub fn is_word_with_number(part: &str) -> bool {
 
 /// About half of all pairs of random letters are unusual. A pair that spans two words of camel case does not count.
 fn has_unusual_pairs(letters: &[u8]) -> bool {
-    let (mut pairs, mut unusual) = (0, 0);
+    let mut pairs = 0;
+    let mut unusual = 0;
     for pair in letters.windows(2).filter(|pair| !(pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())) {
         let followers = USUAL_FOLLOWERS.get(usize::from(pair[0].to_ascii_lowercase().wrapping_sub(b'a')));
         pairs += 1;
@@ -107,13 +108,16 @@ fn has_unusual_pairs(letters: &[u8]) -> bool {
     unusual >= 3 && unusual * 3 > pairs
 }
 
-/// Random letters also have long runs of consonants, few vowels, or a case that changes all the time.
+/// Whether letters could be a word. Random letters have unusual pairs, long runs of consonants, few vowels, or a case
+/// that changes all the time.
 fn is_pronounceable(letters: &str) -> bool {
     let bytes = letters.as_bytes();
     if has_unusual_pairs(bytes) {
         return false;
     }
-    let (mut vowels, mut consonants_in_a_row, mut lone_lower_case) = (0, 0, 0);
+    let mut vowels = 0;
+    let mut consonants_in_a_row = 0;
+    let mut lone_lower_case = 0;
     for (index, &byte) in bytes.iter().enumerate() {
         let before = index.checked_sub(1).map(|before| bytes[before]);
         let follows = |test: fn(&u8) -> bool| before.as_ref().is_some_and(test);

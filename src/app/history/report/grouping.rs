@@ -1,4 +1,4 @@
-//! Groups spend into the rows of a report. Each sum lands in exactly one row, so every grouping has the same total.
+//! Groups spend into the rows of a report. Each usage bucket goes to exactly one row, so all groupings have one total.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::period::date_of;
-use crate::app::history::SessionHistories;
+use crate::app::history::batch::SessionHistories;
 use crate::cost::{Blocks, Pricer, Prices, Total, UsageBucket};
 use crate::system::time::{Millis, timestamp};
 use crate::transcript::Thread;
@@ -62,25 +62,27 @@ impl Grouping {
 }
 
 impl Report<'_> {
-    fn sums_in_period(&self) -> impl Iterator<Item = &UsageBucket> {
-        self.sums.iter().filter(|sum| self.period.contains(&sum.key.time))
+    fn buckets_in_period(&self) -> impl Iterator<Item = &UsageBucket> {
+        self.sums.iter().filter(|bucket| self.period.contains(&bucket.key.time))
     }
 
     pub fn total(&self) -> Total {
-        Pricer::new(self.prices).total(self.sums_in_period())
+        Pricer::new(self.prices).total(self.buckets_in_period())
     }
 
-    /// Oldest first if they go by time, and else dearest first.
+    /// Rows for periods of time come oldest first. All others come most expensive first.
     pub fn rows(&self, grouping: Grouping) -> Vec<Row> {
         let projects = if grouping == Grouping::Project { project_labels(self.histories) } else { HashMap::default() };
-        let (mut pricer, mut rows) = (Pricer::new(self.prices), BTreeMap::<String, Row>::new());
-        for sum in self.sums_in_period() {
-            let (thread, day) = (&sum.key.thread, || date_of(sum.key.time, self.zone));
+        let mut pricer = Pricer::new(self.prices);
+        let mut rows = BTreeMap::<String, Row>::new();
+        for bucket in self.buckets_in_period() {
+            let thread = &bucket.key.thread;
+            let day = || date_of(bucket.key.time, self.zone);
             let time = self
                 .blocks
-                .containing(sum.key.time)
+                .containing(bucket.key.time)
                 .filter(|_| grouping == Grouping::Block)
-                .map_or(sum.key.time, |block| block.start);
+                .map_or(bucket.key.time, |block| block.start);
             let key = match grouping {
                 Grouping::Day => day().to_string(),
                 Grouping::Week => {
@@ -95,7 +97,7 @@ impl Report<'_> {
                 }
                 Grouping::Session => thread.session.clone(),
                 Grouping::Agent => thread.agent.as_deref().unwrap_or("main").to_owned(),
-                Grouping::Model => self.prices.display_name(&sum.key.model),
+                Grouping::Model => self.prices.display_name(&bucket.key.model),
             };
             let row = rows.entry(key).or_insert_with_key(|key| Row {
                 key: key.clone(),
@@ -104,7 +106,7 @@ impl Report<'_> {
                 time,
             });
             row.time = row.time.min(time);
-            pricer.add(&mut row.total, sum);
+            pricer.add(&mut row.total, bucket);
         }
         let mut rows: Vec<Row> = rows.into_values().collect();
         if !grouping.is_by_time() {
@@ -127,13 +129,16 @@ impl Report<'_> {
     }
 }
 
-/// A folder's name cannot be decoded, so it goes by a working directory: the one that spells it, or else the first.
+/// Gives each folder of `projects/` a readable path. Its name cannot be decoded, so the label is the working directory
+/// of one of its sessions: one that encodes to the folder's name, or else that of the earliest session.
 fn project_labels(histories: &SessionHistories) -> HashMap<&str, &str> {
-    let spells = |cwd: &str, folder: &str| cwd.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-") == folder;
+    let matches_folder =
+        |cwd: &str, folder: &str| cwd.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-") == folder;
     let mut candidates: Vec<_> = (histories.values().map(|history| &history.summary))
         .filter_map(|summary| Some((summary.project.as_deref()?, summary.cwd()?, summary.first_at())))
-        .map(|(folder, cwd, start)| (!spells(cwd, folder), start, folder, cwd))
+        .map(|(folder, cwd, start)| (!matches_folder(cwd, folder), start, folder, cwd))
         .collect();
     candidates.sort_unstable();
+    // The best candidate is inserted last, and so replaces the others.
     candidates.into_iter().rev().map(|(_, _, folder, cwd)| (folder, cwd)).collect()
 }

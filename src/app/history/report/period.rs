@@ -18,20 +18,20 @@ pub(crate) struct Days {
 impl Days {
     pub fn parse(typed: &str, today: Date) -> Result<Self, String> {
         let text = typed.trim().to_lowercase();
-        let no_such = || format!("there is no day `{typed}`");
+        let no_such_day = || format!("there is no day `{typed}`");
         let single = |day| Self { first: day, last: day };
         // The last seven days are today and the six before it.
-        let back = |days: i64| {
+        let start_of_last = |days: i64| {
             jiff::Span::new()
                 .try_days(days - 1)
                 .and_then(|span| today.checked_sub(span))
                 .map(single)
-                .map_err(|_| no_such())
+                .map_err(|_| no_such_day())
         };
         let count =
             |unit| text.strip_suffix(unit).and_then(|count: &str| count.parse::<u32>().ok()).filter(|&count| count > 0);
         if let Some(days) = count('d').map(i64::from).or(count('w').map(|weeks| i64::from(weeks) * 7)) {
-            return back(days);
+            return start_of_last(days);
         }
         let parts: Vec<&str> = text.split(['-', '/', '.']).collect();
         let is_numeric = parts.iter().all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
@@ -39,15 +39,15 @@ impl Days {
             Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
         };
         match parts[..] {
-            ["today"] => back(1),
-            ["yesterday"] => back(2),
+            ["today"] => start_of_last(1),
+            ["yesterday"] => start_of_last(2),
             _ if !is_numeric => Err(format!("`{typed}` is not a date: {FORMS}")),
-            [year, month, day] if year.len() == 4 => date(year, month, day).map(single).ok_or_else(no_such),
+            [year, month, day] if year.len() == 4 => date(year, month, day).map(single).ok_or_else(no_such_day),
             [year, month] if year.len() == 4 => {
-                date(year, month, "1").map(|first| Self { first, last: first.last_of_month() }).ok_or_else(no_such)
+                date(year, month, "1").map(|first| Self { first, last: first.last_of_month() }).ok_or_else(no_such_day)
             }
             [all] if all.len() == 8 && all.starts_with("20") => {
-                date(&all[..4], &all[4..6], &all[6..]).map(single).ok_or_else(no_such)
+                date(&all[..4], &all[4..6], &all[6..]).map(single).ok_or_else(no_such_day)
             }
             _ => Err(format!("`{typed}` is ambiguous, since it does not start with a four-digit year: {FORMS}")),
         }
@@ -56,7 +56,7 @@ impl Days {
 
 /// A zone's name, or an offset that is positive east of Greenwich, such as `+05:30` or `UTC+8`.
 ///
-/// POSIX gives `UTC+8` the opposite sign, which no one who types it means. Its rules are taken only when they state
+/// POSIX gives `UTC+8` the opposite sign, which no one who types it means. A POSIX rule is accepted only if it states
 /// summer time, as in `CET-1CEST,M3.5.0,M10.5.0/3`.
 pub(crate) fn parse_zone(typed: &str) -> Result<TimeZone, String> {
     let text = typed.trim();
@@ -89,7 +89,7 @@ pub(crate) fn date_of(time: Millis, zone: &TimeZone) -> Date {
     zone.to_datetime(timestamp(time)).date()
 }
 
-/// Not always midnight: some zones change their clocks then.
+/// The first moment of a day. That is not always midnight, since some zones change their clocks then.
 pub(crate) fn start_of(day: Date, zone: &TimeZone) -> Millis {
     let out_of_range = if day.year() < 0 { Millis::MIN } else { Millis::MAX };
     day.to_zoned_datetime(zone.clone()).map_or(out_of_range, |start| start.timestamp().as_millisecond())
@@ -131,7 +131,7 @@ mod tests {
     }
 
     #[test]
-    fn nothing_is_guessed() {
+    fn an_ambiguous_or_invalid_date_is_refused() {
         for typed in ["01/02/2026", "1.2.26", "12-01", "01022026", "7"] {
             assert!(first(typed).unwrap_err().contains("ambiguous"), "{typed}");
         }

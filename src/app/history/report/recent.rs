@@ -1,4 +1,4 @@
-//! The figures that a glance wants: today, this month, and the running block.
+//! The spend that the screen and `status` show: today, this month, and the active five-hour block.
 
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -9,17 +9,17 @@ use crate::cost::{ActiveBlock, Blocks, Money, Pricer, Prices, SLOT, Total, Usage
 use crate::system::time::Millis;
 
 const DAYS: i64 = 31;
-const PULSE_BARS: usize = 8;
-const PULSE_STEP: Millis = 3 * SLOT;
+const QUARTER_HOURS: usize = 8;
+const QUARTER_HOUR: Millis = 3 * SLOT;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Recent {
     pub today: Total,
     pub month: Total,
     pub burn: Option<ActiveBlock>,
-    /// The last two hours by the quarter, oldest first.
-    pub pulse: [Money; PULSE_BARS],
-    /// Oldest first, up to today.
+    /// The cost of each quarter of an hour in the last two hours, oldest first.
+    pub pulse: [Money; QUARTER_HOURS],
+    /// The total of each recent day, oldest first, up to today.
     pub days: Vec<(Date, Total)>,
 }
 
@@ -31,20 +31,23 @@ impl Recent {
         now: Millis,
         zone: &TimeZone,
     ) -> Self {
-        let (today, mut pricer) = (date_of(now, zone), Pricer::new(prices));
+        let today = date_of(now, zone);
+        let mut pricer = Pricer::new(prices);
         let mut days: Vec<_> =
             (0..DAYS).rev().map(|back| (today.saturating_sub(back.days()), Total::default())).collect();
         let starts: Vec<Millis> = days.iter().map(|(day, _)| start_of(*day, zone)).collect();
-        let (month_start, end) = (start_of(today.first_of_month(), zone), end_of(today, zone));
-        let (mut month, mut pulse) = (Total::default(), [Money::ZERO; PULSE_BARS]);
-        for sum in sums.clone().filter(|sum| (starts[0]..end).contains(&sum.key.time)) {
-            let time = sum.key.time;
-            pricer.add(&mut days[starts.partition_point(|&start| start <= time) - 1].1, sum);
+        let month_start = start_of(today.first_of_month(), zone);
+        let end = end_of(today, zone);
+        let mut month = Total::default();
+        let mut pulse = [Money::ZERO; QUARTER_HOURS];
+        for bucket in sums.clone().filter(|bucket| (starts[0]..end).contains(&bucket.key.time)) {
+            let time = bucket.key.time;
+            pricer.add(&mut days[starts.partition_point(|&start| start <= time) - 1].1, bucket);
             if time >= month_start {
-                pricer.add(&mut month, sum);
+                pricer.add(&mut month, bucket);
             }
-            if let Some(bar) = pulse.iter_mut().rev().nth(((now - time).max(0) / PULSE_STEP) as usize) {
-                *bar += pricer.total([sum]).cost;
+            if let Some(bar) = pulse.iter_mut().rev().nth(((now - time).max(0) / QUARTER_HOUR) as usize) {
+                *bar += pricer.total([bucket]).cost;
             }
         }
         let burn = Blocks::new(sums.clone(), five_hour_resets).burn(sums, &mut pricer, now);

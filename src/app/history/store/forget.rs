@@ -1,22 +1,24 @@
-//! Deletes history on request, and sees to it that transcripts which still exist do not bring it back.
+//! Deletes history on request, and keeps transcripts that still exist from bringing it back.
 
 use std::path::PathBuf;
 
 use rusqlite::{Connection, TransactionBehavior, named_params};
 
-use super::{FolderId, Store, StoreError};
+use super::database::{FolderId, Store};
+use super::error::StoreError;
 use crate::cost::SLOT;
 use crate::system::FolderKey;
 use crate::system::time::Millis;
 
-/// What meets both conditions is forgotten.
+/// What to forget. A record must meet every condition that is given.
 pub(crate) struct Forget {
     /// Sessions that started in this folder, or below it.
     pub project: Option<PathBuf>,
-    /// The start of a day, and so of a row of `sums`.
+    /// Records before this time. It must be the start of a day, so that it does not split a row of `sums`.
     pub before: Option<Millis>,
 }
 
+/// How much was deleted.
 #[derive(Debug, Default)]
 pub(crate) struct Forgotten {
     pub sessions: usize,
@@ -26,40 +28,46 @@ pub(crate) struct Forgotten {
 }
 
 impl Store {
-    pub fn forget(&mut self, folders: &[FolderId], what: &Forget) -> Result<Forgotten, StoreError> {
+    pub fn forget(&mut self, folders: &[FolderId], scope: &Forget) -> Result<Forgotten, StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let chosen = "SELECT id FROM sessions WHERE folder = :folder \
+        let chosen_sessions = "SELECT id FROM sessions WHERE folder = :folder \
                       AND (:cwds IS NULL OR cwd IN (SELECT value FROM json_each(:cwds)))";
-        let early = format!("thread IN (SELECT id FROM threads WHERE session IN ({chosen})) AND time < :before");
+        let is_earlier_record =
+            format!("thread IN (SELECT id FROM threads WHERE session IN ({chosen_sessions})) AND time < :before");
         // A line with no timestamp can give a request a later time than its session's last.
-        let last_sum = "(SELECT max(time) FROM threads JOIN sums ON thread = threads.id WHERE session = sessions.id)";
-        let over = format!("{chosen} AND coalesce(last_at, 0) < :before AND {last_sum} IS NULL");
+        let last_sum_time =
+            "(SELECT max(time) FROM threads JOIN sums ON thread = threads.id WHERE session = sessions.id)";
+        let ended_sessions =
+            format!("{chosen_sessions} AND coalesce(last_at, 0) < :before AND {last_sum_time} IS NULL");
         let cwds =
-            what.project.as_ref().map(|project| cwds_within(&transaction, FolderKey::new(project))).transpose()?;
-        let before = what.before.unwrap_or(Millis::MAX);
+            scope.project.as_ref().map(|project| cwds_within(&transaction, FolderKey::new(project))).transpose()?;
+        let before = scope.before.unwrap_or(Millis::MAX);
 
         let mut forgotten = Forgotten::default();
         for folder in folders {
             let values = named_params! {":folder": folder.0, ":cwds": cwds, ":before": before};
             let run = |statement: String| transaction.execute(&statement, values);
             run(format!(
-                "INSERT INTO forgotten SELECT folder, session_id, min(:before, coalesce(last_at + 1, {last_sum} + {SLOT}, 0)) \
-                 FROM sessions WHERE id IN ({chosen}) AND coalesce(started_at, 0) < :before \
+                "INSERT INTO forgotten (folder, session_id, until) \
+                 SELECT folder, session_id, min(:before, coalesce(last_at + 1, {last_sum_time} + {SLOT}, 0)) \
+                 FROM sessions WHERE id IN ({chosen_sessions}) AND coalesce(started_at, 0) < :before \
                  ON CONFLICT DO UPDATE SET until = max(until, excluded.until)"
             ))?;
-            forgotten.requests += run(format!("DELETE FROM requests WHERE {early}"))?;
-            run(format!("DELETE FROM sums WHERE {early}"))?;
-            run(format!("DELETE FROM hook_runs WHERE {early}"))?;
-            run(format!("DELETE FROM threads WHERE session IN ({over})"))?;
-            forgotten.sessions += run(format!("DELETE FROM sessions WHERE id IN ({over})"))?;
+            forgotten.requests += run(format!("DELETE FROM requests WHERE {is_earlier_record}"))?;
+            run(format!("DELETE FROM sums WHERE {is_earlier_record}"))?;
+            run(format!("DELETE FROM hook_runs WHERE {is_earlier_record}"))?;
+            run(format!("DELETE FROM threads WHERE session IN ({ended_sessions})"))?;
+            forgotten.sessions += run(format!("DELETE FROM sessions WHERE id IN ({ended_sessions})"))?;
             if cwds.is_none() {
-                transaction
-                    .execute("DELETE FROM five_hour_resets WHERE folder = ? AND time < ?", [folder.0, before])?;
+                transaction.execute(
+                    "DELETE FROM five_hour_resets WHERE folder = :folder AND time < :before",
+                    named_params! {":folder": folder.0, ":before": before},
+                )?;
             }
         }
         transaction.execute("UPDATE state SET revision = revision + 1, forgotten_at = revision + 1", [])?;
         transaction.commit()?;
-        // Deleted titles would otherwise linger in free pages and in the log.
+        // Deleted titles would otherwise remain in free pages and in the log.
         forgotten.lingers = self.wipe().err();
         Ok(forgotten)
     }

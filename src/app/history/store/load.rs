@@ -1,17 +1,23 @@
-//! Reads history back, for the config folders that were asked for.
+//! Reads history back from the store, for the config folders that were asked for.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use rusqlite::{Connection, Result, Row};
+use rusqlite::{Connection, Result, Row, named_params};
 
-use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
-use super::{FolderId, Mark, Store, StoreError};
-use crate::app::history::{HookTallies, SessionHistories, StoredHookRun, gather_histories};
+use super::columns::{Columns, CursorColumns, HookRunColumns, RequestColumns, SumColumns};
+use super::database::{FolderId, Store};
+use super::error::StoreError;
+use super::rows::{self, NameInterner};
+use crate::app::history::batch::{SessionHistories, gather_histories};
+use crate::app::history::checkpoint::Checkpoint;
+use crate::app::history::hook_tally::{HookTallies, StoredHookRun};
+use crate::app::history::summary::SessionSummary;
 use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
-use crate::transcript::{Cursor, Thread};
+use crate::transcript::Thread;
 
+/// Which sessions to load.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Selection {
     All,
@@ -21,143 +27,177 @@ pub(crate) enum Selection {
     ActiveSince(Millis),
 }
 
+/// What a cost report needs: the usage of all sessions, and the recorded ends of five-hour blocks.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Spend {
     pub sums: Vec<UsageBucket>,
     pub five_hour_resets: Vec<Millis>,
 }
 
+/// The sessions that were loaded for a [`Selection`].
 #[derive(Debug, Default)]
 pub(crate) struct Update {
     pub histories: SessionHistories,
-    /// `pasts` has every session, and not only those that were selected.
+    /// Whether `histories` has every session, and not only the selected ones.
     pub is_complete: bool,
+    /// Pass this in [`Selection::ChangedSince`] to load only later changes.
     pub revision: i64,
 }
 
 impl Store {
-    pub fn marks(&self, folder: FolderId) -> Result<HashMap<Vec<u8>, Mark>, StoreError> {
-        let mut all = self.connection.prepare(
-            "SELECT path, stamp, offset, checksum, skipped_lines FROM cursors WHERE folder = ? AND path != x''",
-        )?;
-        let marks = all.query_map([folder.0], |row| {
-            let cursor = Cursor { offset: rows::unsigned(row, 2)?, check: rows::unsigned(row, 3)? };
-            Ok((row.get(0)?, Mark { stamp: rows::unsigned(row, 1)?, cursor, skipped_lines: rows::unsigned(row, 4)? }))
-        })?;
-        Ok(marks.collect::<Result<_>>()?)
+    /// The checkpoint of each file, by its path under `projects/`.
+    pub fn checkpoints(&self, folder: FolderId) -> Result<HashMap<Vec<u8>, Checkpoint>, StoreError> {
+        // The row with an empty path is not a file. See `mask.rs`.
+        let mut select = self.connection.prepare("SELECT * FROM cursors WHERE folder = :folder AND path != x''")?;
+        let columns = CursorColumns::in_results_of(&select)?;
+        let checkpoints = select
+            .query_map(named_params! {":folder": folder.0}, |row| Ok((row.get(columns.path)?, columns.read(row)?)))?;
+        Ok(checkpoints.collect::<Result<_>>()?)
     }
 
     pub fn spend(&mut self, folders: &[FolderId]) -> Result<Spend, StoreError> {
         let snapshot = self.connection.transaction()?;
-        let query = Query::new(&snapshot, folders, Selection::All)?;
+        let loader = SessionLoader::new(&snapshot, folders, Selection::All)?;
         let mut resets =
-            snapshot.prepare(&format!("SELECT time FROM five_hour_resets WHERE folder IN ({})", query.folders))?;
-        let five_hour_resets = resets.query_map([], |row| row.get(0))?.collect::<Result<_>>()?;
-        Ok(Spend { sums: query.sums()?, five_hour_resets })
+            snapshot.prepare(&format!("SELECT time FROM five_hour_resets WHERE folder IN ({})", sql_list(folders)))?;
+        let five_hour_resets = resets.query_map([], |row| row.get("time"))?.collect::<Result<_>>()?;
+        Ok(Spend { sums: loader.usage_buckets()?, five_hour_resets })
     }
 
     pub fn histories(&mut self, folders: &[FolderId], selection: Selection) -> Result<Update, StoreError> {
         let snapshot = self.connection.transaction()?;
         let mut state = snapshot.prepare_cached("SELECT revision, forgotten_at FROM state")?;
-        let (revision, forgotten_at) = state.query_row([], |row| <(i64, i64)>::try_from(row))?;
+        let (revision, forgotten_at): (i64, i64) =
+            state.query_row([], |row| Ok((row.get("revision")?, row.get("forgotten_at")?)))?;
         let selection = match selection {
             Selection::ChangedSince(known) if known == revision => return Ok(Update { revision, ..Update::default() }),
+            // Only a complete list shows which sessions were deleted.
             Selection::ChangedSince(known) if known < forgotten_at => Selection::All,
-            // A request in several folders can change hands between sessions that were not written.
+            // A request that is in several folders can move to or from a session that was not written.
             _ if folders.len() > 1 => Selection::All,
             selection => selection,
         };
-        let query = Query::new(&snapshot, folders, selection)?;
-        let mut summaries =
-            snapshot.prepare(&format!("SELECT session_id, outline FROM sessions WHERE {}", query.sessions))?;
-        let summaries =
-            summaries.query_map([], |row| Ok((row.get(0)?, rows::summary(row, 1)?)))?.collect::<Result<Vec<_>>>()?;
-        let histories = gather_histories(summaries, query.sums()?, query.hook_tallies()?);
+        let loader = SessionLoader::new(&snapshot, folders, selection)?;
+        let histories = gather_histories(loader.summaries()?, loader.usage_buckets()?, loader.hook_tallies()?);
         Ok(Update { histories, is_complete: selection == Selection::All, revision })
     }
 }
 
-struct Query<'a> {
+fn sql_list(folders: &[FolderId]) -> String {
+    folders.iter().map(|folder| folder.0.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// Loads the rows that belong to the selected sessions.
+struct SessionLoader<'a> {
     connection: &'a Connection,
-    /// Two pieces of SQL: a list of folder ids, and a condition on `sessions`.
-    folders: String,
-    sessions: String,
+    /// An SQL condition on the `sessions` table.
+    condition: String,
     has_several_folders: bool,
-    is_everything: bool,
+    selects_all: bool,
+    /// The threads of the selected sessions, by the ids of their rows.
     threads: HashMap<i64, Arc<Thread>>,
 }
 
-impl<'a> Query<'a> {
-    fn new(connection: &'a Connection, ids: &[FolderId], selection: Selection) -> Result<Self> {
-        let folders = ids.iter().map(|folder| folder.0.to_string()).collect::<Vec<_>>().join(", ");
-        let sessions = match selection {
-            Selection::All => format!("sessions.folder IN ({folders})"),
-            Selection::ChangedSince(revision) => format!("sessions.folder IN ({folders}) AND revision > {revision}"),
-            Selection::ActiveSince(time) => format!("sessions.folder IN ({folders}) AND last_at >= {time}"),
+impl<'a> SessionLoader<'a> {
+    fn new(connection: &'a Connection, folders: &[FolderId], selection: Selection) -> Result<Self> {
+        let in_folders = format!("sessions.folder IN ({})", sql_list(folders));
+        let condition = match selection {
+            Selection::All => in_folders,
+            Selection::ChangedSince(revision) => format!("{in_folders} AND revision > {revision}"),
+            Selection::ActiveSince(time) => format!("{in_folders} AND last_at >= {time}"),
         };
+        // CROSS JOIN makes SQLite visit the tables in the order in which they are written.
         let threads = connection
-            .prepare(&format!("SELECT threads.id, session_id, agent_id FROM sessions CROSS JOIN threads ON session = sessions.id WHERE {sessions}"))?
-            .query_map([], |row| Ok((row.get(0)?, rows::thread(row, 1)?)))?
+            .prepare(&format!(
+                "SELECT threads.id AS id, session_id, agent_id \
+                 FROM sessions CROSS JOIN threads ON session = sessions.id WHERE {condition}"
+            ))?
+            .query_map([], |row| Ok((row.get("id")?, rows::read_thread(row)?)))?
             .collect::<Result<_>>()?;
         Ok(Self {
             connection,
-            folders,
-            sessions,
-            has_several_folders: ids.len() > 1,
-            is_everything: selection == Selection::All,
+            condition,
+            has_several_folders: folders.len() > 1,
+            selects_all: selection == Selection::All,
             threads,
         })
     }
 
-    /// Goes through the rows of the selected threads: in key order, if everything is selected.
-    fn each<T>(
-        &self,
-        (table, columns): (&str, &str),
-        read: fn(&Row, Arc<Thread>, &mut Names) -> Result<T>,
-        mut take: impl FnMut(T),
-    ) -> Result<()> {
-        let query = match (self.is_everything, table) {
-            (true, "sums") => format!("SELECT {columns} FROM {table}"),
-            (true, _) => format!("SELECT {columns} FROM {table} ORDER BY key"),
-            (false, _) => format!(
-                "SELECT {columns} FROM sessions CROSS JOIN threads ON session = sessions.id \
-                 CROSS JOIN {table} ON thread = threads.id WHERE {}",
-                self.sessions
-            ),
-        };
-        let (mut statement, mut names) = (self.connection.prepare(&query)?, Names::default());
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            if let Some(thread) = self.threads.get(&row.get(0)?) {
-                take(read(row, thread.clone(), &mut names)?);
-            }
-        }
-        Ok(())
+    fn summaries(&self) -> Result<Vec<(String, SessionSummary)>> {
+        self.connection
+            .prepare(&format!("SELECT session_id, outline FROM sessions WHERE {}", self.condition))?
+            .query_map([], |row| Ok((row.get("session_id")?, rows::read_summary(row)?)))?
+            .collect()
     }
 
-    fn sums(&self) -> Result<Vec<UsageBucket>> {
+    fn usage_buckets(&self) -> Result<Vec<UsageBucket>> {
         if !self.has_several_folders {
-            let mut sums = Vec::new();
-            self.each(("sums", SUM), rows::sum, |sum| sums.push(sum))?;
-            return Ok(sums);
+            let mut buckets = Vec::new();
+            self.for_each_record(SumColumns::read, |bucket| buckets.push(bucket))?;
+            return Ok(buckets);
         }
-        // The sums of two folders would count a request that both hold twice.
-        let (mut aggregator, mut held) = (UsageAggregator::default(), None::<Request>);
-        self.each(("requests", REQUEST), rows::request, |request| match &mut held {
-            Some(copy) if copy.key == request.key => copy.absorb(request),
-            _ => held.replace(request).iter().for_each(|done| aggregator.add(done)),
+        // Adding up the `sums` of two folders would count a request twice if both hold it.
+        let mut aggregator = UsageAggregator::default();
+        let mut current: Option<Request> = None;
+        self.for_each_record(RequestColumns::read, |request| {
+            if let Some(copy) = current.as_mut().filter(|copy| copy.key == request.key) {
+                copy.absorb(request);
+            } else if let Some(finished) = current.replace(request) {
+                aggregator.add(&finished);
+            }
         })?;
-        held.iter().for_each(|last| aggregator.add(last));
+        if let Some(last) = current {
+            aggregator.add(&last);
+        }
         Ok(aggregator.finish())
     }
 
     fn hook_tallies(&self) -> Result<HookTallies> {
-        let (mut tallier, mut held) = (HookTallies::default(), None::<StoredHookRun>);
-        self.each(("hook_runs", HOOK_RUN), rows::hook_run, |run| match &mut held {
-            Some(copy) if copy.key == run.key => copy.absorb(run),
-            _ => held.replace(run).iter().for_each(|done| tallier.add(done)),
+        let mut tallies = HookTallies::default();
+        let mut current: Option<StoredHookRun> = None;
+        self.for_each_record(HookRunColumns::read, |run| {
+            if let Some(copy) = current.as_mut().filter(|copy| copy.key == run.key) {
+                copy.absorb(run);
+            } else if let Some(finished) = current.replace(run) {
+                tallies.add(&finished);
+            }
         })?;
-        held.iter().for_each(|last| tallier.add(last));
-        Ok(tallier)
+        if let Some(last) = current {
+            tallies.add(&last);
+        }
+        Ok(tallies)
+    }
+
+    /// Visits the records of the selected threads in one table.
+    ///
+    /// When all sessions are selected they come in key order, so copies from different folders are next to each other.
+    fn for_each_record<C: Columns, T>(
+        &self,
+        read: impl Fn(&C, &Row, Arc<Thread>, &mut NameInterner) -> Result<T>,
+        mut visit: impl FnMut(T),
+    ) -> Result<()> {
+        let table = C::TABLE;
+        let query = if !self.selects_all {
+            format!(
+                "SELECT {table}.* FROM sessions CROSS JOIN threads ON session = sessions.id \
+                 CROSS JOIN {table} ON thread = threads.id WHERE {}",
+                self.condition
+            )
+        } else if C::NAMES.contains(&"key") {
+            format!("SELECT * FROM {table} ORDER BY key")
+        } else {
+            format!("SELECT * FROM {table}")
+        };
+        let mut statement = self.connection.prepare(&query)?;
+        let columns = C::in_results_of(&statement)?;
+        let thread_column = statement.column_index("thread")?;
+        let mut names = NameInterner::default();
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            if let Some(thread) = self.threads.get(&row.get(thread_column)?) {
+                visit(read(&columns, row, thread.clone(), &mut names)?);
+            }
+        }
+        Ok(())
     }
 }

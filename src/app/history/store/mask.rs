@@ -1,42 +1,52 @@
 //! Masks stored text again, when masking has improved or the configuration has gained a secret.
 
 use foldhash::HashSet;
-use rusqlite::{Connection, Result, Row, TransactionBehavior, params};
+use rusqlite::{Connection, Result, Row, TransactionBehavior, named_params};
 
-use super::{FolderId, Store, StoreError, rows};
-use crate::app::history::SessionSummary;
-use crate::text::secret::{KnownSecrets, RULES_VERSION};
+use super::database::{FolderId, Store};
+use super::error::StoreError;
+use super::rows;
+use crate::app::history::summary::SessionSummary;
+use crate::text::secret::KnownSecrets;
 
-/// A folder has a cursor with an empty path once the file has been masked and wiped. Its stamp is the version of the
-/// rules. A release that knows nothing of this deletes it as a file that is gone, so what that release wrote is checked.
-const MARK_AS_MASKED: &str = "REPLACE INTO cursors VALUES (?, x'', ?, 0, 0, 0)";
-const IS_MARKED: &str = "SELECT 1 FROM cursors WHERE folder = ? AND path = x'' AND stamp >= ?";
+/// Raise this when `text::secret` learns to hide more, so that stored text is masked again.
+const MASKING_VERSION: u32 = 1;
+
+/// Once the database has been masked and wiped, each folder gets a row of `cursors` with an empty path, whose stamp is
+/// [`MASKING_VERSION`]. An older release deletes that row as it would for a file that is gone, so whatever such a
+/// release wrote is checked again.
+const RECORD_MASKING: &str = "REPLACE INTO cursors (folder, path, stamp, offset, checksum, skipped_lines) \
+                              VALUES (:folder, x'', :version, 0, 0, 0)";
+const FIND_MASKING: &str = "SELECT 1 FROM cursors WHERE folder = :folder AND path = x'' AND stamp >= :version";
 
 impl Store {
     /// The folders that the stored sessions started in.
     pub fn projects(&self) -> Result<Vec<String>, StoreError> {
         let mut select = self.connection.prepare("SELECT DISTINCT cwd FROM sessions WHERE cwd IS NOT NULL")?;
-        Ok(select.query_map([], |row| text_in(row, 0))?.collect::<Result<_>>()?)
+        Ok(select.query_map([], |row| text_in(row, "cwd"))?.collect::<Result<_>>()?)
     }
 
-    /// Covers the sessions of every config folder. It writes nothing if there is nothing to do, and what it could not
-    /// finish is done by the next call.
+    /// Masks the stored text of every config folder, and records that for `folders`.
+    ///
+    /// Nothing is written if nothing needs masking. If this call fails part of the way, the next one finishes the job.
     pub fn mask_again(&mut self, folders: &[FolderId], secrets: &KnownSecrets) -> Result<(), StoreError> {
-        let mut is_marked = true;
+        let mut is_current = true;
         for folder in folders {
-            is_marked &= self.connection.prepare(IS_MARKED)?.exists(params![folder.0, RULES_VERSION])?;
+            let values = named_params! {":folder": folder.0, ":version": MASKING_VERSION};
+            is_current &= self.connection.prepare(FIND_MASKING)?.exists(values)?;
         }
-        if is_marked && !shows_secret(&self.connection, secrets)? {
+        if is_current && !holds_secret(&self.connection, secrets)? {
             return Ok(());
         }
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let revision: i64 = transaction.query_row("SELECT revision FROM state", [], |row| row.get(0))?;
+        let revision: i64 = transaction.query_row("SELECT revision FROM state", [], |row| row.get("revision"))?;
         let changed = mask_rows(&transaction, secrets)?;
-        if is_marked && changed.is_empty() {
+        if is_current && changed.is_empty() {
             return Ok(());
         }
         for session in &changed {
-            transaction.execute("UPDATE sessions SET revision = ? WHERE id = ?", [revision + 1, *session])?;
+            let values = named_params! {":revision": revision + 1, ":id": session};
+            transaction.execute("UPDATE sessions SET revision = :revision WHERE id = :id", values)?;
         }
         if !changed.is_empty() {
             transaction.execute("UPDATE state SET revision = revision + 1", [])?;
@@ -48,25 +58,27 @@ impl Store {
             self.wipe()?;
         }
         for folder in folders {
-            self.connection.execute(MARK_AS_MASKED, params![folder.0, RULES_VERSION])?;
+            self.connection
+                .execute(RECORD_MASKING, named_params! {":folder": folder.0, ":version": MASKING_VERSION})?;
         }
         Ok(())
     }
 
-    /// Rids the file and its log of the bytes of what was deleted or overwritten.
+    /// Removes the bytes of deleted and overwritten rows from the file and its log.
     pub(super) fn wipe(&self) -> Result<(), StoreError> {
         self.connection.execute_batch("VACUUM")?;
-        let is_blocked: bool = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        let is_blocked: bool =
+            self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get("busy"))?;
         if is_blocked { Err(StoreError::Busy) } else { Ok(()) }
     }
 }
 
 /// A value that is not text counts as empty, so that a damaged row does not keep the others from being masked.
-fn text_in(row: &Row, column: usize) -> Result<String> {
+fn text_in(row: &Row, column: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(row.get_ref(column)?.as_bytes().unwrap_or_default()).into_owned())
 }
 
-/// `None` if masking changes nothing.
+/// Returns `None` if masking changes nothing.
 fn masked(text: &str, secrets: &KnownSecrets) -> Option<String> {
     let mut masked = text.to_owned();
     secrets.mask_for_storage(&mut masked);
@@ -85,12 +97,13 @@ fn masked_summary(json: &str, secrets: &KnownSecrets) -> Result<Option<String>> 
     has_changed.then(|| rows::to_json(&summary)).transpose()
 }
 
-/// The check of every run, which is quick since it parses an outline only if a known secret is in it.
-fn shows_secret(connection: &Connection, secrets: &KnownSecrets) -> Result<bool> {
-    let mut select = connection.prepare("SELECT title FROM sessions UNION ALL SELECT description FROM threads")?;
+/// Whether any stored text needs masking. Every run asks this, so a summary is parsed only if it holds a known secret.
+fn holds_secret(connection: &Connection, secrets: &KnownSecrets) -> Result<bool> {
+    let mut select =
+        connection.prepare("SELECT title AS text FROM sessions UNION ALL SELECT description FROM threads")?;
     let mut texts = select.query([])?;
     while let Some(row) = texts.next()? {
-        if masked(&text_in(row, 0)?, secrets).is_some() {
+        if masked(&text_in(row, "text")?, secrets).is_some() {
             return Ok(true);
         }
     }
@@ -100,7 +113,7 @@ fn shows_secret(connection: &Connection, secrets: &KnownSecrets) -> Result<bool>
     let mut select = connection.prepare("SELECT outline FROM sessions")?;
     let mut summaries = select.query([])?;
     while let Some(row) = summaries.next()? {
-        let summary = text_in(row, 0)?;
+        let summary = text_in(row, "outline")?;
         if secrets.is_in(&summary) && masked_summary(&summary, secrets)?.is_some() {
             return Ok(true);
         }
@@ -118,37 +131,39 @@ fn mask_rows(connection: &Connection, secrets: &KnownSecrets) -> Result<HashSet<
         ("threads", "session", "description"),
     ] {
         let mut updates: Vec<(i64, String)> = Vec::new();
-        let mut select = connection.prepare(&format!("SELECT id, {session}, {column} FROM {table}"))?;
+        let mut select = connection.prepare(&format!("SELECT id, {session} AS session, {column} FROM {table}"))?;
         let mut found = select.query([])?;
         while let Some(row) = found.next()? {
-            let text = text_in(row, 2)?;
+            let text = text_in(row, column)?;
             let masked = if column == "outline" { masked_summary(&text, secrets)? } else { masked(&text, secrets) };
             if let Some(masked) = masked {
-                updates.push((row.get(0)?, masked));
-                changed.insert(row.get(1).unwrap_or_default());
+                updates.push((row.get("id")?, masked));
+                changed.insert(row.get("session").unwrap_or_default());
             }
         }
-        let mut update = connection.prepare(&format!("UPDATE {table} SET {column} = ? WHERE id = ?"))?;
+        let mut update = connection.prepare(&format!("UPDATE {table} SET {column} = :text WHERE id = :id"))?;
         for (id, text) in updates {
-            update.execute(params![text, id])?;
+            update.execute(named_params! {":text": text, ":id": id})?;
         }
     }
     changed.extend(mask_hook_names(connection, secrets)?);
     Ok(changed)
 }
 
-/// Many runs share each name, so they are masked name by name.
+/// Many runs share each name, so each name is masked once. Returns the ids of the sessions that changed.
 fn mask_hook_names(connection: &Connection, secrets: &KnownSecrets) -> Result<Vec<i64>> {
     let mut select = connection.prepare("SELECT DISTINCT name FROM hook_runs")?;
-    let names = select.query_map([], |row| text_in(row, 0))?.collect::<Result<Vec<_>>>()?;
+    let names = select.query_map([], |row| text_in(row, "name"))?.collect::<Result<Vec<_>>>()?;
     let mut update = connection.prepare(
-        "UPDATE hook_runs SET name = ? WHERE name = ? \
-         RETURNING coalesce((SELECT session FROM threads WHERE id = thread), 0)",
+        "UPDATE hook_runs SET name = :masked WHERE name = :name \
+         RETURNING coalesce((SELECT session FROM threads WHERE id = thread), 0) AS session",
     )?;
     let mut sessions = Vec::new();
     for name in names {
         if let Some(masked) = masked(&name, secrets) {
-            for session in update.query_map([masked, name], |row| row.get(0))? {
+            for session in
+                update.query_map(named_params! {":masked": masked, ":name": name}, |row| row.get("session"))?
+            {
                 sessions.push(session?);
             }
         }

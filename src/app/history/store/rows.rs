@@ -1,55 +1,48 @@
-//! Turns rows back into requests, sums and hook runs.
+//! Converts requests, usage buckets, hook runs, checkpoints and summaries to and from rows.
+//!
+//! SQLite's integers are signed, so a hash or a count is stored as the signed number with the same 64 bits.
 
 use std::sync::Arc;
 
 use rusqlite::types::Type;
 use rusqlite::{Error, Result, Row};
 
-use crate::app::history::{HandlerKey, Outcome, SessionSummary, StoredHookRun};
+use super::columns::{CursorColumns, HookRunColumns, RequestColumns, RowWriter, SumColumns};
+use crate::app::history::checkpoint::Checkpoint;
+use crate::app::history::hook_run::Outcome;
+use crate::app::history::hook_tally::{HandlerKey, StoredHookRun};
+use crate::app::history::summary::SessionSummary;
 use crate::cost::{BucketKey, Call, Claim, Counts, PriceClass, Request, Tokens, UsageBucket};
-use crate::transcript::Thread;
+use crate::transcript::{Cursor, Thread};
 
-/// The columns that the functions below read. Each list starts with the row's thread.
-pub(super) const REQUEST: &str = "thread, time, model, price_class, input_tokens, output_tokens, cache_write_5m_tokens, \
-    cache_write_1h_tokens, cache_read_tokens, web_searches, confirmed, other_calls, claim_distance, claim_delay, \
-    claim_background, claim_file_born, key";
-pub(super) const SUM: &str = "thread, time, model, price_class, input_tokens, output_tokens, cache_write_5m_tokens, \
-    cache_write_1h_tokens, cache_read_tokens, web_searches, requests, unconfirmed";
-pub(super) const HOOK_RUN: &str = "thread, time, name, handler_hash, outcome, duration, offset, key";
+/// Counters in `sums` stop here, because SQLite would turn a sum that overflows into a float.
+pub(super) const MAX_COUNTER: i64 = i64::MAX / 2;
 
-/// SQLite's integers are signed, so a hash or a count is stored as the same 64 bits.
-pub(super) fn unsigned(row: &Row, column: usize) -> Result<u64> {
-    row.get(column).map(i64::cast_unsigned)
+/// Whether a usage bucket is added to its row of `sums` or subtracted from it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SumChange {
+    Add,
+    Subtract,
 }
 
-/// Shares one allocation between the rows that repeat a name.
+/// Shares one allocation between all the rows that have the same model or hook name.
 #[derive(Default)]
-pub(super) struct Names(foldhash::HashSet<Arc<str>>);
+pub(super) struct NameInterner(foldhash::HashSet<Arc<str>>);
 
-impl Names {
+impl NameInterner {
     fn get(&mut self, row: &Row, column: usize) -> Result<Arc<str>> {
         let name = row.get_ref(column)?.as_str()?;
-        Ok(self.0.get(name).cloned().unwrap_or_else(|| {
-            let name = Arc::<str>::from(name);
-            self.0.insert(name.clone());
-            name
-        }))
+        if let Some(known) = self.0.get(name) {
+            return Ok(known.clone());
+        }
+        let name = Arc::<str>::from(name);
+        self.0.insert(name.clone());
+        Ok(name)
     }
 }
 
-pub(super) fn thread(row: &Row, first_column: usize) -> Result<Arc<Thread>> {
-    let agent = Some(row.get::<_, String>(first_column + 1)?).filter(|agent| !agent.is_empty());
-    Ok(Arc::new(Thread { session: row.get(first_column)?, agent }))
-}
-
-fn tokens(row: &Row) -> Result<Tokens> {
-    Ok(Tokens::from_counts([
-        unsigned(row, 4)?,
-        unsigned(row, 5)?,
-        unsigned(row, 6)?,
-        unsigned(row, 7)?,
-        unsigned(row, 8)?,
-    ]))
+fn unsigned(row: &Row, column: usize) -> Result<u64> {
+    row.get(column).map(i64::cast_unsigned)
 }
 
 fn from_json<T: serde::de::DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
@@ -61,69 +54,202 @@ pub(super) fn to_json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
 }
 
-/// Model, price class, and the five counts of tokens.
+/// Reads a row that joins `threads` with `sessions`.
+pub(super) fn read_thread(row: &Row) -> Result<Arc<Thread>> {
+    let agent: String = row.get("agent_id")?;
+    Ok(Arc::new(Thread { session: row.get("session_id")?, agent: (!agent.is_empty()).then_some(agent) }))
+}
+
+/// Reads a row of `sessions`, whose `outline` column holds the summary as JSON.
+pub(super) fn read_summary(row: &Row) -> Result<SessionSummary> {
+    from_json(row, row.as_ref().column_index("outline")?)
+}
+
+/// An item of the JSON array in `other_calls`: the model, the price class and the five token counts.
 type StoredCall = (Arc<str>, u8, [u64; 5]);
 
-fn call((model, class, counts): StoredCall) -> Call {
-    Call { model, class: PriceClass(class), tokens: Tokens::from_counts(counts), web_searches: 0 }
+fn read_other_calls(row: &Row, column: usize) -> Result<Option<Vec<Call>>> {
+    let to_call = |(model, class, counts): StoredCall| Call {
+        model,
+        class: PriceClass(class),
+        tokens: Tokens::from_counts(counts),
+        web_searches: 0,
+    };
+    let stored: Option<Vec<StoredCall>> = from_json(row, column)?;
+    Ok(stored.map(|calls| calls.into_iter().map(to_call).collect()))
 }
 
-pub(super) fn calls_to_json(calls: &[Call]) -> Result<String> {
-    to_json(
-        &calls.iter().map(|call| (call.model.clone(), call.class.0, call.tokens.counts())).collect::<Vec<StoredCall>>(),
-    )
+fn calls_to_json(calls: &[Call]) -> Result<String> {
+    let stored: Vec<StoredCall> =
+        calls.iter().map(|call| (call.model.clone(), call.class.0, call.tokens.counts())).collect();
+    to_json(&stored)
 }
 
-pub(super) fn summary(row: &Row, column: usize) -> Result<SessionSummary> {
-    from_json(row, column)
+impl RequestColumns {
+    pub fn read(&self, row: &Row, thread: Arc<Thread>, names: &mut NameInterner) -> Result<Request> {
+        let time: i64 = row.get(self.time)?;
+        Ok(Request {
+            key: unsigned(row, self.key)?,
+            time,
+            call: Call {
+                model: names.get(row, self.model)?,
+                class: PriceClass(row.get(self.price_class)?),
+                tokens: Tokens {
+                    input: unsigned(row, self.input_tokens)?,
+                    output: unsigned(row, self.output_tokens)?,
+                    cache_write_5m: unsigned(row, self.cache_write_5m_tokens)?,
+                    cache_write_1h: unsigned(row, self.cache_write_1h_tokens)?,
+                    cache_read: unsigned(row, self.cache_read_tokens)?,
+                },
+                web_searches: row.get(self.web_searches)?,
+            },
+            is_confirmed: row.get(self.confirmed)?,
+            other_calls: read_other_calls(row, self.other_calls)?.map(Box::new),
+            claim: Claim {
+                distance: row.get(self.claim_distance)?,
+                time: time.saturating_add(row.get(self.claim_delay)?),
+                is_background: row.get(self.claim_background)?,
+                file_born: row.get(self.claim_file_born)?,
+                thread,
+            },
+        })
+    }
 }
 
-pub(super) fn request(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<Request> {
-    let time: i64 = row.get(1)?;
-    Ok(Request {
-        key: unsigned(row, 16)?,
-        time,
-        call: Call {
-            model: names.get(row, 2)?,
-            class: PriceClass(row.get(3)?),
-            tokens: tokens(row)?,
-            web_searches: row.get(9)?,
-        },
-        is_confirmed: row.get(10)?,
-        other_calls: from_json::<Option<Vec<StoredCall>>>(row, 11)?
-            .map(|calls| Box::new(calls.into_iter().map(call).collect())),
-        claim: Claim {
-            distance: row.get(12)?,
-            time: time.saturating_add(row.get(13)?),
-            is_background: row.get(14)?,
-            file_born: row.get(15)?,
+impl RowWriter<'_, RequestColumns> {
+    /// Returns whether a row was written.
+    pub fn write(&mut self, folder: i64, thread: i64, request: &Request) -> Result<bool> {
+        let Request { call, claim, time, .. } = request;
+        let other_calls = request.other_calls.as_ref().map(|calls| calls_to_json(calls)).transpose()?;
+        let column = &self.parameters;
+        self.execute(&[
+            (column.key, &request.key.cast_signed()),
+            (column.folder, &folder),
+            (column.thread, &thread),
+            (column.time, time),
+            (column.model, &call.model),
+            (column.price_class, &call.class.0),
+            (column.input_tokens, &call.tokens.input.cast_signed()),
+            (column.output_tokens, &call.tokens.output.cast_signed()),
+            (column.cache_write_5m_tokens, &call.tokens.cache_write_5m.cast_signed()),
+            (column.cache_write_1h_tokens, &call.tokens.cache_write_1h.cast_signed()),
+            (column.cache_read_tokens, &call.tokens.cache_read.cast_signed()),
+            (column.web_searches, &call.web_searches),
+            (column.confirmed, &request.is_confirmed),
+            (column.other_calls, &other_calls),
+            (column.claim_distance, &claim.distance),
+            (column.claim_delay, &(claim.time - time)),
+            (column.claim_background, &claim.is_background),
+            (column.claim_file_born, &claim.file_born),
+        ])
+    }
+}
+
+impl SumColumns {
+    pub fn read(&self, row: &Row, thread: Arc<Thread>, names: &mut NameInterner) -> Result<UsageBucket> {
+        Ok(UsageBucket {
+            key: BucketKey {
+                thread,
+                time: row.get(self.time)?,
+                model: names.get(row, self.model)?,
+                class: PriceClass(row.get(self.price_class)?),
+            },
+            counts: Counts {
+                tokens: Tokens {
+                    input: unsigned(row, self.input_tokens)?,
+                    output: unsigned(row, self.output_tokens)?,
+                    cache_write_5m: unsigned(row, self.cache_write_5m_tokens)?,
+                    cache_write_1h: unsigned(row, self.cache_write_1h_tokens)?,
+                    cache_read: unsigned(row, self.cache_read_tokens)?,
+                },
+                web_searches: unsigned(row, self.web_searches)?,
+                requests: unsigned(row, self.requests)?,
+                unconfirmed: unsigned(row, self.unconfirmed)?,
+            },
+        })
+    }
+}
+
+impl RowWriter<'_, SumColumns> {
+    pub fn write(&mut self, thread: i64, bucket: &UsageBucket, change: SumChange) -> Result<bool> {
+        let UsageBucket { key, counts } = bucket;
+        let sign = if change == SumChange::Add { 1 } else { -1 };
+        let signed = |count: u64| count.min(MAX_COUNTER as u64).cast_signed() * sign;
+        let column = &self.parameters;
+        self.execute(&[
+            (column.thread, &thread),
+            (column.time, &key.time),
+            (column.model, &key.model),
+            (column.price_class, &key.class.0),
+            (column.input_tokens, &signed(counts.tokens.input)),
+            (column.output_tokens, &signed(counts.tokens.output)),
+            (column.cache_write_5m_tokens, &signed(counts.tokens.cache_write_5m)),
+            (column.cache_write_1h_tokens, &signed(counts.tokens.cache_write_1h)),
+            (column.cache_read_tokens, &signed(counts.tokens.cache_read)),
+            (column.web_searches, &signed(counts.web_searches)),
+            (column.requests, &signed(counts.requests)),
+            (column.unconfirmed, &signed(counts.unconfirmed)),
+        ])
+    }
+}
+
+impl HookRunColumns {
+    pub fn read(&self, row: &Row, thread: Arc<Thread>, names: &mut NameInterner) -> Result<StoredHookRun> {
+        let code: u8 = row.get(self.outcome)?;
+        let Some(&outcome) = Outcome::ALL.get(usize::from(code)) else {
+            return Err(Error::IntegralValueOutOfRange(self.outcome, code.into()));
+        };
+        Ok(StoredHookRun {
+            key: unsigned(row, self.key)?,
             thread,
-        },
-    })
+            time: row.get(self.time)?,
+            name: names.get(row, self.name)?,
+            handler: HandlerKey(unsigned(row, self.handler_hash)?),
+            outcome,
+            duration: row.get(self.duration)?,
+            offset: unsigned(row, self.offset)?,
+        })
+    }
 }
 
-pub(super) fn sum(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<UsageBucket> {
-    Ok(UsageBucket {
-        key: BucketKey { thread, time: row.get(1)?, model: names.get(row, 2)?, class: PriceClass(row.get(3)?) },
-        counts: Counts {
-            tokens: tokens(row)?,
-            web_searches: unsigned(row, 9)?,
-            requests: unsigned(row, 10)?,
-            unconfirmed: unsigned(row, 11)?,
-        },
-    })
+impl RowWriter<'_, HookRunColumns> {
+    /// Returns whether a row was written.
+    pub fn write(&mut self, folder: i64, thread: i64, run: &StoredHookRun) -> Result<bool> {
+        let column = &self.parameters;
+        self.execute(&[
+            (column.key, &run.key.cast_signed()),
+            (column.folder, &folder),
+            (column.thread, &thread),
+            (column.time, &run.time),
+            (column.name, &run.name),
+            (column.handler_hash, &run.handler.0.cast_signed()),
+            (column.outcome, &(run.outcome as u8)),
+            (column.duration, &run.duration),
+            (column.offset, &run.offset.cast_signed()),
+        ])
+    }
 }
 
-pub(super) fn hook_run(row: &Row, thread: Arc<Thread>, names: &mut Names) -> Result<StoredHookRun> {
-    let outcome: u8 = row.get(4)?;
-    Ok(StoredHookRun {
-        thread,
-        time: row.get(1)?,
-        name: names.get(row, 2)?,
-        handler: HandlerKey(unsigned(row, 3)?),
-        outcome: *Outcome::ALL.get(usize::from(outcome)).ok_or(Error::IntegralValueOutOfRange(4, outcome.into()))?,
-        duration: row.get(5)?,
-        offset: unsigned(row, 6)?,
-        key: unsigned(row, 7)?,
-    })
+impl CursorColumns {
+    pub fn read(&self, row: &Row) -> Result<Checkpoint> {
+        Ok(Checkpoint {
+            stamp: unsigned(row, self.stamp)?,
+            cursor: Cursor { offset: unsigned(row, self.offset)?, check: unsigned(row, self.checksum)? },
+            skipped_lines: unsigned(row, self.skipped_lines)?,
+        })
+    }
+}
+
+impl RowWriter<'_, CursorColumns> {
+    pub fn write(&mut self, folder: i64, path: &[u8], checkpoint: &Checkpoint) -> Result<bool> {
+        let column = &self.parameters;
+        self.execute(&[
+            (column.folder, &folder),
+            (column.path, &path),
+            (column.stamp, &checkpoint.stamp.cast_signed()),
+            (column.offset, &checkpoint.cursor.offset.cast_signed()),
+            (column.checksum, &checkpoint.cursor.check.cast_signed()),
+            (column.skipped_lines, &checkpoint.skipped_lines.cast_signed()),
+        ])
+    }
 }

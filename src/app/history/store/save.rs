@@ -1,302 +1,291 @@
-//! Writes what was read, together with the cursors that it was read up to.
+//! Writes a batch to the store, together with the checkpoints that it was read up to.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use rusqlite::{Connection, OptionalExtension, Result, Statement, TransactionBehavior, params};
+use rusqlite::{CachedStatement, Connection, OptionalExtension, Result, TransactionBehavior, named_params};
 
-use super::rows::{self, HOOK_RUN, Names, REQUEST, SUM};
-use super::{FolderId, Mark, Store, StoreError};
-use crate::app::history::{ScanBatch, SessionSummary, StoredHookRun};
+use super::columns::{Columns, CursorColumns, HookRunColumns, RequestColumns, RowWriter, SumColumns};
+use super::database::{FolderId, Store};
+use super::error::StoreError;
+use super::rows::{self, MAX_COUNTER, NameInterner, SumChange};
+use crate::app::history::batch::ScanBatch;
+use crate::app::history::checkpoint::CheckpointChange;
+use crate::app::history::hook_tally::StoredHookRun;
+use crate::app::history::summary::SessionSummary;
 use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
 use crate::transcript::Thread;
 
-/// SQLite would turn a sum that overflows into a float.
-const LARGEST_SUM: i64 = i64::MAX / 2;
+/// The primary key of `sums`. Its other columns are counters.
+const SUM_KEY: [&str; 4] = ["thread", "time", "model", "price_class"];
 
 impl Store {
-    /// All or nothing. Everything merges with what is there, so another process may have saved the same lines.
-    /// A mark of `None` is for a file that is gone. `digest` is emptied, unless the database is busy.
+    /// Saves everything in one transaction, and empties `batch` unless the database is busy.
+    ///
+    /// Each record is merged with the stored one, so it does no harm if another process has saved the same lines.
     pub fn save(
         &mut self,
         folder: FolderId,
         batch: &mut ScanBatch,
-        marks: &[(Vec<u8>, Option<Mark>)],
+        checkpoints: &[CheckpointChange],
     ) -> Result<(), StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut writer = Writer::new(&transaction, folder)?;
+        let mut writer = BatchWriter::new(&transaction, folder)?;
         let ScanBatch { ledger, summaries, hook_runs } = std::mem::take(batch);
-        let mut forgotten = transaction.prepare_cached("SELECT session_id, until FROM forgotten WHERE folder = ?")?;
-        let until: HashMap<String, Millis> =
-            forgotten.query_map([folder.0], |row| row.try_into())?.collect::<Result<_>>()?;
-        drop(forgotten);
-        let is_kept = |session: &str, time: Option<Millis>| until.get(session).is_none_or(|&until| time >= Some(until));
+        let forgotten_until = writer.forgotten_until()?;
+        let is_kept =
+            |session: &str, time: Option<Millis>| forgotten_until.get(session).is_none_or(|&until| time >= Some(until));
 
         for (session, summary) in summaries {
             if is_kept(&session, summary.last_at()) || writer.has_session(&session)? {
-                writer.summary(&session, summary)?;
+                writer.save_summary(&session, summary)?;
             }
         }
         let mut requests = ledger.into_requests();
         requests.retain(|request| is_kept(&request.claim.thread.session, Some(request.time)));
-        writer.requests(&requests)?;
-        writer.hook_runs(hook_runs.iter().filter(|run| is_kept(&run.thread.session, Some(run.time))).collect())?;
-        writer.marks(marks)?;
+        writer.save_requests(&requests)?;
+        writer.save_hook_runs(hook_runs.iter().filter(|run| is_kept(&run.thread.session, Some(run.time))).collect())?;
+        writer.save_checkpoints(checkpoints)?;
         transaction.commit()?;
-        // A log makes small writes cheap, but would write the large first batch twice. If it is busy, a later try will do.
+        // A write-ahead log makes small writes cheap, but would write the large first batch twice, so it is switched on
+        // only now. If the database is busy, the next save tries again.
         let _ = self.connection.pragma_update(None, "journal_mode", "WAL");
         Ok(())
     }
 }
 
-pub(super) struct Writer<'a> {
+struct BatchWriter<'a> {
     connection: &'a Connection,
     folder: i64,
+    /// The revision that this write creates. Every session that it changes is marked with it.
     revision: i64,
-    threads: HashMap<Arc<Thread>, i64>,
-    names: Names,
+    thread_ids: HashMap<Arc<Thread>, i64>,
+    names: NameInterner,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> BatchWriter<'a> {
     fn new(connection: &'a Connection, folder: FolderId) -> Result<Self> {
         let mut next = connection.prepare_cached("UPDATE state SET revision = revision + 1 RETURNING revision")?;
-        let revision = next.query_row([], |row| row.get(0))?;
-        Ok(Self { connection, folder: folder.0, revision, threads: HashMap::default(), names: Names::default() })
+        let revision = next.query_row([], |row| row.get("revision"))?;
+        Ok(Self {
+            connection,
+            folder: folder.0,
+            revision,
+            thread_ids: HashMap::default(),
+            names: NameInterner::default(),
+        })
+    }
+
+    /// For each forgotten session, the time before which its records must not be stored again.
+    fn forgotten_until(&self) -> Result<HashMap<String, Millis>> {
+        self.connection
+            .prepare_cached("SELECT session_id, until FROM forgotten WHERE folder = :folder")?
+            .query_map(named_params! {":folder": self.folder}, |row| Ok((row.get("session_id")?, row.get("until")?)))?
+            .collect()
     }
 
     fn has_session(&self, session: &str) -> Result<bool> {
         self.connection
-            .prepare_cached("SELECT 1 FROM sessions WHERE folder = ? AND session_id = ?")?
-            .exists(params![self.folder, session])
+            .prepare_cached("SELECT 1 FROM sessions WHERE folder = :folder AND session_id = :session_id")?
+            .exists(named_params! {":folder": self.folder, ":session_id": session})
     }
 
-    /// The session's row, which is marked as changed.
-    fn session_id(&self, session: &str) -> Result<i64> {
-        let find = "SELECT id, revision FROM sessions WHERE folder = ? AND session_id = ?";
-        let found = self
+    /// Finds or creates the session's row, marks it as changed, and returns its id.
+    fn touch_session(&self, session: &str) -> Result<i64> {
+        let found: Option<(i64, i64)> = self
             .connection
-            .prepare_cached(find)?
-            .query_row(params![self.folder, session], |row| <(i64, i64)>::try_from(row));
-        let Some((id, revision)) = found.optional()? else {
-            let insert = "INSERT INTO sessions (folder, session_id, revision) VALUES (?, ?, ?)";
-            return self.connection.prepare_cached(insert)?.insert(params![self.folder, session, self.revision]);
+            .prepare_cached("SELECT id, revision FROM sessions WHERE folder = :folder AND session_id = :session_id")?
+            .query_row(named_params! {":folder": self.folder, ":session_id": session}, |row| {
+                Ok((row.get("id")?, row.get("revision")?))
+            })
+            .optional()?;
+        let Some((id, revision)) = found else {
+            let insert = "INSERT INTO sessions (folder, session_id, revision) VALUES (:folder, :session_id, :revision)";
+            let values = named_params! {":folder": self.folder, ":session_id": session, ":revision": self.revision};
+            return self.connection.prepare_cached(insert)?.insert(values);
         };
         if revision != self.revision {
             self.connection
-                .prepare_cached("UPDATE sessions SET revision = ? WHERE id = ?")?
-                .execute([self.revision, id])?;
+                .prepare_cached("UPDATE sessions SET revision = :revision WHERE id = :id")?
+                .execute(named_params! {":revision": self.revision, ":id": id})?;
         }
         Ok(id)
     }
 
-    fn thread_id(&mut self, thread: &Arc<Thread>) -> Result<i64> {
-        if let Some(&id) = self.threads.get(thread) {
+    /// Finds or creates the thread's row, marks its session as changed, and returns the thread's id.
+    fn touch_thread(&mut self, thread: &Arc<Thread>) -> Result<i64> {
+        if let Some(&id) = self.thread_ids.get(thread) {
             return Ok(id);
         }
-        let key = params![self.session_id(&thread.session)?, thread.agent.as_deref().unwrap_or_default()];
-        let mut find = self.connection.prepare_cached("SELECT id FROM threads WHERE session = ? AND agent_id = ?")?;
-        let id = match find.query_row(key, |row| row.get(0)).optional()? {
-            Some(id) => id,
-            None => {
-                self.connection.prepare_cached("INSERT INTO threads (session, agent_id) VALUES (?, ?)")?.insert(key)?
-            }
+        let key = named_params! {
+            ":session": self.touch_session(&thread.session)?,
+            ":agent_id": thread.agent.as_deref().unwrap_or_default(),
         };
-        self.threads.insert(thread.clone(), id);
+        let find = "SELECT id FROM threads WHERE session = :session AND agent_id = :agent_id";
+        let insert = "INSERT INTO threads (session, agent_id) VALUES (:session, :agent_id)";
+        let id = match self.connection.prepare_cached(find)?.query_row(key, |row| row.get("id")).optional()? {
+            Some(id) => id,
+            None => self.connection.prepare_cached(insert)?.insert(key)?,
+        };
+        self.thread_ids.insert(thread.clone(), id);
         Ok(id)
     }
 
-    fn summary(&mut self, session: &str, later: SessionSummary) -> Result<()> {
-        let id = self.session_id(session)?;
-        let mut find = self.connection.prepare_cached("SELECT outline FROM sessions WHERE id = ?")?;
-        let mut summary = find.query_row([id], |row| rows::summary(row, 0))?;
+    fn save_summary(&mut self, session: &str, later: SessionSummary) -> Result<()> {
+        let id = self.touch_session(session)?;
+        let mut find = self.connection.prepare_cached("SELECT outline FROM sessions WHERE id = :id")?;
+        let mut summary = find.query_row(named_params! {":id": id}, rows::read_summary)?;
         summary.merge(later);
 
-        let update = "UPDATE sessions SET cwd = ?, title = ?, started_at = ?, last_at = ?, outline = ? WHERE id = ?";
-        let values = params![
-            summary.cwd(),
-            summary.title(),
-            summary.first_at(),
-            summary.last_at(),
-            rows::to_json(&summary)?,
-            id
-        ];
-        self.connection.prepare_cached(update)?.execute(values)?;
-        let mut describe = self.connection.prepare_cached(
-            "INSERT INTO threads (session, agent_id, parent_id, type, description) VALUES (?1, ?2, ?3, ?4, ?5) \
-             ON CONFLICT DO UPDATE SET parent_id = ?3, type = ?4, description = ?5",
+        let mut update = self.connection.prepare_cached(
+            "UPDATE sessions \
+             SET cwd = :cwd, title = :title, started_at = :started_at, last_at = :last_at, outline = :outline \
+             WHERE id = :id",
+        )?;
+        update.execute(named_params! {
+            ":cwd": summary.cwd(),
+            ":title": summary.title(),
+            ":started_at": summary.first_at(),
+            ":last_at": summary.last_at(),
+            ":outline": rows::to_json(&summary)?,
+            ":id": id,
+        })?;
+
+        let mut save_agent = self.connection.prepare_cached(
+            "INSERT INTO threads (session, agent_id, parent_id, type, description) \
+             VALUES (:session, :agent_id, :parent_id, :type, :description) \
+             ON CONFLICT DO UPDATE SET parent_id = :parent_id, type = :type, description = :description",
         )?;
         for agent in summary.linked_agents() {
-            describe.execute(params![id, agent.id, agent.parent, agent.kind, agent.description])?;
+            save_agent.execute(named_params! {
+                ":session": id,
+                ":agent_id": agent.id,
+                ":parent_id": agent.parent,
+                ":type": agent.kind,
+                ":description": agent.description,
+            })?;
         }
-        let mut reset = self.connection.prepare_cached("INSERT OR IGNORE INTO five_hour_resets VALUES (?, ?)")?;
-        summary.five_hour_resets.iter().try_for_each(|&time| reset.execute([self.folder, time]).map(drop))
+
+        let mut save_reset = self
+            .connection
+            .prepare_cached("INSERT OR IGNORE INTO five_hour_resets (folder, time) VALUES (:folder, :time)")?;
+        for time in &summary.five_hour_resets {
+            save_reset.execute(named_params! {":folder": self.folder, ":time": time})?;
+        }
+        Ok(())
     }
 
-    fn requests(&mut self, requests: &[Request]) -> Result<()> {
-        let values = format!("INTO requests (folder, {REQUEST}) VALUES ({})", ["?"; 18].join(", "));
-        let mut insert = self.connection.prepare_cached(&format!("INSERT OR IGNORE {values}"))?;
-        let mut replace = self.connection.prepare_cached(&format!("REPLACE {values}"))?;
-        let mut find = self.connection.prepare_cached(&with_thread("requests", REQUEST))?;
+    /// Merges the requests with the stored ones, and updates `sums` by the difference.
+    fn save_requests(&mut self, requests: &[Request]) -> Result<()> {
+        let mut insert = RowWriter::<RequestColumns>::inserting(self.connection)?;
+        let mut replace = RowWriter::<RequestColumns>::replacing(self.connection)?;
+        let mut find = self.prepare_find(RequestColumns::TABLE)?;
+        let columns = RequestColumns::in_results_of(&find)?;
 
-        // In key order, each page of the table is visited once.
-        let mut order = Vec::with_capacity(requests.len());
+        // Writing in key order visits each page of the table once.
+        let mut in_key_order = Vec::with_capacity(requests.len());
         for (index, request) in requests.iter().enumerate() {
-            order.push((request.key.cast_signed(), index as u32, self.thread_id(&request.claim.thread)?));
+            in_key_order.push((request.key.cast_signed(), index, self.touch_thread(&request.claim.thread)?));
         }
-        order.sort_unstable();
-        let (mut added, mut removed) = (UsageAggregator::default(), UsageAggregator::default());
+        in_key_order.sort_unstable();
+
+        let mut added = UsageAggregator::default();
+        let mut removed = UsageAggregator::default();
         let mut is_new = vec![true; requests.len()];
-        for (key, index, thread) in order {
-            let request = &requests[index as usize];
-            if self.write_request(&mut insert, request, thread)? {
+        for (key, index, thread) in in_key_order {
+            let request = &requests[index];
+            if insert.write(self.folder, thread, request)? {
                 continue;
             }
-            is_new[index as usize] = false;
-            let known =
-                find.query_row([key, self.folder], |row| rows::request(row, rows::thread(row, 17)?, &mut self.names))?;
-            let mut merged = known.clone();
+            is_new[index] = false;
+            let stored = find.query_row(named_params! {":key": key, ":folder": self.folder}, |row| {
+                columns.read(row, rows::read_thread(row)?, &mut self.names)
+            })?;
+            let mut merged = stored.clone();
             merged.absorb(request.clone());
-            if merged != known {
-                let thread = self.thread_id(&merged.claim.thread)?;
-                self.write_request(&mut replace, &merged, thread)?;
+            if merged != stored {
+                let thread = self.touch_thread(&merged.claim.thread)?;
+                replace.write(self.folder, thread, &merged)?;
                 added.add(&merged);
-                removed.add(&known);
+                removed.add(&stored);
             }
         }
-        requests.iter().zip(is_new).filter(|(_, is_new)| *is_new).for_each(|(request, _)| added.add(request));
-        self.change_sums(added.finish(), 1)?;
-        self.change_sums(removed.finish(), -1)
+        for (request, is_new) in requests.iter().zip(is_new) {
+            if is_new {
+                added.add(request);
+            }
+        }
+        self.change_sums(&added.finish(), SumChange::Add)?;
+        self.change_sums(&removed.finish(), SumChange::Subtract)
     }
 
-    /// Whether a row was written.
-    fn write_request(&self, statement: &mut Statement, request: &Request, thread: i64) -> Result<bool> {
-        let Request { call, claim, time, .. } = request;
-        let [input, output, short, long, read] = call.tokens.counts().map(u64::cast_signed);
-        let others = request.other_calls.as_ref().map(|calls| rows::calls_to_json(calls)).transpose()?;
-        let values = params![
-            self.folder,
-            thread,
-            time,
-            &*call.model,
-            call.class.0,
-            input,
-            output,
-            short,
-            long,
-            read,
-            call.web_searches,
-            request.is_confirmed,
-            others,
-            claim.distance,
-            claim.time - time,
-            claim.is_background,
-            claim.file_born,
-            request.key.cast_signed(),
-        ];
-        Ok(statement.execute(values)? > 0)
-    }
-
-    fn change_sums(&mut self, sums: Vec<UsageBucket>, sign: i64) -> Result<()> {
-        let counters = SUM
-            .split(", ")
-            .skip(4)
-            .map(|column| format!("{column} = max(0, min({column} + excluded.{column}, {LARGEST_SUM}))"));
-        let mut add = self.connection.prepare_cached(&format!(
-            "INSERT INTO sums ({SUM}) VALUES ({}) ON CONFLICT DO UPDATE SET {}",
-            ["?"; 12].join(", "),
-            counters.collect::<Vec<_>>().join(", "),
-        ))?;
-        let mut drop_empty = self.connection.prepare_cached(
-            "DELETE FROM sums WHERE thread = ? AND time = ? AND requests = 0 AND web_searches = 0 AND \
+    fn change_sums(&mut self, buckets: &[UsageBucket], change: SumChange) -> Result<()> {
+        let counters = SumColumns::NAMES.iter().filter(|column| !SUM_KEY.contains(column));
+        let additions: Vec<String> = counters
+            .map(|column| format!("{column} = max(0, min({column} + excluded.{column}, {MAX_COUNTER}))"))
+            .collect();
+        let mut upsert = RowWriter::<SumColumns>::upserting(self.connection, &additions.join(", "))?;
+        let mut delete_if_empty = self.connection.prepare_cached(
+            "DELETE FROM sums WHERE thread = :thread AND time = :time AND requests = 0 AND web_searches = 0 AND \
              max(input_tokens, output_tokens, cache_write_5m_tokens, cache_write_1h_tokens, cache_read_tokens) = 0",
         )?;
-        let mut sums =
-            sums.iter().map(|sum| Ok((self.thread_id(&sum.key.thread)?, sum))).collect::<Result<Vec<_>>>()?;
-        sums.sort_unstable_by_key(|(thread, sum)| (*thread, sum.key.time));
-        for (thread, UsageBucket { key, counts }) in sums {
-            let signed = |count: u64| count.min(LARGEST_SUM as u64).cast_signed() * sign;
-            let [input, output, short, long, read] = counts.tokens.counts().map(signed);
-            let [searches, requests, unconfirmed] =
-                [counts.web_searches, counts.requests, counts.unconfirmed].map(signed);
-            add.execute(params![
-                thread,
-                key.time,
-                &*key.model,
-                key.class.0,
-                input,
-                output,
-                short,
-                long,
-                read,
-                searches,
-                requests,
-                unconfirmed
-            ])?;
-            if sign < 0 {
-                drop_empty.execute([thread, key.time])?;
+
+        let mut in_key_order = Vec::with_capacity(buckets.len());
+        for bucket in buckets {
+            in_key_order.push((self.touch_thread(&bucket.key.thread)?, bucket));
+        }
+        in_key_order.sort_unstable_by_key(|(thread, bucket)| (*thread, bucket.key.time));
+        for (thread, bucket) in in_key_order {
+            upsert.write(thread, bucket, change)?;
+            if change == SumChange::Subtract {
+                delete_if_empty.execute(named_params! {":thread": thread, ":time": bucket.key.time})?;
             }
         }
         Ok(())
     }
 
-    fn hook_runs(&mut self, mut runs: Vec<&StoredHookRun>) -> Result<()> {
-        let values = format!("INTO hook_runs (folder, {HOOK_RUN}) VALUES ({})", ["?"; 9].join(", "));
-        let mut insert = self.connection.prepare_cached(&format!("INSERT OR IGNORE {values}"))?;
-        let mut replace = self.connection.prepare_cached(&format!("REPLACE {values}"))?;
-        let mut find = self.connection.prepare_cached(&with_thread("hook_runs", HOOK_RUN))?;
+    fn save_hook_runs(&mut self, mut runs: Vec<&StoredHookRun>) -> Result<()> {
+        let mut insert = RowWriter::<HookRunColumns>::inserting(self.connection)?;
+        let mut replace = RowWriter::<HookRunColumns>::replacing(self.connection)?;
+        let mut find = self.prepare_find(HookRunColumns::TABLE)?;
+        let columns = HookRunColumns::in_results_of(&find)?;
         runs.sort_unstable_by_key(|run| run.key.cast_signed());
         for run in runs {
-            if !self.write_hook_run(&mut insert, run)? {
-                let key = [run.key.cast_signed(), self.folder];
-                let mut merged =
-                    find.query_row(key, |row| rows::hook_run(row, rows::thread(row, 8)?, &mut self.names))?;
-                // Its session may be about to lose it, and so has changed.
-                self.thread_id(&merged.thread)?;
-                merged.absorb(run.clone());
-                self.write_hook_run(&mut replace, &merged)?;
+            let thread = self.touch_thread(&run.thread)?;
+            if insert.write(self.folder, thread, run)? {
+                continue;
+            }
+            let key = named_params! {":key": run.key.cast_signed(), ":folder": self.folder};
+            let mut merged = find.query_row(key, |row| columns.read(row, rows::read_thread(row)?, &mut self.names))?;
+            // The merge may move the run to another session, which changes the session that has it now.
+            self.touch_thread(&merged.thread)?;
+            merged.absorb(run.clone());
+            let thread = self.touch_thread(&merged.thread)?;
+            replace.write(self.folder, thread, &merged)?;
+        }
+        Ok(())
+    }
+
+    fn save_checkpoints(&self, changes: &[CheckpointChange]) -> Result<()> {
+        let mut replace = RowWriter::<CursorColumns>::replacing(self.connection)?;
+        let mut delete =
+            self.connection.prepare_cached("DELETE FROM cursors WHERE folder = :folder AND path = :path")?;
+        for CheckpointChange { path, checkpoint } in changes {
+            if let Some(checkpoint) = checkpoint {
+                replace.write(self.folder, path, checkpoint)?;
+            } else {
+                delete.execute(named_params! {":folder": self.folder, ":path": path})?;
             }
         }
         Ok(())
     }
 
-    fn write_hook_run(&mut self, statement: &mut Statement, run: &StoredHookRun) -> Result<bool> {
-        let [handler, offset, key] = [run.handler.0, run.offset, run.key].map(u64::cast_signed);
-        let thread = self.thread_id(&run.thread)?;
-        Ok(statement.execute(params![
-            self.folder,
-            thread,
-            run.time,
-            &*run.name,
-            handler,
-            run.outcome as u8,
-            run.duration,
-            offset,
-            key
-        ])? > 0)
+    /// Prepares a query for the row of `table` with a `:key` and a `:folder`, with the ids of its session and agent.
+    fn prepare_find(&self, table: &str) -> Result<CachedStatement<'a>> {
+        self.connection.prepare_cached(&format!(
+            "SELECT {table}.*, session_id, agent_id FROM {table} JOIN threads ON threads.id = thread \
+             JOIN sessions ON sessions.id = session WHERE key = :key AND {table}.folder = :folder"
+        ))
     }
-
-    fn marks(&self, marks: &[(Vec<u8>, Option<Mark>)]) -> Result<()> {
-        let mut replace = self.connection.prepare_cached("REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?)")?;
-        let mut delete = self.connection.prepare_cached("DELETE FROM cursors WHERE folder = ? AND path = ?")?;
-        for (path, mark) in marks {
-            match mark.map(|mark| {
-                [mark.stamp, mark.cursor.offset, mark.cursor.check, mark.skipped_lines].map(u64::cast_signed)
-            }) {
-                Some([stamp, offset, check, skipped]) => {
-                    replace.execute(params![self.folder, path, stamp, offset, check, skipped])?
-                }
-                None => delete.execute(params![self.folder, path])?,
-            };
-        }
-        Ok(())
-    }
-}
-
-/// Finds a row by key and folder, followed by the ids of its session and agent.
-fn with_thread(table: &str, columns: &str) -> String {
-    format!(
-        "SELECT {columns}, session_id, agent_id FROM {table} AS own JOIN threads ON threads.id = thread \
-         JOIN sessions ON sessions.id = session WHERE key = ? AND own.folder = ?"
-    )
 }

@@ -2,6 +2,8 @@ mod announced;
 mod known;
 mod readable;
 
+use std::borrow::Cow;
+
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -169,11 +171,4 @@ fn a_password_after_dash_p_is_hidden_only_where_it_is_one() {
         assert!(!super::mask(command).contains("Hunter2"), "{command}");
     }
     assert_eq!(super::mask("mkdir -pv out; mysql -p db"), "mkdir -pv out; mysql -p db");
-}
-
-#[test]
-fn a_project_may_live_among_credentials() {
-    let paths =
-        ["/h/.aws/config", "/h/.aws/.claude/.credentials.json", "/h/.aws/.claude/settings.json", "/h/.ssh/.mcp.json"];
-    assert_eq!(paths.map(|path| holds_credentials(path.as_ref())), [true, true, false, false]);
 }

@@ -1,0 +1,13 @@
+//! `config.toml`: the user's own settings for cch-top.
+
+mod assignments;
+mod file;
+mod mistake;
+mod parse;
+mod prices;
+#[cfg(test)]
+mod tests;
+mod values;
+
+pub(crate) use file::{ConfigFile, Flags};
+pub(crate) use values::{Budget, Config, Occasion, Signal};

@@ -1,0 +1,79 @@
+//! The settings that `config.toml` can hold, with their defaults.
+
+use std::sync::Arc;
+
+use clap::ValueEnum;
+
+use crate::cost::{Money, Prices};
+use crate::lint;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    pub prices: Arc<Prices>,
+    pub lint: lint::Options,
+    pub screen: ScreenOptions,
+    pub alerts: AlertOptions,
+    /// The mistakes in the file.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ScreenOptions {
+    pub ascii: bool,
+    pub mouse: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct AlertOptions {
+    pub on: Vec<Occasion>,
+    pub by: Vec<Signal>,
+    pub daily_budget: Option<Budget>,
+    pub monthly_budget: Option<Budget>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum Occasion {
+    /// A session needs you
+    Waiting,
+    /// A session has finished its turn
+    Finished,
+    /// A hook starts failing
+    Hook,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum Signal {
+    Bell,
+    Notification,
+}
+
+/// An amount of money above zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Budget(pub Money);
+
+impl TryFrom<f64> for Budget {
+    type Error = &'static str;
+
+    fn try_from(dollars: f64) -> Result<Self, Self::Error> {
+        let is_amount = dollars > 0.0 && dollars.is_finite();
+        is_amount.then(|| Self(Money::from_dollars(dollars))).ok_or("expected a number of dollars above 0")
+    }
+}
+
+impl Default for AlertOptions {
+    fn default() -> Self {
+        Self { on: Vec::new(), by: vec![Signal::Bell], daily_budget: None, monthly_budget: None }
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            prices: Arc::new(Prices::builtin()),
+            lint: lint::Options::default(),
+            screen: ScreenOptions::default(),
+            alerts: AlertOptions::default(),
+            warnings: Vec::new(),
+        }
+    }
+}

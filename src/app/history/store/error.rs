@@ -1,0 +1,41 @@
+//! The reasons why the store cannot be used. Each message completes "cannot use history.db: …".
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StoreError {
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("it is from a newer release of cch-top (format {found}, and this one knows up to {supported})")]
+    Newer { found: u32, supported: u32 },
+    #[error("it is some other program's database")]
+    Foreign,
+    #[error("it is damaged ({0})")]
+    Damaged(String),
+    #[error("another process has kept it locked")]
+    Busy,
+    #[error("its disk is full")]
+    Full,
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, Unknown};
+        match error.sqlite_error_code() {
+            Some(ReadOnly) => Self::ReadOnly,
+            Some(DatabaseBusy) => Self::Busy,
+            Some(DiskFull) => Self::Full,
+            // `Unknown` is a missing table or column. `None` is an error from rusqlite, such as a value of the wrong type.
+            Some(DatabaseCorrupt | NotADatabase | Unknown) | None => {
+                Self::Damaged(crate::text::excerpt(&error.to_string(), 80))
+            }
+            Some(_) => Self::Other(error.to_string()),
+        }
+    }
+}
+
+impl From<std::io::Error> for StoreError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Other(error.to_string())
+    }
+}
