@@ -27,7 +27,7 @@ jobs:
           sudo apt-get install -y -qq bubblewrap tmux
           # Ubuntu withholds the user namespaces that bubblewrap uses.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Check the newest SDK and client
+      - name: Check the newest SDK and Claude Code
         run: .ci/drift
         env:
           GH_TOKEN: ${{ github.token }}

@@ -59,7 +59,7 @@ class Pane:
 
 
 class Session:
-    """An idle session, with a sleeping process that stands in for its client. Each reply costs a cent."""
+    """An idle session, with a sleeping process that stands in for Claude Code. Each reply costs a cent."""
 
     def __init__(self, home: Path) -> None:
         self.home, self.id, self.replies = home, str(uuid.uuid4()), 0
