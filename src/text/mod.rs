@@ -47,16 +47,6 @@ pub fn is_unsafe_to_show(character: char) -> bool {
     reorders || character == '\u{feff}' || (character.is_control() && character != '\n')
 }
 
-/// Serialised JSON, with the characters that `sanitise` would remove written as escapes.
-pub fn escape_in_json(json: &str) -> Cow<'_, str> {
-    if !json.chars().any(is_unsafe_to_show) {
-        return Cow::Borrowed(json);
-    }
-    let escaped =
-        |letter: char| if is_unsafe_to_show(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
-    Cow::Owned(json.chars().map(escaped).collect())
-}
-
 /// JSON with U+FFFD for each lone surrogate. Claude Code can cut long text between the halves of a pair, and
 /// serde_json refuses such a string.
 pub fn repair_json(bytes: &[u8]) -> String {
@@ -104,27 +94,6 @@ pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
     Cow::Borrowed(text)
 }
 
-/// Breaks sanitised text into lines of at most `columns`, after a space where there is one.
-pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
-    let mut lines = Vec::new();
-    for paragraph in text.split('\n') {
-        let (mut start, mut used, mut after_space) = (0, 0, None);
-        for (index, grapheme) in paragraph.grapheme_indices(true) {
-            while grapheme != " " && index > start && used + grapheme.width() > columns {
-                let end = after_space.take().unwrap_or(index);
-                lines.push(paragraph[start..end].trim_end());
-                (start, used) = (end, paragraph[end..index].width());
-            }
-            used += grapheme.width();
-            if grapheme == " " && !paragraph[start..index].trim_start().is_empty() {
-                after_space = Some(index + 1);
-            }
-        }
-        lines.push(&paragraph[start..]);
-    }
-    lines
-}
-
 /// One sanitised line of at most `columns`, with secrets masked. Always use this to quote input.
 pub fn excerpt(text: &str, columns: usize) -> String {
     excerpt_without(&KnownSecrets::default(), text, columns)
@@ -161,14 +130,6 @@ mod tests {
     #[test]
     fn controls_and_bidi_overrides_are_removed() {
         assert_eq!(sanitise("a\u{202e}b\0c\u{9b}d\re\tf"), "abcde f");
-    }
-
-    #[test]
-    fn wrapping_prefers_spaces_and_keeps_indents() {
-        assert_eq!(
-            wrap("one two three\n  abcdefghij 日本語です", 7),
-            ["one two", "three", "  abcde", "fghij", "日本語", "です"]
-        );
     }
 
     #[test]

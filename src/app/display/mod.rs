@@ -2,3 +2,4 @@
 
 pub(crate) mod columns;
 pub(crate) mod format;
+pub(crate) mod terminal_text;
