@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use super::detect::find;
 use super::literals::{self, Literal};
 use super::name::{NameKind, SecretName, words_of};
-use super::scan::find;
 use super::{code, shape, words};
 
 /// A shorter value would appear in other text by chance.

@@ -1,7 +1,12 @@
-//! Decides whether configuration very likely holds a real secret, which lint reports.
+//! Finds the secrets of a text, and decides whether one is likely enough for lint to report it.
 
-use super::scan::find;
-use super::span::{Confidence, SecretSpan};
+use super::scan;
+use super::span::{Confidence, SecretSpan, merged};
+
+/// The secrets of a text, in order and without overlap.
+pub fn find(text: &str) -> Vec<SecretSpan> {
+    merged(scan::secrets(text))
+}
 
 /// Whether the text very likely holds a real secret, as opposed to a placeholder or a harmless word.
 pub fn is_in(text: &str) -> bool {
@@ -20,7 +25,7 @@ pub fn is_in_argument(arguments: &[&str], index: usize) -> bool {
 }
 
 /// The secret in the argument at `index`, if the flag before it introduces one.
-pub fn secret_after_flag(arguments: &[&str], index: usize) -> Option<SecretSpan> {
+pub(super) fn secret_after_flag(arguments: &[&str], index: usize) -> Option<SecretSpan> {
     let flag = arguments.get(index.checked_sub(1)?).filter(|flag| flag.starts_with('-') && !flag.contains('='))?;
     let value = arguments[index];
     if value.starts_with('-') || is_in(value) && value.contains(' ') {

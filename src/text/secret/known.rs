@@ -8,8 +8,8 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use serde_json::Value;
 
 use super::configured::SecretValues;
+use super::detect::find;
 use super::masking::repeats;
-use super::scan::find;
 use super::span::{Confidence, MASK, SecretSpan, hide};
 
 /// Only this much of each value is in the automaton, which bounds its size. The rest is compared after a match.

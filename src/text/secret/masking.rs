@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::detect::secret_after_flag;
+use super::detect::{find, secret_after_flag};
 use super::name::{NameKind, SecretName};
-use super::scan::find;
 use super::shape;
 use super::span::{Confidence, MASK, SecretSpan, hide};
 
@@ -26,7 +25,7 @@ pub fn mask_output<'a>(text: &'a str, command: &str) -> Cow<'a, str> {
 }
 
 /// Finds every place where `text` repeats one of its own `secrets`, or a secret of `command`.
-pub fn repeats(text: &str, secrets: &[SecretSpan], command: &str) -> Vec<SecretSpan> {
+pub(super) fn repeats(text: &str, secrets: &[SecretSpan], command: &str) -> Vec<SecretSpan> {
     let of_command = find(command).into_iter().map(|secret| &command[secret.span]);
     let values = of_command.chain(secrets.iter().map(|secret| &text[secret.span.clone()]));
     let distinctive =
@@ -37,7 +36,7 @@ pub fn repeats(text: &str, secrets: &[SecretSpan], command: &str) -> Vec<SecretS
 }
 
 /// Program arguments, with secrets hidden.
-pub fn mask_arguments(arguments: &[&str]) -> Vec<String> {
+fn mask_arguments(arguments: &[&str]) -> Vec<String> {
     let masked = |(index, &argument): (usize, &&str)| match secret_after_flag(arguments, index) {
         Some(_) => mask_literal(argument),
         None if shape::is_long_and_random(argument) => MASK.to_owned(),

@@ -29,8 +29,7 @@ mod value;
 mod words;
 
 pub use configured::SecretValues;
-pub use detect::{is_in, is_in_argument, is_in_header};
+pub use detect::*;
 pub use known::KnownSecrets;
-pub use masking::{mask, mask_json, mask_literal, mask_output};
-pub use scan::find;
+pub use masking::*;
 pub use span::MASK;

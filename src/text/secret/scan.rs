@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::name::{self, NameKind, SecretName};
-use super::span::{Confidence, SecretSpan, merged};
+use super::span::{Confidence, SecretSpan};
 use super::value::{Candidate, is_word_byte, run_end, skip_spaces, text_before};
 use super::{assignment, flag, markup, prose, shape, token, url, words};
 
-/// The secrets of a text, in order and without overlap.
-pub fn find(text: &str) -> Vec<SecretSpan> {
+/// The secrets of a text. They may overlap.
+pub fn secrets(text: &str) -> Vec<SecretSpan> {
     let mut found = Vec::new();
     let mut at = 0;
     while let Some(offset) = text.as_bytes()[at..].iter().position(|&byte| is_word_byte(byte)) {
@@ -33,7 +33,7 @@ pub fn find(text: &str) -> Vec<SecretSpan> {
             found.push(secret);
         }
     }
-    merged(found)
+    found
 }
 
 /// Finds a random-looking value under a name that does not suggest a secret. With no name, it must look more random.
