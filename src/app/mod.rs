@@ -7,8 +7,11 @@ mod display;
 mod health;
 mod history;
 mod insight;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 mod live;
 mod observer;
+mod secrets;
 pub(crate) mod spec;
 mod tui;
 

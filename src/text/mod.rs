@@ -15,10 +15,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::text::secret::KnownSecrets;
 
-/// Removes escape sequences whole, and other characters that steer a terminal or reorder text.
+/// Removes escape sequences whole, and other characters that control a terminal or reorder text.
 /// Line breaks stay, and a tab becomes a space.
 pub fn sanitise(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_hostile) {
+    if !text.chars().any(is_unsafe_to_show) {
         return Cow::Borrowed(text);
     }
     let mut clean = String::with_capacity(text.len());
@@ -35,31 +35,22 @@ pub fn sanitise(text: &str) -> Cow<'_, str> {
                 Some('(' | ')') => drop(rest.next_if(|next| !next.is_control())),
                 _ => {}
             },
-            _ if is_hostile(character) => {}
+            _ if is_unsafe_to_show(character) => {}
             _ => clean.push(character),
         }
     }
     Cow::Owned(clean)
 }
 
-fn is_hostile(character: char) -> bool {
+/// Whether the character could control a terminal or reorder the text around it.
+pub fn is_unsafe_to_show(character: char) -> bool {
     let reorders =
         matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     reorders || character == '\u{feff}' || (character.is_control() && character != '\n')
 }
 
-/// Serialised JSON, with the characters that `sanitise` would remove written as escapes.
-pub fn escape_in_json(json: &str) -> Cow<'_, str> {
-    if !json.chars().any(is_hostile) {
-        return Cow::Borrowed(json);
-    }
-    let escaped =
-        |letter: char| if is_hostile(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.into() };
-    Cow::Owned(json.chars().map(escaped).collect())
-}
-
-/// JSON with U+FFFD for each lone surrogate. The client cuts long text between the halves of a pair, and serde_json
-/// refuses such a string.
+/// JSON with U+FFFD for each lone surrogate. Claude Code can cut long text between the halves of a pair, and
+/// serde_json refuses such a string.
 pub fn repair_json(bytes: &[u8]) -> String {
     let json = &*String::from_utf8_lossy(bytes);
     let unit = |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
@@ -91,9 +82,10 @@ pub fn width(text: &str) -> usize {
 
 /// Cuts text to `columns`, between graphemes, and marks the cut with an ellipsis.
 pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
-    let (mut used, mut kept) = (0, 0);
+    let mut used = 0;
+    let mut kept = 0;
     for (start, grapheme) in text.grapheme_indices(true) {
-        used += grapheme.width();
+        used += width(grapheme);
         if used > columns {
             return if columns == 0 { Cow::Borrowed("") } else { Cow::Owned(format!("{}…", &text[..kept])) };
         }
@@ -104,28 +96,7 @@ pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
     Cow::Borrowed(text)
 }
 
-/// Breaks sanitised text into lines of at most `columns`, after a space where there is one.
-pub fn wrap(text: &str, columns: usize) -> Vec<&str> {
-    let mut lines = Vec::new();
-    for paragraph in text.split('\n') {
-        let (mut start, mut used, mut after_space) = (0, 0, None);
-        for (index, grapheme) in paragraph.grapheme_indices(true) {
-            while grapheme != " " && index > start && used + grapheme.width() > columns {
-                let end = after_space.take().unwrap_or(index);
-                lines.push(paragraph[start..end].trim_end());
-                (start, used) = (end, paragraph[end..index].width());
-            }
-            used += grapheme.width();
-            if grapheme == " " && !paragraph[start..index].trim_start().is_empty() {
-                after_space = Some(index + 1);
-            }
-        }
-        lines.push(&paragraph[start..]);
-    }
-    lines
-}
-
-/// One sanitised line of at most `columns`, with secrets masked: the only way that input is quoted.
+/// One sanitised line of at most `columns`, with secrets masked. Always use this to quote input.
 pub fn excerpt(text: &str, columns: usize) -> String {
     excerpt_without(&KnownSecrets::default(), text, columns)
 }
@@ -135,11 +106,11 @@ pub fn excerpt_without(secrets: &KnownSecrets, text: &str, columns: usize) -> St
     // Masking sees well past the cut, so that a secret which straddles it is still recognised.
     let start = text.trim_start();
     let start = &start[..start.floor_char_boundary(columns.saturating_mul(4).saturating_add(1024))];
-    // It comes before the lines are joined, since a line break tells where a value ends.
+    // Masking comes before the lines are joined, since a line break tells where a value ends.
     cut(&one_line(&secrets.mask(&sanitise(start))), columns).into_owned()
 }
 
-/// `1 hook`, `2 hooks`.
+/// A number with its noun, such as `1 hook` or `2 hooks`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -160,26 +131,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escape_sequences_go_whole() {
+    fn escape_sequences_are_removed_whole() {
         assert_eq!(sanitise("\x1b[1;31mred\x1b[0m \x1b]0;title\x07a\x1b]8;;http://x\x1b\\b\x1b(Bc"), "red abc");
     }
 
     #[test]
-    fn an_unfinished_sequence_costs_only_its_line() {
+    fn an_unfinished_sequence_ends_with_its_line() {
         assert_eq!(sanitise("a\x1b]0;never ends\nb\x1b[12\nc\x1b"), "a\nb\nc");
     }
 
     #[test]
-    fn controls_and_bidi_overrides_go() {
+    fn controls_and_bidi_overrides_are_removed() {
         assert_eq!(sanitise("a\u{202e}b\0c\u{9b}d\re\tf"), "abcde f");
-    }
-
-    #[test]
-    fn wrapping_prefers_spaces_and_keeps_indents() {
-        assert_eq!(
-            wrap("one two three\n  abcdefghij 日本語です", 7),
-            ["one two", "three", "  abcde", "fghij", "日本語", "です"]
-        );
     }
 
     #[test]

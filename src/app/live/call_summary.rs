@@ -51,7 +51,7 @@ pub(crate) fn summarise(call: &ToolUse, cwd: &str, columns: usize, secrets: &Kno
         (_, None) => {
             let shown = |key: &str, value: &InputValue| match value.text() {
                 // Without its quotes, nothing would tell where the value ends.
-                Some(text) if secret::is_secret_field(key, &text) => secret::MASK.to_owned(),
+                Some(text) if crate::app::secrets::is_secret_field(key, &text) => secret::MASK.to_owned(),
                 text => text.map_or_else(|| value.to_json(), Into::into),
             };
             members
