@@ -13,6 +13,7 @@ mod live;
 mod observer;
 mod secrets;
 pub(crate) mod spec;
+mod time;
 mod tui;
 
 pub use cli::main;

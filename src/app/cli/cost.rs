@@ -14,9 +14,9 @@ use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::report::blocks::{ActiveBlock, Blocks};
 use crate::app::history::report::{
-    Days, Grouping, Report, Row, date_of, end_of, parse_zone, reasons_for_floor, start_of,
+    Days, Grouping, Report, ReportRow, date_of, end_of, parse_zone, start_of, undercount_reasons,
 };
-use crate::app::history::{Depth, Selection, SessionHistories, Spend};
+use crate::app::history::{Depth, Selection, SessionHistories, SpendHistory};
 use crate::cost::{Pricer, Total};
 use crate::system::time::{Millis, timestamp};
 use crate::text;
@@ -63,7 +63,7 @@ pub(super) fn run(arguments: &CostArgs, context: &Context, output: &mut Output) 
     } else {
         SessionHistories::default()
     };
-    let Spend { sums, five_hour_resets } = history.spend();
+    let SpendHistory { sums, five_hour_resets } = history.spend();
     let skipped_lines: u64 = history.skipped_lines().iter().map(|(_, lines)| lines).sum();
     context.warn_of(&history);
 
@@ -104,7 +104,13 @@ fn active_block_json(active: &ActiveBlock) -> serde_json::Value {
     })
 }
 
-fn print_table(grouping: Grouping, rows: &[Row], total: &Total, zone: &TimeZone, output: &mut Output) -> Result<()> {
+fn print_table(
+    grouping: Grouping,
+    rows: &[ReportRow],
+    total: &Total,
+    zone: &TimeZone,
+    output: &mut Output,
+) -> Result<()> {
     if rows.is_empty() {
         return Ok(output.line("No requests.")?);
     }
@@ -188,7 +194,7 @@ fn print_notes(
             format::money(active.projected),
         )
     }));
-    let reasons = reasons_for_floor(total, skipped_lines);
+    let reasons = undercount_reasons(total, skipped_lines);
     if !reasons.is_empty() {
         notes.push(format!("The total is a floor. {}", reasons.join(" ")));
     }
@@ -198,7 +204,7 @@ fn print_notes(
     Ok(notes.iter().try_for_each(|note| output.paragraph(note))?)
 }
 
-fn print_csv(rows: &[Row], output: &mut Output) -> Result<()> {
+fn print_csv(rows: &[ReportRow], output: &mut Output) -> Result<()> {
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record([
         "key",
@@ -212,7 +218,7 @@ fn print_csv(rows: &[Row], output: &mut Output) -> Result<()> {
         "unpriced_models",
         "label",
     ])?;
-    for Row { key, label, total, .. } in rows {
+    for ReportRow { key, label, total, .. } in rows {
         let counts = [total.requests].into_iter().chain(total.tokens.counts()).map(|count| count.to_string());
         let models = total.unpriced_models.iter().map(String::as_str).collect::<Vec<_>>().join(" ");
         let rest = [

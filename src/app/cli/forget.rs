@@ -9,7 +9,7 @@ use super::cost::zone_named;
 use super::exit::Exit;
 use super::output::{self, Output};
 use crate::app::history::report::{Days, date_of, start_of};
-use crate::app::history::store::{Forget, Store};
+use crate::app::history::store::{ForgetScope, Store};
 use crate::text::count;
 
 /// Give --project DIR for the sessions that started in or below that folder, --before DATE, or both for what meets both.
@@ -32,7 +32,7 @@ pub(super) fn run(arguments: &ForgetArgs, context: &Context, output: &mut Output
         before.is_none_or(|before| before <= context.now()),
         "--before: that day has not begun, so it would forget everything"
     );
-    let what = Forget { project: context.named_project.clone(), before };
+    let what = ForgetScope { project: context.named_project.clone(), before };
     ensure!(
         what.project.is_some() || what.before.is_some(),
         "say what to forget: --project DIR, --before DATE, or both"
@@ -47,7 +47,7 @@ pub(super) fn run(arguments: &ForgetArgs, context: &Context, output: &mut Output
         store.forget(&folders, &what)
     };
     let forgotten = forget().map_err(|error| eyre!("cannot change {}: {error}", path.display()))?;
-    output::warn(forgotten.lingers.map(|error| {
+    output::warn(forgotten.wipe_error.map(|error| {
         format!("deleted titles may linger in {}, which could not be compacted: {error}", path.display())
     }));
     output.line(&format!(

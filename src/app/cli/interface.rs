@@ -9,7 +9,7 @@ use super::context::{Context, GlobalArgs};
 use super::demo_home::Caller;
 use super::exit::Exit;
 use super::output::Output;
-use crate::app::config::{Budget, Flags, Occasion, Signal};
+use crate::app::config::{AlertChannel, AlertKind, Budget, Flags};
 use crate::app::observer::ObserverInputs;
 use crate::app::tui::{self, Theme};
 
@@ -33,10 +33,10 @@ pub(super) struct ScreenArgs {
     mouse: bool,
     /// Alert on these occasions [default: all three]
     #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "waiting,finished,hook")]
-    alert: Option<Vec<Occasion>>,
+    alert: Option<Vec<AlertKind>>,
     /// How to alert [default: bell]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    alert_by: Option<Vec<Signal>>,
+    alert_by: Option<Vec<AlertChannel>>,
     /// Alert when today's cost passes this many dollars
     #[arg(long, value_name = "USD", value_parser = budget)]
     budget: Option<Budget>,

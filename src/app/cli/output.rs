@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use serde::Serialize;
 
+use crate::app::display::terminal_text::escape_in_json;
+use crate::app::display::terminal_text::wrap;
 use crate::text::{self, secret};
 
 pub(super) struct Output(BufWriter<Stdout>);
@@ -36,9 +38,7 @@ impl Output {
 
     /// Prints prose, wrapped between words if there is a width to keep to.
     pub fn paragraph(&mut self, prose: &str) -> io::Result<()> {
-        text::wrap(&text::sanitise(prose), self.width().unwrap_or(usize::MAX))
-            .iter()
-            .try_for_each(|line| self.line(line))
+        wrap(&text::sanitise(prose), self.width().unwrap_or(usize::MAX)).iter().try_for_each(|line| self.line(line))
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
@@ -55,7 +55,7 @@ impl Output {
     }
 
     fn serialised(&mut self, json: &str) -> io::Result<()> {
-        writeln!(self.0, "{}", text::escape_in_json(json).replace("##[", r"#\u0023["))
+        writeln!(self.0, "{}", escape_in_json(json).replace("##[", r"#\u0023["))
     }
 }
 

@@ -27,7 +27,7 @@ impl Context {
 
     pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
         let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed, self.secrets.clone());
-        let files = history.look_everywhere();
+        let files = history.find_all_changes();
         let started = Instant::now();
         let total = history.unread_bytes();
         let mut bar: Option<ProgressBar> = None;

@@ -11,7 +11,7 @@ use super::exit::Exit;
 use super::output::{self, Output};
 use crate::app::display::format;
 use crate::app::history::Selection;
-use crate::app::history::report::Recent;
+use crate::app::history::report::RecentSpend;
 use crate::app::live::{SILENT_END, Session, State};
 use crate::lint::{self, Severity};
 use crate::text;
@@ -31,7 +31,8 @@ pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output
     let now = context.now();
     let sessions = context.tracker(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END)).sessions(now);
     let spend = history.spend();
-    let recent = Recent::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
+    let recent =
+        RecentSpend::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
     output::warn(history.warnings());
 
     let in_state = |state| sessions.iter().filter(|session| session.state() == state).collect::<Vec<_>>();
@@ -46,7 +47,7 @@ pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output
             "needs_you": waiting.iter().map(who).collect::<Vec<_>>(),
             "today_cost_usd": recent.today.cost,
             "unpriced_models": recent.today.unpriced_models,
-            "block_cost_usd": recent.burn.as_ref().map(|block| block.total.cost),
+            "block_cost_usd": recent.active_block.as_ref().map(|block| block.total.cost),
             "hook_errors": errors,
         }))?;
         return Ok(Exit::Fine);

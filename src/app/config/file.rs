@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::values::{Budget, Config, Occasion, Signal};
+use super::values::{AlertChannel, AlertKind, Budget, Config};
 use crate::transcript::{read_small, stamp_of};
 
 /// The command-line flags that override the file.
@@ -11,8 +11,8 @@ use crate::transcript::{read_small, stamp_of};
 pub(crate) struct Flags {
     pub ascii: bool,
     pub mouse: bool,
-    pub alerts_on: Option<Vec<Occasion>>,
-    pub alerts_by: Option<Vec<Signal>>,
+    pub alerts_on: Option<Vec<AlertKind>>,
+    pub alerts_by: Option<Vec<AlertChannel>>,
     pub daily_budget: Option<Budget>,
 }
 

@@ -10,4 +10,4 @@ mod tests;
 mod values;
 
 pub(crate) use file::{ConfigFile, Flags};
-pub(crate) use values::{Budget, Config, Occasion, Signal};
+pub(crate) use values::{AlertChannel, AlertKind, Budget, Config};

@@ -45,7 +45,7 @@ fn a_mistake_before_or_after_a_price_leaves_it_alone() {
 #[test]
 fn the_rest_of_a_table_and_of_a_list_still_applies() {
     let config = parse("[alerts]\non = [\n \"waiting\", # me\n \"done\",\n]\nby = 3\nmonthly_budget = 90\n");
-    assert_eq!((&config.alerts.on[..], &config.alerts.by[..]), (&[Occasion::Waiting][..], &[Signal::Bell][..]));
+    assert_eq!((&config.alerts.on[..], &config.alerts.by[..]), (&[AlertKind::Waiting][..], &[AlertChannel::Bell][..]));
     assert_eq!(config.alerts.monthly_budget, Some(Budget(Money::from_dollars(90.0))));
     assert_eq!(
         config.warnings[0],

@@ -25,14 +25,14 @@ pub(crate) struct ScreenOptions {
 
 #[derive(Clone, Debug)]
 pub(crate) struct AlertOptions {
-    pub on: Vec<Occasion>,
-    pub by: Vec<Signal>,
+    pub on: Vec<AlertKind>,
+    pub by: Vec<AlertChannel>,
     pub daily_budget: Option<Budget>,
     pub monthly_budget: Option<Budget>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub(crate) enum Occasion {
+pub(crate) enum AlertKind {
     /// A session needs you
     Waiting,
     /// A session has finished its turn
@@ -42,7 +42,7 @@ pub(crate) enum Occasion {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub(crate) enum Signal {
+pub(crate) enum AlertChannel {
     Bell,
     Notification,
 }
@@ -62,7 +62,7 @@ impl TryFrom<f64> for Budget {
 
 impl Default for AlertOptions {
     fn default() -> Self {
-        Self { on: Vec::new(), by: vec![Signal::Bell], daily_budget: None, monthly_budget: None }
+        Self { on: Vec::new(), by: vec![AlertChannel::Bell], daily_budget: None, monthly_budget: None }
     }
 }
 

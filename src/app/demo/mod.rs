@@ -13,8 +13,9 @@ use std::time::{Duration, SystemTime};
 use script::{DemoScript, TimedWrite};
 use tempfile::TempDir;
 
+use crate::app::time::DAY;
 use crate::system::real_path;
-use crate::system::time::{DAY, Millis};
+use crate::system::time::Millis;
 
 /// It plays until it is dropped, and then its home is deleted.
 pub(crate) struct Demo {

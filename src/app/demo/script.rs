@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::system::time::{DAY, Millis, SECOND, timestamp};
+use crate::app::time::DAY;
+use crate::system::time::{Millis, SECOND, timestamp};
 
 #[derive(Deserialize)]
 pub(super) struct DemoScript {

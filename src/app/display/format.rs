@@ -2,8 +2,9 @@
 
 use jiff::tz::TimeZone;
 
+use crate::app::time::{DAY, HOUR};
 use crate::cost::{Money, Total};
-use crate::system::time::{DAY, HOUR, MINUTE, Millis, SECOND, timestamp};
+use crate::system::time::{MINUTE, Millis, SECOND, timestamp};
 
 /// An amount above zero never shows as `$0.00`.
 pub fn money(amount: Money) -> String {

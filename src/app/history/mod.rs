@@ -29,7 +29,7 @@ pub(crate) use summary::UseKind;
 
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::store::{FolderId, Store, StoreError};
-pub(crate) use crate::app::history::store::{Selection, Spend, Update};
+pub(crate) use crate::app::history::store::{LoadedSessions, Selection, SpendHistory};
 use crate::transcript::{Listing, TranscriptFile};
 
 /// How much is read between two reports of progress.
@@ -58,7 +58,7 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// No transcript is read until `look_everywhere` or `look_at` has found it.
+    /// No transcript is read until `find_all_changes` or `find_changes_at` has found it.
     pub fn open(
         config_dirs: &[PathBuf],
         store: Option<&Path>,
@@ -128,18 +128,18 @@ impl History {
     fn fall_back_to_memory(&mut self, error: &StoreError) {
         if let Some((store, _)) = self.store.take() {
             self.give_up_store(&store.path, error);
-            self.look_everywhere();
+            self.find_all_changes();
         }
     }
 
     /// Queues every file that has changed, and returns all files, changed or not.
-    pub fn look_everywhere(&mut self) -> Vec<TranscriptFile> {
+    pub fn find_all_changes(&mut self) -> Vec<TranscriptFile> {
         let roots: Vec<PathBuf> = self.folders.iter().map(|folder| folder.projects.clone()).collect();
-        roots.iter().flat_map(|root| self.look_at(root)).collect()
+        roots.iter().flat_map(|root| self.find_changes_at(root)).collect()
     }
 
     /// Queues the changed files at or below `path`, and returns all files there.
-    pub fn look_at(&mut self, path: &Path) -> Vec<TranscriptFile> {
+    pub fn find_changes_at(&mut self, path: &Path) -> Vec<TranscriptFile> {
         let Some(folder) = self.folders.iter_mut().find(|folder| path.starts_with(&folder.projects)) else {
             return Vec::new();
         };
@@ -250,17 +250,17 @@ impl History {
         from_memory(&self.batches[0])
     }
 
-    pub fn spend(&mut self) -> Spend {
+    pub fn spend(&mut self) -> SpendHistory {
         let resets = |batch: &ScanBatch| {
             batch.summaries.values().flat_map(|summary| &summary.five_hour_resets).copied().collect()
         };
-        self.query(Store::spend, |batch| Spend { sums: batch.ledger.sums(), five_hour_resets: resets(batch) })
+        self.query(Store::spend, |batch| SpendHistory { sums: batch.ledger.sums(), five_hour_resets: resets(batch) })
     }
 
-    pub fn histories(&mut self, selection: Selection) -> Update {
+    pub fn histories(&mut self, selection: Selection) -> LoadedSessions {
         let mut update = self.query(
             |store, ids| store.histories(ids, selection),
-            |batch| Update { histories: batch.histories(), is_complete: true, revision: 0 },
+            |batch| LoadedSessions { histories: batch.histories(), is_complete: true, revision: 0 },
         );
         self.masker.mask_loaded(&mut update.histories);
         update

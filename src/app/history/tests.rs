@@ -8,7 +8,7 @@ fn replies(ids: std::ops::Range<usize>) -> String {
 }
 
 fn total_now(history: &mut History) -> String {
-    history.look_everywhere();
+    history.find_all_changes();
     history.catch_up(|_| {});
     Pricer::new(&Prices::builtin()).total(&history.spend().sums).cost.to_string()
 }

@@ -1,9 +1,9 @@
 //! Facts from a session's stored history, so that the screen and the commands need not know its shape.
 
 use super::session::Session;
-use crate::transcript::{HandlerKey, HookOutcome};
 use crate::app::history::UseKind;
 use crate::system::time::Millis;
+use crate::transcript::{HandlerKey, HookOutcome};
 
 impl Session {
     pub fn branch(&self) -> Option<&str> {

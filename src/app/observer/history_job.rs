@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::inputs::ObserverInputs;
 use super::snapshot::ScanProgress;
 use super::watches::Watches;
-use crate::app::history::{Depth, History, Selection, Update};
+use crate::app::history::{Depth, History, LoadedSessions, Selection};
 use crate::transcript::TranscriptFile;
 
 /// The first step is small, so that the newest sessions show at once. Steps then grow, since large ones are faster.
@@ -30,7 +30,7 @@ pub(crate) struct HistoryUpdate {
     pub files: Vec<TranscriptFile>,
     pub is_sweep: bool,
     /// The sessions that changed.
-    pub sessions: Update,
+    pub sessions: LoadedSessions,
     /// Why files are polled instead of watched, if they are. It is among the warnings of `progress` too.
     pub polling_warning: Option<String>,
     pub progress: ScanProgress,
@@ -83,9 +83,9 @@ impl HistoryJob {
             )
         });
         let files = if is_sweep {
-            history.look_everywhere()
+            history.find_all_changes()
         } else {
-            work.paths.iter().flat_map(|path| history.look_at(path)).collect()
+            work.paths.iter().flat_map(|path| history.find_changes_at(path)).collect()
         };
 
         let unread_before = history.unread_bytes();

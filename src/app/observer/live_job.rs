@@ -13,7 +13,7 @@ use super::inputs::ObserverInputs;
 use super::snapshot::{LiveSnapshot, ScanProgress, ViewRequest};
 use crate::app::config::ConfigFile;
 use crate::app::history::FileIndex;
-use crate::app::history::report::Recent;
+use crate::app::history::report::RecentSpend;
 use crate::app::insight::request::{RequestSources, Responder};
 use crate::app::live::{SessionTracker, State};
 use crate::system::time::{MINUTE, Millis};
@@ -93,8 +93,13 @@ impl LiveJob {
         if is_new_minute || has_new_figures {
             self.live.hook_runs = self.tracker.hook_runs();
             let resets = self.tracker.five_hour_resets();
-            self.live.recent =
-                Arc::new(Recent::new(self.tracker.sums(), &resets, &self.live.config.prices, now, &self.inputs.zone));
+            self.live.recent = Arc::new(RecentSpend::new(
+                self.tracker.sums(),
+                &resets,
+                &self.live.config.prices,
+                now,
+                &self.inputs.zone,
+            ));
         }
         if is_new_minute || has_new_figures || processes_changed {
             self.live.sessions = self.tracker.sessions(now).into();

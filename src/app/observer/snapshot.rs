@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::app::config::Config;
 use crate::app::health::ProjectHealth;
 use crate::app::history::FileIndex;
-use crate::app::history::report::Recent;
+use crate::app::history::report::RecentSpend;
 use crate::app::insight::request::{AnyRequest, Responses};
 use crate::app::live::{Feed, Session, State};
 use crate::text;
@@ -31,7 +31,7 @@ pub(crate) struct LiveSnapshot {
     pub responses: Responses,
     /// The transcripts, as of the last sweep or the last new file.
     pub files: Arc<FileIndex>,
-    pub recent: Arc<Recent>,
+    pub recent: Arc<RecentSpend>,
     /// The number of recorded hook runs in all sessions.
     pub hook_runs: u64,
     pub progress: ScanProgress,

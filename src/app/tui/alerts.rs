@@ -4,12 +4,12 @@ use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use super::view::FrameInput;
-use crate::app::config::{Budget, Occasion};
+use crate::app::config::{AlertKind, Budget};
 use crate::app::display::format;
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
-use crate::transcript::{AgentState, HandlerKey, HookOutcome};
+use crate::transcript::{AgentState, HandlerKey};
 
 /// How long a new state must last to count. Claude Code is idle for an instant between turns, and writes its last
 /// lines just after its state.
@@ -18,7 +18,7 @@ const SETTLING_TIME: Millis = SECOND / 2;
 #[derive(Debug, PartialEq)]
 pub(super) struct Alert {
     /// It is `None` for a budget, since setting a budget is what turns its alert on.
-    pub occasion: Option<Occasion>,
+    pub occasion: Option<AlertKind>,
     pub text: String,
 }
 
@@ -109,7 +109,7 @@ impl AlertDetector {
             _ if before == present || !is_fresh => return None,
             State::Waiting => {
                 let what = session.action(frame.now, frame.zone).or(session.short_reason().map(str::to_owned));
-                (Occasion::Waiting, format!("{} needs you: {}", frame.snapshot.live.name_of(session), what?))
+                (AlertKind::Waiting, format!("{} needs you: {}", frame.snapshot.live.name_of(session), what?))
             }
             State::Idle | State::Ended if before.0 <= State::Working && !session.was_interrupted() => {
                 unseen.insert(session.id.clone());
@@ -121,7 +121,7 @@ impl AlertDetector {
                     "finished"
                 };
                 let title = session.title.as_deref().unwrap_or("its turn");
-                (Occasion::Finished, format!("{} {verb}: {title}", session.project_name()))
+                (AlertKind::Finished, format!("{} {verb}: {title}", session.project_name()))
             }
             _ => return None,
         };
@@ -144,7 +144,7 @@ impl AlertDetector {
         for (event, handler) in session.hooks_failing_since(self.opened_at) {
             if self.failing_hooks.insert((event.to_owned(), handler)) {
                 let text = format!("{}: a {event} hook is failing", session.project_name());
-                alerts.push(Alert { occasion: Some(Occasion::Hook), text });
+                alerts.push(Alert { occasion: Some(AlertKind::Hook), text });
             }
         }
         alerts

@@ -51,8 +51,8 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     };
     let label = |word: &str| span(if wording <= Wording::Full { word } else { "" }, FAINT);
     let today = if live.progress.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
-    let rate = recent.burn.as_ref().map(|block| cell(format!("{}/h", format::money(block.per_hour)), PLAIN));
-    let has_recent_spend = recent.pulse.iter().any(|&amount| amount > Money::ZERO);
+    let rate = recent.active_block.as_ref().map(|block| cell(format!("{}/h", format::money(block.per_hour)), PLAIN));
+    let has_recent_spend = recent.quarter_hours.iter().any(|&amount| amount > Money::ZERO);
     let rate = rate.filter(|_| has_recent_spend);
 
     let found = |severity| view.health().map(|health| health.count(severity));
@@ -91,7 +91,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         (0, vec![label("today "), span(today, STRONG)]),
         (2, if is_over_budget { cell("▲ over budget", BAD) } else { Vec::new() }),
         (5, rate.unwrap_or_default()),
-        (8, if has_recent_spend { cell(symbols::sparkline(&recent.pulse), ACCENT) } else { Vec::new() }),
+        (8, if has_recent_spend { cell(symbols::sparkline(&recent.quarter_hours), ACCENT) } else { Vec::new() }),
         (0, vec![label(&folder), label("hooks "), worst]),
         (4, warnings.into_iter().collect()),
         (1, live.progress.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),

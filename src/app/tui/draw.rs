@@ -14,6 +14,7 @@ use super::table::{self, Cell, cell, fit_parts};
 use super::theme::{ACCENT, FAINT, FOCUS, PLAIN, SELECTED, STRONG, Theme, span};
 use super::view::{FrameInput, View};
 use super::{bars, pages};
+use crate::app::display::terminal_text::wrap;
 use crate::text;
 
 /// A lower screen has a footer only while there is a search or a message to show.
@@ -138,7 +139,7 @@ fn draw_pane(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, pane: Pan
     }
     if rows.targets.is_empty() {
         let why = if search.is_empty() { rows.why_empty.clone() } else { "Nothing matches.".to_owned() };
-        for (y, line) in (0..).zip(text::wrap(&text::sanitise(&why), size.width)) {
+        for (y, line) in (0..).zip(wrap(&text::sanitise(&why), size.width)) {
             put(screen, inner, y, cell(line, FAINT));
         }
     }

@@ -5,6 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::theme::{PLAIN, span};
 use crate::app::display::columns::{Column, Fit, allot};
+use crate::app::display::terminal_text::wrap;
 use crate::text;
 
 pub(super) type Cell = Vec<Span<'static>>;
@@ -78,7 +79,7 @@ pub(super) fn wrapped(mut cell: Cell, columns: usize, most: usize) -> Vec<Cell> 
     let mut lines = Vec::new();
     while lines.len() + 1 < most && width(&cell) > columns {
         let whole: String = cell.iter().map(|span| &*span.content).collect();
-        let mut left = text::wrap(&whole, columns)[0].len();
+        let mut left = wrap(&whole, columns)[0].len();
         let split = |span: Span<'static>| {
             let (head, tail) = span.content.split_at(left.min(span.content.len()));
             let tail = if left > 0 { tail.trim_start() } else { tail };

@@ -13,7 +13,7 @@ use ratatui::layout::Rect;
 #[cfg(windows)]
 use super::legacy_console::LegacyConsole;
 use super::programs::is_in_tmux;
-use crate::app::config::Signal;
+use crate::app::config::AlertChannel;
 use crate::text;
 
 pub(super) struct Terminal {
@@ -81,14 +81,14 @@ impl Terminal {
         self.screen.draw(|frame| paint(frame.buffer_mut())).map(drop)
     }
 
-    pub fn alert(&self, signal: Signal, message: &str) -> io::Result<()> {
+    pub fn alert(&self, signal: AlertChannel, message: &str) -> io::Result<()> {
         let notification = format!("\x1b]9;cch-top: {}\x1b\\", text::excerpt(message, 200));
         match signal {
-            Signal::Bell => write!(io::stdout(), "\x07"),
-            Signal::Notification if is_in_tmux() => {
+            AlertChannel::Bell => write!(io::stdout(), "\x07"),
+            AlertChannel::Notification if is_in_tmux() => {
                 write!(io::stdout(), "\x1bPtmux;{}\x1b\\", notification.replace('\x1b', "\x1b\x1b"))
             }
-            Signal::Notification => write!(io::stdout(), "{notification}"),
+            AlertChannel::Notification => write!(io::stdout(), "{notification}"),
         }?;
         io::stdout().flush()
     }

@@ -1,7 +1,8 @@
 //! Five-hour blocks, as far as they can be told from here. The real window is kept on Anthropic's side.
 
+use crate::app::time::HOUR;
 use crate::cost::{Money, Pricer, Total, UsageBucket};
-use crate::system::time::{HOUR, MINUTE, Millis};
+use crate::system::time::{MINUTE, Millis};
 
 const LENGTH: Millis = 5 * HOUR;
 /// A block starts at its first request, floored to this. Real ones have lately started on ten-minute marks.

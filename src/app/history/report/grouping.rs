@@ -30,7 +30,7 @@ pub(crate) enum Grouping {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Row {
+pub(crate) struct ReportRow {
     pub key: String,
     /// What a session or an agent was about.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,10 +72,10 @@ impl Report<'_> {
     }
 
     /// Rows for periods of time come oldest first. All others come most expensive first.
-    pub fn rows(&self, grouping: Grouping) -> Vec<Row> {
+    pub fn rows(&self, grouping: Grouping) -> Vec<ReportRow> {
         let projects = if grouping == Grouping::Project { project_labels(self.histories) } else { HashMap::default() };
         let mut pricer = Pricer::new(self.prices);
-        let mut rows = BTreeMap::<String, Row>::new();
+        let mut rows = BTreeMap::<String, ReportRow>::new();
         for bucket in self.buckets_in_period() {
             let thread = &bucket.key.thread;
             let day = || date_of(bucket.key.time, self.zone);
@@ -100,7 +100,7 @@ impl Report<'_> {
                 Grouping::Agent => thread.agent.as_deref().unwrap_or("main").to_owned(),
                 Grouping::Model => self.prices.display_name(&bucket.key.model),
             };
-            let row = rows.entry(key).or_insert_with_key(|key| Row {
+            let row = rows.entry(key).or_insert_with_key(|key| ReportRow {
                 key: key.clone(),
                 label: self.label(grouping, thread),
                 total: Total::default(),
@@ -109,7 +109,7 @@ impl Report<'_> {
             row.time = row.time.min(time);
             pricer.add(&mut row.total, bucket);
         }
-        let mut rows: Vec<Row> = rows.into_values().collect();
+        let mut rows: Vec<ReportRow> = rows.into_values().collect();
         if !grouping.is_by_time() {
             rows.sort_by_key(|row| std::cmp::Reverse(row.total.cost));
         }

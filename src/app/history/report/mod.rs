@@ -5,15 +5,15 @@ mod grouping;
 mod period;
 mod recent;
 
-pub(crate) use grouping::{Grouping, Report, Row};
+pub(crate) use grouping::{Grouping, Report, ReportRow};
 pub(crate) use period::{Days, date_of, end_of, parse_zone, start_of};
-pub(crate) use recent::Recent;
+pub(crate) use recent::RecentSpend;
 
 use crate::cost::Total;
 use crate::text::count;
 
 /// The reasons why a total is lower than what was really spent, each as one sentence.
-pub(crate) fn reasons_for_floor(total: &Total, skipped_lines: u64) -> Vec<String> {
+pub(crate) fn undercount_reasons(total: &Total, skipped_lines: u64) -> Vec<String> {
     let mut reasons = Vec::new();
     if !total.unpriced_models.is_empty() {
         let models = total.unpriced_models.iter().map(String::as_str).collect::<Vec<_>>().join(", ");

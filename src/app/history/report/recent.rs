@@ -14,17 +14,17 @@ const QUARTER_HOURS: usize = 8;
 const QUARTER_HOUR: Millis = 3 * SLOT;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Recent {
+pub(crate) struct RecentSpend {
     pub today: Total,
     pub month: Total,
-    pub burn: Option<ActiveBlock>,
+    pub active_block: Option<ActiveBlock>,
     /// The cost of each quarter of an hour in the last two hours, oldest first.
-    pub pulse: [Money; QUARTER_HOURS],
+    pub quarter_hours: [Money; QUARTER_HOURS],
     /// The total of each recent day, oldest first, up to today.
     pub days: Vec<(Date, Total)>,
 }
 
-impl Recent {
+impl RecentSpend {
     pub fn new<'a>(
         sums: impl Iterator<Item = &'a UsageBucket> + Clone,
         five_hour_resets: &[Millis],
@@ -40,18 +40,24 @@ impl Recent {
         let month_start = start_of(today.first_of_month(), zone);
         let end = end_of(today, zone);
         let mut month = Total::default();
-        let mut pulse = [Money::ZERO; QUARTER_HOURS];
+        let mut quarter_hours = [Money::ZERO; QUARTER_HOURS];
         for bucket in sums.clone().filter(|bucket| (starts[0]..end).contains(&bucket.key.time)) {
             let time = bucket.key.time;
             pricer.add(&mut days[starts.partition_point(|&start| start <= time) - 1].1, bucket);
             if time >= month_start {
                 pricer.add(&mut month, bucket);
             }
-            if let Some(bar) = pulse.iter_mut().rev().nth(((now - time).max(0) / QUARTER_HOUR) as usize) {
+            if let Some(bar) = quarter_hours.iter_mut().rev().nth(((now - time).max(0) / QUARTER_HOUR) as usize) {
                 *bar += pricer.total([bucket]).cost;
             }
         }
-        let burn = Blocks::new(sums.clone(), five_hour_resets).burn(sums, &mut pricer, now);
-        Self { today: days.last().map(|(_, total)| total.clone()).unwrap_or_default(), month, burn, pulse, days }
+        let active_block = Blocks::new(sums.clone(), five_hour_resets).burn(sums, &mut pricer, now);
+        Self {
+            today: days.last().map(|(_, total)| total.clone()).unwrap_or_default(),
+            month,
+            active_block,
+            quarter_hours,
+            days,
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::system::FolderKey;
 use crate::system::time::Millis;
 
 /// What to forget. A record must meet every condition that is given.
-pub(crate) struct Forget {
+pub(crate) struct ForgetScope {
     /// Sessions that started in this folder, or below it.
     pub project: Option<PathBuf>,
     /// Records before this time. It must be the start of a day, so that it does not split a row of `sums`.
@@ -24,11 +24,11 @@ pub(crate) struct Forgotten {
     pub sessions: usize,
     pub requests: usize,
     /// Why the deleted rows could not be wiped from the file.
-    pub lingers: Option<StoreError>,
+    pub wipe_error: Option<StoreError>,
 }
 
 impl Store {
-    pub fn forget(&mut self, folders: &[FolderId], scope: &Forget) -> Result<Forgotten, StoreError> {
+    pub fn forget(&mut self, folders: &[FolderId], scope: &ForgetScope) -> Result<Forgotten, StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let chosen_sessions = "SELECT id FROM sessions WHERE folder = :folder \
                       AND (:cwds IS NULL OR cwd IN (SELECT value FROM json_each(:cwds)))";
@@ -68,7 +68,7 @@ impl Store {
         transaction.execute("UPDATE state SET revision = revision + 1, forgotten_at = revision + 1", [])?;
         transaction.commit()?;
         // Deleted titles would otherwise remain in free pages and in the log.
-        forgotten.lingers = self.wipe().err();
+        forgotten.wipe_error = self.wipe().err();
         Ok(forgotten)
     }
 }

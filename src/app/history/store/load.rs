@@ -12,10 +12,10 @@ use super::rows::{self, NameInterner};
 use crate::app::history::batch::{SessionHistories, gather_histories};
 use crate::app::history::checkpoint::Checkpoint;
 use crate::app::history::hook_tally::HookTallies;
-use crate::transcript::{HookRun, Thread};
 use crate::app::history::summary::SessionSummary;
 use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
+use crate::transcript::{HookRun, Thread};
 
 /// Which sessions to load.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,14 +29,14 @@ pub(crate) enum Selection {
 
 /// What a cost report needs: the usage of all sessions, and the recorded ends of five-hour blocks.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Spend {
+pub(crate) struct SpendHistory {
     pub sums: Vec<UsageBucket>,
     pub five_hour_resets: Vec<Millis>,
 }
 
 /// The sessions that were loaded for a [`Selection`].
 #[derive(Debug, Default)]
-pub(crate) struct Update {
+pub(crate) struct LoadedSessions {
     pub histories: SessionHistories,
     /// Whether `histories` has every session, and not only the selected ones.
     pub is_complete: bool,
@@ -55,22 +55,24 @@ impl Store {
         Ok(checkpoints.collect::<Result<_>>()?)
     }
 
-    pub fn spend(&mut self, folders: &[FolderId]) -> Result<Spend, StoreError> {
+    pub fn spend(&mut self, folders: &[FolderId]) -> Result<SpendHistory, StoreError> {
         let snapshot = self.connection.transaction()?;
         let loader = SessionLoader::new(&snapshot, folders, Selection::All)?;
         let mut resets =
             snapshot.prepare(&format!("SELECT time FROM five_hour_resets WHERE folder IN ({})", sql_list(folders)))?;
         let five_hour_resets = resets.query_map([], |row| row.get("time"))?.collect::<Result<_>>()?;
-        Ok(Spend { sums: loader.usage_buckets()?, five_hour_resets })
+        Ok(SpendHistory { sums: loader.usage_buckets()?, five_hour_resets })
     }
 
-    pub fn histories(&mut self, folders: &[FolderId], selection: Selection) -> Result<Update, StoreError> {
+    pub fn histories(&mut self, folders: &[FolderId], selection: Selection) -> Result<LoadedSessions, StoreError> {
         let snapshot = self.connection.transaction()?;
         let mut state = snapshot.prepare_cached("SELECT revision, forgotten_at FROM state")?;
         let (revision, forgotten_at): (i64, i64) =
             state.query_row([], |row| Ok((row.get("revision")?, row.get("forgotten_at")?)))?;
         let selection = match selection {
-            Selection::ChangedSince(known) if known == revision => return Ok(Update { revision, ..Update::default() }),
+            Selection::ChangedSince(known) if known == revision => {
+                return Ok(LoadedSessions { revision, ..LoadedSessions::default() });
+            }
             // Only a complete list shows which sessions were deleted.
             Selection::ChangedSince(known) if known < forgotten_at => Selection::All,
             // A request that is in several folders can move to or from a session that was not written.
@@ -79,7 +81,7 @@ impl Store {
         };
         let loader = SessionLoader::new(&snapshot, folders, selection)?;
         let histories = gather_histories(loader.summaries()?, loader.usage_buckets()?, loader.hook_tallies()?);
-        Ok(Update { histories, is_complete: selection == Selection::All, revision })
+        Ok(LoadedSessions { histories, is_complete: selection == Selection::All, revision })
     }
 }
 

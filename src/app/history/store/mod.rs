@@ -12,5 +12,5 @@ mod schema;
 
 pub(crate) use database::{FolderId, Store};
 pub(crate) use error::StoreError;
-pub(crate) use forget::Forget;
-pub(crate) use load::{Selection, Spend, Update};
+pub(crate) use forget::ForgetScope;
+pub(crate) use load::{LoadedSessions, Selection, SpendHistory};

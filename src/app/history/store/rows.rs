@@ -9,9 +9,9 @@ use rusqlite::{Error, Result, Row};
 
 use super::columns::{CursorColumns, HookRunColumns, RequestColumns, RowWriter, SumColumns};
 use crate::app::history::checkpoint::Checkpoint;
-use crate::transcript::{HookOutcome, HandlerKey, HookRun, Cursor, Thread};
 use crate::app::history::summary::SessionSummary;
 use crate::cost::{BucketKey, Call, Claim, Counts, PriceClass, Request, Tokens, UsageBucket};
+use crate::transcript::{Cursor, HandlerKey, HookOutcome, HookRun, Thread};
 
 /// Counters in `sums` stop here, because SQLite would turn a sum that overflows into a float.
 pub(super) const MAX_COUNTER: i64 = i64::MAX / 2;
@@ -198,7 +198,7 @@ impl HookRunColumns {
             return Err(Error::IntegralValueOutOfRange(self.outcome, code.into()));
         };
         Ok(HookRun {
- exit_code: None,
+            exit_code: None,
             key: unsigned(row, self.key)?,
             thread,
             time: row.get(self.time)?,

@@ -11,10 +11,10 @@ use super::error::StoreError;
 use super::rows::{self, MAX_COUNTER, NameInterner, SumChange};
 use crate::app::history::batch::ScanBatch;
 use crate::app::history::checkpoint::CheckpointChange;
-use crate::transcript::{HookRun, Thread};
 use crate::app::history::summary::SessionSummary;
 use crate::cost::{Request, UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
+use crate::transcript::{HookRun, Thread};
 
 /// The primary key of `sums`. Its other columns are counters.
 const SUM_KEY: [&str; 4] = ["thread", "time", "model", "price_class"];

@@ -3,7 +3,7 @@
 use super::page::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::history::report::reasons_for_floor;
+use crate::app::history::report::undercount_reasons;
 use crate::app::live::Session;
 use crate::app::tui::panes;
 use crate::app::tui::symbols;
@@ -22,7 +22,7 @@ pub(super) fn write(page: &mut Page, view: View) {
     page.field("today", Some(format::cost(&recent.today)));
     page.field(
         "5h block",
-        recent.burn.as_ref().map(|active| {
+        recent.active_block.as_ref().map(|active| {
             let end = format::moment(active.block.end, view.now, view.zone);
             format!(
                 "{} at {}/h, an estimated {} by {end}",
@@ -36,7 +36,7 @@ pub(super) fn write(page: &mut Page, view: View) {
     if let Some(session) = view.session() {
         by_thread(page, session);
         by_rate(page, view);
-        for reason in reasons_for_floor(&session.total, 0).iter() {
+        for reason in undercount_reasons(&session.total, 0).iter() {
             page.text(reason, DOUBTFUL);
         }
     }

@@ -1,6 +1,7 @@
 //! The keys, and what the glyphs mean.
 
 use super::page::Page;
+use crate::app::display::terminal_text::wrap;
 use crate::app::live::State;
 use crate::app::tui::keymap::Binding;
 use crate::app::tui::symbols;
@@ -16,8 +17,7 @@ pub(super) fn write(page: &mut Page, view: View, bindings: &[Binding]) {
         let keys = Some(binding.keys.join(" "))
             .filter(|keys| text::width(keys) < key_columns)
             .unwrap_or(binding.keys[0].to_owned());
-        for (index, line) in text::wrap(binding.help, page.columns.saturating_sub(key_columns)).into_iter().enumerate()
-        {
+        for (index, line) in wrap(binding.help, page.columns.saturating_sub(key_columns)).into_iter().enumerate() {
             page.line(vec![
                 span(format!("{:key_columns$}", if index == 0 { &keys } else { "" }), STRONG),
                 span(line, PLAIN),

@@ -4,6 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::app::display::columns::Column;
+use crate::app::display::terminal_text::wrap;
 use crate::app::live::Section;
 use crate::app::tui::layout::Size;
 use crate::app::tui::table::{self, Cell, TableRow, cell};
@@ -41,17 +42,15 @@ impl Page {
     }
 
     pub(super) fn text(&mut self, text: &str, style: Style) {
-        self.lines.extend(
-            text::wrap(&text::sanitise(text), self.columns).into_iter().map(|line| Line::from(cell(line, style))),
-        );
+        self.lines
+            .extend(wrap(&text::sanitise(text), self.columns).into_iter().map(|line| Line::from(cell(line, style))));
     }
 
     /// A field without a value is left out.
     pub(super) fn field(&mut self, name: &str, value: Option<impl AsRef<str>>) {
         let Some(value) = value.filter(|value| !value.as_ref().is_empty()) else { return };
-        for (index, line) in text::wrap(&text::sanitise(value.as_ref()), self.columns.saturating_sub(NAME_COLUMNS))
-            .into_iter()
-            .enumerate()
+        for (index, line) in
+            wrap(&text::sanitise(value.as_ref()), self.columns.saturating_sub(NAME_COLUMNS)).into_iter().enumerate()
         {
             self.line(vec![
                 span(format!("{:NAME_COLUMNS$}", if index == 0 { name } else { "" }), FAINT),

@@ -20,7 +20,7 @@ pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
     let figure = |name: &str, total: &Total| vec![span(format!("{name} "), FAINT), span(format::cost(total), STRONG)];
     vec![
         (0, view.session().map(|session| figure("session", &session.total)).unwrap_or_default()),
-        (1, recent.burn.as_ref().map(|block| figure("5h block", &block.total)).unwrap_or_default()),
+        (1, recent.active_block.as_ref().map(|block| figure("5h block", &block.total)).unwrap_or_default()),
         (2, figure("month", &recent.month)),
     ]
 }

@@ -2,6 +2,7 @@
 
 use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
+use crate::app::display::terminal_text::wrap;
 use crate::app::health::{ProjectHealth, Runs};
 use crate::app::tui::layout::Size;
 use crate::app::tui::symbols;
@@ -57,7 +58,7 @@ fn finding_row(health: &ProjectHealth, finding: &Finding, columns: usize) -> Tab
         return TableRow::across(cell(format!("{glyph} {}", finding.message()), FAINT));
     }
     let message = finding.message().replace('`', "");
-    let wrapped = text::wrap(&message, columns.saturating_sub(2));
+    let wrapped = wrap(&message, columns.saturating_sub(2));
     let mut lines = vec![vec![span(format!("{glyph} "), style), span(wrapped[0], PLAIN)]];
     if wrapped.len() > 1 {
         lines.push(cell(format!("  {}", wrapped[1..].join(" ")), PLAIN));

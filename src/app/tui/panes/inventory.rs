@@ -2,6 +2,7 @@
 
 use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
+use crate::app::display::terminal_text::wrap;
 use crate::app::tui::layout::Size;
 use crate::app::tui::pane::Pane;
 use crate::app::tui::symbols::Symbol;
@@ -60,7 +61,7 @@ fn counts_row(view: View, columns: usize) -> TableRow {
     }
     if lines.is_empty() {
         let sentence = "No plugins, skills, agents or MCP servers are installed.";
-        lines.extend(text::wrap(sentence, columns).into_iter().map(|line| cell(line, FAINT)));
+        lines.extend(wrap(sentence, columns).into_iter().map(|line| cell(line, FAINT)));
     }
     TableRow { cells: Vec::new(), lines }
 }

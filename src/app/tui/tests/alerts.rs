@@ -82,7 +82,7 @@ fn a_clock_that_jumps_loses_no_alert_no_line_and_no_dollar() {
     );
     let mut detector = AlertDetector::new(screen.now);
     assert_eq!(screen.alerts_after(&mut detector, [prompt("Fix it")]), [""; 0]);
-    screen.now -= crate::system::time::HOUR;
+    screen.now -= crate::app::time::HOUR;
     assert_eq!(screen.alerts_after(&mut detector, [call("1", "Bash", json!({"command": "make"}))]), [""; 0]);
     assert_eq!(
         screen.alerts_after(&mut detector, [result("1", ""), question()]),
@@ -92,7 +92,7 @@ fn a_clock_that_jumps_loses_no_alert_no_line_and_no_dollar() {
     assert!(text.find("› Fix it").unwrap() < text.rfind("Bash make").unwrap(), "{text}");
     assert!(text.contains("today $3.00"), "{text}");
 
-    screen.now += 24 * crate::system::time::HOUR;
+    screen.now += 24 * crate::app::time::HOUR;
     screen.alerts_after(&mut detector, [result("q", ""), reply("2")]);
     let text = screen.at(100, 24);
     assert!(text.contains("today $1.00") && text.contains("session $3.00") && !text.contains("needs you"), "{text}");
