@@ -4,6 +4,7 @@ mod cli;
 mod config;
 mod demo;
 mod display;
+mod files;
 mod health;
 mod history;
 mod insight;

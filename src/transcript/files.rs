@@ -69,20 +69,6 @@ impl Listing {
         listing
     }
 
-    /// The same for all of `projects`, with `map` to spread the work: it is given each entry of that folder.
-    pub(crate) fn by_entry(projects: &Path, map: impl FnOnce(Vec<PathBuf>) -> Vec<Self>) -> Self {
-        let Ok(entries) = projects.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
-        else {
-            return Self::under(projects, projects);
-        };
-        let (files, errors): (Vec<_>, Vec<_>) = map(entries).into_iter().map(|part| (part.files, part.errors)).unzip();
-        let mut all = Vec::with_capacity(files.iter().map(Vec::len).sum());
-        for part in files {
-            all.extend(part);
-        }
-        Self { files: all, errors: errors.into_iter().flatten().collect() }
-    }
-
     fn visit(
         &mut self,
         projects: &Path,

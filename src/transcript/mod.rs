@@ -24,21 +24,20 @@
 mod agent_meta;
 mod cursor;
 mod error;
-mod event;
-mod files;
+pub(crate) mod event;
+pub(crate) mod files;
 mod interpret;
 mod line;
 mod memo;
 mod reader;
 mod record;
 mod splitter;
-mod thread;
+pub(crate) mod thread;
 mod usage;
 
 pub use agent_meta::AgentMetadata;
 pub use cursor::Cursor;
 pub use error::ReadError;
-pub(crate) use event::hook_run::HandlerKey;
 pub use event::hook_run::{HookOutcome, HookRun, HookTally, HookText};
 pub use event::phase::Phase;
 pub use event::text::{InputValue, Text};
@@ -46,11 +45,9 @@ pub use event::{
     AgentLaunch, AgentProgress, AgentState, Compaction, ModelResponse, PlanLimit, ServerState, TaskEnd, TaskProgress,
     TaskState, TitleKind, ToolOutput, ToolUse, TranscriptEvent,
 };
-pub(crate) use files::{FileKind, projects_of, stamp_of};
 pub use files::{Listing, TranscriptFile, find};
 pub use line::Line;
 pub use reader::{DEFAULT_MAX_LINE_BYTES, Entry, Reader};
-pub(crate) use reader::{describe_skipped, read_small};
 pub(crate) use thread::{Attribution, LineOrigin, Thread};
 pub use usage::Usage;
 pub(crate) use usage::{Counters, IterationKind};

@@ -14,7 +14,6 @@ use crate::system::disk;
 
 /// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
 pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
-const MAX_SMALL_BYTES: u64 = 1 << 20;
 
 /// What a [`Reader`] found next.
 #[derive(Debug)]
@@ -178,16 +177,6 @@ impl Reader {
         let split = lines.next_line().map_err(|cause| ReadError::new(path, cause))?;
         Ok(matches!(split, NextLine::Whole(_) | NextLine::Oversize(_)).then(|| lines.position()))
     }
-}
-
-pub(crate) fn describe_skipped(path: &Path, lines: u64) -> String {
-    let (lines, cap) = (crate::text::count(lines as usize, "line"), DEFAULT_MAX_LINE_BYTES >> 20);
-    format!("{}: skipped {lines}, damaged or over {cap} MiB", path.display())
-}
-
-/// The whole of a file that Claude Code keeps beside its transcripts, and that holds one small object.
-pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>, ReadError> {
-    disk::read_whole(path, MAX_SMALL_BYTES).map_err(|cause| ReadError::new(path, cause))
 }
 
 /// White space and byte order marks before a record.

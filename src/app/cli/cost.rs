@@ -17,7 +17,8 @@ use crate::app::history::report::{
     Days, Grouping, Report, ReportRow, date_of, end_of, parse_zone, start_of, undercount_reasons,
 };
 use crate::app::history::{Depth, Selection, SessionHistories, SpendHistory};
-use crate::cost::{Pricer, Total};
+use crate::cost::Total;
+use crate::cost::total::Pricer;
 use crate::system::time::{Millis, timestamp};
 use crate::text;
 

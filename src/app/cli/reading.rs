@@ -9,11 +9,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::context::Context;
 use super::output;
+use crate::app::files::describe_skipped;
 use crate::app::health::ProjectHealth;
-use crate::app::history::{Depth, FileIndex};
-use crate::app::history::{History, Selection};
+use crate::app::history::{Depth, FileIndex, History, Selection};
 use crate::app::live::{SILENT_END, SessionTracker};
-use crate::transcript::{TranscriptFile, describe_skipped, projects_of};
+use crate::transcript::TranscriptFile;
+use crate::transcript::files::projects_of;
 use crate::{Setup, lint, text};
 
 /// A scan that is over by then needs no bar.

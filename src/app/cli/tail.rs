@@ -20,7 +20,8 @@ use crate::app::live::{Agent, FeedEntry, Follower, Session, SessionTracker, Stat
 use crate::app::observer::{self, Consumer, HistoryUpdate};
 use crate::system::time::timestamp;
 use crate::text;
-use crate::transcript::{FileKind, TranscriptFile};
+use crate::transcript::TranscriptFile;
+use crate::transcript::files::FileKind;
 
 const EARLIER_EVENTS: usize = 200;
 const TEXT_COLUMNS: usize = 300;

@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::values::{AlertChannel, AlertKind, Budget, Config};
-use crate::transcript::{read_small, stamp_of};
+use crate::app::files::read_small;
+use crate::transcript::files::stamp_of;
 
 /// The command-line flags that override the file.
 #[derive(Clone, Debug, Default)]

@@ -6,7 +6,8 @@ use toml::{Table, Value};
 
 use super::assignments::Assignment;
 use super::mistake::{ConfigMistake, IGNORED};
-use crate::cost::{PriceEntry, Prices};
+use crate::cost::Prices;
+use crate::cost::price_file::PriceEntry;
 
 /// The keys of a `PriceEntry`.
 #[rustfmt::skip]

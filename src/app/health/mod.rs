@@ -10,7 +10,7 @@ pub(crate) use runs::Runs;
 use crate::Setup;
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::{FileIndex, SessionHistory};
-use crate::app::live::output_of;
+use crate::app::insight::sections::output_of;
 use crate::inventory::{Health, Inventory};
 use crate::lint::evidence::{Evidence, RecordedRuns};
 use crate::lint::{self, Finding, Severity};

@@ -11,7 +11,8 @@ use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
 use crate::settings::{Hook, Scope, Source};
 use crate::system::time::Millis;
-use crate::transcript::{HandlerKey, HookOutcome, HookRun, HookTally};
+use crate::transcript::event::hook_run::HandlerKey;
+use crate::transcript::{HookOutcome, HookRun, HookTally};
 
 /// What transcripts recorded of one hook. They miss silent successes, so no runs is not "never ran".
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -7,10 +7,11 @@ use hashbrown::hash_table::{Entry as Slot, HashTable};
 
 use super::hook_tally::HookTallies;
 use super::summary::SessionSummary;
-use crate::cost::{Ledger, RequestFinder, UsageBucket};
-use crate::transcript::{
-    Attribution, FileKind, HookRun, HookTally, ReadError, Reader, TranscriptEvent, TranscriptFile,
-};
+use crate::cost::Ledger;
+use crate::cost::finder::RequestFinder;
+use crate::cost::sums::UsageBucket;
+use crate::transcript::files::FileKind;
+use crate::transcript::{Attribution, HookRun, HookTally, ReadError, Reader, TranscriptEvent, TranscriptFile};
 
 #[derive(Default)]
 pub(crate) struct ScanBatch {

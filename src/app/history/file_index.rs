@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use crate::app::history::summary::SessionSummary;
-use crate::transcript::{FileKind, Thread, TranscriptFile};
+use crate::transcript::files::FileKind;
+use crate::transcript::{Thread, TranscriptFile};
 
 #[derive(Clone, Default)]
 pub(crate) struct FileIndex {

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use crate::app::files::describe_skipped;
 use crate::app::history::checkpoint::{Checkpoint, CheckpointChange};
-use crate::transcript::{DEFAULT_MAX_LINE_BYTES, Listing, ReadError, TranscriptFile, describe_skipped, projects_of};
+use crate::transcript::files::projects_of;
+use crate::transcript::{DEFAULT_MAX_LINE_BYTES, Listing, ReadError, TranscriptFile};
 
 pub(super) struct ConfigFolder {
     pub config_dir: PathBuf,

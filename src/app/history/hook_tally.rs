@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::transcript::{HandlerKey, HookOutcome, HookRun, HookTally, Thread};
+use crate::transcript::event::hook_run::HandlerKey;
+use crate::transcript::{HookOutcome, HookRun, HookTally, Thread};
 
 impl HookRun {
     /// Takes in another record of the same run.

@@ -143,9 +143,8 @@ impl History {
         let Some(folder) = self.folders.iter_mut().find(|folder| path.starts_with(&folder.projects)) else {
             return Vec::new();
         };
-        let under = |path: &Path| Listing::under(&folder.projects, path);
-        let on_all_cores = |entries: Vec<PathBuf>| workers::map(entries, |entry| under(&entry));
-        let listing = if path == folder.projects { Listing::by_entry(path, on_all_cores) } else { under(path) };
+        let listing =
+            if path == folder.projects { list_on_all_cores(path) } else { Listing::under(&folder.projects, path) };
         folder.compare(path, &listing);
         listing.files
     }
@@ -324,4 +323,19 @@ fn choose_jobs(folders: &[ConfigFolder], budget: u64) -> Vec<ScanJob<'_>> {
     // Large files go first, so that no core is left with one at the end.
     chosen.sort_unstable_by_key(|job| Reverse(job.bytes));
     chosen
+}
+
+/// Every transcript in `projects`, with one task for each project's folder.
+fn list_on_all_cores(projects: &Path) -> Listing {
+    let entries = projects.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let Ok(entries) = entries else {
+        // The ordinary search reports why the folder cannot be read.
+        return Listing::under(projects, projects);
+    };
+    let mut all = Listing::default();
+    for listing in workers::map(entries, |entry: PathBuf| Listing::under(projects, &entry)) {
+        all.files.extend(listing.files);
+        all.errors.extend(listing.errors);
+    }
+    all
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::workers;
+use crate::app::files::read_small;
 use crate::app::history::batch::{Depth, Reading, ScanBatch};
 use crate::app::history::checkpoint::Checkpoint;
 use crate::app::history::summary::SessionSummary;
-use crate::transcript::AgentMetadata;
-use crate::transcript::{Cursor, FileKind, ReadError, Reader, TranscriptFile, read_small};
+use crate::transcript::files::FileKind;
+use crate::transcript::{AgentMetadata, Cursor, ReadError, Reader, TranscriptFile};
 
 /// The share of a large file that one core takes at a time.
 const PIECE_BYTES: u64 = 8 << 20;

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use crate::settings::format::Format;
 use crate::system::disk;
 use crate::text::secret::{KnownSecrets, SecretValues};
-use crate::transcript::stamp_of;
+use crate::transcript::files::stamp_of;
 use crate::{Places, Setup};
 
 /// These are read in each session's folder and the folders above it. Loading a whole setup for each would be too slow.

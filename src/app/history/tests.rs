@@ -1,5 +1,6 @@
 use super::*;
-use crate::cost::{Pricer, Prices};
+use crate::cost::Prices;
+use crate::cost::total::Pricer;
 use crate::support::Home;
 use crate::support::lines::*;
 

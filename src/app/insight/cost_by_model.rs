@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::request::{PageRequest, RequestSources, StepResult};
-use crate::cost::{Pricer, Total};
+use crate::cost::Total;
+use crate::cost::total::Pricer;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct CostByModelRequest {

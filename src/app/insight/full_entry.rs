@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::request::{PageRequest, RequestSources, StepResult};
-use crate::app::live::{FeedEntry, Section, read_in_full};
+use crate::app::insight::sections::{Section, read_in_full};
+use crate::app::live::FeedEntry;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct FullEntryRequest(pub Arc<FeedEntry>);

@@ -5,3 +5,5 @@ pub(crate) mod full_entry;
 pub(crate) mod lanes;
 pub(crate) mod replay;
 pub(crate) mod request;
+pub(crate) mod sections;
+pub(crate) mod timeline;

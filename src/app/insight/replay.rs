@@ -9,7 +9,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::request::{PageRequest, RequestSources, StepResult};
-use crate::app::live::{Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, Section, TailLimits, Timeline, read_in_full};
+use crate::app::insight::sections::{Section, read_in_full};
+use crate::app::insight::timeline::Timeline;
+use crate::app::live::{Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, TailLimits};
 use crate::text::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
 

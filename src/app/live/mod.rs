@@ -12,11 +12,8 @@ mod tracker;
 pub(crate) mod window;
 
 pub(crate) use describe::tree_branches;
-pub(crate) use feed::{
-    Activity, Doing, Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, OpenCall, Section, TailLimits, ThreadTimeline,
-    TimeSpan, Timeline, output_of, read_in_full,
-};
+pub(crate) use feed::{Doing, Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, OpenCall, TailLimits, masked_output};
 pub(crate) use session::{Agent, Session, ThreadStats};
 pub(crate) use state_file::clients_folder;
-pub(crate) use status::{SILENT_END, State};
+pub(crate) use status::{SILENT_END, SILENT_WORK, State};
 pub(crate) use tracker::{Lanes, SessionTracker};

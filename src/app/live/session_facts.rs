@@ -3,7 +3,8 @@
 use super::session::Session;
 use crate::app::history::UseKind;
 use crate::system::time::Millis;
-use crate::transcript::{HandlerKey, HookOutcome};
+use crate::transcript::HookOutcome;
+use crate::transcript::event::hook_run::HandlerKey;
 
 impl Session {
     pub fn branch(&self) -> Option<&str> {

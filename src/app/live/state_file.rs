@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::process::{Liveness, ProcessId};
+use crate::app::files::read_small;
 use crate::system::time::Millis;
 use crate::text;
 use crate::text::json::Json;
 use crate::text::secret::KnownSecrets;
-use crate::transcript::{ReadError, read_small};
+use crate::transcript::ReadError;
 
 /// What Claude Code says that it waits for. It may say other things too.
 pub(super) const PERMISSION: &str = "permission prompt";

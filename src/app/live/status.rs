@@ -10,7 +10,7 @@ use crate::transcript::Phase;
 
 /// With only a transcript to go by, a turn is taken to be running for this long after its last line:
 /// a little more than the longest timeout of a shell call.
-pub(super) const SILENT_WORK: Millis = 11 * MINUTE;
+pub(crate) const SILENT_WORK: Millis = 11 * MINUTE;
 /// After this long without a line, Claude Code is taken to be gone.
 pub(crate) const SILENT_END: Millis = 30 * MINUTE;
 

@@ -9,7 +9,7 @@ use super::watches::Watches;
 use crate::Setup;
 use crate::app::health::ProjectHealth;
 use crate::system::time::Millis;
-use crate::transcript::stamp_of;
+use crate::transcript::files::stamp_of;
 
 pub(super) struct HealthJob {
     inputs: Arc<ObserverInputs>,

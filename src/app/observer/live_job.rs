@@ -17,7 +17,8 @@ use crate::app::history::report::RecentSpend;
 use crate::app::insight::request::{RequestSources, Responder};
 use crate::app::live::{SessionTracker, State};
 use crate::system::time::{MINUTE, Millis};
-use crate::transcript::{Listing, projects_of};
+use crate::transcript::Listing;
+use crate::transcript::files::projects_of;
 
 #[derive(Default)]
 pub(super) struct LiveWork {

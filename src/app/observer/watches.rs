@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use crate::app::live::clients_folder;
 use crate::system::{System, real_path};
-use crate::transcript::projects_of;
+use crate::transcript::files::projects_of;
 
 const QUEUE_LENGTH: usize = 4096;
 

@@ -9,7 +9,8 @@ use crate::app::display::format;
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
-use crate::transcript::{AgentState, HandlerKey};
+use crate::transcript::AgentState;
+use crate::transcript::event::hook_run::HandlerKey;
 
 /// How long a new state must last to count. Claude Code is idle for an instant between turns, and writes its last
 /// lines just after its state.

@@ -3,7 +3,8 @@
 use ratatui::style::Style;
 
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN};
-use crate::app::live::{Activity, State};
+use crate::app::insight::timeline::Activity;
+use crate::app::live::State;
 use crate::cost::Money;
 use crate::lint::Severity;
 use crate::transcript::AgentState;

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{clock, ledger, usd};
-use crate::cost::{Claim, Ledger, Prices, RequestFinder};
+use crate::cost::finder::RequestFinder;
+use crate::cost::request::Claim;
+use crate::cost::{Ledger, Prices};
 use crate::support::Home;
 use crate::support::lines::*;
 use crate::system::time::timestamp;

@@ -1,6 +1,6 @@
 //! What a transcript line can mean. Cost, session summaries, hook runs and the live feed are all folds over these.
 
-pub(super) mod hook_run;
+pub(crate) mod hook_run;
 pub(super) mod phase;
 pub(super) mod text;
 

@@ -1,7 +1,9 @@
 //! Five-hour blocks, as far as they can be told from here. The real window is kept on Anthropic's side.
 
 use crate::app::time::HOUR;
-use crate::cost::{Money, Pricer, Total, UsageBucket};
+use crate::cost::sums::UsageBucket;
+use crate::cost::total::Pricer;
+use crate::cost::{Money, Total};
 use crate::system::time::{MINUTE, Millis};
 
 const LENGTH: Millis = 5 * HOUR;

@@ -11,7 +11,9 @@ use serde::Serialize;
 use super::period::date_of;
 use crate::app::history::batch::SessionHistories;
 use crate::app::history::report::blocks::Blocks;
-use crate::cost::{Pricer, Prices, Total, UsageBucket};
+use crate::cost::sums::UsageBucket;
+use crate::cost::total::Pricer;
+use crate::cost::{Prices, Total};
 use crate::system::time::{Millis, timestamp};
 use crate::transcript::Thread;
 

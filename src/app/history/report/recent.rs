@@ -6,7 +6,9 @@ use jiff::tz::TimeZone;
 
 use super::period::{date_of, end_of, start_of};
 use crate::app::history::report::blocks::{ActiveBlock, Blocks};
-use crate::cost::{Money, Pricer, Prices, SLOT, Total, UsageBucket};
+use crate::cost::sums::{SLOT, UsageBucket};
+use crate::cost::total::Pricer;
+use crate::cost::{Money, Prices, Total};
 use crate::system::time::Millis;
 
 const DAYS: i64 = 31;

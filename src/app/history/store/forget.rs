@@ -6,7 +6,7 @@ use rusqlite::{Connection, TransactionBehavior, named_params};
 
 use super::database::{FolderId, Store};
 use super::error::StoreError;
-use crate::cost::SLOT;
+use crate::cost::sums::SLOT;
 use crate::system::FolderKey;
 use crate::system::time::Millis;
 

@@ -13,7 +13,8 @@ use crate::app::history::batch::{SessionHistories, gather_histories};
 use crate::app::history::checkpoint::Checkpoint;
 use crate::app::history::hook_tally::HookTallies;
 use crate::app::history::summary::SessionSummary;
-use crate::cost::{Request, UsageAggregator, UsageBucket};
+use crate::cost::request::Request;
+use crate::cost::sums::{UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
 use crate::transcript::{HookRun, Thread};
 

@@ -10,8 +10,12 @@ use rusqlite::{Error, Result, Row};
 use super::columns::{CursorColumns, HookRunColumns, RequestColumns, RowWriter, SumColumns};
 use crate::app::history::checkpoint::Checkpoint;
 use crate::app::history::summary::SessionSummary;
-use crate::cost::{BucketKey, Call, Claim, Counts, PriceClass, Request, Tokens, UsageBucket};
-use crate::transcript::{Cursor, HandlerKey, HookOutcome, HookRun, Thread};
+use crate::cost::call::PriceClass;
+use crate::cost::request::{Claim, Request};
+use crate::cost::sums::{BucketKey, Counts, UsageBucket};
+use crate::cost::{Call, Tokens};
+use crate::transcript::event::hook_run::HandlerKey;
+use crate::transcript::{Cursor, HookOutcome, HookRun, Thread};
 
 /// Counters in `sums` stop here, because SQLite would turn a sum that overflows into a float.
 pub(super) const MAX_COUNTER: i64 = i64::MAX / 2;

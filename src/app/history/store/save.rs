@@ -12,7 +12,8 @@ use super::rows::{self, MAX_COUNTER, NameInterner, SumChange};
 use crate::app::history::batch::ScanBatch;
 use crate::app::history::checkpoint::CheckpointChange;
 use crate::app::history::summary::SessionSummary;
-use crate::cost::{Request, UsageAggregator, UsageBucket};
+use crate::cost::request::Request;
+use crate::cost::sums::{UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
 use crate::transcript::{HookRun, Thread};
 

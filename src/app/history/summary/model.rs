@@ -10,7 +10,8 @@ use super::tasks::Tasks;
 use super::uses::Uses;
 use super::window_evidence::WindowEvidence;
 use crate::system::time::Millis;
-use crate::transcript::{AgentState, FileKind, Phase, PlanLimit, ServerState, TaskProgress, TranscriptFile};
+use crate::transcript::files::FileKind;
+use crate::transcript::{AgentState, Phase, PlanLimit, ServerState, TaskProgress, TranscriptFile};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

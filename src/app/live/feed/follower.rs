@@ -8,9 +8,11 @@ use foldhash::HashMap;
 use super::entry::FeedEntry;
 use super::tail::{Tail, TailLimits};
 use super::thread_state::ThreadState;
+use crate::app::files::describe_skipped;
 use crate::system::time::Millis;
 use crate::text::secret::KnownSecrets;
-use crate::transcript::{FileKind, TranscriptFile, describe_skipped};
+use crate::transcript::TranscriptFile;
+use crate::transcript::files::FileKind;
 
 /// By agent id, with `None` for the main thread.
 pub(crate) type ThreadStates = HashMap<Option<String>, ThreadState>;

@@ -9,7 +9,7 @@ use super::WindowSettings;
 use crate::Places;
 use crate::settings::Settings;
 use crate::settings::files::Files;
-use crate::transcript::stamp_of;
+use crate::transcript::files::stamp_of;
 
 /// A folder's settings are read when they are first needed.
 pub(crate) struct WindowSettingsCache {

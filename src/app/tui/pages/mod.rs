@@ -22,8 +22,8 @@ use super::state::OpenPage;
 use super::target::Target;
 use super::theme::{FAINT, PLAIN};
 use super::view::View;
+use crate::app::files::describe_skipped;
 use crate::app::insight::request::AnyRequest;
-use crate::transcript::describe_skipped;
 
 /// A page that is listed here gets its key, its place in the footer and its line in the help.
 const KEYED_PAGES: &[KeyedPage] = &[lanes::PAGE, timeline::PAGE];

@@ -5,7 +5,7 @@ use ratatui::text::Line;
 
 use crate::app::display::columns::Column;
 use crate::app::display::terminal_text::wrap;
-use crate::app::live::Section;
+use crate::app::insight::sections::Section;
 use crate::app::tui::layout::Size;
 use crate::app::tui::table::{self, Cell, TableRow, cell};
 use crate::app::tui::theme::{BAD, FAINT, GOOD, PLAIN, STRONG, span};

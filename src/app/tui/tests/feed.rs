@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::app::insight::replay::{ReplayRequest, ReplayScope};
-use crate::app::live::Activity;
+use crate::app::insight::timeline::Activity;
 
 const AGENT: &str = "~/.claude/projects/-shop/aaaaaaaa-0000-4000-8000-000000000001/subagents/agent-";
 

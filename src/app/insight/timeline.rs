@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::entry::{FeedEntry, FeedKind};
-use crate::app::live::status::SILENT_WORK;
+use crate::app::live::{FeedEntry, FeedKind, SILENT_WORK};
 use crate::system::time::{Millis, SECOND};
 use crate::transcript::{Phase, ToolName};
 

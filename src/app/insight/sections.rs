@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::entry::{FeedEntry, FeedKind};
-use super::extract::masked_output;
 use crate::app::history::FileIndex;
 use crate::app::live::call_summary::changes;
+use crate::app::live::{FeedEntry, FeedKind, masked_output};
 use crate::text::{self, secret, secret::KnownSecrets};
 use crate::transcript::{Entry, HookRun, HookText, InputValue, Reader, Text, TranscriptEvent};
 
