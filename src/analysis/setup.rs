@@ -8,7 +8,7 @@ use crate::Places;
 use crate::analysis::launch::{self, Host, Launch};
 use crate::inventory::{Inventory, Scanned};
 use crate::settings::files::Files;
-use crate::settings::unread::{self, Unread};
+use crate::settings::misplaced::{self, Unread};
 use crate::settings::{Hook, Problem, Settings};
 use crate::system::System;
 use crate::text::secret::{KnownSecrets, SecretValues};
@@ -54,7 +54,7 @@ impl Setup {
         let scanned = Inventory::scan(places, &settings, &mut files);
         let plugins = scanned.inventory.plugins().iter().filter(|plugin| plugin.is_active());
         let plugins: Vec<_> = plugins.filter_map(|plugin| plugin.path()).collect();
-        let unread = unread::find(places, &settings, &scanned.hooks, &plugins, &mut files);
+        let unread = misplaced::find(places, &settings, &scanned.hooks, &plugins, &mut files);
         Self { unread, ..Self::assemble(places, settings, scanned, files) }
     }
 

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::frontmatter::Markdown;
 use super::plugins::Plugin;
-use super::scan::{Found, Owner, Scan, file_name, incomplete, malformed, shadow};
+use super::scanner::{Found, Owner, Scan, file_name, incomplete, malformed, shadow};
 use super::{FACTS, Item};
-use crate::settings::declared::Declared;
+use crate::settings::collector::Declared;
 use crate::settings::hook::Cause;
 use crate::settings::problem::Fault;
 use crate::settings::workspace::Trust;

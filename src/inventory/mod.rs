@@ -5,7 +5,7 @@ mod facts;
 pub(crate) mod frontmatter;
 mod item;
 mod plugins;
-mod scan;
+mod scanner;
 mod servers;
 mod skills;
 
@@ -20,7 +20,7 @@ use crate::hook::catalogue::server_in_tool_names;
 use crate::settings::files::Files;
 use crate::settings::{Hook, Problem, Settings};
 use crate::text::secret::KnownSecrets;
-use scan::{Found, Scan};
+use scanner::{Found, Scan};
 
 /// Everything found, whether or not the client loads it. Within a list, what wins a name comes first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::frontmatter::Markdown;
 use super::plugins::Plugin;
-use super::scan::{Found, Owner, Scan, file_name, incomplete, shadow};
-use crate::settings::declared::Declared;
+use super::scanner::{Found, Owner, Scan, file_name, incomplete, shadow};
+use crate::settings::collector::Declared;
 use crate::settings::problem::{Fault, ProblemKind};
 use crate::settings::{Location, Scope, Source};
 use crate::system::real_path;

@@ -148,6 +148,6 @@ fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
 }
 
 /// Input as a message may quote it.
-pub(super) fn quote(input: &str) -> String {
+pub(crate) fn quote(input: &str) -> String {
     format!("`{}`", text::excerpt(input, EXCERPT_COLUMNS))
 }

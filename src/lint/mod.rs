@@ -13,13 +13,13 @@
 
 mod checked;
 mod code;
-mod context;
+pub(crate) mod context;
 pub(crate) mod evidence;
 mod finding;
 pub(crate) mod fix;
+mod postprocess;
 mod rule;
 mod rules;
-mod sift;
 mod variables;
 #[cfg(test)]
 mod windows_tests;
@@ -81,7 +81,7 @@ impl FromStr for Profile {
 /// Which rules run, and how strictly.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    profile: Profile,
+    pub(crate) profile: Profile,
     ignored: Vec<&'static str>,
 }
 
@@ -121,5 +121,5 @@ pub fn check(setup: &Setup, options: &Options) -> Vec<Finding> {
 pub(crate) fn check_with(setup: &Setup, options: &Options, evidence: Evidence<'_>) -> Vec<Finding> {
     let context = Context::new(setup, options.profile, evidence);
     let chosen = rules().iter().filter(|rule| !options.ignored.contains(&rule.code()));
-    sift::sifted(chosen.flat_map(|rule| rule.run(&context)).collect(), setup)
+    postprocess::sifted(chosen.flat_map(|rule| rule.run(&context)).collect(), setup)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::declared::Declared;
+use super::collector::Declared;
 use super::document::{Document, Node};
 use super::files::Json;
 use super::problem::{Fault, Problem, ProblemKind};

@@ -1,6 +1,6 @@
 //! Claude Code's settings: which files apply, what they add up to, and the hooks that they declare.
 
-pub(crate) mod declared;
+pub(crate) mod collector;
 pub(crate) mod document;
 pub(crate) mod files;
 pub(crate) mod format;
@@ -8,6 +8,7 @@ pub(crate) mod hook;
 mod layer;
 mod managed;
 mod merge;
+pub(crate) mod misplaced;
 pub(crate) mod places;
 pub(crate) mod problem;
 mod registry;
@@ -15,7 +16,6 @@ mod schema;
 pub(crate) mod source;
 mod state_file;
 pub(crate) mod switches;
-pub(crate) mod unread;
 pub(crate) mod workspace;
 
 use std::ffi::OsStr;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::scan::{incomplete, malformed};
+use super::scanner::{incomplete, malformed};
 use crate::settings::Location;
 use crate::settings::document::{Bounded, DEEPEST, Document, Node, Spans};
 use crate::settings::files::Files;

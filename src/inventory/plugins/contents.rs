@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{SKILLS_DIR, inside};
-use crate::inventory::scan::{Found, incomplete, malformed};
+use crate::inventory::scanner::{Found, incomplete, malformed};
 use crate::inventory::{FACTS, Item};
-use crate::settings::declared::Declared;
+use crate::settings::collector::Declared;
 use crate::settings::document::Node;
 use crate::settings::files::Files;
 use crate::settings::format::Format;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use contents::Plugin;
 
-use super::scan::{Found, Scan, file_name, incomplete, whereabouts};
+use super::scanner::{Found, Scan, file_name, incomplete, whereabouts};
 use super::{FACTS, Item};
 use crate::settings::hook::Cause;
 use crate::settings::workspace::Trust;

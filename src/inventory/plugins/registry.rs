@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::inside;
-use crate::inventory::scan::{Scan, incomplete};
+use crate::inventory::scanner::{Scan, incomplete};
 use crate::settings::document::{Document, Node};
 use crate::settings::format::Format;
 use crate::settings::problem::Fault;

@@ -6,7 +6,7 @@ use super::Plugin;
 use super::contents::MANIFEST;
 use super::registry::{CATALOGUE, folder_of};
 use crate::inventory::Item;
-use crate::inventory::scan::{Found, Scan, file_name, incomplete, malformed};
+use crate::inventory::scanner::{Found, Scan, file_name, incomplete, malformed};
 use crate::settings::format::Format;
 use crate::settings::{Location, Scope};
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::plugins::Plugin;
-use super::scan::{Found, Owner, Scan, incomplete, malformed, shadow};
+use super::scanner::{Found, Owner, Scan, incomplete, malformed, shadow};
 use super::{FACTS, Health, Item};
 use crate::SettingSource;
 use crate::hook::shape::{Defect, Shape};

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::hook::catalogue::server_in_tool_names;
-use crate::inventory::scan::Found;
+use crate::inventory::scanner::Found;
 use crate::settings::document::Node;
 use crate::settings::switches::url_matches;
 use crate::settings::{Scope, Settings, Source};

@@ -6,9 +6,9 @@ use std::path::Path;
 use similar::{ChangeTag, TextDiff};
 
 use crate::app::cli::output::{self, Output};
-use crate::lint::fix::draft::Rewrite;
-use crate::lint::fix::plan::{Plan, Withheld};
-use crate::lint::fix::write;
+use crate::app::fix::draft::Rewrite;
+use crate::app::fix::plan::{Plan, Withheld};
+use crate::app::fix::write;
 use crate::settings::document::Document;
 use crate::text::secret::KnownSecrets;
 use crate::{Places, Setup, text};

@@ -5,8 +5,8 @@ use std::io;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::app::cli::output::Output;
+use crate::app::fix::plan::Plan;
 use crate::lint::fix::Safety;
-use crate::lint::fix::plan::Plan;
 use crate::lint::{Finding, Options, Severity};
 use crate::{Places, Setup, text};
 

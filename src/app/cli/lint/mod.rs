@@ -16,9 +16,9 @@ use color_eyre::eyre::ensure;
 use super::output::Output;
 use super::{Context, Exit};
 use crate::Setup;
+use crate::app::fix::plan::Plan;
 use crate::app::health::ProjectHealth;
 use crate::lint::fix::Safety;
-use crate::lint::fix::plan::Plan;
 use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Item;
 use super::plugins::Plugin;
-use crate::settings::declared::Declared;
+use crate::settings::collector::Declared;
 use crate::settings::files::Files;
 use crate::settings::hook::Cause;
 use crate::settings::problem::{Fault, ProblemKind};

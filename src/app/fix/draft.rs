@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::Change;
 use crate::lint::Finding;
+use crate::lint::fix::Change;
 use crate::settings::Location;
 use crate::settings::document::{Edit, edited};
 

@@ -1,14 +1,5 @@
 //! What would mend a finding.
 
-#[cfg(feature = "app")]
-pub(crate) mod draft;
-#[cfg(feature = "app")]
-mod harm;
-#[cfg(feature = "app")]
-pub(crate) mod plan;
-#[cfg(feature = "app")]
-pub(crate) mod write;
-
 use std::fmt;
 use std::path::PathBuf;
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::draft::{Draft, FindingId};
 use super::harm::Outcome;
-use super::{Change, Safety, write};
+use super::write;
+use crate::lint::fix::{Change, Safety};
 use crate::lint::{Finding, Options};
 use crate::system::real_path;
 use crate::{Places, Setup};

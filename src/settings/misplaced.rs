@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::declared::Declared;
+use super::collector::Declared;
 use super::document::Node;
 use super::files::Files;
 use super::format::Format;
