@@ -8,7 +8,7 @@ use crate::Places;
 use crate::analysis::launch::{self, Host, Launch};
 use crate::inventory::{Inventory, Scanned};
 use crate::settings::files::Files;
-use crate::settings::misplaced::{self, Unread};
+use crate::settings::misplaced::{self, MisplacedHooks};
 use crate::settings::{Hook, Problem, Settings};
 use crate::system::System;
 use crate::text::secret::{KnownSecrets, SecretValues};
@@ -33,7 +33,7 @@ pub struct Setup {
     /// What each hook starts, in the order of `hooks`.
     launches: Vec<Vec<Launch>>,
     problems: Vec<Problem>,
-    unread: Vec<Unread>,
+    unread: Vec<MisplacedHooks>,
     watched: Vec<PathBuf>,
     secret_values: SecretValues,
     secrets: KnownSecrets,
@@ -166,7 +166,7 @@ impl Setup {
     }
 
     /// Hooks in places that the client does not read. They are not among [`Self::hooks`].
-    pub(crate) fn unread(&self) -> &[Unread] {
+    pub(crate) fn unread(&self) -> &[MisplacedHooks] {
         &self.unread
     }
 

@@ -4,6 +4,7 @@ mod cli;
 mod config;
 mod demo;
 mod display;
+mod extensions;
 mod fix;
 mod health;
 mod history;

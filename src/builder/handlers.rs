@@ -35,12 +35,12 @@ macro_rules! handlers {
                 self
             }
 
-            /// How long the client waits for it.
+            /// How long Claude Code waits for it.
             pub fn timeout(self, seconds: u32) -> Self {
                 self.with("timeout", seconds)
             }
 
-            /// Its `if`: one permission rule, such as `Bash(git push *)`, that a call must fit.
+            /// Sets `if` to one permission rule, such as `Bash(git push *)`, that a call must match.
             pub fn only_if(self, rule: &str) -> Self {
                 self.with("if", rule)
             }
@@ -82,12 +82,12 @@ impl Command {
         Self::shell(path).with("args", Value::from_iter(arguments))
     }
 
-    /// Its `async`: the client does not wait, so it decides nothing.
+    /// Sets `async`. Claude Code does not wait for the hook, so the hook cannot block or decide anything.
     pub fn in_background(self) -> Self {
         self.with("async", true)
     }
 
-    /// Its `asyncRewake`: in the background, and exit status 2 wakes the model.
+    /// Sets `asyncRewake`. The hook runs in the background, and exit status 2 wakes the model.
     pub fn rewaking(self) -> Self {
         self.with("asyncRewake", true)
     }

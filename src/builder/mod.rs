@@ -16,9 +16,8 @@
 //! ```
 
 mod handlers;
+mod hook_spec;
 mod merge;
-
-use std::fmt;
 
 pub use handlers::{Agent, Command, Handler, Http, McpTool, Prompt};
 use serde_json::{Value, json};
@@ -26,8 +25,8 @@ use serde_json::{Value, json};
 use crate::hook::EventType;
 use crate::lint::{self, Finding, Options, Severity};
 use crate::settings::{Settings, SettingsText};
-use crate::text::secret;
 use crate::{Places, Setup};
+use hook_spec::HookSpec;
 
 const ABOUT_SCRIPTS: [&str; 2] = ["CCH009", "CCH010"];
 const LITERAL_SECRET: &str = "CCH005";
@@ -37,42 +36,40 @@ const LITERAL_SECRET: &str = "CCH005";
 #[non_exhaustive]
 pub enum Error {
     /// Lint finds errors, or a header holds a secret.
-    #[error("{}", .0.iter().map(|finding| format!("{}: {}", finding.message(), finding.consequence())).collect::<Vec<_>>().join("; "))]
+    #[error("{}", describe_all(.0))]
     Refused(Vec<Finding>),
     /// The settings to merge into are not what Claude Code reads, for this reason.
     #[error("cannot merge into these settings: {0}")]
     Unmergeable(String),
 }
 
+fn describe_all(findings: &[Finding]) -> String {
+    let sentences = findings.iter().map(|finding| format!("{}: {}", finding.message(), finding.consequence()));
+    sentences.collect::<Vec<_>>().join("; ")
+}
+
 /// Hooks that are not yet checked.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Hooks(Vec<Entry>);
+pub struct Hooks(Vec<HookSpec>);
 
 /// Hooks that lint accepts.
 #[derive(Clone, Debug)]
-pub struct Fragment(Vec<Entry>);
-
-#[derive(Clone)]
-struct Entry {
-    event: &'static str,
-    matcher: String,
-    handler: Value,
-}
+pub struct Fragment(Vec<HookSpec>);
 
 impl Hooks {
-    /// None yet.
+    /// Starts with no hooks.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Adds a handler for the event `E`. An empty `matcher` is left out, and so matches everything.
     pub fn on<E: EventType>(mut self, matcher: &str, handler: impl Into<Handler>) -> Self {
-        self.0.push(Entry { event: E::NAME, matcher: matcher.to_owned(), handler: handler.into().0 });
+        self.0.push(HookSpec { event: E::NAME, matcher: matcher.to_owned(), handler: handler.into().0 });
         self
     }
 
-    /// Checks all but whether the scripts are in place, since they may be installed later.
+    /// Lints the hooks. It does not check that their scripts exist, since those may be installed later.
     pub fn build(self) -> Result<Fragment, Error> {
         self.checked(&Places::new("/home", "/project"), &ABOUT_SCRIPTS)
     }
@@ -82,7 +79,7 @@ impl Hooks {
         self.checked(places, &[])
     }
 
-    fn checked(self, places: &Places, excused: &[&str]) -> Result<Fragment, Error> {
+    fn checked(self, places: &Places, ignored_codes: &[&str]) -> Result<Fragment, Error> {
         let fragment = Fragment(self.0);
         let settings =
             Settings::from_texts([SettingsText::project("settings.json", format!("{:#}", fragment.to_json()))]);
@@ -90,7 +87,7 @@ impl Hooks {
         findings.retain(|finding| {
             let is_header_secret =
                 finding.code() == LITERAL_SECRET && finding.location().pointer().contains("/headers/");
-            is_header_secret || (finding.severity() == Severity::Error && !excused.contains(&finding.code()))
+            is_header_secret || (finding.severity() == Severity::Error && !ignored_codes.contains(&finding.code()))
         });
         if findings.is_empty() { Ok(fragment) } else { Err(Error::Refused(findings)) }
     }
@@ -112,25 +109,8 @@ impl Fragment {
         let text = settings.trim_start_matches('\u{feff}');
         let merged = match text.trim() {
             "" | "{}" => format!("{:#}\n", self.to_json()),
-            _ => self.0.iter().try_fold(text.to_owned(), merge::with_entry).map_err(Error::Unmergeable)?,
+            _ => self.0.iter().try_fold(text.to_owned(), merge::with_hook).map_err(Error::Unmergeable)?,
         };
         Ok(format!("{}{merged}", &settings[..settings.len() - text.len()]))
-    }
-}
-
-impl Entry {
-    fn group_of(&self, members: &[Self]) -> Value {
-        let handlers = Value::from_iter(members.iter().map(|member| member.handler.clone()));
-        if self.matcher.is_empty() {
-            json!({"hooks": handlers})
-        } else {
-            json!({"matcher": self.matcher, "hooks": handlers})
-        }
-    }
-}
-
-impl fmt::Debug for Entry {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{} {:?} {}", self.event, self.matcher, secret::mask_json(&self.handler))
     }
 }

@@ -34,12 +34,13 @@ pub enum Shape {
 pub struct Defect {
     /// The keys and indices that lead to the fault.
     pub path: Vec<String>,
+    pub is_missing_field: bool,
     complaint: String,
 }
 
 impl Defect {
     pub fn new(complaint: impl Into<String>) -> Self {
-        Self { path: Vec::new(), complaint: complaint.into() }
+        Self { path: Vec::new(), is_missing_field: false, complaint: complaint.into() }
     }
 
     pub fn under(mut self, key: impl ToString) -> Self {
@@ -74,7 +75,7 @@ impl Shape {
             }
             (Self::Record { required, optional }, Value::Object(members)) => {
                 if let Some(missing) = required.keys().find(|key| !members.contains_key(*key)) {
-                    return Err(Defect::new(format!("has no `{missing}`")));
+                    return Err(Defect { is_missing_field: true, ..Defect::new(format!("has no `{missing}`")) });
                 }
                 let mut fields = required.iter().chain(optional);
                 return fields.try_for_each(|(key, shape)| {

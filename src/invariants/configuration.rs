@@ -39,8 +39,8 @@ pub fn shell(source: &str) {
 /// Frontmatter has fields or a fault, and every place in it can be shown.
 pub fn frontmatter(source: &str) {
     let markdown = Markdown::parse(Path::new("SKILL.md"), source);
-    if let Some(fault) = &markdown.fault {
-        assert!(markdown.fields().value.is_null() && fault.location.line() <= source.lines().count());
+    if let Some(error) = &markdown.error {
+        assert!(markdown.fields().value.is_null() && error.location.line() <= source.lines().count());
     }
     let mut pending = vec![markdown.fields()];
     // Aliases can make far more values than there are places.

@@ -3,22 +3,25 @@
 use std::path::Path;
 
 use super::frontmatter::Markdown;
+use super::owner::Owner;
 use super::plugins::Plugin;
-use super::scanner::{Found, Owner, Scan, file_name, incomplete, malformed, shadow};
+use super::scanned_item::{ScannedItem, incomplete, malformed, shadow};
+use super::scanner::{InventoryScanner, file_name};
 use super::{FACTS, Item};
-use crate::settings::collector::Declared;
+use crate::settings::collector::HookCollector;
+use crate::settings::detail::ProblemDetail;
 use crate::settings::hook::Cause;
-use crate::settings::problem::Fault;
+use crate::settings::problem::{LoadError, ProblemKind};
 use crate::settings::workspace::Trust;
 use crate::settings::{Scope, Source};
 
 const DOES_NOT_LOAD: &str = "the agent does not load";
 
-impl Scan<'_> {
-    pub(super) fn agents(&mut self, plugins: &[Plugin]) -> Vec<Found> {
+impl InventoryScanner<'_> {
+    pub(super) fn agents(&mut self, plugins: &[Plugin]) -> Vec<ScannedItem> {
         let mut agents = Vec::new();
         for scope in [Scope::Managed, Scope::Project, Scope::User] {
-            for home in self.homes(scope) {
+            for home in self.claude_folders(scope) {
                 let files = self.markdown_below(&home.join("agents"));
                 agents.extend(files.iter().map(|(path, _)| self.agent(path, scope)));
             }
@@ -29,75 +32,82 @@ impl Scan<'_> {
                 agents.extend(files.into_iter().map(|(path, folders)| self.plugin_agent(&path, folders, plugin)));
             }
         }
-        agents.extend(FACTS.built_in_agents.iter().map(|name| Found::new(Item::new(name, Scope::Builtin, None))));
+        agents.extend(FACTS.built_in_agents.iter().map(|name| ScannedItem::new(Item::new(name, Scope::Builtin, None))));
         self.apply_lock("agents", &mut agents);
         shadow(&mut agents);
         agents
     }
 
-    fn agent(&mut self, path: &Path, scope: Scope) -> Found {
+    fn agent(&mut self, path: &Path, scope: Scope) -> ScannedItem {
         let owner = Owner::Scope(scope);
-        let (mut found, markdown) = self.open_agent(path, Vec::new(), owner);
-        let Some(markdown) = markdown else { return found };
-        let mut declared = Declared::new(owner.origin(Source::Agent, None));
-        markdown.fields().get("hooks").inspect(|events| declared.read_events(events));
-        let refusal = declared.refusal().map(|fault| format!("malformed: {}", fault.message));
-        found.add_hooks(declared, DOES_NOT_LOAD);
-        refusal.inspect(|reason| found.item.deactivate(reason));
+        let (mut scanned, markdown) = self.open_agent(path, Vec::new(), owner);
+        let Some(markdown) = markdown else { return scanned };
+        let mut collector = HookCollector::new(owner.origin(Source::Agent, None));
+        if let Some(events) = markdown.fields().get("hooks") {
+            collector.read_events(&events);
+        }
+        let refusal = collector.fatal_error().map(|error| format!("malformed: {}", error.message));
+        scanned.add_hooks(collector, DOES_NOT_LOAD);
+        if let Some(reason) = refusal {
+            scanned.item.deactivate(&reason);
+        }
 
-        match markdown.fault.clone().or_else(|| identity_fault(&markdown)) {
-            // The client takes such a file for documentation, and so it may be.
-            Some(_) if markdown.fault.is_none() && markdown.fields().value.is_null() => {
-                found.set_aside("malformed: the file has no frontmatter");
+        match markdown.error.clone().or_else(|| required_field_error(&markdown)) {
+            // Claude Code treats such a file as documentation, so it is not reported as a problem.
+            Some(_) if markdown.error.is_none() && markdown.fields().value.is_null() => {
+                scanned.skip("malformed: the file has no frontmatter");
             }
-            Some(fault) => found.reject(fault, DOES_NOT_LOAD),
+            Some(error) => scanned.reject(error, DOES_NOT_LOAD),
             None => {}
         }
         if scope == Scope::Project && self.settings.workspace.trust < Trust::Accepted {
-            found.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Untrusted, "the project is not trusted yet"));
+            scanned.deactivate_hooks(&Cause::Untrusted, "the project is not trusted yet");
         }
-        found
+        scanned
     }
 
-    fn plugin_agent(&mut self, path: &Path, folders: Vec<String>, plugin: &Plugin) -> Found {
+    fn plugin_agent(&mut self, path: &Path, folders: Vec<String>, plugin: &Plugin) -> ScannedItem {
         let owner = Owner::Plugin(plugin);
-        let (mut found, markdown) = self.open_agent(path, folders, owner);
+        let (mut scanned, markdown) = self.open_agent(path, folders, owner);
         if let Some(markdown) = markdown {
-            if let Some(fault) = markdown.fault.clone() {
-                found.report(incomplete(fault.location, fault.message), "the agent loads without its fields");
+            if let Some(error) = markdown.error.clone() {
+                let error = LoadError { kind: ProblemKind::IncompleteItem, ..error };
+                scanned.report(error, "the agent loads without its fields");
             }
             if let Some(events) = markdown.fields().get("hooks") {
                 let message = "Claude Code ignores the hooks of a plugin's agent";
-                let mut declared = Declared::new(owner.origin(Source::Agent, None));
-                declared.read_events(&events);
-                found.hooks = declared.finish(message).0;
-                found.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Unused, message));
-                found.report(incomplete(events.key_location(), message), "they never run");
+                let mut collector = HookCollector::new(owner.origin(Source::Agent, None));
+                collector.read_events(&events);
+                scanned.hooks = collector.finish(message).0;
+                scanned.deactivate_hooks(&Cause::Unused, message);
+                scanned.report(incomplete(events.key_location(), message), "they never run");
             }
         }
-        found.owned_by(owner)
+        scanned.owned_by(owner)
     }
 
-    /// An agent without a `name` goes by its file's.
-    fn open_agent(&mut self, path: &Path, mut parts: Vec<String>, owner: Owner<'_>) -> (Found, Option<Markdown>) {
+    /// An agent without a `name` is listed under the name of its file.
+    fn open_agent(&mut self, path: &Path, mut parts: Vec<String>, owner: Owner<'_>) -> (ScannedItem, Option<Markdown>) {
         let markdown = Markdown::read(path, self.files);
         let name =
             markdown.as_ref().ok().and_then(|markdown| markdown.fields().text("name")).filter(|name| !name.is_empty());
         parts.push(name.map_or_else(|| file_name(&path.with_extension("")), str::to_owned));
-        let mut found = owner.item(&parts.join(":"), path);
+        let mut scanned = owner.item(&parts.join(":"), path);
         match &markdown {
-            Ok(markdown) => found.item.describe(markdown.fields().text("description")),
-            Err(fault) => found.reject(fault.clone(), DOES_NOT_LOAD),
+            Ok(markdown) => scanned.item.describe(markdown.fields().text("description")),
+            Err(error) => scanned.reject(error.clone(), DOES_NOT_LOAD),
         }
-        (found, markdown.ok())
+        (scanned, markdown.ok())
     }
 }
 
-fn identity_fault(markdown: &Markdown) -> Option<Fault> {
+/// Checks the two fields that every agent needs.
+fn required_field_error(markdown: &Markdown) -> Option<LoadError> {
     let fields = markdown.fields();
     for key in ["name", "description"] {
         let Some(field) = fields.get(key).filter(|field| !field.value.is_null() && field.value != "") else {
-            return Some(incomplete(fields.location(), format!("the frontmatter has no `{key}`")));
+            let error = incomplete(fields.location(), format!("the frontmatter has no `{key}`"));
+            return Some(error.with_detail(ProblemDetail::MissingField));
         };
         match field.value.as_str() {
             None => return Some(malformed(field.location(), format!("`{key}` must be a string"))),

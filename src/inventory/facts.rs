@@ -1,4 +1,4 @@
-//! What ships in the client and what it accepts, from `assets/inventory.json`.
+//! What ships in Claude Code and what it accepts, from `assets/inventory.json`.
 
 use std::sync::LazyLock;
 
@@ -7,12 +7,12 @@ use serde::Deserialize;
 
 use crate::hook::shape::Shape;
 
-pub(crate) static FACTS: LazyLock<Facts> = LazyLock::new(|| {
+pub(crate) static FACTS: LazyLock<InventoryFacts> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../assets/inventory.json")).expect("the bundled inventory facts are valid")
 });
 
 #[derive(Deserialize)]
-pub(crate) struct Facts {
+pub(crate) struct InventoryFacts {
     pub built_in_agents: Vec<String>,
     /// Built in, but offered only in some sessions.
     pub occasional_agents: Vec<String>,

@@ -27,41 +27,16 @@ pub struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) health: Option<Health>,
+    pub(crate) health: Option<Health>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) config: Option<Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Server,
-    Plugin,
-    Skill,
-    Command,
-    Agent,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        if self == Self::Server { "MCP server" } else { self.short_name() }
-    }
-
-    pub fn short_name(self) -> &'static str {
-        match self {
-            Self::Server => "MCP",
-            Self::Plugin => "plugin",
-            Self::Skill => "skill",
-            Self::Command => "command",
-            Self::Agent => "agent",
-        }
-    }
-}
-
-/// How an MCP server fared when a session connected to it.
+/// The result of a session's attempt to connect to an MCP server. Only the program learns it, from transcripts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Health {
-    /// No session has said.
+pub enum Health {
+    /// No session has reported on it.
     #[default]
     Unknown,
     /// It offered its tools.
@@ -70,18 +45,6 @@ pub(crate) enum Health {
     NeedsAuth,
     /// It could not be started or reached.
     Failed,
-}
-
-impl Health {
-    /// The name in JSON output.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Unknown => "unknown",
-            Self::Connected => "connected",
-            Self::NeedsAuth => "needs_auth",
-            Self::Failed => "failed",
-        }
-    }
 }
 
 impl Item {
@@ -106,8 +69,12 @@ impl Item {
     }
 
     pub(super) fn hide(&mut self, secrets: &KnownSecrets) {
-        self.description.iter_mut().chain(&mut self.reason).for_each(|text| secrets.hide_in(text));
-        self.config.iter_mut().for_each(|config| secrets.hide_in_json(config));
+        for text in self.description.iter_mut().chain(&mut self.reason) {
+            secrets.hide_in(text);
+        }
+        if let Some(config) = &mut self.config {
+            secrets.hide_in_json(config);
+        }
     }
 
     /// The first reason given is the one kept.
@@ -116,12 +83,12 @@ impl Item {
         self.reason.get_or_insert_with(|| reason.to_owned());
     }
 
-    /// The client's name for it.
+    /// Claude Code's name for it.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Whose it is.
+    /// The scope that it belongs to.
     pub fn scope(&self) -> Scope {
         self.scope
     }
@@ -131,12 +98,12 @@ impl Item {
         self.path.as_deref()
     }
 
-    /// Whether the client loads it.
+    /// Whether Claude Code loads it.
     pub fn is_active(&self) -> bool {
         self.active
     }
 
-    /// Why it is not active. This opens with `disabled`, `shadowed`, `unapproved`, `malformed` or `missing`.
+    /// Why it is not active. This starts with `disabled`, `shadowed`, `unapproved`, `malformed` or `missing`.
     pub fn reason(&self) -> Option<&str> {
         self.reason.as_deref()
     }
@@ -154,15 +121,6 @@ impl Item {
     /// A plugin's version.
     pub fn version(&self) -> Option<&str> {
         self.version.as_deref()
-    }
-
-    pub(crate) fn is_shadowed(&self) -> bool {
-        self.reason().is_some_and(|reason| reason.starts_with("shadowed"))
-    }
-
-    /// Only an MCP server has one.
-    pub(crate) fn health(&self) -> Option<Health> {
-        self.health
     }
 
     /// An MCP server's entry as written, with secrets masked.

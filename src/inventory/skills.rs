@@ -4,29 +4,37 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::frontmatter::Markdown;
+use super::owner::Owner;
 use super::plugins::Plugin;
-use super::scanner::{Found, Owner, Scan, file_name, incomplete, shadow};
-use crate::settings::collector::Declared;
-use crate::settings::problem::{Fault, ProblemKind};
+use super::scanned_item::{ScannedItem, incomplete, shadow};
+use super::scanner::{InventoryScanner, file_name};
+use crate::settings::collector::HookCollector;
+use crate::settings::detail::ProblemDetail;
+use crate::settings::problem::{LoadError, ProblemKind};
 use crate::settings::{Location, Scope, Source};
 use crate::system::real_path;
 
 const SKILL_FILE: &str = "SKILL.md";
-/// Where the client keeps the skills of a claude.ai account, and the prefix that it gives them.
-const SYNCED: (&str, &str) = ("synced", "anthropic-skills:");
+/// Claude Code keeps the skills of a claude.ai account in this folder, and gives their names the prefix below.
+const SYNCED_FOLDER: &str = "synced";
+const SYNCED_PREFIX: &str = "anthropic-skills:";
 
-impl Scan<'_> {
-    pub(super) fn skills_and_commands(&mut self, plugins: &[Plugin]) -> (Vec<Found>, Vec<Found>) {
+impl InventoryScanner<'_> {
+    pub(super) fn skills_and_commands(&mut self, plugins: &[Plugin]) -> (Vec<ScannedItem>, Vec<ScannedItem>) {
         let (mut skills, mut commands) = (Vec::new(), Vec::new());
         for scope in [Scope::Managed, Scope::User, Scope::Project] {
-            for home in self.homes(scope) {
+            for home in self.claude_folders(scope) {
                 skills.extend(self.skills_in(&home.join("skills"), "", Owner::Scope(scope)));
                 commands.extend(self.commands_in(&home.join("commands"), Owner::Scope(scope)));
             }
         }
         if self.settings.merged("syncClaudeAiSkills").is_none_or(|syncs| syncs != false) {
-            for home in self.homes(Scope::User) {
-                skills.extend(self.skills_in(&home.join("skills").join(SYNCED.0), SYNCED.1, Owner::Scope(Scope::User)));
+            for home in self.claude_folders(Scope::User) {
+                skills.extend(self.skills_in(
+                    &home.join("skills").join(SYNCED_FOLDER),
+                    SYNCED_PREFIX,
+                    Owner::Scope(Scope::User),
+                ));
             }
         }
         for plugin in plugins {
@@ -40,21 +48,21 @@ impl Scan<'_> {
         self.apply_lock("skills", &mut commands);
         let overrides = self.settings.merged("skillOverrides").unwrap_or_default();
         let mut targets = HashSet::new();
-        for found in skills.iter_mut().chain(&mut commands).filter(|found| found.item.is_active()) {
-            let target = found.item.path().and_then(|path| real_path(path).ok());
-            if found.item.scope() == Scope::Plugin {
+        for scanned in skills.iter_mut().chain(&mut commands).filter(|scanned| scanned.item.is_active()) {
+            let target = scanned.item.path().and_then(|path| real_path(path).ok());
+            if scanned.item.scope() == Scope::Plugin {
                 continue;
-            } else if overrides[found.item.name()] == "off" {
-                found.set_aside("disabled by `skillOverrides`");
+            } else if overrides[scanned.item.name()] == "off" {
+                scanned.skip("disabled by `skillOverrides`");
             } else if target.is_some_and(|target| !targets.insert(target)) {
-                found.set_aside("shadowed by another link to the same file");
+                scanned.skip("shadowed by another link to the same file");
             }
         }
         shadow(skills.iter_mut().chain(&mut commands));
         (skills, commands)
     }
 
-    fn skills_of(&mut self, plugin: &Plugin) -> Vec<Found> {
+    fn skills_of(&mut self, plugin: &Plugin) -> Vec<ScannedItem> {
         let (owner, standard) = (Owner::Plugin(plugin), plugin.root.join("skills"));
         let mut folders = plugin.paths("skills").unwrap_or_default();
         // In the skills folder, a plugin's own `SKILL.md` already loads as a plain skill.
@@ -79,28 +87,28 @@ impl Scan<'_> {
         }
         // A manifest may list skills that the standard folder has already given.
         let mut listed = HashSet::new();
-        skills.retain(|found| listed.insert(found.item.path.clone()));
+        skills.retain(|scanned| listed.insert(scanned.item.path.clone()));
         skills
     }
 
-    fn skills_in(&mut self, folder: &Path, prefix: &str, owner: Owner<'_>) -> Vec<Found> {
+    fn skills_in(&mut self, folder: &Path, prefix: &str, owner: Owner<'_>) -> Vec<ScannedItem> {
         let mut skills = Vec::new();
-        for entry in self.list(folder).into_iter().filter(|entry| !entry.ends_with(SYNCED.0)) {
+        for entry in self.list(folder).into_iter().filter(|entry| !entry.ends_with(SYNCED_FOLDER)) {
             let (name, file) = (format!("{prefix}{}", file_name(&entry)), entry.join(SKILL_FILE));
             let is_broken_link = |path: &Path| path.is_symlink() && !path.exists();
             if self.files.exists(&file) || is_broken_link(&entry) || is_broken_link(&file) {
                 skills.push(self.skill(&name, &file, owner));
             } else if let Some(stray) = self.stray_skill(&entry) {
-                let mut found = owner.item(name.trim_end_matches(".md"), &stray);
-                let fault = incomplete(Location::of_file(&stray), "a skill is only read from `<name>/SKILL.md`");
-                found.reject(fault, "the skill does not load");
-                skills.push(found.owned_by(owner));
+                let mut scanned = owner.item(name.trim_end_matches(".md"), &stray);
+                let error = incomplete(Location::of_file(&stray), "a skill is only read from `<name>/SKILL.md`");
+                scanned.reject(error.with_detail(ProblemDetail::MisplacedSkill), "the skill does not load");
+                skills.push(scanned.owned_by(owner));
             }
         }
         skills
     }
 
-    /// `skills/NAME.md` or `skills/NAME/skill.md`, when it reads like a skill rather than like notes.
+    /// Finds a skill under a wrong name: `skills/NAME/skill.md`, or a `skills/NAME.md` that looks like a skill.
     fn stray_skill(&mut self, entry: &Path) -> Option<std::path::PathBuf> {
         if entry.is_dir() {
             return self.list(entry).into_iter().find(|file| file_name(file).eq_ignore_ascii_case(SKILL_FILE));
@@ -110,7 +118,7 @@ impl Scan<'_> {
         (markdown.mentions_hooks || markdown.fields().get("description").is_some()).then(|| entry.to_owned())
     }
 
-    fn commands_in(&mut self, folder: &Path, owner: Owner<'_>) -> Vec<Found> {
+    fn commands_in(&mut self, folder: &Path, owner: Owner<'_>) -> Vec<ScannedItem> {
         let files = self.markdown_below(folder);
         // A folder with a `SKILL.md` is one command, and its other files are that command's own.
         let skill_files = files.iter().filter(|(path, _)| path.ends_with(SKILL_FILE));
@@ -130,27 +138,29 @@ impl Scan<'_> {
         commands
     }
 
-    fn skill(&mut self, name: &str, path: &Path, owner: Owner<'_>) -> Found {
-        let mut found = owner.item(name, path);
+    fn skill(&mut self, name: &str, path: &Path, owner: Owner<'_>) -> ScannedItem {
+        let mut scanned = owner.item(name, path);
         match Markdown::read(path, self.files) {
-            Err(fault) => found.reject(fault, "it does not load"),
+            Err(error) => scanned.reject(error, "it does not load"),
             Ok(markdown) => {
-                found.item.describe(markdown.description());
-                match markdown.fault.clone() {
-                    Some(fault) if markdown.mentions_hooks => found.report(fault, "it runs without its hooks"),
-                    Some(fault) => {
-                        let fault = Fault { kind: ProblemKind::IncompleteItem, ..fault };
-                        found.report(fault, "it loads without its description and other fields");
+                scanned.item.describe(markdown.description());
+                match markdown.error.clone() {
+                    Some(error) if markdown.mentions_hooks => scanned.report(error, "it runs without its hooks"),
+                    Some(error) => {
+                        let error = LoadError { kind: ProblemKind::IncompleteItem, ..error };
+                        scanned.report(error, "it loads without its description and other fields");
                     }
                     None => {}
                 }
                 // A command that is a single file has no folder of its own.
                 let folder = path.parent().filter(|_| path.ends_with(SKILL_FILE));
-                let mut declared = Declared::new(owner.origin(Source::Skill, folder));
-                markdown.fields().get("hooks").inspect(|events| declared.read_events(events));
-                found.add_hooks(declared, "it runs without any of its hooks");
+                let mut collector = HookCollector::new(owner.origin(Source::Skill, folder));
+                if let Some(events) = markdown.fields().get("hooks") {
+                    collector.read_events(&events);
+                }
+                scanned.add_hooks(collector, "it runs without any of its hooks");
             }
         }
-        found.owned_by(owner)
+        scanned.owned_by(owner)
     }
 }

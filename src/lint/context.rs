@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::checked::Checked;
 use super::code::{self, Code};
-use super::evidence::Evidence;
+use super::evidence::{Current, Evidence};
 use super::{Profile, Severity};
 use crate::analysis::launch::{Launch, Need};
 use crate::hook::HandlerType;
@@ -17,49 +17,55 @@ use crate::settings::problem::ProblemKind;
 use crate::settings::{Location, Problem, Scope};
 use crate::{Setup, text};
 
-/// The most of any input that a message quotes.
+/// A message quotes at most this many columns of input.
 const EXCERPT_COLUMNS: usize = 48;
 
 pub(super) struct Context<'a> {
     pub setup: &'a Setup,
     pub profile: Profile,
     pub evidence: Evidence<'a>,
-    /// The hooks that run, or will once the project is trusted or a fault elsewhere is mended.
+    /// The hooks that run, or will once the project is trusted or an error elsewhere is fixed.
     pub hooks: Vec<Checked<'a>>,
     /// The groups of those hooks.
-    pub groups: Vec<Group<'a>>,
-    /// By file and pointer.
+    pub groups: Vec<MatcherGroup<'a>>,
+    /// The index of each hook, by the file and JSON Pointer of its handler.
     indices: HashMap<(&'a Path, &'a str), usize>,
     /// What each command hook runs, by its index.
     code: HashMap<usize, Vec<Code<'a>>>,
 }
 
-pub(super) struct Group<'a> {
+pub(super) struct MatcherGroup<'a> {
     pub event: &'static Event,
+    /// The matcher's text, if the group has one.
     pub written: Option<&'a str>,
     pub matcher: Matcher<'a>,
-    /// Of the matcher, or of the group when it has none.
+    /// Where the matcher is written, or the group itself when it has none.
     pub location: Location,
-    /// Never empty.
+    /// There is always at least one.
     pub hooks: Vec<Checked<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(setup: &'a Setup, profile: Profile, evidence: Evidence<'a>) -> Self {
-        let all = setup.hooks().iter().enumerate();
-        let meant =
-            all.clone().filter(|(_, hook)| matches!(hook.cause(), None | Some(Cause::Voided | Cause::Untrusted)));
-        let hooks: Vec<_> = meant
-            .filter_map(|(index, hook)| Some(Checked { index, hook, event: hook.known_event()?, host: setup.host() }))
-            .collect();
-        let groups = hooks.chunk_by(|a, b| a.hook.matcher_location == b.hook.matcher_location).map(|members| {
+        let mut hooks = Vec::new();
+        let mut indices = HashMap::new();
+        for (index, hook) in setup.hooks().iter().enumerate() {
+            indices.insert((hook.location().file(), hook.location().pointer()), index);
+            let is_meant_to_run = matches!(hook.cause(), None | Some(Cause::Voided | Cause::Untrusted));
+            if is_meant_to_run && let Some(event) = hook.known_event() {
+                hooks.push(Checked { index, hook, event, host: setup.host() });
+            }
+        }
+        let mut groups = Vec::new();
+        for members in hooks.chunk_by(|a, b| a.hook.matcher_location == b.hook.matcher_location) {
             let Checked { hook, event, .. } = members[0];
-            let (written, location) = (hook.matcher.as_deref(), hook.matcher_location.clone());
-            Group { event, written, matcher: Matcher::new(event, written), location, hooks: members.to_vec() }
-        });
-        let indices = all.map(|(index, hook)| ((hook.location().file(), hook.location().pointer()), index)).collect();
+            let written = hook.matcher.as_deref();
+            let matcher = Matcher::new(event, written);
+            let location = hook.matcher_location.clone();
+            groups.push(MatcherGroup { event, written, matcher, location, hooks: members.to_vec() });
+        }
         let code = commands(&hooks).map(|it| (it.index, code::read(it, setup.launches(it.index)))).collect();
-        Self { setup, profile, evidence, groups: groups.collect(), hooks, indices, code }
+        Self { setup, profile, evidence, hooks, groups, indices, code }
     }
 
     pub fn problems(&self, is_wanted: fn(&ProblemKind) -> bool) -> impl Iterator<Item = &'a Problem> {
@@ -72,7 +78,7 @@ impl<'a> Context<'a> {
         pointers.find_map(|pointer| self.indices.get(&(location.file(), pointer)).copied())
     }
 
-    /// What the hooks start and cannot do without.
+    /// The scripts and programs without which a hook fails.
     pub fn required_launches(&self) -> impl Iterator<Item = (Checked<'a>, &'a Launch)> {
         let of_hook = |checked: &Checked<'a>| std::iter::repeat(*checked).zip(self.setup.launches(checked.index));
         self.hooks.iter().flat_map(of_hook).filter(|(_, launch)| launch.need != Need::Optional)
@@ -80,6 +86,11 @@ impl<'a> Context<'a> {
 
     pub fn command_hooks(&self) -> impl Iterator<Item = Checked<'a>> {
         commands(&self.hooks)
+    }
+
+    /// The recent runs of each hook for which transcripts recorded any.
+    pub fn current_runs(&self) -> impl Iterator<Item = Current<'a>> {
+        self.evidence.current_runs(&self.hooks, self.setup)
     }
 
     /// What the hook at `index` runs.
@@ -105,23 +116,26 @@ impl<'a> Context<'a> {
             || self.setup.places().variable(name).is_some()
     }
 
-    /// Whether a plugin that is checked on its own names a file of its own from the session's folder.
+    /// Whether a plugin that is checked on its own uses a relative path for one of its own files. Such a path is
+    /// resolved from the session's folder, not from the plugin's.
     pub fn is_plugins_own(&self, checked: Checked<'_>, launch: &Launch) -> bool {
         let root = checked.hook.plugin_id().and(self.setup.places().subject()).and(checked.hook.plugin_root());
         launch.follows_conversation && root.is_some_and(|root| root.join(&launch.name).is_file())
     }
 
-    /// For what works, and a policy should still not do.
+    /// The severity for something that works, but that a policy should avoid.
     pub fn advice(&self) -> Severity {
         if self.profile == Profile::Policy { Severity::Warning } else { Severity::Notice }
     }
 
-    /// For a fault of this machine. A path that is checked on its own is meant for others.
+    /// The severity for a finding that depends on this machine. It is only a notice for a path that is checked on its
+    /// own, because that is meant to run on other machines.
     pub fn on_this_machine(&self, severity: Severity) -> Severity {
         if self.setup.places().subject().is_some() { Severity::Notice } else { severity }
     }
 
-    /// For an agent, command or server that a hook names and the inventory lacks. Other projects may have it.
+    /// The severity for a hook that names an agent, command or server which is not installed. Other projects may have
+    /// it.
     pub fn when_not_in_inventory(&self, checked: Checked<'_>) -> Severity {
         // A scan finds at least the built-in agents.
         let is_scanned = !self.setup.inventory().agents().is_empty();
@@ -133,7 +147,7 @@ impl<'a> Context<'a> {
         format!("{}:{}", self.short_path(location.file()), location.line())
     }
 
-    /// A path as its owner thinks of it, and cut from the left, since the end says most.
+    /// Abbreviates a path. A long one is cut from the left, because its end is the most informative part.
     pub fn short_path(&self, path: &Path) -> String {
         let shown = text::excerpt(&self.setup.places().abbreviate(path), 4096);
         match shown.char_indices().nth_back(EXCERPT_COLUMNS + 12) {
@@ -147,7 +161,7 @@ fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
     hooks.iter().copied().filter(|checked| checked.hook.handler().kind() == Some(HandlerType::Command))
 }
 
-/// Input as a message may quote it.
+/// Shortens input, makes it safe to print, and puts it in backticks.
 pub(crate) fn quote(input: &str) -> String {
     format!("`{}`", text::excerpt(input, EXCERPT_COLUMNS))
 }

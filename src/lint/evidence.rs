@@ -4,7 +4,7 @@ use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
 
 use super::checked::Checked;
-use super::context::Context;
+use crate::Setup;
 use crate::system::time::Millis;
 
 /// Older runs say little about a hook that has left no record since.
@@ -65,24 +65,24 @@ impl<'a> Current<'a> {
     }
 }
 
-impl<'a> Context<'a> {
-    pub fn current_runs(&self) -> impl Iterator<Item = Current<'a>> {
-        self.hooks.iter().filter_map(|&checked| {
-            let Record { batches, last_error } = *self.evidence.records.get(checked.index)?;
+impl<'a> Evidence<'a> {
+    pub(super) fn current_runs(self, hooks: &[Checked<'a>], setup: &Setup) -> impl Iterator<Item = Current<'a>> {
+        hooks.iter().filter_map(move |&checked| {
+            let Record { batches, last_error } = *self.records.get(checked.index)?;
             batches.first()?;
             // `chmod`, and a program's installation, leave the time of modification as it was.
             let could_not_start = last_error.is_some_and(|error| {
                 ["Permission denied", "not found", "ENOENT", "EACCES"].iter().any(|words| error.contains(words))
             });
-            let files = self.setup.launches(checked.index).iter().flat_map(|launch| match &launch.path {
+            let files = setup.launches(checked.index).iter().flat_map(|launch| match &launch.path {
                 Some(script) => vec![script.clone()],
                 None if last_error.is_some_and(|error| error.contains(&format!("{}: not found", launch.name))) => {
-                    self.setup.program_candidates(&launch.name).unwrap_or_default()
+                    setup.program_candidates(&launch.name).unwrap_or_default()
                 }
                 None => Vec::new(),
             });
             let changes = files.filter_map(|file| changed_at(&file.metadata().ok()?, could_not_start));
-            let since = changes.fold(self.evidence.now - RECENT, Millis::max);
+            let since = changes.fold(self.now - RECENT, Millis::max);
             Some(Current {
                 checked,
                 last_error,

@@ -1,6 +1,7 @@
 //! What a rule reports.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::path::Path;
 
 use serde::ser::SerializeStruct;
@@ -8,6 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::fix::{Change, Fix, Safety};
+use crate::Setup;
 use crate::settings::document::Edit;
 use crate::settings::{Location, Problem};
 use crate::text::secret::KnownSecrets;
@@ -51,13 +53,22 @@ pub struct Finding {
     hook: Option<usize>,
     pub(crate) fix: Option<Fix>,
     /// The same finding at later places in the file.
-    pub(super) repeats: Vec<Finding>,
+    pub(crate) repeats: Vec<Finding>,
 }
 
 impl Finding {
     pub(super) fn new(severity: Severity, location: Location, message: impl AsRef<str>) -> Self {
-        let (message, consequence, help) = (text::one_line(message.as_ref()), String::new(), String::new());
-        Self { code: "", severity, message, consequence, help, location, hook: None, fix: None, repeats: Vec::new() }
+        Self {
+            code: "",
+            severity,
+            message: text::one_line(message.as_ref()),
+            consequence: String::new(),
+            help: String::new(),
+            location,
+            hook: None,
+            fix: None,
+            repeats: Vec::new(),
+        }
     }
 
     pub(super) fn of_problem(severity: Severity, problem: &Problem) -> Self {
@@ -81,6 +92,7 @@ impl Finding {
         Self { fix: Some(Fix { safety: Safety::Safe, change: Change::MakeExecutable(script.to_owned()) }), ..self }
     }
 
+    /// Sets the index of the hook that the finding is about.
     pub(super) fn about(self, hook: impl Into<Option<usize>>) -> Self {
         Self { hook: hook.into(), ..self }
     }
@@ -91,7 +103,7 @@ impl Finding {
         }
     }
 
-    pub(super) fn order(&self) -> (Reverse<Severity>, &Path, usize, &str) {
+    pub(super) fn sort_key(&self) -> (Reverse<Severity>, &Path, usize, &str) {
         (Reverse(self.severity), self.location.file(), self.location.span().start, self.code)
     }
 
@@ -115,7 +127,7 @@ impl Finding {
         &self.consequence
     }
 
-    /// How to mend it.
+    /// How to fix it.
     pub fn help(&self) -> &str {
         &self.help
     }
@@ -125,17 +137,16 @@ impl Finding {
         &self.location
     }
 
-    /// The later places in the same file that have the same fault.
+    /// The line of the file that it is on, safe to print and with the secrets of `setup` masked, and the byte range to
+    /// highlight in that line. There is none if the finding is about a whole file, if the file could not be parsed,
+    /// or if the line is very long.
+    pub fn source_line(&self, setup: &Setup) -> Option<(String, Range<usize>)> {
+        self.location.shown_line(setup.secrets())
+    }
+
+    /// The later places in the same file that have the same finding.
     pub fn repeats(&self) -> impl Iterator<Item = &Location> {
         self.repeats.iter().map(Self::location)
-    }
-
-    pub(crate) fn occurrences(&self) -> impl Iterator<Item = &Self> + Clone {
-        [self].into_iter().chain(&self.repeats)
-    }
-
-    pub(crate) fn is_about(&self, hook: usize) -> bool {
-        self.occurrences().any(|finding| finding.hook == Some(hook))
     }
 
     /// The hook that it is about, as an index into [`Setup::hooks`](crate::Setup::hooks).

@@ -1,4 +1,4 @@
-//! What would mend a finding.
+//! The automatic fix that a finding can carry. The program decides which fixes to apply, and writes them.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -7,15 +7,15 @@ use crate::settings::document::Edit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Safety {
-    /// It makes the hook do what it plainly says, and there is no other reading.
+    /// The intent is unambiguous, and the fix only makes the hook do what it says.
     Safe,
-    /// It changes which calls a hook sees, or rests on a guess.
+    /// The fix changes which calls a hook sees, or relies on a guess.
     Unsafe,
 }
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Change {
-    /// To the text of the finding's own file. Only JSON files are ever edited.
+    /// Edits the text of the finding's own file. Only JSON files are ever edited.
     Edits(Vec<Edit>),
     MakeExecutable(PathBuf),
 }

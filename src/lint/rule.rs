@@ -1,6 +1,7 @@
 //! A rule, with its documentation.
 
-use super::{Context, Finding, Profile};
+use super::context::Context;
+use super::{Finding, Profile};
 
 /// The files of an example, as path and content. `~/` is the home folder, `/etc/claude-code/` the managed
 /// folder, and any other path is in the project. A file that starts with `#!` is executable.
@@ -39,7 +40,7 @@ impl Rule {
         self.bad
     }
 
-    /// The same, mended.
+    /// The same configuration after it is fixed.
     pub fn good_example(&self) -> Example {
         self.good
     }
@@ -51,7 +52,9 @@ impl Rule {
 
     pub(super) fn run(&self, context: &Context<'_>) -> Vec<Finding> {
         let mut findings = (self.check)(context);
-        findings.iter_mut().for_each(|finding| finding.code = self.code);
+        for finding in &mut findings {
+            finding.code = self.code;
+        }
         findings
     }
 }

@@ -1,4 +1,4 @@
-//! The variables that the client gives a hook, and those that people expect, from `assets/hook-variables.json`.
+//! The variables that Claude Code gives a hook, and those that people expect, from `assets/hook-variables.json`.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -14,13 +14,13 @@ pub struct Variables {
     pub always: Vec<String>,
     pub in_plugins: Vec<String>,
     pub on_events: HashMap<String, Vec<String>>,
-    /// Longest first.
+    /// The prefixes that people put before a field's name, longest first.
     prefixes: Vec<String>,
     /// A field of the payload, and the names that people give it after a prefix.
     in_payload: HashMap<String, Vec<String>>,
-    /// Those names that are also guessed without a prefix, beside the ones that start with `TOOL_`.
+    /// The names that people also use without a prefix, in addition to those that start with `TOOL_`.
     unprefixed: Vec<String>,
-    /// A guess, and the variable that was meant.
+    /// Maps a wrong name to the variable that was meant.
     pub misnamed: HashMap<String, String>,
 }
 

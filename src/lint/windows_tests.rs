@@ -1,4 +1,4 @@
-//! Lint as it judges hooks on Windows. Only `Places` says which system it is, so these run everywhere.
+//! Tests how lint judges hooks on Windows. Only `Places` says which system it is, so these run everywhere.
 
 use serde_json::{Value, json};
 

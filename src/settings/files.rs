@@ -1,4 +1,4 @@
-//! All reading of configuration, which also records the paths that the result depends on.
+//! Reads configuration files. Every read goes through here, so that the paths to watch for changes are recorded.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -6,59 +6,63 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::document::{self, DEEPEST, Document, Location, SyntaxError};
-use super::format::Format;
-use super::problem::{Fault, ProblemKind};
+use super::detail::ProblemDetail;
+use super::document::{self, Document, Location, MAX_DEPTH, SyntaxError};
+use super::format::FileFormat;
+use super::problem::{LoadError, ProblemKind};
 use crate::system::disk::{self, read_start, read_whole};
 use crate::system::real_path;
 use crate::text::secret::SecretValues;
 
-/// All files together may hold as many values as this many full ones. Past that, only small files are still read.
-const MOST_FULL_FILES: f64 = 2.5;
+/// The budget of values for all files together, as a multiple of one file's limit. Past it, only small files are read.
+const TOTAL_VALUE_BUDGET: f64 = 2.5;
 const VALUES_OF_SMALL_FILE: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Files {
     /// Every path looked at, whether or not it exists.
     pub watched: BTreeSet<PathBuf>,
-    /// Of every document that was read, whether or not it applies.
+    /// The secrets in every document that was read, whether or not it applies.
     pub secrets: SecretValues,
-    /// Texts that stand in for what is on disk, to see what fixes would leave.
+    /// Texts that are used instead of the files on disk, so that fixes can be tried in memory.
     drafts: BTreeMap<PathBuf, String>,
-    /// The values that were read, each file's as a share of its limit.
-    full_files: f64,
+    /// How much of the budget is used. Each file adds its number of values divided by its limit.
+    budget_used: f64,
 }
 
 /// A JSON file that exists.
-pub(crate) struct Json {
-    /// Whatever could be made of it.
+pub(crate) struct JsonFile {
+    /// As much of the file as could be parsed.
     pub document: Arc<Document>,
-    /// Why the client cannot use it.
-    pub fault: Option<Fault>,
+    /// Why Claude Code cannot use it.
+    pub error: Option<LoadError>,
 }
 
-impl Json {
+impl JsonFile {
     pub fn parse(path: &Path, text: String) -> Self {
         let (document, error) = Document::json(path, text);
-        let fault = match error {
-            Some(error) => Some(syntax_fault(&document, &error)),
+        let error = match error {
+            Some(error) => Some(invalid_json(&document, &error)),
             None if document.root().value.is_object() => None,
-            None => Some(Fault::new(ProblemKind::File, document.root().location(), "the file must hold a JSON object")),
+            None => {
+                Some(LoadError::new(ProblemKind::File, document.root().location(), "the file must hold a JSON object"))
+            }
         };
-        Self { document, fault }
+        Self { document, error }
     }
 
-    pub fn unreadable(path: &Path, fault: Fault) -> Self {
-        Self { document: Document::without_text(path, serde_json::Value::Null), fault: Some(fault) }
+    pub fn unreadable(path: &Path, error: LoadError) -> Self {
+        Self { document: Document::without_text(path, serde_json::Value::Null), error: Some(error) }
     }
 
-    pub fn valid(self) -> Result<Arc<Document>, Fault> {
-        self.fault.map_or(Ok(self.document), Err)
+    pub fn valid(self) -> Result<Arc<Document>, LoadError> {
+        self.error.map_or(Ok(self.document), Err)
     }
 }
 
-pub(super) fn syntax_fault(document: &Arc<Document>, error: &SyntaxError) -> Fault {
-    Fault::new(ProblemKind::File, document.at_offset(error.offset), format!("invalid JSON: {}", error.message))
+pub(super) fn invalid_json(document: &Arc<Document>, error: &SyntaxError) -> LoadError {
+    LoadError::new(ProblemKind::File, document.at_offset(error.offset), format!("invalid JSON: {}", error.message))
+        .with_detail(error.detail)
 }
 
 impl Files {
@@ -66,14 +70,14 @@ impl Files {
         Self { drafts, ..Self::default() }
     }
 
-    /// A link that cannot be followed counts, so that reading it tells why.
+    /// A link that cannot be followed counts as existing, so that reading it reports the reason.
     pub fn exists(&mut self, path: &Path) -> bool {
         self.watched.insert(path.to_owned());
         path.try_exists().unwrap_or_else(|_| path.is_symlink())
     }
 
     /// The entries of a folder in order of name, without hidden ones. A missing folder has none.
-    pub fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Fault> {
+    pub fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, LoadError> {
         self.watched.insert(folder.to_owned());
         let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
         let entries = unless_absent(entries).map_err(|error| unreadable(folder, &error))?.unwrap_or_default();
@@ -82,58 +86,61 @@ impl Files {
     }
 
     /// Up to `limit` bytes from the start of a file, if it exists.
-    pub fn start_of(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Fault> {
+    pub fn start_of(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, LoadError> {
         self.watched.insert(path.to_owned());
         unless_absent(read_start(path, limit)).map_err(|error| unreadable(path, &error))
     }
 
-    /// The same for a Markdown file, which the client skips if it is too large.
-    pub fn start_of_markdown(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Fault> {
-        let (start, largest) = (self.start_of(path, limit)?, Format::Markdown.largest());
+    /// Like [`Self::start_of`], but fails for a Markdown file so large that Claude Code skips it.
+    pub fn start_of_markdown(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, LoadError> {
+        let (start, max_bytes) = (self.start_of(path, limit)?, FileFormat::Markdown.max_bytes());
         let is_cut = start.as_ref().is_some_and(|start| start.len() as u64 == limit);
-        if is_cut && path.metadata().is_ok_and(|file| file.len() > largest) {
-            return Err(unreadable(path, &disk::too_large(largest)));
+        if is_cut && path.metadata().is_ok_and(|file| file.len() > max_bytes) {
+            return Err(unreadable(path, &disk::too_large(max_bytes)));
         }
         Ok(start)
     }
 
     /// A whole file, if it exists.
-    pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, Fault> {
+    pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, LoadError> {
         self.watched.insert(path.to_owned());
         unless_absent(real_path(path).and_then(|target| read_whole(&target, limit)))
             .map_err(|error| unreadable(path, &error))
     }
 
-    /// A file in an encoding that the client refuses still has its values, so that what is lost can be listed.
-    pub fn json(&mut self, path: &Path, format: Format) -> Option<Json> {
-        let stored = match self.bytes(path, format.largest()) {
+    /// A file in an encoding that Claude Code refuses still has its values, so that what is lost can be listed.
+    pub fn json(&mut self, path: &Path, format: FileFormat) -> Option<JsonFile> {
+        let stored = match self.bytes(path, format.max_bytes()) {
             Ok(stored) => stored,
-            Err(fault) => return Some(Json::unreadable(path, fault)),
+            Err(error) => return Some(JsonFile::unreadable(path, error)),
         };
-        let refusal = stored.as_ref().and_then(|stored| format.refusal(path, stored));
+        let encoding_error = stored.as_ref().and_then(|stored| format.encoding_error(path, stored));
         let text =
             self.drafts.get(path).cloned().or_else(|| Some(encoding_rs::UTF_8.decode(&stored?).0.into_owned()))?;
         let json = self.parse(path, text, format);
-        Some(Json { fault: refusal.or(json.fault), ..json })
+        Some(JsonFile { error: encoding_error.or(json.error), ..json })
     }
 
-    pub(super) fn parse(&mut self, path: &Path, text: String, format: Format) -> Json {
-        let ((values, depth), most) = (document::measure(&text), format.most_values());
-        let full_files = self.full_files + values as f64 / most as f64;
-        if values > most && depth > DEEPEST {
-            return Json::unreadable(path, unreadable(path, &format!("it is nested more than {DEEPEST} levels deep")));
+    pub(super) fn parse(&mut self, path: &Path, text: String, format: FileFormat) -> JsonFile {
+        let ((values, depth), most) = (document::measure(&text), format.max_values());
+        let budget_used = self.budget_used + values as f64 / most as f64;
+        if values > most && depth > MAX_DEPTH {
+            return JsonFile::unreadable(
+                path,
+                unreadable(path, &format!("it is nested more than {MAX_DEPTH} levels deep")),
+            );
         }
         let cause = if values > most {
             format!("it holds over {most} values, which is more than cch-top reads")
-        } else if values > VALUES_OF_SMALL_FILE && full_files > MOST_FULL_FILES {
+        } else if values > VALUES_OF_SMALL_FILE && budget_used > TOTAL_VALUE_BUDGET {
             "with it, the files together hold more values than cch-top reads".to_owned()
         } else {
-            self.full_files = full_files;
-            let json = Json::parse(path, text);
+            self.budget_used = budget_used;
+            let json = JsonFile::parse(path, text);
             json.document.add_secrets_to(&mut self.secrets);
             return json;
         };
-        Json::unreadable(path, Fault { kind: ProblemKind::Unchecked, ..unreadable(path, &cause) })
+        JsonFile::unreadable(path, LoadError { kind: ProblemKind::Unchecked, ..unreadable(path, &cause) })
     }
 }
 
@@ -144,7 +151,8 @@ fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-pub(super) fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Fault {
+pub(super) fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> LoadError {
     let name = crate::text::excerpt(&path.file_name().unwrap_or_default().to_string_lossy(), 48);
-    Fault::new(ProblemKind::File, Location::of_file(path), format!("cannot read {name}: {cause}"))
+    LoadError::new(ProblemKind::File, Location::of_file(path), format!("cannot read {name}: {cause}"))
+        .with_detail(ProblemDetail::Unreadable)
 }

@@ -1,14 +1,15 @@
-//! How large each kind of file may be, and how it may be encoded. The client has a different reader for each.
+//! How large each kind of file may be, and how it may be encoded. Claude Code has a different reader for each.
 
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
 use super::Location;
-use super::problem::{Fault, ProblemKind};
+use super::detail::ProblemDetail;
+use super::problem::{LoadError, ProblemKind};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Format {
+pub(crate) enum FileFormat {
     Settings,
     /// A project's `.mcp.json`, and `managed-mcp.json`.
     Servers,
@@ -18,32 +19,33 @@ pub(crate) enum Format {
     Manifest,
     /// `marketplace.json`.
     Catalogue,
-    /// A plugin's hooks and servers, and the client's records of plugins.
+    /// A plugin's hooks and servers, and Claude Code's records of plugins.
     PluginData,
     /// A skill, command or agent.
     Markdown,
 }
 
-impl Format {
-    pub(crate) fn largest(self) -> u64 {
+impl FileFormat {
+    /// The largest file that is read, in bytes.
+    pub(crate) fn max_bytes(self) -> u64 {
         match self {
-            // These two are the client's own limits.
+            // These two are Claude Code's own limits.
             Self::Markdown => 1 << 20,
             Self::Settings | Self::Servers => 2 << 20,
             Self::Manifest | Self::Catalogue | Self::PluginData => 8 << 20,
-            // Bytes that are not UTF-8 take three times their room once decoded.
+            // Bytes that are not UTF-8 take three times the space once decoded.
             Self::State => 40 << 20,
         }
     }
 
-    /// However short its text, a value can become a hook or a server with a finding, which take 3 KB.
-    /// Nearly all of a catalogue is never looked at.
-    pub(super) fn most_values(self) -> usize {
+    /// The most JSON values that a file may hold. Even a tiny value can become a hook or a server with a finding,
+    /// which takes 3 KB. A catalogue may hold more, because nearly all of it is never looked at.
+    pub(super) fn max_values(self) -> usize {
         if self == Self::Catalogue { 100_000 } else { 20_000 }
     }
 
-    /// Why the client cannot read a file that starts with these bytes.
-    pub(crate) fn refusal(self, path: &Path, start: &[u8]) -> Option<Fault> {
+    /// Why Claude Code cannot read a file that starts with these bytes.
+    pub(crate) fn encoding_error(self, path: &Path, start: &[u8]) -> Option<LoadError> {
         let (encoding, _) = Encoding::for_bom(start)?;
         let cause = match self {
             Self::PluginData if encoding == UTF_8 => "starts with a byte order mark",
@@ -53,6 +55,9 @@ impl Format {
             _ => "is UTF-16",
         };
         let message = format!("the file {cause}, which Claude Code does not accept here (save it as plain UTF-8)");
-        Some(Fault::new(ProblemKind::File, Location::of_file(path), message))
+        Some(
+            LoadError::new(ProblemKind::File, Location::of_file(path), message)
+                .with_detail(ProblemDetail::WrongEncoding),
+        )
     }
 }

@@ -1,4 +1,4 @@
-//! One configured hook, and whether the client runs it.
+//! One configured hook, and whether Claude Code runs it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::document::Node;
-use super::source::Origin;
+use super::source::HookOrigin;
 use super::{Location, Scope, Source};
 use crate::hook::Handler;
 use crate::hook::catalogue::{CATALOGUE, Event};
@@ -20,12 +20,12 @@ use crate::text::secret::KnownSecrets;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Hook {
     pub(crate) event: Arc<str>,
-    /// Unmasked.
+    /// The matcher as written, which is not masked.
     pub(crate) matcher: Option<Arc<str>>,
     pub(crate) handler: Handler,
-    pub(crate) origin: Arc<Origin>,
+    pub(crate) origin: Arc<HookOrigin>,
     pub(crate) location: Location,
-    /// The group's matcher, or the group when it has none.
+    /// Where the group's matcher is written, or the group itself when it has none.
     pub(crate) matcher_location: Location,
     pub(crate) inactive: Option<Inactive>,
 }
@@ -41,10 +41,11 @@ pub(crate) struct Inactive {
 pub(crate) enum Cause {
     /// It, its group or its event is malformed.
     Malformed,
-    /// A fault elsewhere in its file took it along.
+    /// An error elsewhere made Claude Code reject the whole file, plugin or agent.
     Voided,
     /// Its plugin, skill, agent or managed source is not in use.
     Unused,
+    /// The project is not trusted yet.
     Untrusted,
     /// Its event does not run handlers of its type.
     Unsupported,
@@ -75,7 +76,7 @@ impl Hook {
         self.origin.source
     }
 
-    /// Whose it is. For a plugin's hook, this is the scope that enables the plugin.
+    /// The scope that it belongs to. For a plugin's hook, this is the scope that enables the plugin.
     pub fn scope(&self) -> Scope {
         self.origin.scope
     }
@@ -95,7 +96,7 @@ impl Hook {
         &self.location
     }
 
-    /// Whether the client loads it. A skill's or agent's hook then runs once its owner is used.
+    /// Whether Claude Code loads it. A skill's or agent's hook then runs once its owner is used.
     pub fn is_active(&self) -> bool {
         self.inactive.is_none()
     }

@@ -1,13 +1,13 @@
-//! One settings file, validated as the client does it.
+//! One settings file, validated as Claude Code validates it.
 
 use std::sync::Arc;
 
-use super::collector::Declared;
+use super::collector::HookCollector;
 use super::document::{Document, Node};
-use super::files::Json;
-use super::problem::{Fault, Problem, ProblemKind};
+use super::files::JsonFile;
+use super::problem::{LoadError, Problem, ProblemKind};
 use super::schema::SCHEMA;
-use super::source::Origin;
+use super::source::HookOrigin;
 use super::{Hook, Source};
 use crate::text::secret::SecretValues;
 
@@ -16,12 +16,13 @@ use crate::text::secret::SecretValues;
 pub(crate) struct Layer {
     pub source: Source,
     document: Arc<Document>,
-    /// Invalid keys. Only a managed file survives having any.
+    /// The keys with invalid values. Only a managed file still applies when it has any.
     dropped: Vec<&'static str>,
 }
 
-pub(super) struct Loaded {
-    /// Absent when the client skips the file.
+/// The result of loading one settings file.
+pub(super) struct LoadedFile {
+    /// Absent when Claude Code skips the file.
     pub layer: Option<Layer>,
     pub hooks: Vec<Hook>,
     pub problems: Vec<Problem>,
@@ -29,37 +30,40 @@ pub(super) struct Loaded {
 }
 
 impl Layer {
-    pub(super) fn load(source: Source, json: Json) -> Loaded {
-        let Json { document, fault } = json;
-        let mut declared = Declared::new(Origin::of_settings(source));
-        fault.into_iter().for_each(|fault| declared.refuse(fault));
+    pub(super) fn load(source: Source, json: JsonFile) -> LoadedFile {
+        let JsonFile { document, error } = json;
+        let mut collector = HookCollector::new(HookOrigin::of_settings(source));
+        if let Some(error) = error {
+            collector.report_fatal(error);
+        }
         let root = document.root();
         let mut dropped = Vec::new();
         for (key, shape) in &SCHEMA.settings {
             let Some(Err(defect)) = root.value.get(key).map(|value| shape.check_member(key, value)) else { continue };
-            let fault = Fault::new(ProblemKind::Setting, root.nearest(&defect.path).location(), defect.describe(key));
+            let error =
+                LoadError::new(ProblemKind::Setting, root.nearest(&defect.path).location(), defect.describe(key));
             if source == Source::Managed {
                 dropped.push(key.as_str());
-                declared.report(fault.with_consequence("this setting is dropped"));
+                collector.report(error.with_consequence("this setting is dropped"));
             } else {
-                declared.refuse(fault);
+                collector.report_fatal(error);
             }
         }
-        declared.read_file(&root);
+        collector.read_file(&root);
 
-        let applies = declared.refusal().is_none();
+        let applies = collector.fatal_error().is_none();
         let loss = if source == Source::Managed { "Claude Code refuses to start" } else { "the whole file is skipped" };
-        let (hooks, problems) = declared.finish(loss);
+        let (hooks, problems) = collector.finish(loss);
         let mut secrets = SecretValues::default();
         document.add_secrets_to(&mut secrets);
-        Loaded { layer: applies.then_some(Self { source, document, dropped }), hooks, problems, secrets }
+        LoadedFile { layer: applies.then_some(Self { source, document, dropped }), hooks, problems, secrets }
     }
 
     pub fn get(&self, key: &str) -> Option<Node<'_>> {
         self.written(key).filter(|_| !self.dropped.contains(&key))
     }
 
-    /// The value even if it is invalid, for locks that fail closed.
+    /// Returns the value even if it is invalid, because an invalid lock still locks.
     pub fn written(&self, key: &str) -> Option<Node<'_>> {
         self.document.root().get(key)
     }

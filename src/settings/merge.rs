@@ -5,8 +5,16 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Settings, Source};
+use crate::text::secret;
 
 impl Settings {
+    /// A top-level setting after merging, with secrets masked.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        let mut masked = secret::mask_json(&Value::from_iter([(key, self.merged(key)?)]));
+        self.secrets.hide_in_json(&mut masked);
+        masked.get_mut(key).map(Value::take)
+    }
+
     /// The value of a top-level setting after merging, unmasked. `hooks` are not merged here.
     pub(crate) fn merged(&self, key: &str) -> Option<Value> {
         let mut values: Vec<_> = self.values(key).map(|(source, node)| (source, node.value)).collect();

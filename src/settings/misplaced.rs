@@ -1,14 +1,14 @@
-//! Hooks in places where people put them and the client does not look.
+//! Finds hooks in the places where people often put them, but where Claude Code does not look.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::collector::Declared;
+use super::collector::HookCollector;
 use super::document::Node;
 use super::files::Files;
-use super::format::Format;
+use super::format::FileFormat;
 use super::hook::Cause;
-use super::source::Origin;
+use super::source::HookOrigin;
 use super::{Hook, Location, Settings, Source};
 use crate::{Places, SettingSource};
 
@@ -20,29 +20,29 @@ const START_FOLDER: &str = "start Claude Code in that folder, or repeat them in 
 const PLUGIN_HOOKS: &str = "move the file to hooks/hooks.json, or name it in the manifest's `hooks`";
 const ADD_MANIFEST: &str = "add .claude-plugin/plugin.json, with a `name`, to the folder";
 const MANIFEST: &str = ".claude-plugin/plugin.json";
-/// Parts of the names of files that were put aside on purpose.
-const PARKED: [&str; 12] =
+/// A file whose name has one of these parts was disabled on purpose.
+const DISABLED_NAME_PARTS: [&str; 12] =
     ["bak", "backup", "disabled", "off", "old", "orig", "example", "sample", "dpkg", "rpmnew", "rpmsave", "swp"];
 /// The most entries of a folder that are looked at.
-const MOST_ENTRIES: usize = 256;
+const MAX_ENTRIES: usize = 256;
 
-/// A place with hooks that the client never sees, and that no file that it reads repeats.
+/// Hooks in a place that Claude Code never reads. Those that are also in a file that it does read are left out.
 #[derive(Clone)]
-pub(crate) struct Unread {
+pub(crate) struct MisplacedHooks {
     pub location: Location,
-    /// Never empty.
+    /// There is always at least one.
     pub hooks: Vec<Hook>,
     pub reason: &'static str,
-    pub remedy: &'static str,
+    pub help: &'static str,
     /// There are signs that it is a template, a backup, or meant for another program or folder.
     pub may_be_deliberate: bool,
 }
 
-struct Search<'a> {
+struct MisplacedSearch<'a> {
     files: &'a mut Files,
     /// The event and identity of each hook in a file that is read.
     known: HashSet<(&'a str, String)>,
-    found: Vec<Unread>,
+    found: Vec<MisplacedHooks>,
 }
 
 /// `loaded` are the hooks of plugins, skills and agents, and `plugins` the folders of the plugins in use.
@@ -52,62 +52,62 @@ pub(crate) fn find(
     loaded: &[Hook],
     plugins: &[&Path],
     files: &mut Files,
-) -> Vec<Unread> {
+) -> Vec<MisplacedHooks> {
     let known = settings.hooks().iter().chain(loaded).map(|hook| (hook.event(), hook.handler.identity())).collect();
-    let mut search = Search { files, known, found: Vec::new() };
+    let mut search = MisplacedSearch { files, known, found: Vec::new() };
     if places.loads(SettingSource::User) {
-        search.home(places, settings);
+        search.check_home(places, settings);
     }
     if places.loads(SettingSource::Project) && places.loads(SettingSource::Local) && places.project() != places.home() {
-        search.project(places.project());
-        search.skills_folder(&places.project().join(".claude"));
-        search.parents(places, settings);
+        search.check_project(places.project());
+        search.check_skills_folder(&places.project().join(".claude"));
+        search.check_parents(places, settings);
     }
-    search.managed(places.managed_dir());
+    search.check_managed(places.managed_dir());
     for root in plugins {
-        // Beside hooks that load, such a file is usually another program's.
+        // If the plugin also has hooks that load, such a file is usually meant for another program.
         let has_hooks = loaded.iter().any(|hook| hook.source() == Source::Plugin && hook.plugin_root() == Some(root));
         for name in ["hooks.json", ".claude-plugin/hooks.json", ".claude-plugin/hooks/hooks.json"] {
-            if let Some(unread) = search.file(&root.join(name), Source::Plugin, PLUGIN_HOOKS) {
-                unread.may_be_deliberate = has_hooks;
+            if let Some(misplaced) = search.check_file(&root.join(name), Source::Plugin, PLUGIN_HOOKS) {
+                misplaced.may_be_deliberate = has_hooks;
             }
         }
     }
     search.found
 }
 
-impl Search<'_> {
-    fn home(&mut self, places: &Places, settings: &Settings) {
+impl MisplacedSearch<'_> {
+    fn check_home(&mut self, places: &Places, settings: &Settings) {
         let workspace = &settings.workspace;
         for events in workspace.state().get("hooks").into_iter().chain(workspace.project_state("hooks")) {
-            let mut declared = Declared::new(Origin::of_settings(Source::User));
-            declared.read_events(&events);
-            self.keep(declared, &events, "Claude Code reads no hooks from its state file", USER_SETTINGS);
+            let mut collector = HookCollector::new(HookOrigin::of_settings(Source::User));
+            collector.read_events(&events);
+            self.keep(collector, &events, "Claude Code reads no hooks from its state file", USER_SETTINGS);
         }
         let names = ["hooks.json", "hooks/hooks.json", "settings.jsonc", "settings.local.json"];
         let paths = names.map(|name| places.config_dir().join(name));
         let elsewhere = places.home().join(".config/claude/settings.json");
         for path in paths.iter().chain([&elsewhere]) {
-            self.file(path, Source::User, USER_SETTINGS);
+            self.check_file(path, Source::User, USER_SETTINGS);
         }
-        self.file(&places.config_dir().join("managed-settings.json"), Source::Managed, MANAGED_SETTINGS);
-        self.skills_folder(places.config_dir());
+        self.check_file(&places.config_dir().join("managed-settings.json"), Source::Managed, MANAGED_SETTINGS);
+        self.check_skills_folder(places.config_dir());
     }
 
     /// Only a manifest makes a folder among the skills a plugin.
-    fn skills_folder(&mut self, home: &Path) {
+    fn check_skills_folder(&mut self, home: &Path) {
         for folder in entries(&home.join("skills")) {
             let hooks = folder.join("hooks/hooks.json");
             if hooks.exists() && !folder.join(MANIFEST).exists() {
                 let reason = "without a manifest this folder is no plugin, so its hooks are not read";
-                if let Some(unread) = self.file_because(&hooks, Source::Plugin, reason, ADD_MANIFEST) {
-                    unread.may_be_deliberate = folder.join("SKILL.md").exists();
+                if let Some(misplaced) = self.check_file_with_reason(&hooks, Source::Plugin, reason, ADD_MANIFEST) {
+                    misplaced.may_be_deliberate = folder.join("SKILL.md").exists();
                 }
             }
         }
     }
 
-    fn project(&mut self, project: &Path) {
+    fn check_project(&mut self, project: &Path) {
         // A plugin's manifest may name any file, and a copy of a config folder has its settings at the top.
         let is_plugin = [MANIFEST, ".claude-plugin/marketplace.json", ".claude/.claude-plugin"]
             .iter()
@@ -120,20 +120,20 @@ impl Search<'_> {
             ".claude.json",
             "settings.json",
         ] {
-            if let Some(unread) = self.file(&project.join(name), Source::Project, PROJECT_SETTINGS) {
+            if let Some(misplaced) = self.check_file(&project.join(name), Source::Project, PROJECT_SETTINGS) {
                 let is_for_home = || {
-                    unread
+                    misplaced
                         .hooks
                         .iter()
                         .filter_map(|hook| hook.handler.command())
                         .any(|command| command.contains("~/.claude/") || command.contains("HOME/.claude/"))
                 };
-                unread.may_be_deliberate = is_plugin || name == "settings.json" && (is_config_copy || is_for_home());
+                misplaced.may_be_deliberate = is_plugin || name == "settings.json" && (is_config_copy || is_for_home());
             }
         }
     }
 
-    fn parents(&mut self, places: &Places, settings: &Settings) {
+    fn check_parents(&mut self, places: &Places, settings: &Settings) {
         let has_own = settings.hooks().iter().any(|hook| hook.source() == Source::Project);
         let checkout = settings.workspace.checkout.as_deref();
         let is_within =
@@ -143,56 +143,57 @@ impl Search<'_> {
                 [(".claude/settings.json", Source::Project), (".claude/settings.local.json", Source::Local)]
             {
                 let reason = "these settings are not read when Claude Code starts in a folder below";
-                if let Some(unread) = self.file_because(&folder.join(name), source, reason, START_FOLDER) {
-                    unread.may_be_deliberate = has_own;
+                if let Some(misplaced) = self.check_file_with_reason(&folder.join(name), source, reason, START_FOLDER) {
+                    misplaced.may_be_deliberate = has_own;
                 }
             }
         }
     }
 
-    fn managed(&mut self, folder: &Path) {
-        self.file(&folder.join("settings.json"), Source::Managed, MANAGED_SETTINGS);
+    fn check_managed(&mut self, folder: &Path) {
+        self.check_file(&folder.join("settings.json"), Source::Managed, MANAGED_SETTINGS);
         for entry in entries(&folder.join("managed-settings.d")) {
             let name = entry.file_name().unwrap_or_default().to_string_lossy();
-            let is_parked = name.ends_with('~') || name.split(['.', '-', '_']).any(|part| PARKED.contains(&part));
+            let is_disabled_on_purpose =
+                name.ends_with('~') || name.split(['.', '-', '_']).any(|part| DISABLED_NAME_PARTS.contains(&part));
             let paths = match entry.is_dir() {
                 true => entries(&entry),
                 false if name.ends_with(".json") && !name.starts_with('.') => continue,
                 false => vec![entry.clone()],
             };
             for path in paths {
-                if let Some(unread) = self.file(&path, Source::Managed, MANAGED_SETTINGS) {
-                    unread.may_be_deliberate = is_parked;
+                if let Some(misplaced) = self.check_file(&path, Source::Managed, MANAGED_SETTINGS) {
+                    misplaced.may_be_deliberate = is_disabled_on_purpose;
                 }
             }
         }
     }
 
-    fn file(&mut self, path: &Path, source: Source, remedy: &'static str) -> Option<&mut Unread> {
-        self.file_because(path, source, "Claude Code does not read this file", remedy)
+    fn check_file(&mut self, path: &Path, source: Source, help: &'static str) -> Option<&mut MisplacedHooks> {
+        self.check_file_with_reason(path, source, "Claude Code does not read this file", help)
     }
 
-    fn file_because(
+    fn check_file_with_reason(
         &mut self,
         path: &Path,
         source: Source,
         reason: &'static str,
-        remedy: &'static str,
-    ) -> Option<&mut Unread> {
-        let document = self.files.json(path, Format::Settings)?.document;
-        let mut declared = Declared::new(Origin::of_settings(source));
-        declared.read_file(&document.root());
-        self.keep(declared, &document.root().nearest(&["hooks"]), reason, remedy)
+        help: &'static str,
+    ) -> Option<&mut MisplacedHooks> {
+        let document = self.files.json(path, FileFormat::Settings)?.document;
+        let mut collector = HookCollector::new(HookOrigin::of_settings(source));
+        collector.read_file(&document.root());
+        self.keep(collector, &document.root().nearest(&["hooks"]), reason, help)
     }
 
     fn keep(
         &mut self,
-        declared: Declared,
+        collector: HookCollector,
         events: &Node<'_>,
         reason: &'static str,
-        remedy: &'static str,
-    ) -> Option<&mut Unread> {
-        let (mut hooks, _) = declared.finish(reason);
+        help: &'static str,
+    ) -> Option<&mut MisplacedHooks> {
+        let (mut hooks, _) = collector.finish(reason);
         hooks.retain(|hook| {
             hook.known_event().is_some() && !self.known.contains(&(hook.event(), hook.handler.identity()))
         });
@@ -203,14 +204,20 @@ impl Search<'_> {
         if hooks.is_empty() {
             return None;
         }
-        self.found.push(Unread { location: events.key_location(), hooks, reason, remedy, may_be_deliberate: false });
+        self.found.push(MisplacedHooks {
+            location: events.key_location(),
+            hooks,
+            reason,
+            help,
+            may_be_deliberate: false,
+        });
         self.found.last_mut()
     }
 }
 
-/// Hidden ones too, which [`Files::list`] leaves out.
+/// Lists a folder. Unlike [`Files::list`], it includes hidden entries.
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listed = folder.read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES);
+    let listed = folder.read_dir().into_iter().flatten().flatten().take(MAX_ENTRIES);
     let mut paths: Vec<_> = listed.map(|entry| entry.path()).collect();
     paths.sort();
     paths

@@ -1,15 +1,15 @@
-//! The folders and environment that the core is handed.
+//! The folders and environment of a session. The library takes them as arguments and never looks them up itself.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::system::{FolderKey, System};
+use crate::system::System;
 
 const PREFERENCES_FILE: &str = "com.anthropic.claudecode.plist";
 
-/// A source of settings that the client's `--setting-sources` can leave out.
+/// A source of settings that Claude Code's `--setting-sources` can leave out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SettingSource {
@@ -32,19 +32,19 @@ pub struct Places {
     home: PathBuf,
     project: PathBuf,
     config_dir: PathBuf,
-    /// In order of preference.
+    /// The possible paths of `.claude.json`, in order of preference.
     state_files: Vec<PathBuf>,
     managed_dir: Option<PathBuf>,
-    flag_settings: Option<OsString>,
+    pub(crate) flag_settings: Option<OsString>,
     setting_sources: Vec<SettingSource>,
     env: BTreeMap<String, String>,
-    /// The file or folder that is checked on its own.
-    subject: Option<PathBuf>,
+    /// The file or folder that `lint PATH` checks on its own.
+    pub(crate) subject: Option<PathBuf>,
     system: System,
 }
 
 impl Places {
-    /// The client's defaults for a session that starts in `project`, with an empty environment.
+    /// Claude Code's defaults for a session that starts in `project`, with an empty environment.
     pub fn new(home: impl Into<PathBuf>, project: impl Into<PathBuf>) -> Self {
         let home = home.into();
         Self {
@@ -61,7 +61,7 @@ impl Places {
         }
     }
 
-    /// As `CLAUDE_CONFIG_DIR`. The state file is `.claude.json` inside the folder, or else, when the
+    /// Acts like `CLAUDE_CONFIG_DIR`. The state file is `.claude.json` inside the folder, or else, when the
     /// folder is named `.claude`, the one beside it.
     pub fn with_config_dir(mut self, dir: impl Into<PathBuf>) -> Self {
         self.config_dir = dir.into();
@@ -84,19 +84,13 @@ impl Places {
         self
     }
 
-    /// As the client's `--settings`: a JSON object, or a file, which may be relative to the project.
+    /// Acts like Claude Code's `--settings`: a JSON object, or a file, which may be relative to the project.
     pub fn with_flag_settings(mut self, file_or_json: impl Into<String>) -> Self {
         self.flag_settings = Some(file_or_json.into().into());
         self
     }
 
-    /// The same for a file, whose path need not be text.
-    #[cfg(feature = "app")]
-    pub(crate) fn with_flag_file(self, file: PathBuf) -> Self {
-        Self { flag_settings: Some(file.into()), ..self }
-    }
-
-    /// As the client's `--setting-sources`.
+    /// Acts like Claude Code's `--setting-sources`.
     pub fn with_setting_sources(mut self, sources: &[SettingSource]) -> Self {
         self.setting_sources = sources.to_vec();
         self
@@ -123,15 +117,6 @@ impl Places {
         &self.project
     }
 
-    /// For checking `subject`, in the trusted folder `root`, with no configuration of the user's or the machine's.
-    pub(crate) fn alone(&self, root: &Path, subject: &Path) -> Self {
-        let nowhere = Path::new("/dev/null/nowhere");
-        let finding_programs = ["PATH", "CLAUDE_CODE_GIT_BASH_PATH", "ProgramFiles", "LOCALAPPDATA"];
-        let env = finding_programs.into_iter().filter_map(|name| Some((name, self.variable(name)?)));
-        let places = Self::new(&self.home, root).with_config_dir(nowhere).with_managed_dir(nowhere).with_env(env);
-        Self { subject: Some(subject.to_owned()), system: self.system, ..places }
-    }
-
     #[cfg(test)]
     pub(crate) fn on_system(self, system: System) -> Self {
         Self { system, ..self }
@@ -139,11 +124,6 @@ impl Places {
 
     pub(crate) fn system(&self) -> System {
         self.system
-    }
-
-    /// Whether a folder, as Claude Code wrote it, is the project.
-    pub(crate) fn is_project(&self, folder: impl AsRef<OsStr>) -> bool {
-        FolderKey::new(folder) == FolderKey::new(&self.project)
     }
 
     /// Whether managed settings come from the system, and not from a folder that stands in for it.
@@ -167,7 +147,7 @@ impl Places {
         }))
     }
 
-    /// Managed property lists, the one that wins first.
+    /// The managed property lists, highest precedence first.
     pub(crate) fn preference_files(&self) -> Vec<PathBuf> {
         let system = Path::new("/Library/Managed Preferences");
         match &self.managed_dir {
@@ -192,7 +172,7 @@ impl Places {
         path.components().collect()
     }
 
-    /// A path as its owner would write it, safe to print: from the project, or else from `~`.
+    /// Shortens a path to be relative to the project, or else to `~`. The result is safe to print.
     pub(crate) fn abbreviate(&self, path: &Path) -> String {
         let in_home = |_| path.strip_prefix(&self.home).map(|rest| Path::new("~").join(rest));
         let short = path.strip_prefix(&self.project).map(Path::to_owned).or_else(in_home);

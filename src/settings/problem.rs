@@ -1,14 +1,16 @@
-//! What is wrong with a configuration file, and what the client does about it.
+//! What is wrong with a configuration file, and what Claude Code does about it.
 
 use std::fmt;
 
 use super::Location;
+use super::detail::ProblemDetail;
 use crate::text::secret::KnownSecrets;
 
-/// Something that the client rejects or that cannot be read.
+/// Something that Claude Code rejects or that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub(crate) kind: ProblemKind,
+    pub(crate) detail: ProblemDetail,
     location: Location,
     message: String,
     consequence: String,
@@ -18,7 +20,7 @@ pub struct Problem {
 pub(crate) enum ProblemKind {
     /// A file that cannot be read or parsed.
     File,
-    /// A file that is past a limit of ours, and not of the client's.
+    /// A file that exceeds a limit of cch-top. Claude Code may still load it.
     Unchecked,
     /// A setting other than `hooks` with a value of the wrong shape.
     Setting,
@@ -26,23 +28,29 @@ pub(crate) enum ProblemKind {
     Hook,
     UnknownEvent(String),
     DuplicateKey,
-    /// A plugin, skill, command, agent or MCP server that the client rejects.
+    /// A plugin, skill, command, agent or MCP server that Claude Code rejects.
     MalformedItem,
-    /// One that is misplaced, has lost its files, or loads without a part of itself.
+    /// An item that is misplaced, has lost its files, or loads without a part of itself.
     IncompleteItem,
 }
 
-/// A problem whose consequence is not decided yet: that depends on the kind of file.
+/// An error that was found while loading a file. The caller knows what Claude Code then skips, and adds that as the
+/// consequence to make a [`Problem`].
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct LoadError {
     pub kind: ProblemKind,
+    pub detail: ProblemDetail,
     pub location: Location,
     pub message: String,
 }
 
-impl Fault {
+impl LoadError {
     pub fn new(kind: ProblemKind, location: Location, message: impl Into<String>) -> Self {
-        Self { kind, location, message: message.into() }
+        Self { kind, detail: ProblemDetail::Other, location, message: message.into() }
+    }
+
+    pub fn with_detail(self, detail: ProblemDetail) -> Self {
+        Self { detail, ..self }
     }
 
     pub fn with_consequence(self, consequence: impl Into<String>) -> Problem {
@@ -50,7 +58,7 @@ impl Fault {
             ProblemKind::Unchecked => "it is left out here, though Claude Code may load it".to_owned(),
             _ => consequence.into(),
         };
-        Problem { kind: self.kind, location: self.location, message: self.message, consequence }
+        Problem { kind: self.kind, detail: self.detail, location: self.location, message: self.message, consequence }
     }
 }
 

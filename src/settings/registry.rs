@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::files::Json;
+use super::files::JsonFile;
 use crate::Places;
 
 const KEY: &str = r"SOFTWARE\Policies\ClaudeCode";
@@ -13,14 +13,14 @@ pub(super) enum Hive {
     User,
 }
 
-/// The key's name stands where a file's path would.
-pub(super) fn policy(hive: Hive, places: &Places) -> Option<Json> {
+/// Reads the policy of one hive. Locations in it show the registry key in place of a file's path.
+pub(super) fn policy(hive: Hive, places: &Places) -> Option<JsonFile> {
     let text = places.has_system_policy().then(|| read(hive))??;
     let name = match hive {
         Hive::Machine => "HKLM",
         Hive::User => "HKCU",
     };
-    Some(Json::parse(Path::new(&format!(r"{name}\{KEY}")), text))
+    Some(JsonFile::parse(Path::new(&format!(r"{name}\{KEY}")), text))
 }
 
 #[cfg(windows)]

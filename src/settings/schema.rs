@@ -1,4 +1,4 @@
-//! The settings that the client validates, from `assets/settings-schema.json`.
+//! The settings that Claude Code validates, from `assets/settings-schema.json`.
 
 use std::sync::LazyLock;
 
@@ -13,8 +13,8 @@ pub(super) static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 pub(super) struct Schema {
-    /// Those for which a wrong shape was seen to void the file. Any other key is tolerated.
+    /// The settings for which a wrong shape was seen to make Claude Code skip the file. Any other key is tolerated.
     pub settings: IndexMap<String, Shape>,
-    /// Keys under which the name of a guard event is just a name.
+    /// Keys with free-form content, where a key such as `PreToolUse` is not a misplaced guard event.
     pub free_form: Vec<String>,
 }

@@ -53,7 +53,7 @@ impl Source {
     }
 }
 
-/// Whose something is.
+/// Who a hook or an item belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -68,7 +68,7 @@ pub enum Scope {
     Local,
     /// A plugin's.
     Plugin,
-    /// Shipped in the client.
+    /// Shipped in Claude Code.
     Builtin,
 }
 
@@ -86,9 +86,9 @@ impl Scope {
     }
 }
 
-/// What the hooks of one declaration have in common.
+/// Where a hook comes from. All hooks of one file, plugin, skill or agent share this.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Origin {
+pub(crate) struct HookOrigin {
     pub source: Source,
     /// For a plugin's hooks, the scope that enables the plugin.
     pub scope: Scope,
@@ -97,7 +97,7 @@ pub(crate) struct Origin {
     pub root: Option<PathBuf>,
 }
 
-impl Origin {
+impl HookOrigin {
     pub fn of_settings(source: Source) -> Self {
         Self { source, scope: source.scope(), plugin_id: None, root: None }
     }

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::document::{self, Document, Position, SyntaxError};
 use super::files::{self, Files};
-use super::format::Format;
-use super::problem::Fault;
+use super::format::FileFormat;
+use super::problem::LoadError;
 use crate::text::json::{Walked, Walker};
 
 /// Only these keys of the file, and of a project in it, are kept.
@@ -20,45 +20,48 @@ const KEYS: [&str; 7] = [
     "disabledMcpjsonServers", "disabledMcpServers", "hooks",
 ];
 
-/// `is_relevant` picks projects by their folder.
-pub(super) fn read(path: &Path, is_relevant: &dyn Fn(&str) -> bool, files: &mut Files) -> Result<Arc<Document>, Fault> {
-    let stored = files.bytes(path, Format::State.largest())?.unwrap_or_default();
-    if let Some(fault) = Format::State.refusal(path, &stored) {
-        return Err(fault);
+/// Reads the state file. Only the projects whose folder `is_relevant` accepts are kept.
+pub(super) fn read(
+    path: &Path,
+    is_relevant: &dyn Fn(&str) -> bool,
+    files: &mut Files,
+) -> Result<Arc<Document>, LoadError> {
+    let stored = files.bytes(path, FileFormat::State.max_bytes())?.unwrap_or_default();
+    if let Some(error) = FileFormat::State.encoding_error(path, &stored) {
+        return Err(error);
     }
     let decoded = encoding_rs::UTF_8.decode(&stored).0;
     let source = decoded.as_bytes();
-    let mut extract = Extract { source: &decoded, text: String::new(), read: Position::default(), kept_bytes: 0 };
+    let mut extractor =
+        KeyExtractor { source: &decoded, text: String::new(), read: Position::default(), kept_bytes: 0 };
     let mut walker = Walker::new(source);
     if !source.trim_ascii().is_empty() {
         if let Err(error) = serde_json::from_slice::<IgnoredAny>(source) {
-            return Err(extract.fault(path, document::explain(source, &error)));
+            return Err(extractor.syntax_error(path, document::explain_syntax_error(source, &error)));
         } else if walker.peek() != b'{' {
-            return Err(
-                extract.fault(path, SyntaxError { message: "it must hold a JSON object".to_owned(), offset: 0 })
-            );
-        } else if extract.object(&mut walker, Level::Top, is_relevant).is_err() {
+            return Err(extractor.syntax_error(path, SyntaxError::new("it must hold a JSON object", 0)));
+        } else if extractor.object(&mut walker, StateFileLevel::Top, is_relevant).is_err() {
             return Err(files::unreadable(path, &"it is nested too deeply"));
-        } else if extract.is_too_large() {
-            let cause = format!("its MCP servers and hooks are over {} MiB", Format::Settings.largest() >> 20);
+        } else if extractor.is_too_large() {
+            let cause = format!("its MCP servers and hooks are over {} MiB", FileFormat::Settings.max_bytes() >> 20);
             return Err(files::unreadable(path, &cause));
         }
     }
-    let text = extract.text;
+    let text = extractor.text;
     drop(decoded);
     drop(stored);
-    files.parse(path, text, Format::State).valid()
+    files.parse(path, text, FileFormat::State).valid()
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Level {
+enum StateFileLevel {
     Top,
     Projects,
     Project,
 }
 
-/// A JSON text with some of the source's members, each at its own line and column.
-struct Extract<'a> {
+/// Builds a JSON text that has only some of the source's members. Padding keeps each at its original line and column.
+struct KeyExtractor<'a> {
     source: &'a str,
     text: String,
     /// How far `text` has got in the source.
@@ -66,8 +69,8 @@ struct Extract<'a> {
     kept_bytes: usize,
 }
 
-impl<'a> Extract<'a> {
-    fn object(&mut self, walker: &mut Walker<'a>, level: Level, is_relevant: &dyn Fn(&str) -> bool) -> Walked {
+impl<'a> KeyExtractor<'a> {
+    fn object(&mut self, walker: &mut Walker<'a>, level: StateFileLevel, is_relevant: &dyn Fn(&str) -> bool) -> Walked {
         self.keep(walker.position()..walker.position() + 1);
         let mut is_first = true;
         walker.object(|walker, key| {
@@ -76,14 +79,14 @@ impl<'a> Extract<'a> {
             let is_among = |names: &[&str]| names.iter().any(|name| name.as_bytes() == key);
             let inner = match level {
                 _ if walker.peek() != b'{' => None,
-                Level::Top => is_among(&["projects"]).then_some(Level::Projects),
-                Level::Projects => {
+                StateFileLevel::Top => is_among(&["projects"]).then_some(StateFileLevel::Projects),
+                StateFileLevel::Projects => {
                     let folder = serde_json::from_str::<String>(quoted);
-                    folder.is_ok_and(|folder| is_relevant(&folder)).then_some(Level::Project)
+                    folder.is_ok_and(|folder| is_relevant(&folder)).then_some(StateFileLevel::Project)
                 }
-                Level::Project => None,
+                StateFileLevel::Project => None,
             };
-            if inner.is_none() && (level == Level::Projects || !is_among(&KEYS)) {
+            if inner.is_none() && (level == StateFileLevel::Projects || !is_among(&KEYS)) {
                 return walker.skip();
             }
             if !std::mem::take(&mut is_first) {
@@ -106,7 +109,7 @@ impl<'a> Extract<'a> {
             0 => (0, start.column - self.read.column),
             lines => (lines, start.column),
         };
-        // Doubling would claim as much again as the file.
+        // Large padding is reserved exactly, because doubling the capacity could take as much memory again as the file.
         self.text.reserve_exact(if lines + columns > 1 << 20 { lines + columns + (1 << 20) } else { 0 });
         self.text.extend(std::iter::repeat_n('\n', lines).chain(std::iter::repeat_n(' ', columns)));
         self.kept_bytes += span.len();
@@ -117,13 +120,13 @@ impl<'a> Extract<'a> {
     }
 
     fn is_too_large(&self) -> bool {
-        self.kept_bytes as u64 > Format::Settings.largest()
+        self.kept_bytes as u64 > FileFormat::Settings.max_bytes()
     }
 
-    fn fault(mut self, path: &Path, error: SyntaxError) -> Fault {
+    fn syntax_error(mut self, path: &Path, error: SyntaxError) -> LoadError {
         let offset = self.source.floor_char_boundary(error.offset);
         self.keep(offset..offset);
         let error = SyntaxError { offset: self.text.len(), ..error };
-        files::syntax_fault(&Arc::new(Document::new(path, self.text, Value::Null, Default::default())), &error)
+        files::invalid_json(&Arc::new(Document::new(path, self.text, Value::Null, Default::default())), &error)
     }
 }

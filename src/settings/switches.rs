@@ -1,4 +1,4 @@
-//! Settings that turn hooks off, and the client's rule that one handler runs once.
+//! Settings that turn hooks off, and Claude Code's rule that one handler runs once.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -83,7 +83,7 @@ pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
     pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
 }
 
-/// Equal handlers are merged only within one pool.
+/// Names the set of sources within which Claude Code runs equal handlers only once.
 pub(crate) fn pool(hook: &Hook) -> OsString {
     match hook.source() {
         Source::Managed => "managed".into(),

@@ -1,4 +1,4 @@
-//! The project's repository, and what the client's state file says about it.
+//! The project's repository, and what Claude Code's state file says about it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,14 +12,14 @@ use super::state_file;
 use crate::Places;
 use crate::system::{FolderKey, real_path};
 
-/// More than any `.git` file holds.
+/// No real `.git` file is larger than this.
 const GIT_FILE_BYTES: u64 = 4096;
 
 /// How far the user has trusted the project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Trust {
     None,
-    /// A parent folder is trusted, which is enough for settings hooks and not for what the project ships.
+    /// A parent folder is trusted, which is enough for hooks in settings, but not for the project's agents and plugins.
     Inherited,
     Accepted,
 }
@@ -34,8 +34,8 @@ pub(crate) struct Workspace {
     state: Arc<Document>,
 }
 
-/// The fields are those of [`Workspace`].
-pub(super) struct Repository {
+/// The git repository of the project. The fields mean the same as in [`Workspace`].
+pub(crate) struct Repository {
     checkout: Option<PathBuf>,
     pub root: PathBuf,
 }
@@ -60,8 +60,8 @@ impl Workspace {
             let folder = FolderKey::new(folder);
             trusted_as.iter().any(|own| folder.contains(own))
         };
-        let state = state_file::read(path, &is_relevant, files).unwrap_or_else(|fault| {
-            problems.push(fault.with_consequence("trust and the user's MCP servers are unknown"));
+        let state = state_file::read(path, &is_relevant, files).unwrap_or_else(|error| {
+            problems.push(error.with_consequence("trust and the user's MCP servers are unknown"));
             Document::without_text(path, Value::Null)
         });
 
@@ -74,10 +74,10 @@ impl Workspace {
         Self { checkout, root, trust, state }
     }
 
-    /// For settings held in memory, which belong to no folder.
-    pub(super) fn trusted() -> Self {
+    /// A workspace that is assumed to be trusted, so that the state file need not be read.
+    pub fn trusted(root: PathBuf) -> Self {
         let state = Document::without_text(Path::new(""), Value::Null);
-        Self { checkout: None, root: PathBuf::new(), trust: Trust::Accepted, state }
+        Self { checkout: None, root, trust: Trust::Accepted, state }
     }
 
     pub fn state(&self) -> Node<'_> {

@@ -9,7 +9,7 @@ use crate::support::Home;
 const SETTINGS: &str = ".claude/settings.json";
 const BROKEN: &str = "{\r\n\t\"env\": {\"API_TOKEN\": \"made-up-é\",},\r\n\t\"hooks\":  {\"sessionEnd\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"true\"},]}]}\r\n}";
 
-fn mended() -> String {
+fn fixed_settings() -> String {
     BROKEN.replace(",}", "}").replace(",]", "]").replace("sessionEnd", "SessionEnd")
 }
 
@@ -28,7 +28,7 @@ fn a_fix_keeps_the_layout_encoding_mode_and_link() {
         home.link("~/.claude/settings.json", "~/dotfiles/settings.json");
         let outcome = home.run(&["lint", "--fix"]);
         assert_eq!((outcome.code, &*outcome.stderr), (0, "fixed: ~/.claude/settings.json\n"));
-        assert_eq!(fs::read(&real).unwrap(), encode(&mended()));
+        assert_eq!(fs::read(&real).unwrap(), encode(&fixed_settings()));
         assert!(home.path("~/.claude/settings.json").is_symlink());
         assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     }
@@ -52,24 +52,25 @@ fn a_preview_changes_nothing_and_shows_no_secret() {
 
 #[test]
 fn a_guess_or_a_loss_of_comments_must_be_asked_for() {
-    for text in
-        [mended().replace("SessionEnd", "SesionEnd"), mended().replace("\t\"hooks\":  ", "\t// Mine\r\n\t\"hooks\":  ")]
-    {
+    for text in [
+        fixed_settings().replace("SessionEnd", "SesionEnd"),
+        fixed_settings().replace("\t\"hooks\":  ", "\t// Mine\r\n\t\"hooks\":  "),
+    ] {
         let home = Home::new();
         let file = home.write(SETTINGS, &text);
-        assert!(home.run(&["lint", "--fix"]).stdout.contains("`--fix --unsafe-fixes` mends 1."));
+        assert!(home.run(&["lint", "--fix"]).stdout.contains("`--fix --unsafe-fixes` fixes 1."));
         assert_eq!(fs::read_to_string(&file).unwrap(), text);
         assert_eq!(home.run(&["lint", "--fix", "--unsafe-fixes"]).code, 0);
-        assert_eq!(fs::read_to_string(&file).unwrap(), mended());
+        assert_eq!(fs::read_to_string(&file).unwrap(), fixed_settings());
     }
 }
 
 #[test]
 fn unsafe_fixes_count_the_safe_ones_and_need_a_flag_that_fixes() {
     let home = Home::new();
-    home.write(SETTINGS, mended().replace("SessionEnd", "SesionEnd"));
+    home.write(SETTINGS, fixed_settings().replace("SessionEnd", "SesionEnd"));
     home.write(".claude/settings.local.json", "{\"a\": 1,}");
-    assert!(home.run(&["lint"]).stdout.ends_with("`--fix` mends 1.\n`--fix --unsafe-fixes` mends 2.\n"));
+    assert!(home.run(&["lint"]).stdout.ends_with("`--fix` fixes 1.\n`--fix --unsafe-fixes` fixes 2.\n"));
     assert_eq!(home.run(&["lint", "--unsafe-fixes"]).code, 2);
 }
 
@@ -84,5 +85,5 @@ fn managed_files_and_installed_plugins_are_left_alone() {
     assert!(files.iter().all(|file| fs::read_to_string(file).unwrap() == BROKEN));
 
     home.run(&["lint", "--fix", home.path("~/.claude/skills/kit").to_str().unwrap()]);
-    assert_eq!(fs::read_to_string(&files[1]).unwrap(), mended());
+    assert_eq!(fs::read_to_string(&files[1]).unwrap(), fixed_settings());
 }

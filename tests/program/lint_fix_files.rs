@@ -63,7 +63,7 @@ fn a_read_only_file_is_in_neither_the_preview_nor_the_count() {
     fs::set_permissions(&file, permissions).unwrap();
     assert_eq!(home.run(&["lint", "--diff"]).stdout, "");
     let outcome = home.run(&["lint", "--fix"]);
-    assert!(outcome.code == 2 && outcome.stderr.contains("it is read-only") && !outcome.stdout.contains("mends"));
+    assert!(outcome.code == 2 && outcome.stderr.contains("it is read-only") && !outcome.stdout.contains("` fixes "));
     assert_eq!(fs::read_to_string(file).unwrap(), FAULTY);
 }
 

@@ -42,7 +42,7 @@ fn a_rename_that_would_void_the_file_is_withheld_and_the_rest_is_fixed() {
         for part in ["withheld the fix for CCH002 at ", "settings.json:1: Claude Code would skip all of", "CCH007"] {
             assert!(said.contains(part), "{said}");
         }
-        assert!(!home.run(&["lint"]).stdout.contains("mends"));
+        assert!(!home.run(&["lint"]).stdout.contains("` fixes "));
     }
 }
 
@@ -58,7 +58,7 @@ fn a_fix_is_applied_when_the_errors_that_it_uncovers_have_fixes_too() {
     let with_dead_matcher = settings("preToolUse", "bash", json!("30"));
     let (after, said) = fixed(&home, &with_dead_matcher, &[]);
     assert!(after == with_dead_matcher && said.contains("lint would report CCH008"), "{said}");
-    assert!(home.run(&["lint"]).stdout.ends_with("notices.\n`--fix --unsafe-fixes` mends 1.\n"));
+    assert!(home.run(&["lint"]).stdout.ends_with("notices.\n`--fix --unsafe-fixes` fixes 1.\n"));
     assert_eq!(fixed(&home, &with_dead_matcher, &["--unsafe-fixes"]).0, right);
 }
 

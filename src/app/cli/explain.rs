@@ -8,16 +8,18 @@ use super::output::Output;
 use crate::lint::{self, Profile, Rule};
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct ExplainArgs {
     /// A rule's code or name [default: list them all]
     #[arg(value_name = "CODE", value_parser = lint::rule)]
     rule: Option<&'static Rule>,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &ExplainArgs, output: &mut Output) -> Result<Exit> {
     let title = |rule: &Rule| format!("{} {}", rule.code(), rule.name());
     let Some(rule) = arguments.rule else {
-        lint::rules().iter().try_for_each(|rule| output.line(&title(rule)))?;
+        for rule in lint::rules() {
+            output.line(&title(rule))?;
+        }
         return Ok(Exit::Fine);
     };
     output.line(&title(rule))?;
@@ -32,7 +34,9 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
         output.line(&format!("{heading}{profile}:"))?;
         for (path, content) in example {
             output.line(&format!("  {path}"))?;
-            content.lines().try_for_each(|line| output.line(&format!("    {line}")))?;
+            for line in content.lines() {
+                output.line(&format!("    {line}"))?;
+            }
         }
     }
     Ok(Exit::Fine)

@@ -11,7 +11,7 @@ use crate::app::health::ProjectHealth;
 use crate::inventory::{Health, Item};
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct InventoryArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -25,7 +25,7 @@ const COLUMNS: [Column; 5] = [
     Column::new("PATH", Fit::Text(20), 2),
 ];
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &InventoryArgs, context: &Context, output: &mut Output) -> Result<Exit> {
     let ProjectHealth { setup, inventory, .. } = &context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
 

@@ -57,13 +57,13 @@ enum Command {
     /// Report what was spent
     Cost(cost::Arguments),
     /// List plugins, skills, commands, agents and MCP servers
-    Inventory(inventory::Arguments),
+    Inventory(inventory::InventoryArgs),
     /// List the hooks of every source, and why some do not run
-    Hooks(hooks::Arguments),
+    Hooks(hooks::HooksArgs),
     /// Check hooks and the rest of the configuration
-    Lint(lint::Arguments),
+    Lint(lint::LintArgs),
     /// Say what a lint rule looks for, with a bad and a good example
-    Explain(explain::Arguments),
+    Explain(explain::ExplainArgs),
     /// Show the hook catalogue, or compare it with the Agent SDK's
     Spec(spec::Arguments),
     /// Delete a project, or all before a date, from cch-top's own history

@@ -1,4 +1,4 @@
-//! Fixes applied in memory, with a way back from each place in the new text to the file on disk.
+//! Fixes applied in memory, with a mapping from each offset in the new text back to the file on disk.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::lint::Finding;
 use crate::lint::fix::Change;
 use crate::settings::Location;
-use crate::settings::document::{Edit, edited};
+use crate::settings::document::{Edit, apply_edits};
 
 #[derive(Clone, Default)]
 pub(crate) struct Draft {
@@ -16,7 +16,7 @@ pub(crate) struct Draft {
     /// The findings whose fixes it holds.
     pub fixed: BTreeSet<FindingId>,
     /// For each file, the rounds of edits that it went through, each in order of position.
-    rounds: BTreeMap<PathBuf, Vec<Vec<Shift>>>,
+    rounds: BTreeMap<PathBuf, Vec<Vec<OffsetShift>>>,
 }
 
 #[derive(Clone)]
@@ -27,31 +27,31 @@ pub(crate) struct Rewrite {
 
 /// A place in a file as it is on disk. Unlike a line or a JSON Pointer, it stays the same while fixes are applied.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Origin {
+pub(crate) struct DiskPosition {
     file: PathBuf,
     offset: usize,
 }
 
-/// Recognises a finding from one draft to the next.
+/// Identifies a finding from one draft to the next.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct FindingId {
-    origin: Origin,
+    disk_position: DiskPosition,
     code: &'static str,
 }
 
 /// The bytes that an edit replaced, and those that it put in their place.
 #[derive(Clone)]
-struct Shift {
+struct OffsetShift {
     old: Range<usize>,
     new: Range<usize>,
 }
 
 impl Draft {
-    /// This draft with the fixes of `findings`, which were found in it. A fix that touches an earlier one is left
-    /// for a later round. `None` if nothing would change.
+    /// Returns this draft with the fixes of `findings` applied. The findings must come from linting this draft. A fix
+    /// that touches an earlier one is left for a later round. Returns `None` if nothing would change.
     pub fn with_fixes<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Option<Self> {
         let mut next = self.clone();
-        let mut rounds: BTreeMap<&Path, Round<'_>> = BTreeMap::new();
+        let mut rounds: BTreeMap<&Path, EditRound<'_>> = BTreeMap::new();
         for finding in findings {
             let Some(fix) = &finding.fix else { continue };
             let is_taken = match &fix.change {
@@ -61,7 +61,7 @@ impl Draft {
                 }
                 Change::Edits(edits) => {
                     let location = finding.location();
-                    rounds.entry(location.file()).or_insert_with(|| Round::new(location.source())).take(edits)
+                    rounds.entry(location.file()).or_insert_with(|| EditRound::new(location.source())).take(edits)
                 }
             };
             if is_taken {
@@ -75,22 +75,22 @@ impl Draft {
         for (file, round) in rounds {
             let edits = Vec::from_iter(round.edits.into_values());
             let before = self.rewrites.get(file).map_or(round.source, |rewrite| &rewrite.before).to_owned();
-            next.rewrites.insert(file.to_owned(), Rewrite { before, after: edited(round.source, &edits) });
+            next.rewrites.insert(file.to_owned(), Rewrite { before, after: apply_edits(round.source, &edits) });
             next.rounds.entry(file.to_owned()).or_default().push(shifts(&edits));
         }
         Some(next)
     }
 
     pub fn id_of(&self, finding: &Finding) -> FindingId {
-        FindingId { origin: self.origin_of(finding.location()), code: finding.code() }
+        FindingId { disk_position: self.disk_position_of(finding.location()), code: finding.code() }
     }
 
-    pub fn origin_of(&self, location: &Location) -> Origin {
-        self.origin(location.file(), location.span().start)
+    pub fn disk_position_of(&self, location: &Location) -> DiskPosition {
+        self.disk_position(location.file(), location.span().start)
     }
 
-    /// Text that a fix wrote comes from the start of what it replaced.
-    pub fn origin(&self, file: &Path, mut offset: usize) -> Origin {
+    /// Maps an offset back to the file on disk. Text that a fix wrote maps to the start of what it replaced.
+    pub fn disk_position(&self, file: &Path, mut offset: usize) -> DiskPosition {
         for round in self.rounds.get(file).into_iter().flatten().rev() {
             let begun = &round[..round.partition_point(|shift| shift.new.start <= offset)];
             offset = match begun.last() {
@@ -99,18 +99,18 @@ impl Draft {
                 None => offset,
             };
         }
-        Origin { file: file.to_owned(), offset }
+        DiskPosition { file: file.to_owned(), offset }
     }
 }
 
 /// Edits to one text that can be applied together.
-struct Round<'a> {
+struct EditRound<'a> {
     source: &'a str,
-    /// By start and end.
+    /// The keys are each edit's start and end.
     edits: BTreeMap<(usize, usize), Edit>,
 }
 
-impl<'a> Round<'a> {
+impl<'a> EditRound<'a> {
     fn new(source: &'a str) -> Self {
         Self { source, edits: BTreeMap::new() }
     }
@@ -131,14 +131,14 @@ impl<'a> Round<'a> {
 }
 
 /// `edits` must be in order of position.
-fn shifts(edits: &[Edit]) -> Vec<Shift> {
+fn shifts(edits: &[Edit]) -> Vec<OffsetShift> {
     let mut shifts = Vec::new();
     let (mut old_end, mut new_end) = (0, 0);
     for edit in edits {
         let new_start = new_end + edit.span.start.saturating_sub(old_end);
         old_end = edit.span.end.max(old_end);
         new_end = new_start + edit.text.len();
-        shifts.push(Shift { old: edit.span.start..old_end, new: new_start..new_end });
+        shifts.push(OffsetShift { old: edit.span.start..old_end, new: new_start..new_end });
     }
     shifts
 }

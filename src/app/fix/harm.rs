@@ -12,20 +12,20 @@ use crate::settings::Hook;
 use crate::settings::hook::Cause;
 use crate::{Places, Setup};
 
-/// The rule that finds a weaker copy replacing a hook. It is no error, and the hook is as good as lost.
+/// The rule that finds a weaker copy replacing a hook. It only warns, but the hook is in effect lost.
 const DISARMING_COPY: &str = "CCH043";
 
 /// What Claude Code would load, and lint would find, if a draft were written.
-pub(super) struct Outcome {
+pub(super) struct LintedDraft {
     pub draft: Draft,
     pub setup: Setup,
-    /// Of every rule, since ignoring a rule does not make its faults harmless.
+    /// The findings of every rule, because ignoring a rule does not make what it finds harmless.
     findings: Vec<Finding>,
-    /// Of the rules that the user chose. Only these are fixed.
+    /// The findings of the rules that the user chose. Only these are fixed.
     chosen_findings: Vec<Finding>,
 }
 
-impl Outcome {
+impl LintedDraft {
     pub fn of(draft: Draft, places: &Places, options: &Options) -> Self {
         let texts = draft.rewrites.iter().map(|(path, rewrite)| (path.clone(), rewrite.after.clone()));
         let mut setup = Setup::load_with(places, texts.collect());
@@ -36,8 +36,8 @@ impl Outcome {
         Self { draft, setup, findings, chosen_findings }
     }
 
-    /// Each place of each finding that the user wants to hear of.
-    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
+    /// Every occurrence of the findings of the chosen rules.
+    pub fn chosen_occurrences(&self) -> impl Iterator<Item = &Finding> {
         self.chosen_findings.iter().flat_map(Finding::occurrences)
     }
 
@@ -53,14 +53,15 @@ impl Outcome {
         }
         let is_new = |error: &&Finding| {
             let id = self.draft.id_of(error);
-            // A message can quote text or lines that other fixes change, so it counts only where a fix was aimed.
+            // Other fixes can change the text or line numbers that a message quotes. So a changed message counts as a
+            // new error only if this draft tried to fix that very finding.
             let was_aimed_at = self.draft.fixed.contains(&id) && !earlier.draft.fixed.contains(&id);
             known.get(&id).is_none_or(|messages| was_aimed_at && !messages.contains(&error.message()))
         };
         self.errors().filter(is_new).collect()
     }
 
-    /// In what way this is worse than `earlier`, in words for the user.
+    /// Describes for the user how this draft is worse than `earlier`, if it is.
     pub fn harm_since(&self, earlier: &Self) -> Option<String> {
         if let Some(key) = self.key_repeated_since(earlier) {
             return Some(format!("the key {} would be there twice, and Claude Code keeps only the last", quote(&key)));
@@ -70,7 +71,7 @@ impl Outcome {
             .or_else(|| self.item_lost_since(earlier))
             .or_else(|| self.hook_lost_since(earlier));
         let errors = self.errors_since(earlier);
-        // One that has no fix is what the user has to correct.
+        // Prefer an error without a fix, because that is the one that the user has to correct.
         let error = errors.iter().min_by_key(|error| error.fix.is_some());
         let error = error.map(|error| format!("lint would report {}: {}", error.code(), error.message()));
         match (loss, error) {
@@ -82,10 +83,12 @@ impl Outcome {
     fn key_repeated_since(&self, earlier: &Self) -> Option<String> {
         for (file, rewrite) in &self.draft.rewrites {
             let earlier_text = earlier.draft.rewrites.get(file).map_or(&rewrite.before, |rewrite| &rewrite.after);
-            let known: BTreeSet<_> =
-                repeated_keys(earlier_text).iter().map(|(offset, _)| earlier.draft.origin(file, *offset)).collect();
+            let known: BTreeSet<_> = repeated_keys(earlier_text)
+                .iter()
+                .map(|(offset, _)| earlier.draft.disk_position(file, *offset))
+                .collect();
             for (offset, key) in repeated_keys(&rewrite.after) {
-                if !known.contains(&self.draft.origin(file, offset)) {
+                if !known.contains(&self.draft.disk_position(file, offset)) {
                     return Some(key);
                 }
             }
@@ -113,8 +116,8 @@ impl Outcome {
     }
 
     fn item_lost_since(&self, earlier: &Self) -> Option<String> {
-        let [before, after] = [earlier, self].map(|outcome| {
-            let active = outcome.setup.inventory().items().filter(|(_, item)| item.is_active());
+        let [before, after] = [earlier, self].map(|linted| {
+            let active = linted.setup.inventory().items().filter(|(_, item)| item.is_active());
             BTreeSet::from_iter(active.map(|(kind, item)| (kind.name(), item.name())))
         });
         let (kind, name) = before.difference(&after).next()?;
@@ -122,15 +125,19 @@ impl Outcome {
     }
 
     fn hook_lost_since(&self, earlier: &Self) -> Option<String> {
-        let loaded: BTreeSet<_> = self.loaded_hooks().map(|hook| self.draft.origin_of(hook.location())).collect();
-        let lost = earlier.loaded_hooks().find(|hook| !loaded.contains(&earlier.draft.origin_of(hook.location())))?;
+        let loaded: BTreeSet<_> =
+            self.loaded_hooks().map(|hook| self.draft.disk_position_of(hook.location())).collect();
+        let lost =
+            earlier.loaded_hooks().find(|hook| !loaded.contains(&earlier.draft.disk_position_of(hook.location())))?;
         let file = self.setup.places().abbreviate(lost.location().file());
-        let same = |hook: &&Hook| self.draft.origin_of(hook.location()) == earlier.draft.origin_of(lost.location());
+        let same = |hook: &&Hook| {
+            self.draft.disk_position_of(hook.location()) == earlier.draft.disk_position_of(lost.location())
+        };
         let reason = self.setup.hooks().iter().find(same).and_then(Hook::reason).unwrap_or("it is not read");
         Some(format!("a {} hook in {file} would no longer run ({reason})", lost.event()))
     }
 
-    /// A duplicate runs as its copy, and an untrusted hook once the user accepts the folder.
+    /// A duplicate counts because its copy runs, and an untrusted hook because it runs once the folder is trusted.
     fn loaded_hooks(&self) -> impl Iterator<Item = &Hook> {
         let hooks = self.setup.hooks().iter();
         hooks.filter(|hook| matches!(hook.cause(), None | Some(Cause::Duplicate(_) | Cause::Untrusted)))

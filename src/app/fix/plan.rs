@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::draft::{Draft, FindingId};
-use super::harm::Outcome;
+use super::harm::LintedDraft;
 use super::write;
 use crate::lint::fix::{Change, Safety};
 use crate::lint::{Finding, Options};
@@ -12,9 +12,9 @@ use crate::system::real_path;
 use crate::{Places, Setup};
 
 /// One fix can uncover the next, as when a file first has to parse.
-const MOST_PASSES: usize = 10;
-/// Each trial lints every hook again. This many, over all trials, bound the time that a huge file can take.
-const MOST_HOOKS_LINTED: usize = 100_000;
+const MAX_PASSES: usize = 10;
+/// Each trial lints every hook again. This limit over all trials bounds the time that a huge file can take.
+const MAX_HOOKS_LINTED: usize = 100_000;
 
 pub(crate) struct Plan {
     pub draft: Draft,
@@ -26,25 +26,25 @@ pub(crate) struct Plan {
 }
 
 pub(crate) struct Withheld {
-    /// As it is found once the other fixes are applied.
+    /// The finding as it appears once the other fixes are applied.
     pub finding: Finding,
     pub reason: String,
 }
 
 impl Plan {
-    pub fn new(places: &Places, options: &Options, boldest: Safety) -> Self {
-        let mut accepted = Outcome::of(Draft::default(), places, options);
+    pub fn new(places: &Places, options: &Options, max_risk: Safety) -> Self {
+        let mut accepted = LintedDraft::of(Draft::default(), places, options);
         let mut planner = Planner {
             places,
             options,
-            boldest,
+            max_risk,
             may_change: BTreeMap::new(),
             refused: BTreeMap::new(),
             unwritable: BTreeMap::new(),
             reasons: BTreeMap::new(),
             hooks_linted: 0,
         };
-        for _ in 0..MOST_PASSES {
+        for _ in 0..MAX_PASSES {
             let ids: BTreeSet<_> = planner.fixable(&accepted).iter().map(|it| accepted.draft.id_of(it)).collect();
             if !planner.accept_harmless(&Vec::from_iter(ids), &mut accepted) {
                 break;
@@ -68,8 +68,8 @@ impl Plan {
 struct Planner<'a> {
     places: &'a Places,
     options: &'a Options,
-    boldest: Safety,
-    /// By the file that a fix changes, and the file that its finding is in.
+    max_risk: Safety,
+    /// Cached results of `check_file`, by the file that a fix changes and the file that its finding is in.
     may_change: BTreeMap<(PathBuf, PathBuf), bool>,
     refused: BTreeMap<PathBuf, &'static str>,
     unwritable: BTreeMap<PathBuf, String>,
@@ -81,8 +81,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// Adds to `accepted` those of these fixes that do no harm, and says whether there were any.
     /// Most often all are harmless, so they are tried together first, and then in halves.
-    fn accept_harmless(&mut self, ids: &[FindingId], accepted: &mut Outcome) -> bool {
-        if self.hooks_linted > MOST_HOOKS_LINTED {
+    fn accept_harmless(&mut self, ids: &[FindingId], accepted: &mut LintedDraft) -> bool {
+        if self.hooks_linted > MAX_HOOKS_LINTED {
             for id in ids {
                 let reason = "it was not tried, because finding the harmful fixes among so many takes too long";
                 self.reasons.entry(id.clone()).or_insert_with(|| reason.to_owned());
@@ -93,8 +93,8 @@ impl Planner<'_> {
         findings.retain(|finding| ids.binary_search(&accepted.draft.id_of(finding)).is_ok());
         let Some(draft) = accepted.draft.with_fixes(findings) else { return false };
         match (self.try_out(draft, accepted), ids) {
-            (Ok(outcome), _) => {
-                *accepted = outcome;
+            (Ok(linted), _) => {
+                *accepted = linted;
                 true
             }
             (Err(harm), [id]) => {
@@ -109,38 +109,39 @@ impl Planner<'_> {
         }
     }
 
-    /// The outcome of `draft`, or the harm that it does. An error that it uncovers is no harm if that has a fix too.
-    fn try_out(&mut self, draft: Draft, accepted: &Outcome) -> Result<Outcome, String> {
-        let mut outcome = self.lint(draft);
-        for _ in 0..MOST_PASSES {
-            let errors = outcome.errors_since(accepted);
-            let uncovered: BTreeSet<_> = errors.iter().map(|error| outcome.draft.id_of(error)).collect();
-            let mut findings = self.fixable(&outcome);
-            findings.retain(|finding| uncovered.contains(&outcome.draft.id_of(finding)));
-            let Some(draft) = outcome.draft.with_fixes(findings) else { break };
-            outcome = self.lint(draft);
+    /// Lints `draft`, and fails with a description if it does harm. An error that the draft uncovers is not harm if
+    /// that error can be fixed too.
+    fn try_out(&mut self, draft: Draft, accepted: &LintedDraft) -> Result<LintedDraft, String> {
+        let mut linted = self.lint(draft);
+        for _ in 0..MAX_PASSES {
+            let errors = linted.errors_since(accepted);
+            let uncovered: BTreeSet<_> = errors.iter().map(|error| linted.draft.id_of(error)).collect();
+            let mut findings = self.fixable(&linted);
+            findings.retain(|finding| uncovered.contains(&linted.draft.id_of(finding)));
+            let Some(draft) = linted.draft.with_fixes(findings) else { break };
+            linted = self.lint(draft);
         }
-        match outcome.harm_since(accepted) {
+        match linted.harm_since(accepted) {
             Some(harm) => Err(harm),
-            None => Ok(outcome),
+            None => Ok(linted),
         }
     }
 
-    fn lint(&mut self, draft: Draft) -> Outcome {
-        let outcome = Outcome::of(draft, self.places, self.options);
-        self.hooks_linted += outcome.setup.hooks().len().max(outcome.open_findings().count());
-        outcome
+    fn lint(&mut self, draft: Draft) -> LintedDraft {
+        let linted = LintedDraft::of(draft, self.places, self.options);
+        self.hooks_linted += linted.setup.hooks().len().max(linted.chosen_occurrences().count());
+        linted
     }
 
     /// The findings that have a fix which the user asked for, and which can be written.
-    fn fixable<'o>(&mut self, outcome: &'o Outcome) -> Vec<&'o Finding> {
+    fn fixable<'o>(&mut self, linted: &'o LintedDraft) -> Vec<&'o Finding> {
         let mut fixable = Vec::new();
-        for finding in outcome.open_findings() {
-            let is_wanted = finding.fix.as_ref().is_some_and(|fix| fix.safety <= self.boldest);
+        for finding in linted.chosen_occurrences() {
+            let is_wanted = finding.fix.as_ref().is_some_and(|fix| fix.safety <= self.max_risk);
             let Some(file) = target_of(finding).filter(|_| is_wanted) else { continue };
             let key = (file.to_owned(), finding.location().file().to_owned());
             let may_change = self.may_change.get(&key).copied();
-            let may_change = may_change.unwrap_or_else(|| self.check_file(file, finding, &outcome.setup));
+            let may_change = may_change.unwrap_or_else(|| self.check_file(file, finding, &linted.setup));
             self.may_change.insert(key, may_change);
             if may_change {
                 fixable.push(finding);
@@ -151,7 +152,7 @@ impl Planner<'_> {
 
     /// Whether the fix for `finding` may change `file`. If not, the reason is noted.
     fn check_file(&mut self, file: &Path, finding: &Finding, setup: &Setup) -> bool {
-        if let Some(reason) = refusal(file, finding.location().file(), setup) {
+        if let Some(reason) = reason_not_to_change(file, finding.location().file(), setup) {
             self.refused.insert(file.to_owned(), reason);
             return false;
         }
@@ -175,13 +176,13 @@ fn target_of(finding: &Finding) -> Option<&Path> {
 }
 
 /// Why `file` is not the user's to change for a finding in `configuration`.
-fn refusal(file: &Path, configuration: &Path, setup: &Setup) -> Option<&'static str> {
+fn reason_not_to_change(file: &Path, configuration: &Path, setup: &Setup) -> Option<&'static str> {
     let (places, Ok(real)) = (setup.places(), real_path(file)) else { return Some("it cannot be found") };
     let leads_into = |folder: &Path| real_path(folder).is_ok_and(|folder| real.starts_with(folder));
     let is_in = |other: &Path| file.starts_with(other) || leads_into(other);
     let mut plugins = setup.inventory().plugins().iter().filter_map(|plugin| plugin.path());
 
-    // A project may be a stranger's, so neither its links nor its commands lead a fix out of it.
+    // A project may come from a stranger, so its links and commands must not direct a fix to a file outside it.
     let holds_it = |folder: &&Path| places.subject().is_some() || configuration.starts_with(folder);
     let project = places.project().ancestors().find(holds_it).unwrap_or(places.project());
     let is_users_own = configuration.starts_with(places.config_dir()) && places.config_dir().starts_with(project);

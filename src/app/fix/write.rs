@@ -10,13 +10,13 @@ use super::draft::Rewrite;
 use crate::system::real_path;
 
 /// A file's text, with how it is stored.
-pub(super) struct Stored {
+pub(super) struct EncodedText {
     text: String,
     encoding: &'static Encoding,
     byte_order_mark: Vec<u8>,
 }
 
-impl Stored {
+impl EncodedText {
     fn encode(&self, text: &str) -> Vec<u8> {
         // encoding_rs reads UTF-16, and does not write it.
         if self.encoding == UTF_16LE {
@@ -28,14 +28,14 @@ impl Stored {
         }
     }
 
-    /// The whole file, if it held `text`.
+    /// The bytes that the file would have if it held `text`.
     fn bytes_for(&self, text: &str) -> Vec<u8> {
         [self.byte_order_mark.as_slice(), &self.encode(text)].concat()
     }
 }
 
 /// Fails for a file that must not be written, or whose bytes would not survive being decoded.
-pub(super) fn read_editable(path: &Path) -> io::Result<Stored> {
+pub(super) fn read_editable(path: &Path) -> io::Result<EncodedText> {
     if path.metadata()?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
@@ -44,17 +44,17 @@ pub(super) fn read_editable(path: &Path) -> io::Result<Stored> {
     let (mark, body) = bytes.split_at(mark_length);
     let text = encoding.decode_without_bom_handling_and_without_replacement(body);
     let text = text.ok_or_else(|| io::Error::other(format!("it is not {}", encoding.name())))?;
-    Ok(Stored { text: text.into_owned(), encoding, byte_order_mark: mark.to_owned() })
+    Ok(EncodedText { text: text.into_owned(), encoding, byte_order_mark: mark.to_owned() })
 }
 
 /// Writes into the file itself. A new file in its place would lose the hard links, the extended attributes, the access
-/// lists and the owner. A copy lies beside it meanwhile, in case the machine stops or the disk fails.
+/// lists and the owner. A backup is kept beside it during the write, in case the machine stops or the disk fails.
 pub(crate) fn rewrite(path: &Path, rewrite: &Rewrite) -> io::Result<()> {
     let path = real_path(path)?;
     let mut file = File::options().write(true).open(&path)?;
     let stored = read_editable(&path)?;
     if stored.text == rewrite.after {
-        // It has two names, and was fixed under the other.
+        // The file has two names, and was already fixed under the other one.
         return Ok(());
     }
     let (old, new) = (stored.bytes_for(&rewrite.before), stored.bytes_for(&rewrite.after));
@@ -94,7 +94,7 @@ fn restore(file: &mut File, content: &[u8]) -> io::Result<()> {
     file.sync_all()
 }
 
-/// For whoever may read it.
+/// Makes the script executable for everyone who may read it.
 #[cfg(unix)]
 pub(crate) fn make_executable(script: &Path) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
@@ -118,8 +118,8 @@ mod tests {
     fn a_file_that_changed_meanwhile_is_refused() {
         let home = Home::new();
         let path = home.write("settings.json", r#"{"model": "opus"}"#);
-        let refusal = rewrite(&path, &Rewrite { before: "{,}".to_owned(), after: "{}".to_owned() }).unwrap_err();
-        assert!(refusal.to_string().starts_with("it changed"));
+        let error = rewrite(&path, &Rewrite { before: "{,}".to_owned(), after: "{}".to_owned() }).unwrap_err();
+        assert!(error.to_string().starts_with("it changed"));
         assert_eq!(fs::read_to_string(path).unwrap(), r#"{"model": "opus"}"#);
         assert_eq!(
             fs::read_dir(home.project()).unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count(),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::settings::format::Format;
+use crate::settings::format::FileFormat;
 use crate::system::disk;
 use crate::text::secret::{KnownSecrets, SecretValues};
 use crate::transcript::stamp_of;
@@ -109,7 +109,7 @@ impl State {
         if stamp.is_some()
             && self.stamps.get(&file) != Some(&stamp)
             // Lint reports a file that cannot be read, for the project that it belongs to.
-            && let Ok(bytes) = disk::read_start(&file, Format::State.largest())
+            && let Ok(bytes) = disk::read_start(&file, FileFormat::State.max_bytes())
         {
             self.values.add_text(&encoding_rs::UTF_8.decode(&bytes).0);
         }

@@ -7,8 +7,9 @@ use super::pages;
 use super::panes::{Room, finding_key, hook_key, item_key};
 use super::state::Target;
 use super::view::View;
+use crate::app::extensions::ItemKind;
 use crate::app::live::FeedEntry;
-use crate::inventory::{Item, Kind};
+use crate::inventory::Item;
 use crate::lint::Finding;
 
 /// Wide enough that no line of a copied page is wrapped.
@@ -35,7 +36,7 @@ impl<'a> View<'a> {
         self.checkup()?.setup.hooks().iter().position(|hook| hook_key(hook) == key)
     }
 
-    pub fn item(&self, key: &str) -> Option<(Kind, &'a Item)> {
+    pub fn item(&self, key: &str) -> Option<(ItemKind, &'a Item)> {
         self.checkup()?.inventory.items().find(|(kind, item)| item_key(*kind, item) == key)
     }
 

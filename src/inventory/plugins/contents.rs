@@ -2,20 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{SKILLS_DIR, inside};
-use crate::inventory::scanner::{Found, incomplete, malformed};
+use crate::inventory::scanned_item::{ScannedItem, incomplete, wrong_shape};
 use crate::inventory::{FACTS, Item};
-use crate::settings::collector::Declared;
+use crate::settings::collector::HookCollector;
+use crate::settings::detail::ProblemDetail;
 use crate::settings::document::Node;
 use crate::settings::files::Files;
-use crate::settings::format::Format;
+use crate::settings::format::FileFormat;
 use crate::settings::hook::Cause;
-use crate::settings::problem::Fault;
-use crate::settings::source::Origin;
+use crate::settings::problem::LoadError;
+use crate::settings::source::HookOrigin;
 use crate::settings::{Location, Scope, Source};
 use crate::text;
 
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
+/// The end of the id of a plugin that is in a skills folder.
+pub(super) const SKILLS_DIR: &str = "@skills-dir";
 const DOES_NOT_LOAD: &str = "the plugin does not load";
 
 pub(in crate::inventory) struct Plugin {
@@ -30,20 +32,25 @@ pub(in crate::inventory) struct Plugin {
 }
 
 impl Plugin {
-    /// `name` applies unless the manifest gives one. The fault is why the manifest is not valid.
-    pub(super) fn open(name: &str, root: &Path, entry: Option<Location>, files: &mut Files) -> (Self, Option<Fault>) {
-        let manifest = files.json(&root.join(MANIFEST), Format::Manifest);
+    /// `name` applies unless the manifest gives one. Also returns the manifest's error, if it is invalid.
+    pub(super) fn open(
+        name: &str,
+        root: &Path,
+        entry: Option<Location>,
+        files: &mut Files,
+    ) -> (Self, Option<LoadError>) {
+        let manifest = files.json(&root.join(MANIFEST), FileFormat::Manifest);
         let fields = manifest.as_ref().map(|json| json.document.root());
-        let fault = manifest.as_ref().and_then(|json| json.fault.clone()).or_else(|| {
+        let error = manifest.as_ref().and_then(|json| json.error.clone()).or_else(|| {
             let fields = fields.as_ref()?;
             let defect = FACTS.manifest.check(fields.value).err()?;
-            Some(malformed(fields.nearest(&defect.path).location(), defect.describe("the manifest")))
+            Some(wrong_shape(fields, &defect, "the manifest"))
         });
         let name = fields.as_ref().and_then(|fields| fields.text("name")).unwrap_or(name).to_owned();
         let definitions = fields.map(|fields| fields.location()).into_iter().chain(entry).collect();
         (
             Self { id: name.clone(), name, root: root.to_owned(), scope: Scope::User, is_active: true, definitions },
-            fault,
+            error,
         )
     }
 
@@ -51,8 +58,8 @@ impl Plugin {
         self.id.ends_with(SKILLS_DIR)
     }
 
-    pub fn origin(&self) -> Origin {
-        Origin {
+    pub fn origin(&self) -> HookOrigin {
+        HookOrigin {
             source: Source::Plugin,
             scope: self.scope,
             plugin_id: Some(self.id.clone()),
@@ -60,13 +67,13 @@ impl Plugin {
         }
     }
 
-    pub fn part(&self, name: String, path: &Path) -> Found {
+    pub fn part(&self, name: String, path: &Path) -> ScannedItem {
         let mut item = Item::new(name, Scope::Plugin, Some(path));
         item.plugin = Some(self.id.clone());
-        Found::new(item)
+        ScannedItem::new(item)
     }
 
-    /// Each value given for a manifest key, with lists taken apart.
+    /// Each value given for a manifest key, with lists flattened.
     pub fn declarations(&self, key: &str) -> impl Iterator<Item = Node<'_>> {
         self.definitions
             .iter()
@@ -90,48 +97,64 @@ impl Plugin {
     }
 
     /// Fills in the plugin's item, with its hooks and problems.
-    pub(super) fn describe(&self, found: &mut Found, manifest_fault: Option<Fault>, files: &mut Files) {
+    pub(super) fn describe(&self, scanned: &mut ScannedItem, manifest_error: Option<LoadError>, files: &mut Files) {
         let text_of = |key| self.declarations(key).find_map(|node| node.value.as_str());
-        found.item.describe(text_of("description"));
-        found.item.version = text_of("version").map(|version| text::excerpt(version, 40)).or(found.item.version.take());
+        scanned.item.describe(text_of("description"));
+        scanned.item.version =
+            text_of("version").map(|version| text::excerpt(version, 40)).or(scanned.item.version.take());
         for key in ["skills", "commands", "agents", "hooks", "mcpServers"] {
             let names_file = |node: &Node<'_>| node.value.as_str().is_some_and(|path| !path.contains("://"));
             for node in self.declarations(key).filter(names_file) {
-                let message = match self.path_of(&node) {
+                let location = node.location();
+                let error = match self.path_of(&node) {
                     Some(path) if files.exists(&path) => continue,
-                    Some(_) => format!("`{key}` names a path that does not exist"),
-                    None => format!("`{key}` names a path outside the plugin"),
+                    Some(_) => {
+                        // A wrong path in the plugin's own manifest is not fixed by installing the plugin again.
+                        let is_in_manifest = location.file().ends_with("plugin.json");
+                        let detail = if is_in_manifest { ProblemDetail::Other } else { ProblemDetail::MissingFile };
+                        incomplete(location, format!("`{key}` names a path that does not exist")).with_detail(detail)
+                    }
+                    None => incomplete(location, format!("`{key}` names a path outside the plugin")),
                 };
-                found.report(incomplete(node.location(), message), "the plugin loads without it");
+                scanned.report(error, "the plugin loads without it");
             }
         }
-        self.read_hooks(found, files);
-        manifest_fault.into_iter().for_each(|fault| found.reject(fault, DOES_NOT_LOAD));
+        self.read_hooks(scanned, files);
+        if let Some(error) = manifest_error {
+            scanned.reject(error, DOES_NOT_LOAD);
+        }
     }
 
-    fn read_hooks(&self, found: &mut Found, files: &mut Files) {
-        let mut declared = Declared::new(self.origin());
+    fn read_hooks(&self, scanned: &mut ScannedItem, files: &mut Files) {
+        let mut collector = HookCollector::new(self.origin());
         let named = self.declarations("hooks").filter_map(|node| self.path_of(&node));
         for path in [self.root.join("hooks/hooks.json")].into_iter().chain(named).collect::<indexmap::IndexSet<_>>() {
-            let Some(json) = files.json(&path, Format::PluginData) else { continue };
-            let Some(fault) = json.fault else {
-                declared.read_file(&json.document.root());
+            let Some(json) = files.json(&path, FileFormat::PluginData) else { continue };
+            let Some(error) = json.error else {
+                collector.read_file(&json.document.root());
                 continue;
             };
-            // A file that cannot be parsed costs only its own hooks.
-            let mut unparsed = Declared::new(self.origin());
-            unparsed.refuse(fault);
+            // A file that cannot be parsed loses its own hooks, but the rest of the plugin still loads.
+            let mut unparsed = HookCollector::new(self.origin());
+            unparsed.report_fatal(error);
             unparsed.read_file(&json.document.root());
-            found.add_hooks(unparsed, "the whole file is skipped");
+            scanned.add_hooks(unparsed, "the whole file is skipped");
         }
-        self.declarations("hooks")
-            .filter(|node| node.value.is_object())
-            .for_each(|events| declared.read_events(&events));
-        let refusal = declared.refusal().map(|fault| format!("malformed: {}", fault.message));
-        found.add_hooks(declared, DOES_NOT_LOAD);
+        for events in self.declarations("hooks").filter(|node| node.value.is_object()) {
+            collector.read_events(&events);
+        }
+        let refusal = collector.fatal_error().map(|error| format!("malformed: {}", error.message));
+        scanned.add_hooks(collector, DOES_NOT_LOAD);
         if let Some(reason) = refusal {
-            found.item.deactivate(&reason);
-            found.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Voided, DOES_NOT_LOAD));
+            scanned.item.deactivate(&reason);
+            scanned.deactivate_hooks(&Cause::Voided, DOES_NOT_LOAD);
         }
     }
+}
+
+/// Joins `relative` to `root`, unless it would lead out of `root`.
+pub(super) fn inside(root: &Path, relative: &str) -> Option<PathBuf> {
+    let path = Path::new(relative);
+    let stays = path.is_relative() && !path.components().any(|part| part == std::path::Component::ParentDir);
+    stays.then(|| root.join(path).components().collect())
 }

@@ -5,32 +5,34 @@ mod registry;
 mod standalone;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(super) use contents::Plugin;
 
-use super::scanner::{Found, Scan, file_name, incomplete, whereabouts};
+use super::scanned_item::{ScannedItem, incomplete, scope_and_path};
+use super::scanner::{InventoryScanner, file_name};
 use super::{FACTS, Item};
+use crate::settings::detail::ProblemDetail;
 use crate::settings::hook::Cause;
+use crate::settings::problem::{LoadError, ProblemKind};
 use crate::settings::workspace::Trust;
 use crate::settings::{Location, Scope, Source};
 use crate::text;
-use contents::MANIFEST;
+use contents::{MANIFEST, SKILLS_DIR};
 use registry::Registry;
 
-const SKILLS_DIR: &str = "@skills-dir";
 const BUILT_IN: &str = "@builtin";
 
-/// What the settings say about a plugin.
+/// A plugin's entry in `enabledPlugins`, from the settings with the highest precedence.
 #[derive(Clone, Copy)]
-struct Choice {
+struct EnabledSetting {
     source: Source,
     is_enabled: bool,
 }
 
-impl Scan<'_> {
+impl InventoryScanner<'_> {
     /// Every plugin, and those among them whose files could be found.
-    pub(super) fn plugins(&mut self) -> (Vec<Found>, Vec<Plugin>) {
+    pub(super) fn plugins(&mut self) -> (Vec<ScannedItem>, Vec<Plugin>) {
         let registry = Registry::load(self);
         let mut ids = registry.installed_ids();
         let named = self.settings.values("enabledPlugins").flat_map(|(_, choices)| choices.members());
@@ -42,7 +44,7 @@ impl Scan<'_> {
         for scope in [Scope::User, Scope::Project] {
             // Unlike its skills, a project's plugins are only taken from the folder that the session starts in.
             let start = self.places.project().join(".claude");
-            for home in self.homes(scope).into_iter().filter(|home| scope == Scope::User || *home == start) {
+            for home in self.claude_folders(scope).into_iter().filter(|home| scope == Scope::User || *home == start) {
                 for folder in self.list(&home.join("skills")) {
                     all.extend(
                         self.files.exists(&folder.join(MANIFEST)).then(|| self.skills_folder_plugin(&folder, scope)),
@@ -54,116 +56,116 @@ impl Scan<'_> {
             all.extend(self.standalone_plugins(self.places.project()));
         }
         for name in &FACTS.built_in_plugins {
-            let mut found = Found::new(Item::new(format!("{name}{BUILT_IN}"), Scope::Builtin, None));
-            self.apply_choice(&mut found);
-            all.push((found, None));
+            let mut scanned = ScannedItem::new(Item::new(format!("{name}{BUILT_IN}"), Scope::Builtin, None));
+            self.skip_if_disabled(&mut scanned);
+            all.push((scanned, None));
         }
 
         let mut winners = HashMap::new();
-        for (found, plugin) in &mut all {
+        for (scanned, plugin) in &mut all {
             let Some(plugin) = plugin else { continue };
-            if found.item.is_active() {
+            if scanned.item.is_active() {
                 match winners.get(&plugin.name) {
-                    Some(winner) => found.set_aside(&format!("shadowed by {winner}")),
-                    None => drop(winners.insert(plugin.name.clone(), whereabouts(&found.item))),
+                    Some(winner) => scanned.skip(&format!("shadowed by {winner}")),
+                    None => {
+                        winners.insert(plugin.name.clone(), scope_and_path(&scanned.item));
+                    }
                 }
             }
-            plugin.is_active = found.item.is_active();
+            plugin.is_active = scanned.item.is_active();
         }
-        let (found, plugins): (Vec<_>, Vec<_>) = all.into_iter().unzip();
-        (found, plugins.into_iter().flatten().collect())
+        let (scanned, plugins): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        (scanned, plugins.into_iter().flatten().collect())
     }
 
-    fn choice(&self, id: &str) -> Option<Choice> {
+    fn choice(&self, id: &str) -> Option<EnabledSetting> {
         let mut choices = self.settings.values("enabledPlugins");
-        choices.find_map(|(source, choices)| Some(Choice { source, is_enabled: choices.value.get(id)? == true }))
+        choices
+            .find_map(|(source, choices)| Some(EnabledSetting { source, is_enabled: choices.value.get(id)? == true }))
     }
 
-    fn apply_choice(&self, found: &mut Found) {
-        if let Some(Choice { source, is_enabled: false }) = self.choice(found.item.name()) {
-            found.set_aside(&format!("disabled in {} settings", source.as_str()));
+    fn skip_if_disabled(&self, scanned: &mut ScannedItem) {
+        if let Some(EnabledSetting { source, is_enabled: false }) = self.choice(scanned.item.name()) {
+            scanned.skip(&format!("disabled in {} settings", source.as_str()));
         }
     }
 
-    fn marketplace_plugin(&mut self, id: &str, registry: &Registry) -> (Found, Option<Plugin>) {
+    fn marketplace_plugin(&mut self, id: &str, registry: &Registry) -> (ScannedItem, Option<Plugin>) {
         let choice = self.choice(id);
         let install = registry.install(id, self);
         let enabling_scope = choice.map(|choice| choice.source.scope());
         let scope = install.as_ref().map(|install| install.scope).or(enabling_scope).unwrap_or(Scope::User);
-        let mut found = Found::new(Item::new(id, scope, None));
-        found.item.version = install.as_ref().and_then(|install| install.version.clone());
+        let mut scanned = ScannedItem::new(Item::new(id, scope, None));
+        scanned.item.version = install.as_ref().and_then(|install| install.version.clone());
 
         let listing = registry.listing(id);
         let in_place = listing.as_ref().ok().and_then(|listing| listing.folder.clone());
-        found.item.path = in_place.or_else(|| install.as_ref()?.folder.clone());
+        scanned.item.path = in_place.or_else(|| install.as_ref()?.folder.clone());
         let mut plugin = None;
-        match (found.item.path.clone(), listing) {
-            (_, Err(fault)) => found.reject_missing(fault.location, fault.message),
-            (None, _) => found.item.deactivate(registry.why_not_installed(id)),
+        match (scanned.item.path.clone(), listing) {
+            (_, Err(error)) => scanned.reject_missing(error),
+            (None, _) => scanned.item.deactivate(registry.why_not_installed(id)),
             (Some(root), Ok(listing)) if !self.files.exists(&root) => {
                 let location = listing.entry.or(install.map(|install| install.location));
                 let message = format!("the folder of the plugin {} does not exist", text::excerpt(id, 60));
-                found.reject_missing(location.unwrap_or_else(|| Location::of_file(&root)), message);
+                let error = incomplete(location.unwrap_or_else(|| Location::of_file(&root)), message);
+                scanned.reject_missing(error.with_detail(ProblemDetail::MissingFile));
             }
             (Some(root), Ok(listing)) => {
                 let name = id.rsplit_once('@').map_or(id, |(name, _)| name);
-                let (mut opened, faults) = Plugin::open(name, &root, listing.entry, self.files);
-                (opened.id, opened.scope) = (id.to_owned(), enabling_scope.unwrap_or(scope));
-                opened.describe(&mut found, faults, self.files);
+                let (mut opened, manifest_error) = Plugin::open(name, &root, listing.entry, self.files);
+                opened.id = id.to_owned();
+                opened.scope = enabling_scope.unwrap_or(scope);
+                opened.describe(&mut scanned, manifest_error, self.files);
                 plugin = Some(opened);
             }
         }
-        self.apply_choice(&mut found);
+        self.skip_if_disabled(&mut scanned);
         if choice.is_none() {
-            found.set_aside("disabled: no settings that apply here enable it");
+            scanned.skip("disabled: no settings that apply here enable it");
         }
-        (found, plugin)
+        (scanned, plugin)
     }
 
-    fn skills_folder_plugin(&mut self, root: &Path, scope: Scope) -> (Found, Option<Plugin>) {
-        let (mut plugin, faults) = Plugin::open(&file_name(root), root, None, self.files);
-        (plugin.id, plugin.scope) = (format!("{}{SKILLS_DIR}", plugin.name), scope);
+    fn skills_folder_plugin(&mut self, root: &Path, scope: Scope) -> (ScannedItem, Option<Plugin>) {
+        let (mut plugin, manifest_error) = Plugin::open(&file_name(root), root, None, self.files);
+        plugin.id = format!("{}{SKILLS_DIR}", plugin.name);
+        plugin.scope = scope;
         if self.choice(&plugin.id).is_some_and(|choice| choice.source == Source::Managed) {
             plugin.scope = Scope::Managed;
         }
-        let mut found = Found::new(Item::new(&plugin.id, scope, Some(root)));
-        plugin.describe(&mut found, faults, self.files);
+        let mut scanned = ScannedItem::new(Item::new(&plugin.id, scope, Some(root)));
+        plugin.describe(&mut scanned, manifest_error, self.files);
 
-        self.apply_choice(&mut found);
-        if let Some(lock) = self.settings.plugin_only_lock(|_| true).filter(|_| found.item.is_active()) {
+        self.skip_if_disabled(&mut scanned);
+        if let Some(lock) = self.settings.plugin_only_lock(|_| true).filter(|_| scanned.item.is_active()) {
             let reason = "`strictPluginOnlyCustomization` keeps plugins in a skills folder from loading";
-            let mut hooks = std::mem::take(&mut found.hooks);
-            hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Switch(lock.clone()), reason));
-            found.set_aside("disabled by `strictPluginOnlyCustomization` in managed settings");
-            found.hooks = hooks;
+            scanned.deactivate_hooks(&Cause::Switch(lock), reason);
+            // `skip` would overwrite the hooks' cause, which lint needs in order to point at the lock.
+            let hooks = std::mem::take(&mut scanned.hooks);
+            scanned.skip("disabled by `strictPluginOnlyCustomization` in managed settings");
+            scanned.hooks = hooks;
         }
         if scope == Scope::Project && self.settings.workspace.trust < Trust::Accepted {
-            found.await_trust();
+            scanned.await_trust();
         }
         let is_off_by_default = plugin.declarations("defaultEnabled").any(|default| default.value == false);
         if is_off_by_default && self.choice(&plugin.id).is_none() {
-            found.set_aside("disabled by default");
+            scanned.skip("disabled by default");
         }
-        (found, Some(plugin))
+        (scanned, Some(plugin))
     }
 }
 
-impl Found {
-    fn reject_missing(&mut self, location: Location, message: String) {
-        self.item.deactivate(&format!("missing: {message}"));
-        self.report(incomplete(location, message), "the plugin does not load");
+impl ScannedItem {
+    fn reject_missing(&mut self, error: LoadError) {
+        self.item.deactivate(&format!("missing: {}", error.message));
+        self.report(LoadError { kind: ProblemKind::IncompleteItem, ..error }, "the plugin does not load");
     }
 
     fn await_trust(&mut self) {
         let reason = "the project is not trusted yet";
         self.item.deactivate(&format!("unapproved: {reason}"));
-        self.hooks.iter_mut().for_each(|hook| hook.deactivate(Cause::Untrusted, reason));
+        self.deactivate_hooks(&Cause::Untrusted, reason);
     }
-}
-
-/// `relative` below `root`, unless it leads out of it.
-fn inside(root: &Path, relative: &str) -> Option<PathBuf> {
-    let path = Path::new(relative);
-    let stays = path.is_relative() && !path.components().any(|part| part == std::path::Component::ParentDir);
-    stays.then(|| root.join(path).components().collect())
 }

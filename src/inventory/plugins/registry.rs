@@ -1,4 +1,4 @@
-//! The client's records of installed plugins and known marketplaces.
+//! Claude Code's records of installed plugins and known marketplaces.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::inside;
-use crate::inventory::scanner::{Scan, incomplete};
+use super::contents::inside;
+use crate::inventory::scanned_item::incomplete;
+use crate::inventory::scanner::InventoryScanner;
+use crate::settings::detail::ProblemDetail;
 use crate::settings::document::{Document, Node};
-use crate::settings::format::Format;
-use crate::settings::problem::Fault;
+use crate::settings::format::FileFormat;
+use crate::settings::problem::LoadError;
 use crate::settings::{Location, Scope};
 use crate::system::FolderKey;
 
@@ -28,7 +30,7 @@ struct Marketplace {
     folder: PathBuf,
     /// Its plugins run from where they are, not from the cache.
     is_local: bool,
-    catalogue: Result<Arc<Document>, Fault>,
+    catalogue: Result<Arc<Document>, LoadError>,
 }
 
 pub(super) struct Install {
@@ -40,20 +42,20 @@ pub(super) struct Install {
 
 /// What a plugin's marketplace says about it.
 #[derive(Default)]
-pub(super) struct Listing {
+pub(super) struct PluginListing {
     pub entry: Option<Location>,
     /// The folder that it runs from, when that is not the installed copy.
     pub folder: Option<PathBuf>,
 }
 
 impl Registry {
-    pub fn load(scan: &mut Scan<'_>) -> Self {
+    pub fn load(scan: &mut InventoryScanner<'_>) -> Self {
         let folder = scan.places.plugins_dir();
         let [installed, known] = ["installed_plugins.json", "known_marketplaces.json"].map(|name| {
-            let document = scan.files.json(&folder.join(name), Format::PluginData)?.valid();
+            let document = scan.files.json(&folder.join(name), FileFormat::PluginData)?.valid();
             document
-                .map_err(|fault| {
-                    scan.problems.push(fault.with_consequence("the plugins that it records are not found"))
+                .map_err(|error| {
+                    scan.problems.push(error.with_consequence("the plugins that it records are not found"))
                 })
                 .ok()
         });
@@ -81,7 +83,7 @@ impl Registry {
     }
 
     /// The record for this project, or else the user's, or else any.
-    pub fn install(&self, id: &str, scan: &Scan<'_>) -> Option<Install> {
+    pub fn install(&self, id: &str, scan: &InventoryScanner<'_>) -> Option<Install> {
         let here = [FolderKey::new(scan.places.project()), FolderKey::new(&scan.settings.workspace.root)];
         let rank = |record: &Node<'_>| match record.text("projectPath").map(FolderKey::new) {
             Some(project) if here.contains(&project) => 0,
@@ -103,21 +105,21 @@ impl Registry {
         })
     }
 
-    /// An error when the plugin depends on a local marketplace that cannot be read.
-    pub fn listing(&self, id: &str) -> Result<Listing, Fault> {
+    /// Fails if the plugin depends on a local marketplace that cannot be read.
+    pub fn listing(&self, id: &str) -> Result<PluginListing, LoadError> {
         let named =
             id.rsplit_once('@').and_then(|(name, marketplace)| Some((name, self.marketplaces.get(marketplace)?)));
-        let Some((name, marketplace)) = named else { return Ok(Listing::default()) };
+        let Some((name, marketplace)) = named else { return Ok(PluginListing::default()) };
         let catalogue = match &marketplace.catalogue {
             Ok(catalogue) => catalogue.root(),
-            Err(fault) if marketplace.is_local => return Err(fault.clone()),
-            Err(_) => return Ok(Listing::default()),
+            Err(error) if marketplace.is_local => return Err(error.clone()),
+            Err(_) => return Ok(PluginListing::default()),
         };
         let entry =
             catalogue.get("plugins").and_then(|entries| entries.items().find(|entry| entry.text("name") == Some(name)));
         let source = entry.as_ref().and_then(|entry| entry.text("source")).filter(|_| marketplace.is_local);
         let folder = source.and_then(|source| folder_of(&marketplace.folder, &catalogue, source));
-        Ok(Listing { entry: entry.map(|entry| entry.location()), folder })
+        Ok(PluginListing { entry: entry.map(|entry| entry.location()), folder })
     }
 
     pub fn why_not_installed(&self, id: &str) -> &'static str {
@@ -136,7 +138,7 @@ pub(super) fn folder_of(marketplace: &Path, catalogue: &Node<'_>, source: &str) 
 }
 
 impl Marketplace {
-    fn load(record: &Node<'_>, scan: &mut Scan<'_>) -> Option<Self> {
+    fn load(record: &Node<'_>, scan: &mut InventoryScanner<'_>) -> Option<Self> {
         let source = &record.value["source"];
         let local = source["path"].as_str().filter(|_| source["source"] == "directory" || source["source"] == "file");
         let path = scan.places.resolve(local.or(record.text("installLocation"))?);
@@ -146,9 +148,11 @@ impl Marketplace {
         } else {
             (path.clone(), path.join(CATALOGUE))
         };
-        let absent =
-            || incomplete(record.nearest(&["source", "path"]).location(), "the marketplace's catalogue does not exist");
-        let catalogue = scan.files.json(&file, Format::Catalogue).ok_or_else(absent).and_then(|json| json.valid());
+        let absent = || {
+            let location = record.nearest(&["source", "path"]).location();
+            incomplete(location, "the marketplace's catalogue does not exist").with_detail(ProblemDetail::MissingFile)
+        };
+        let catalogue = scan.files.json(&file, FileFormat::Catalogue).ok_or_else(absent).and_then(|json| json.valid());
         Some(Self { folder, is_local: local.is_some(), catalogue })
     }
 }

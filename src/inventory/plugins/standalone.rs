@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use super::Plugin;
-use super::contents::MANIFEST;
+use super::contents::{MANIFEST, Plugin};
 use super::registry::{CATALOGUE, folder_of};
 use crate::inventory::Item;
-use crate::inventory::scanner::{Found, Scan, file_name, incomplete, malformed};
-use crate::settings::format::Format;
+use crate::inventory::scanned_item::{ScannedItem, incomplete, malformed};
+use crate::inventory::scanner::{InventoryScanner, file_name};
+use crate::settings::format::FileFormat;
 use crate::settings::{Location, Scope};
 
-impl Scan<'_> {
-    pub(super) fn standalone_plugins(&mut self, root: &Path) -> Vec<(Found, Option<Plugin>)> {
+impl InventoryScanner<'_> {
+    pub(super) fn standalone_plugins(&mut self, root: &Path) -> Vec<(ScannedItem, Option<Plugin>)> {
         let mut all = self.listed_plugins(root);
-        let is_listed = all.iter().any(|(found, _)| found.item.path() == Some(root));
-        // A project may keep folders of these names for other ends, but not with these files in them.
+        let is_listed = all.iter().any(|(scanned, _)| scanned.item.path() == Some(root));
+        // Folders with these names suggest a plugin, unless other files show that this is a project or a marketplace.
         let has_parts = || {
             let is_project = [".claude", ".git", CATALOGUE].iter().any(|name| root.join(name).exists());
             !is_project && ["skills", "commands", "agents"].iter().any(|part| root.join(part).is_dir())
@@ -25,12 +25,12 @@ impl Scan<'_> {
         all
     }
 
-    fn listed_plugins(&mut self, root: &Path) -> Vec<(Found, Option<Plugin>)> {
+    fn listed_plugins(&mut self, root: &Path) -> Vec<(ScannedItem, Option<Plugin>)> {
         const NO_PLUGINS: &str = "none of the marketplace's plugins can be installed";
-        let catalogue = match self.files.json(&root.join(CATALOGUE), Format::Catalogue).map(|json| json.valid()) {
+        let catalogue = match self.files.json(&root.join(CATALOGUE), FileFormat::Catalogue).map(|json| json.valid()) {
             Some(Ok(catalogue)) => catalogue,
-            Some(Err(fault)) => {
-                self.problems.push(fault.with_consequence(NO_PLUGINS));
+            Some(Err(error)) => {
+                self.problems.push(error.with_consequence(NO_PLUGINS));
                 return Vec::new();
             }
             None => return Vec::new(),
@@ -50,18 +50,18 @@ impl Scan<'_> {
                 Some((name, folder)) => all.push(self.plugin_in(name, &folder, Some(entry.location()))),
                 None => {
                     let message = "the entry needs a `name`, and a `source` that is a folder of the marketplace";
-                    let fault = incomplete(entry.nearest(&["source"]).location(), message);
-                    self.problems.push(fault.with_consequence("the plugin cannot be installed"));
+                    let error = incomplete(entry.nearest(&["source"]).location(), message);
+                    self.problems.push(error.with_consequence("the plugin cannot be installed"));
                 }
             }
         }
         all
     }
 
-    fn plugin_in(&mut self, name: &str, folder: &Path, entry: Option<Location>) -> (Found, Option<Plugin>) {
-        let (plugin, fault) = Plugin::open(name, folder, entry, self.files);
-        let mut found = Found::new(Item::new(&plugin.id, Scope::User, Some(folder)));
-        plugin.describe(&mut found, fault, self.files);
-        (found, Some(plugin))
+    fn plugin_in(&mut self, name: &str, folder: &Path, entry: Option<Location>) -> (ScannedItem, Option<Plugin>) {
+        let (plugin, error) = Plugin::open(name, folder, entry, self.files);
+        let mut scanned = ScannedItem::new(Item::new(&plugin.id, Scope::User, Some(folder)));
+        plugin.describe(&mut scanned, error, self.files);
+        (scanned, Some(plugin))
     }
 }

@@ -5,15 +5,17 @@ mod policy;
 use std::collections::HashMap;
 use std::path::Path;
 
-use serde_json::Value;
-
+use super::owner::Owner;
 use super::plugins::Plugin;
-use super::scanner::{Found, Owner, Scan, incomplete, malformed, shadow};
+use super::scanned_item::{ScannedItem, incomplete, malformed, shadow, wrong_shape};
+use super::scanner::InventoryScanner;
 use super::{FACTS, Health, Item};
 use crate::SettingSource;
-use crate::hook::shape::{Defect, Shape};
+use crate::hook::shape::Shape;
+use crate::settings::detail::ProblemDetail;
 use crate::settings::document::Node;
-use crate::settings::format::Format;
+use crate::settings::format::FileFormat;
+use crate::settings::problem::LoadError;
 use crate::settings::{Scope, Source};
 use crate::text::{self, secret};
 use policy::Endpoint;
@@ -21,12 +23,12 @@ use policy::Endpoint;
 const DOES_NOT_LOAD: &str = "the server does not load";
 
 struct Server {
-    found: Found,
+    scanned: ScannedItem,
     endpoint: Option<Endpoint>,
 }
 
-impl Scan<'_> {
-    pub(super) fn servers(&mut self, plugins: &[Plugin]) -> Vec<Found> {
+impl InventoryScanner<'_> {
+    pub(super) fn servers(&mut self, plugins: &[Plugin]) -> Vec<ScannedItem> {
         let (places, settings) = (self.places, self.settings);
         let exclusive = places.managed_dir().join("managed-mcp.json");
         let mut servers = self.servers_in_file(&exclusive, Owner::Scope(Scope::Managed));
@@ -53,18 +55,20 @@ impl Scan<'_> {
             servers.extend(entries.members().map(|(name, entry)| misplaced_server(name, &entry, source.scope())));
         }
 
-        let (mut found, endpoints): (Vec<_>, Vec<_>) =
-            servers.into_iter().map(|server| (server.found, server.endpoint)).unzip();
+        let (mut scanned, endpoints): (Vec<_>, Vec<_>) =
+            servers.into_iter().map(|server| (server.scanned, server.endpoint)).unzip();
         if exclusive.exists() {
-            let others = found.iter_mut().filter(|found| found.item.scope() != Scope::Managed);
-            others.for_each(|found| found.set_aside("disabled: managed-mcp.json allows only its own servers"));
+            let others = scanned.iter_mut().filter(|scanned| scanned.item.scope() != Scope::Managed);
+            for other in others {
+                other.skip("disabled: managed-mcp.json allows only its own servers");
+            }
         }
-        self.apply_lock("mcp", &mut found);
-        policy::apply_approvals(settings, &mut found);
-        shadow(&mut found);
-        policy::apply_lists(settings, &mut found, &endpoints);
-        shadow_by_endpoint(&mut found, &endpoints);
-        found
+        self.apply_lock("mcp", &mut scanned);
+        policy::apply_approvals(settings, &mut scanned);
+        shadow(&mut scanned);
+        policy::apply_lists(settings, &mut scanned, &endpoints);
+        shadow_by_endpoint(&mut scanned, &endpoints);
+        scanned
     }
 
     fn servers_of(&mut self, plugin: &Plugin) -> Vec<Server> {
@@ -84,24 +88,28 @@ impl Scan<'_> {
     }
 
     fn servers_in_file(&mut self, path: &Path, owner: Owner<'_>) -> Vec<Server> {
-        let format = if matches!(owner, Owner::Plugin(_)) { Format::PluginData } else { Format::Servers };
+        let format = if matches!(owner, Owner::Plugin(_)) { FileFormat::PluginData } else { FileFormat::Servers };
         let Some(json) = self.files.json(path, format) else { return Vec::new() };
         let root = json.document.root();
         let wrapped = root.get("mcpServers");
-        let fault = json.fault.clone().or_else(|| match (&wrapped, owner) {
+        let error = json.error.clone().or_else(|| match (&wrapped, owner) {
             (Some(entries), _) => {
                 (!entries.value.is_object()).then(|| malformed(entries.location(), "`mcpServers` must be an object"))
             }
             // A plugin may leave the wrapper out.
             (None, Owner::Plugin(_)) if root.members().any(|(_, entry)| names_server(&entry)) => None,
-            (None, _) => root.members().next().map(|_| malformed(root.location(), "the file has no `mcpServers`")),
+            (None, _) => root.members().next().map(|_| {
+                malformed(root.location(), "the file has no `mcpServers`").with_detail(ProblemDetail::MissingServerList)
+            }),
         });
         let mut servers = read_entries(&wrapped.unwrap_or(root), owner);
-        if let Some(fault) = fault {
+        if let Some(error) = error {
             servers.retain(|server| server.endpoint.is_some());
-            servers.iter_mut().for_each(|server| server.found.set_aside(&format!("malformed: {}", fault.message)));
+            for server in &mut servers {
+                server.scanned.skip(&format!("malformed: {}", error.message));
+            }
             if !matches!(owner, Owner::Plugin(Plugin { is_active: false, .. })) {
-                self.problems.push(fault.with_consequence("none of its servers load"));
+                self.problems.push(error.with_consequence("none of its servers load"));
             }
         }
         servers
@@ -115,55 +123,60 @@ fn names_server(entry: &Node<'_>) -> bool {
 fn read_entries(entries: &Node<'_>, owner: Owner<'_>) -> Vec<Server> {
     let read = |(name, entry): (&str, Node<'_>)| {
         let location = entry.location();
-        let (mut found, root) = match owner {
-            Owner::Scope(scope) => (Found::new(Item::new(name, scope, Some(location.file()))), None),
+        let (mut scanned, root) = match owner {
+            Owner::Scope(scope) => (ScannedItem::new(Item::new(name, scope, Some(location.file()))), None),
             Owner::Plugin(plugin) => {
                 (plugin.part(format!("plugin:{}:{name}", plugin.name), location.file()), Some(&*plugin.root))
             }
         };
-        found.item.health = Some(Health::Unknown);
-        found.item.config = entry.value.is_object().then(|| secret::mask_json(entry.value));
+        scanned.item.health = Some(Health::Unknown);
+        scanned.item.config = entry.value.is_object().then(|| secret::mask_json(entry.value));
         let subject = format!("the server `{}`", text::excerpt(name, 40));
-        if let Err(defect) = validate(entry.value) {
-            found.reject(malformed(entry.nearest(&defect.path).location(), defect.describe(&subject)), DOES_NOT_LOAD);
-        } else if FACTS.reserved_servers.iter().any(|reserved| reserved == found.item.name()) {
-            found.reject(malformed(entry.key_location(), format!("{subject} has a reserved name")), DOES_NOT_LOAD);
+        if let Err(error) = validate(&entry, &subject) {
+            scanned.reject(error, DOES_NOT_LOAD);
+        } else if FACTS.reserved_servers.iter().any(|reserved| reserved == scanned.item.name()) {
+            scanned.reject(malformed(entry.key_location(), format!("{subject} has a reserved name")), DOES_NOT_LOAD);
         }
-        Server { found: found.owned_by(owner), endpoint: Endpoint::of(entry.value, root) }
+        Server { scanned: scanned.owned_by(owner), endpoint: Endpoint::of(entry.value, root) }
     };
     entries.members().map(read).collect()
 }
 
 fn misplaced_server(name: &str, entry: &Node<'_>, scope: Scope) -> Server {
-    let mut found = Found::new(Item::new(name, scope, Some(entry.location().file())));
-    found.item.health = Some(Health::Unknown);
-    found.reject(incomplete(entry.key_location(), "`mcpServers` is not read from a settings file"), DOES_NOT_LOAD);
-    Server { found, endpoint: None }
+    let mut scanned = ScannedItem::new(Item::new(name, scope, Some(entry.location().file())));
+    scanned.item.health = Some(Health::Unknown);
+    let error = incomplete(entry.key_location(), "`mcpServers` is not read from a settings file");
+    scanned.reject(error.with_detail(ProblemDetail::MisplacedServer), DOES_NOT_LOAD);
+    Server { scanned, endpoint: None }
 }
 
-fn validate(entry: &Value) -> Result<(), Defect> {
-    Shape::Object.check(entry)?;
-    let transport = match entry.get("type") {
+/// `subject` is what a message calls the server.
+fn validate(entry: &Node<'_>, subject: &str) -> Result<(), LoadError> {
+    let to_error = |defect| wrong_shape(entry, &defect, subject);
+    Shape::Object.check(entry.value).map_err(to_error)?;
+    let transport = match entry.value.get("type") {
         None if entry.get("url").is_some() && entry.get("command").is_none() => {
-            return Err(Defect::new("has a `url` but no `type`"));
+            let error = malformed(entry.location(), format!("{subject} has a `url` but no `type`"));
+            return Err(error.with_detail(ProblemDetail::MissingTransport));
         }
         None => "stdio",
         Some(written) => {
             let names = FACTS.transports.keys().chain(FACTS.transport_aliases.keys()).cloned().collect();
-            Shape::OneOf(names).check_member("type", written)?;
+            Shape::OneOf(names).check_member("type", written).map_err(to_error)?;
             written.as_str().unwrap_or_default()
         }
     };
-    FACTS.transports[FACTS.transport_aliases.get(transport).map_or(transport, String::as_str)].check(entry)
+    let transport = FACTS.transport_aliases.get(transport).map_or(transport, String::as_str);
+    FACTS.transports[transport].check(entry.value).map_err(to_error)
 }
 
-/// A plugin's server gives way to an earlier one with the same URL or command.
-fn shadow_by_endpoint(servers: &mut [Found], endpoints: &[Option<Endpoint>]) {
+/// A plugin's server is shadowed by an earlier one with the same URL or command.
+fn shadow_by_endpoint(servers: &mut [ScannedItem], endpoints: &[Option<Endpoint>]) {
     let mut first = HashMap::new();
-    for (found, endpoint) in servers.iter_mut().zip(endpoints).filter(|(found, _)| found.item.is_active()) {
-        let name = first.entry(endpoint).or_insert_with(|| found.item.name().to_owned());
-        if found.item.scope() == Scope::Plugin && name != found.item.name() {
-            found.set_aside(&format!("shadowed by `{}`, which is the same server", text::excerpt(name, 60)));
+    for (scanned, endpoint) in servers.iter_mut().zip(endpoints).filter(|(scanned, _)| scanned.item.is_active()) {
+        let name = first.entry(endpoint).or_insert_with(|| scanned.item.name().to_owned());
+        if scanned.item.scope() == Scope::Plugin && name != scanned.item.name() {
+            scanned.skip(&format!("shadowed by `{}`, which is the same server", text::excerpt(name, 60)));
         }
     }
 }

@@ -6,12 +6,12 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::hook::catalogue::server_in_tool_names;
-use crate::inventory::scanner::Found;
+use crate::inventory::scanned_item::ScannedItem;
 use crate::settings::document::Node;
 use crate::settings::switches::url_matches;
 use crate::settings::{Scope, Settings, Source};
 
-/// What the client connects to. There is no `Debug`, since it is not masked.
+/// What Claude Code connects to. There is no `Debug`, since it is not masked.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Endpoint {
     Command(Vec<String>),
@@ -29,7 +29,7 @@ impl Endpoint {
         Some(Self::Command(words.map(|word| word.replace("${CLAUDE_PLUGIN_ROOT}", &root)).collect()))
     }
 
-    /// The key of the list entries that speak of this kind of endpoint.
+    /// The key under which an allow or deny list names this kind of endpoint.
     fn list_key(&self) -> &'static str {
         match self {
             Self::Command(_) => "serverCommand",
@@ -50,7 +50,7 @@ fn names<'a>(lists: impl Iterator<Item = Node<'a>>) -> HashSet<String> {
 }
 
 /// A server of `.mcp.json` waits for the user's approval, and any server can be switched off in `/mcp`.
-pub(super) fn apply_approvals(settings: &Settings, servers: &mut [Found]) {
+pub(super) fn apply_approvals(settings: &Settings, servers: &mut [ScannedItem]) {
     let in_state = |key| settings.workspace.project_state(key);
     let approvals = |key| settings.trusted_values(key).map(|(_, value)| value).chain(in_state(key));
     let approves_all = approvals("enableAllProjectMcpServers").next().is_some_and(|all| all.value == true);
@@ -59,20 +59,20 @@ pub(super) fn apply_approvals(settings: &Settings, servers: &mut [Found]) {
     let rejected = names(rejections.chain(in_state("disabledMcpjsonServers")));
     let switched_off = names(in_state("disabledMcpServers").into_iter());
 
-    for found in servers.iter_mut().filter(|found| found.item.is_active()) {
-        let name = server_in_tool_names(found.item.name());
-        let needs_approval = found.item.scope() == Scope::Project;
+    for scanned in servers.iter_mut().filter(|scanned| scanned.item.is_active()) {
+        let name = server_in_tool_names(scanned.item.name());
+        let needs_approval = scanned.item.scope() == Scope::Project;
         if needs_approval && rejected.contains(&name) {
-            found.set_aside("disabled by `disabledMcpjsonServers`");
-        } else if switched_off.contains(&name) && found.item.scope() != Scope::Managed {
-            found.set_aside("disabled in /mcp");
+            scanned.skip("disabled by `disabledMcpjsonServers`");
+        } else if switched_off.contains(&name) && scanned.item.scope() != Scope::Managed {
+            scanned.skip("disabled in /mcp");
         } else if needs_approval && !approves_all && !approved.contains(&name) {
-            found.set_aside("unapproved: pending approval, though `claude -p` starts it");
+            scanned.skip("unapproved: pending approval, though `claude -p` starts it");
         }
     }
 }
 
-pub(super) fn apply_lists(settings: &Settings, servers: &mut [Found], endpoints: &[Option<Endpoint>]) {
+pub(super) fn apply_lists(settings: &Settings, servers: &mut [ScannedItem], endpoints: &[Option<Endpoint>]) {
     let is_managed = |source: &Source| *source == Source::Managed;
     let managed_only =
         settings.values("allowManagedMcpServersOnly").any(|(source, lock)| is_managed(&source) && lock.value != false);
@@ -84,22 +84,23 @@ pub(super) fn apply_lists(settings: &Settings, servers: &mut [Found], endpoints:
     let allowed =
         settings.values("allowedMcpServers").filter(binds).map(entries).reduce(|all, more| [all, more].concat());
 
-    for (found, endpoint) in servers.iter_mut().zip(endpoints).filter(|(found, _)| found.item.is_active()) {
+    for (scanned, endpoint) in servers.iter_mut().zip(endpoints).filter(|(scanned, _)| scanned.item.is_active()) {
         let Some(endpoint) = endpoint else { continue };
-        let is_delivered = found.item.scope() == Scope::Managed;
-        let is_named = |entry: &Value| entry["serverName"] == found.item.name();
-        let mut denials =
-            denied.iter().filter(|(source, _)| !is_delivered || !matches!(source, Source::Project | Source::Local));
+        let is_managed_server = scanned.item.scope() == Scope::Managed;
+        let is_named = |entry: &Value| entry["serverName"] == scanned.item.name();
+        let mut denials = denied
+            .iter()
+            .filter(|(source, _)| !is_managed_server || !matches!(source, Source::Project | Source::Local));
         let is_denied = denials.any(|(_, entry)| is_named(entry) || endpoint.is_listed(entry));
         let is_allowed = allowed.as_ref().is_none_or(|allowed| {
-            // Once the list speaks of this kind of endpoint, a name is no longer enough.
+            // If the list has any entry for this kind of endpoint, matching by name is no longer enough.
             let by_endpoint = allowed.iter().any(|(_, entry)| entry.get(endpoint.list_key()).is_some());
             allowed.iter().any(|(_, entry)| if by_endpoint { endpoint.is_listed(entry) } else { is_named(entry) })
         });
         if is_denied {
-            found.set_aside("disabled by `deniedMcpServers`");
-        } else if !is_allowed && !is_delivered {
-            found.set_aside("disabled: it is not in `allowedMcpServers`");
+            scanned.skip("disabled by `deniedMcpServers`");
+        } else if !is_allowed && !is_managed_server {
+            scanned.skip("disabled: it is not in `allowedMcpServers`");
         }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::lint::fix::{Change, Safety};
 use crate::lint::{self, Options};
-use crate::settings::document::edited;
+use crate::settings::document::apply_edits;
 use crate::settings::{Settings, SettingsText};
 use crate::{Places, Setup};
 
@@ -15,7 +15,7 @@ fn repaired(group: Value) -> Option<(Safety, Value)> {
     let setup = Setup::from_settings(&Places::new("/home/dev", "/home/dev/shop"), settings);
     let fix = lint::check(&setup, &Options::default()).into_iter().find_map(|finding| finding.fix)?;
     let Change::Edits(edits) = fix.change else { return None };
-    let mut settings: Value = serde_json::from_str(&edited(&text, &edits)).unwrap();
+    let mut settings: Value = serde_json::from_str(&apply_edits(&text, &edits)).unwrap();
     Some((fix.safety, settings["hooks"]["PostToolUse"][0].take()))
 }
 

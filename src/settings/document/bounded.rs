@@ -6,26 +6,26 @@ use std::fmt;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::DEEPEST;
+use super::tree::MAX_DEPTH;
 
 /// Roughly the bytes of memory that one document may take.
 const BUDGET: usize = 8 << 20;
 
-/// Of two equal keys the later one wins, as in the client.
-pub(crate) struct Bounded(pub Value);
+/// A value that was read within the limits. If a key is repeated, the last value wins, as in Claude Code.
+pub(crate) struct BoundedValue(pub Value);
 
-impl Bounded {
-    /// How the two refusals open. serde's errors carry nothing but text.
+impl BoundedValue {
+    /// The two limit errors start with these words. Callers match on them, because serde's errors carry only text.
     pub const TOO_LARGE: &str = "it expands too far";
     pub const TOO_DEEP: &str = "it is nested more than";
 
-    /// With a budget of about so many bytes of memory.
+    /// Reads a value that may take about `budget` bytes of memory.
     pub fn within<'de, D: Deserializer<'de>>(budget: usize, deserializer: D) -> Result<Self, D::Error> {
         Limits { budget: &Cell::new(budget), depth: 0 }.deserialize(deserializer).map(Self)
     }
 }
 
-impl<'de> Deserialize<'de> for Bounded {
+impl<'de> Deserialize<'de> for BoundedValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::within(BUDGET, deserializer)
     }
@@ -40,7 +40,7 @@ struct Limits<'a> {
 impl Limits<'_> {
     fn spend<E: Error>(self, bytes: usize) -> Result<(), E> {
         let left = self.budget.get().checked_sub(bytes);
-        left.map(|left| self.budget.set(left)).ok_or_else(|| E::custom(Bounded::TOO_LARGE))
+        left.map(|left| self.budget.set(left)).ok_or_else(|| E::custom(BoundedValue::TOO_LARGE))
     }
 }
 
@@ -48,8 +48,8 @@ impl<'de> DeserializeSeed<'de> for Limits<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        if self.depth > DEEPEST {
-            return Err(D::Error::custom(format!("{} {DEEPEST} levels deep", Bounded::TOO_DEEP)));
+        if self.depth > MAX_DEPTH {
+            return Err(D::Error::custom(format!("{} {MAX_DEPTH} levels deep", BoundedValue::TOO_DEEP)));
         }
         self.spend(size_of::<Value>())?;
         deserializer.deserialize_any(Self { depth: self.depth + 1, ..self })

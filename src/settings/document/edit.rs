@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::Location;
+use super::location::Location;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Edit {
@@ -13,12 +13,12 @@ pub(crate) struct Edit {
 }
 
 impl Location {
-    /// The whole text that this is a place in. It holds secrets.
+    /// The text of the whole document. It is not masked, so it may hold secrets.
     pub(crate) fn source(&self) -> &str {
         &self.node().document.text
     }
 
-    /// Puts other JSON here: in place of a value, or of a key if this is a key's location.
+    /// Replaces the value here, or the key if this is a key's location.
     pub(crate) fn replace_with(&self, value: impl Into<Value>) -> Edit {
         Edit { span: self.span(), text: value.into().to_string() }
     }
@@ -54,8 +54,8 @@ impl Location {
     }
 }
 
-/// `edits` must not overlap.
-pub(crate) fn edited(source: &str, edits: &[Edit]) -> String {
+/// Returns `source` with `edits` applied. The edits must not overlap.
+pub(crate) fn apply_edits(source: &str, edits: &[Edit]) -> String {
     let mut edits: Vec<_> = edits.iter().collect();
     edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
     let (mut text, mut copied) = (String::new(), 0);

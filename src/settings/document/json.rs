@@ -10,13 +10,14 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast};
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::{DEEPEST, Document, Duplicate, Spans, SyntaxError, extend_pointer};
+use super::tree::{Document, MAX_DEPTH, OverwrittenMember, Spans, SyntaxError, extend_pointer};
+use crate::settings::detail::ProblemDetail;
 
-const MOST_DUPLICATES: usize = 100;
+const MAX_DUPLICATES: usize = 100;
 
 impl Document {
     /// A blank text is `{}`. A text with a comment or a stray comma is an error and still has its values,
-    /// so that what it would have held can be listed; otherwise a faulty text's value is null.
+    /// so that what it would have held can be listed; any other invalid text has the value null.
     pub fn json(path: &Path, text: String) -> (Arc<Self>, Option<SyntaxError>) {
         if text.trim().is_empty() {
             return (Self::without_text(path, Map::new().into()), None);
@@ -24,11 +25,10 @@ impl Document {
         let mut duplicates = Vec::new();
         let parsed = match jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default()) {
             Ok(parsed) => parsed.value.map_or(Ok(Default::default()), |root| convert(root, "", 1, &mut duplicates)),
-            Err(error) => {
-                Err(SyntaxError { message: error.kind().to_string().to_lowercase(), offset: error.range().start })
-            }
+            Err(error) => Err(SyntaxError::new(error.kind().to_string().to_lowercase(), error.range().start)),
         };
-        let strict = serde_json::from_str::<IgnoredAny>(&text).err().map(|error| explain(text.as_bytes(), &error));
+        let strict =
+            serde_json::from_str::<IgnoredAny>(&text).err().map(|error| explain_syntax_error(text.as_bytes(), &error));
         let ((value, spans), error) = match parsed {
             Ok(parsed) => (parsed, strict),
             Err(error) => (Default::default(), strict.or(Some(error))),
@@ -37,20 +37,26 @@ impl Document {
     }
 }
 
-pub(crate) fn explain(text: &[u8], error: &serde_json::Error) -> SyntaxError {
+/// Turns serde_json's error into an offset and a message that tells the user what to change.
+pub(crate) fn explain_syntax_error(text: &[u8], error: &serde_json::Error) -> SyntaxError {
     let line_start =
         memchr::memchr_iter(b'\n', text).take(error.line().saturating_sub(1)).last().map_or(0, |end| end + 1);
     let offset = text.len().min(line_start + error.column().saturating_sub(1));
     let (before, after) = (text[..offset].trim_ascii_end(), &text[offset..]);
     if before.ends_with(b",") && matches!(after, [b'}' | b']', ..]) {
-        return SyntaxError { message: "JSON allows no trailing comma".to_owned(), offset: before.len() - 1 };
+        return SyntaxError::new("JSON allows no trailing comma", before.len() - 1);
     }
-    let message = match error.to_string().split(" at line ").next() {
-        _ if after.starts_with(b"//") || after.starts_with(b"/*") => "JSON allows no comments",
-        _ if text.contains(&0) => "it holds NUL bytes (save it as plain UTF-8)",
-        cause => &cause.unwrap_or_default().replace("EOF", "the text ends"),
-    };
-    SyntaxError { message: message.to_owned(), offset }
+    if after.starts_with(b"//") || after.starts_with(b"/*") {
+        return SyntaxError::new("JSON allows no comments", offset);
+    }
+    if text.contains(&0) {
+        let error = SyntaxError::new("it holds NUL bytes (save it as plain UTF-8)", offset);
+        return SyntaxError { detail: ProblemDetail::WrongEncoding, ..error };
+    }
+    let message = error.to_string().split(" at line ").next().unwrap_or_default().replace("EOF", "the text ends");
+    // serde_json keeps its error codes private, so only its text identifies this one.
+    let detail = if message.contains("invalid escape") { ProblemDetail::InvalidEscape } else { ProblemDetail::Other };
+    SyntaxError { message, offset, detail }
 }
 
 fn span_of(node: &impl Ranged) -> Range<usize> {
@@ -61,15 +67,13 @@ fn convert(
     node: ast::Value<'_>,
     pointer: &str,
     depth: usize,
-    duplicates: &mut Vec<Duplicate>,
+    duplicates: &mut Vec<OverwrittenMember>,
 ) -> Result<(Value, Spans), SyntaxError> {
     let mut spans = Spans { value: span_of(&node), ..Spans::default() };
     let value = match node {
-        ast::Value::Array(_) | ast::Value::Object(_) if depth > DEEPEST => {
-            return Err(SyntaxError {
-                message: format!("it is nested more than {DEEPEST} levels deep"),
-                offset: node.start(),
-            });
+        ast::Value::Array(_) | ast::Value::Object(_) if depth > MAX_DEPTH => {
+            let message = format!("it is nested more than {MAX_DEPTH} levels deep");
+            return Err(SyntaxError { message, offset: node.start(), detail: ProblemDetail::TooComplex });
         }
         ast::Value::NullKeyword(_) => Value::Null,
         ast::Value::BooleanLit(literal) => literal.value.into(),
@@ -95,10 +99,11 @@ fn convert(
                 let earlier = spans.children.insert(key.clone(), Spans { key: Some(key_span), ..value_spans });
                 let is_lost = members.get(&key).is_some_and(|earlier| *earlier != value);
                 members.insert(key, value);
-                if is_lost && duplicates.len() < MOST_DUPLICATES {
-                    duplicates.extend(
-                        earlier.and_then(|Spans { key, value, .. }| Some(Duplicate { pointer, key: key?, value })),
-                    );
+                if is_lost && duplicates.len() < MAX_DUPLICATES {
+                    duplicates
+                        .extend(earlier.and_then(|Spans { key, value, .. }| {
+                            Some(OverwrittenMember { pointer, key: key?, value })
+                        }));
                 }
             }
             members.into()
@@ -107,16 +112,19 @@ fn convert(
     Ok((value, spans))
 }
 
-/// How many values parsing would build, and how deep they would nest, without building them.
+/// Returns how many values parsing would build and how deep they would nest, without building them.
 pub(crate) fn measure(text: &str) -> (usize, usize) {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let (mut values, mut keys, mut depth, mut deepest) = (0_usize, 0, 0_usize, 0);
     while let Ok(Some(token)) = scanner.scan() {
         match token {
             Token::CommentLine(_) | Token::CommentBlock(_) | Token::Comma => {}
-            // A key comes before each, and has been counted as a value.
+            // The key before this colon has already been counted as a value.
             Token::Colon => keys = values.div_ceil(2).min(keys + 1),
-            Token::OpenBrace | Token::OpenBracket => (values, depth) = (values + 1, depth + 1),
+            Token::OpenBrace | Token::OpenBracket => {
+                values += 1;
+                depth += 1;
+            }
             Token::CloseBrace | Token::CloseBracket => depth = depth.saturating_sub(1),
             _ => values += 1,
         }
@@ -125,8 +133,8 @@ pub(crate) fn measure(text: &str) -> (usize, usize) {
     (values - keys, deepest)
 }
 
-/// The trailing commas and the comments of a text, which only lenient parsers accept.
-pub(crate) fn leniencies(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+/// Returns the spans of a text's trailing commas and of its comments, which only lenient parsers accept.
+pub(crate) fn trailing_commas_and_comments(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
     let mut scanner = Scanner::new(text, &ScannerOptions::default());
     let (mut commas, mut comments, mut comma) = (Vec::new(), Vec::new(), None);
     while let Ok(Some(token)) = scanner.scan() {

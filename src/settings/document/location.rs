@@ -7,23 +7,20 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Document, Node, Position, Spans, leniencies};
-use crate::text::secret::{KnownSecrets, literals};
-use crate::text::{self, secret};
-
-/// Longer lines are not shown.
-const LONGEST_SHOWN_LINE: usize = 8 * 1024;
+use super::lines::Position;
+use super::tree::{Document, Node};
+use crate::text;
 
 /// A place in a configuration file. It shows as `file:line:column`.
 #[derive(Clone)]
 pub struct Location {
-    document: Arc<Document>,
+    pub(super) document: Arc<Document>,
     pointer: String,
     span: Range<usize>,
 }
 
 impl Location {
-    pub(super) fn new(document: &Arc<Document>, pointer: String, span: Range<usize>) -> Self {
+    fn new(document: &Arc<Document>, pointer: String, span: Range<usize>) -> Self {
         Self { document: Arc::clone(document), pointer, span }
     }
 
@@ -47,7 +44,7 @@ impl Location {
         self.position().column + 1
     }
 
-    fn position(&self) -> Position {
+    pub(super) fn position(&self) -> Position {
         self.document.lines.position(&self.document.text, self.span.start)
     }
 
@@ -56,7 +53,7 @@ impl Location {
         &self.pointer
     }
 
-    /// The bytes meant, in the file's text as UTF-8 without a byte order mark.
+    /// The byte range, counted in the file's text as UTF-8 without a byte order mark.
     pub fn span(&self) -> Range<usize> {
         self.span.clone()
     }
@@ -66,7 +63,7 @@ impl Location {
         self.document.root().nearest(&self.keys())
     }
 
-    /// The value so many levels above this one.
+    /// The value that is `levels` above this one.
     pub(crate) fn ancestor(&self, levels: usize) -> Option<Node<'_>> {
         let keys = self.keys();
         Some(self.document.root().nearest(&keys[..keys.len().checked_sub(levels)?]))
@@ -86,87 +83,30 @@ impl Location {
         let pointer = self.pointer.rsplit_once('/').map_or("", |(above, _)| above);
         Self::new(&self.document, pointer.to_owned(), 0..0).node().location()
     }
+}
 
-    /// The line, sanitised and with secrets masked, and the bytes of it that are meant.
-    /// A text that could not be parsed has none, since nothing tells which of its values are secret.
-    /// Nor has a document that is wrong as a whole, since it may be any file that a link leads to.
-    pub(crate) fn shown_line(&self, secrets: &KnownSecrets) -> Option<(String, Range<usize>)> {
-        let Document { text: source, value, spans, duplicates, masked, commented_out, .. } = &*self.document;
-        if self.span == spans.value {
-            return None;
-        }
-        let start = self.position().line_start;
-        // The end of a line that is too long to show is not looked for.
-        let nearby = &source[start..source.ceil_char_boundary(start + LONGEST_SHOWN_LINE + 2)];
-        let line = nearby.lines().next().filter(|line| line.len() <= LONGEST_SHOWN_LINE && !value.is_null())?;
-        let line = start..start + line.len();
-        let lost = duplicates.iter().filter(|lost| lost.value.end > line.start);
-        let mut hidden: Vec<_> = lost.map(|lost| (lost.value.clone(), "…".to_owned())).collect();
-        hidden_on_line(value, masked.get_or_init(|| secret::mask_json(value)), spans, &line, &mut hidden);
-        let commented_out = commented_out.get_or_init(|| values_in_comments(source));
-        let from_line = &commented_out[commented_out.partition_point(|span| span.start < line.start)..];
-        let on_line = from_line.iter().take_while(|span| span.start < line.end);
-        hidden.extend(on_line.map(|span| (span.clone(), secret::MASK.to_owned())));
-        hidden.sort_by_key(|(span, _)| span.start);
-
-        let shown_up_to = |end: usize| {
-            let (mut shown, mut copied) = (String::new(), line.start);
-            for (span, replacement) in hidden.iter().filter(|(span, _)| span.start < end) {
-                shown.push_str(&source[copied..span.start.max(copied)]);
-                shown.push_str(replacement);
-                copied = copied.max(span.end);
-            }
-            shown.push_str(&source[copied.min(end)..end]);
-            secrets.mask(&text::sanitise(&shown)).into_owned()
-        };
-        let shown = shown_up_to(line.end);
-        let place = |offset: usize| shown.floor_char_boundary(shown_up_to(offset.min(line.end)).len());
-        let marked = place(self.span.start)..place(self.span.end).max(place(self.span.start));
-        Some((shown, marked))
+impl Document {
+    /// A place in the text that belongs to no value.
+    pub fn at_offset(self: &Arc<Self>, offset: usize) -> Location {
+        let offset = self.text.floor_char_boundary(offset);
+        Location::new(self, String::new(), offset..offset)
     }
 }
 
-/// Where the comments of a JSON text hold the literal value of a variable or a header.
-fn values_in_comments(source: &str) -> Vec<Range<usize>> {
-    let (_, comments) = leniencies(source);
-    let mut found = literals::in_text(source);
-    found.retain(|literal| {
-        let comment = comments.get(comments.partition_point(|comment| comment.end < literal.span.start));
-        comment.is_some_and(|comment| comment.start <= literal.span.start)
-    });
-    for comment in &comments {
-        for mut literal in literals::in_comment(&source[comment.clone()]) {
-            literal.span = comment.start + literal.span.start..comment.start + literal.span.end;
-            found.push(literal);
-        }
+impl Node<'_> {
+    pub fn location(&self) -> Location {
+        Location::new(self.document, self.pointer.clone(), self.spans.value.clone())
     }
-    found.retain(|literal| secret::mask_literal(&literal.value) != literal.value);
-    let mut spans: Vec<_> = found.into_iter().map(|literal| literal.span).collect();
-    spans.sort_by_key(|span| span.start);
-    spans.dedup_by_key(|span| span.start);
-    spans
-}
 
-/// Collects the values that touch `line` and that masking changes, each with what to show instead.
-fn hidden_on_line(
-    value: &Value,
-    masked: &Value,
-    spans: &Spans,
-    line: &Range<usize>,
-    hidden: &mut Vec<(Range<usize>, String)>,
-) {
-    if spans.value.end <= line.start || spans.value.start >= line.end || value == masked {
-        return;
+    /// Points at the key rather than at its value.
+    pub fn key_location(&self) -> Location {
+        Location::new(self.document, self.pointer.clone(), self.spans.key.as_ref().unwrap_or(&self.spans.value).clone())
     }
-    if spans.children.is_empty() {
-        return hidden.push((spans.value.clone(), masked.to_string()));
-    }
-    let blank = Value::from(secret::MASK);
-    for (key, spans) in &spans.children {
-        let index = key.parse::<usize>().ok().filter(|_| value.is_array());
-        let [value, masked] =
-            [value, masked].map(|parent| index.map_or_else(|| parent.get(key), |index| parent.get(index)));
-        hidden_on_line(value.unwrap_or(&Value::Null), masked.unwrap_or(&blank), spans, line, hidden);
+
+    /// Every key in the whole document whose value is overwritten by a later key of the same name.
+    pub fn duplicate_keys(&self) -> impl Iterator<Item = Location> {
+        let duplicates = self.document.duplicates.iter();
+        duplicates.map(|lost| Location::new(self.document, lost.pointer.clone(), lost.key.clone()))
     }
 }
 

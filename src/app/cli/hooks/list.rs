@@ -2,7 +2,7 @@
 
 use color_eyre::Result;
 
-use super::Format;
+use super::shared::HooksFormat;
 use crate::app::cli::Context;
 use crate::app::cli::output::{self, Output};
 use crate::app::cli::table::Table;
@@ -14,7 +14,7 @@ use crate::settings::Hook;
 use crate::{Places, text};
 
 #[derive(serde::Serialize)]
-struct Listed<'a> {
+struct HookWithRuns<'a> {
     #[serde(flatten)]
     hook: &'a Hook,
     runs: &'a Runs,
@@ -32,31 +32,31 @@ const COLUMNS: [Column; 9] = [
     Column::new("LAST ERROR", Fit::Text(20), 4),
 ];
 
-pub(super) fn run(format: Format, context: &Context, output: &mut Output) -> Result<()> {
+pub(super) fn run(format: HooksFormat, context: &Context, output: &mut Output) -> Result<()> {
     let places = context.places();
     let ProjectHealth { setup, runs, findings, .. } = context.checkup(&context.config.lint)?;
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
-    output::warn(is_held_back.then_some(super::UNTRUSTED));
+    output::warn(is_held_back.then_some(super::shared::UNTRUSTED));
 
-    if format == Format::Json {
-        let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| Listed { hook, runs });
+    if format == HooksFormat::Json {
+        let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| HookWithRuns { hook, runs });
         output.json_under("hooks", listed.collect::<Vec<_>>())?;
     } else if setup.hooks().is_empty() {
         output.line(&format!("No hooks apply in {}.", places.project().display()))?;
     } else {
         let mut table = Table::new(&COLUMNS);
         for (index, (hook, runs)) in setup.hooks().iter().zip(&runs).enumerate() {
-            let fault =
+            let finding =
                 findings.iter().find(|finding| finding.is_about(index) && finding.severity() > Severity::Notice);
-            table.add(row(hook, runs, fault, places));
+            table.add(row(hook, runs, finding, places));
         }
         table.print(output)?;
     }
     Ok(())
 }
 
-fn row(hook: &Hook, runs: &Runs, fault: Option<&Finding>, places: &Places) -> [String; 9] {
+fn row(hook: &Hook, runs: &Runs, finding: Option<&Finding>, places: &Places) -> [String; 9] {
     let counts =
         [(runs.succeeded, "ok"), (runs.blocked, "blocked"), (runs.failed, "failed"), (runs.timed_out, "timed out")];
     let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
@@ -68,9 +68,11 @@ fn row(hook: &Hook, runs: &Runs, fault: Option<&Finding>, places: &Places) -> [S
         hook.handler().label(),
         hook.source().as_str().to_owned(),
         format!("{}:{}", places.abbreviate(location.file()), location.line()),
-        match (hook.reason(), fault) {
+        match (hook.reason(), finding) {
             (Some(reason), _) => format!("inactive: {reason}"),
-            (None, Some(fault)) => format!("{} {}: {}", fault.severity().as_str(), fault.code(), fault.consequence()),
+            (None, Some(finding)) => {
+                format!("{} {}: {}", finding.severity().as_str(), finding.code(), finding.consequence())
+            }
             (None, None) => active.to_owned(),
         },
         counts.collect::<Vec<_>>().join(", "),

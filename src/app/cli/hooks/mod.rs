@@ -2,6 +2,7 @@
 
 mod list;
 mod payload;
+mod shared;
 mod verdict;
 mod which;
 
@@ -10,49 +11,34 @@ use color_eyre::Result;
 
 use super::output::Output;
 use super::{Context, Exit};
-use crate::hook::catalogue::{CATALOGUE, Event};
-
-const UNTRUSTED: &str = "this folder is not trusted yet, so an interactive session runs no hook";
+use shared::HooksFormat;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct HooksArgs {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<HooksCommand>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum HooksCommand {
     /// Say which handlers an event would start, and why the others would not
-    Which(which::Arguments),
+    Which(which::WhichArgs),
     /// Print a realistic input, to pipe into a script
-    Payload(payload::Arguments),
+    Payload(payload::PayloadArgs),
     /// Read a script's output, and say what Claude Code would do with it
-    Verdict(verdict::Arguments),
+    Verdict(verdict::VerdictArgs),
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Text,
-    Json,
-}
-
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
-    let format = if arguments.json { Format::Json } else { Format::Text };
+pub(super) fn run(arguments: &HooksArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+    let format = if arguments.json { HooksFormat::Json } else { HooksFormat::Text };
     match &arguments.command {
         None => list::run(format, context, output),
-        Some(Command::Which(arguments)) => which::run(arguments, format, context, output),
-        Some(Command::Payload(arguments)) => payload::run(arguments, context, output),
-        Some(Command::Verdict(arguments)) => verdict::run(arguments, format, output),
+        Some(HooksCommand::Which(arguments)) => which::run(arguments, format, context, output),
+        Some(HooksCommand::Payload(arguments)) => payload::run(arguments, context, output),
+        Some(HooksCommand::Verdict(arguments)) => verdict::run(arguments, format, output),
     }?;
     Ok(Exit::Fine)
-}
-
-fn event(name: &str) -> Result<&'static Event, String> {
-    CATALOGUE.event(name).ok_or_else(|| match crate::hook::spelling::event_meant_by(name) {
-        Some(nearest) => format!("there is no such event; the nearest is {}", nearest.name),
-        None => "there is no such event; `cch-top spec show` lists them".to_owned(),
-    })
 }

@@ -13,16 +13,16 @@ use crate::hook::sample;
 const RECORDED_PROJECT: &str = "/home/dev/shop";
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct PayloadArgs {
     /// An event, such as PreToolUse
-    #[arg(value_parser = super::event)]
+    #[arg(value_parser = super::shared::parse_event)]
     event: &'static Event,
     /// The tool, on an event about a call [default: Bash]
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<()> {
+pub(super) fn run(arguments: &PayloadArgs, context: &Context, output: &mut Output) -> Result<()> {
     let (event, tool) = (&arguments.event.name, arguments.tool.as_deref());
     let payload = sample(event, tool).ok_or_eyre("there is no sample of this event")?;
     if let Some(tool) = tool {

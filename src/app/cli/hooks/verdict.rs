@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure};
 
-use super::Format;
+use super::shared::HooksFormat;
 use crate::analysis::verdict::{Run, judge};
 use crate::app::cli::output::Output;
 use crate::hook::catalogue::Event;
@@ -16,9 +16,9 @@ const MAX_OUTPUT_BYTES: u64 = 8 << 20;
 const TEXT_COLUMNS: usize = 300;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct VerdictArgs {
     /// An event, such as PreToolUse
-    #[arg(value_parser = super::event)]
+    #[arg(value_parser = super::shared::parse_event)]
     event: &'static Event,
     /// The script's exit status
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -40,7 +40,7 @@ enum OnFailure {
     Block,
 }
 
-pub(super) fn run(arguments: &Arguments, format: Format, output: &mut Output) -> Result<()> {
+pub(super) fn run(arguments: &VerdictArgs, format: HooksFormat, output: &mut Output) -> Result<()> {
     let mut stdout = Vec::new();
     std::io::stdin().take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut stdout)?;
     ensure!(stdout.len() as u64 <= MAX_OUTPUT_BYTES, "the output on stdin is over {} MiB", MAX_OUTPUT_BYTES >> 20);
@@ -52,8 +52,10 @@ pub(super) fn run(arguments: &Arguments, format: Format, output: &mut Output) ->
         is_async: arguments.is_async,
     };
     let mut verdict = judge(&arguments.event.name, run).ok_or_eyre("nothing is known of this event's output")?;
-    verdict.heard.iter_mut().for_each(|heard| heard.text = text::excerpt(&heard.text, TEXT_COLUMNS));
-    if format == Format::Json {
+    for heard in &mut verdict.heard {
+        heard.text = text::excerpt(&heard.text, TEXT_COLUMNS);
+    }
+    if format == HooksFormat::Json {
         return Ok(output.json(&verdict)?);
     }
     let effects = if verdict.effects.is_empty() {
@@ -62,8 +64,11 @@ pub(super) fn run(arguments: &Arguments, format: Format, output: &mut Output) ->
         verdict.effects.join("; ")
     };
     output.paragraph(&format!("{}: {effects}.", if verdict.blocked { "Blocked" } else { "Not blocked" }))?;
-    verdict.heard.iter().try_for_each(|heard| {
-        output.paragraph(&format!("To {}, from {}: {}", heard.by.name(), heard.from, heard.text))
-    })?;
-    Ok(verdict.dropped.iter().try_for_each(|dropped| output.paragraph(&format!("Dropped {dropped}.")))?)
+    for heard in &verdict.heard {
+        output.paragraph(&format!("To {}, from {}: {}", heard.by.name(), heard.from, heard.text))?;
+    }
+    for dropped in &verdict.dropped {
+        output.paragraph(&format!("Dropped {dropped}."))?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use serde_json::Value;
 
-use super::Format;
+use super::shared::HooksFormat;
 use crate::analysis::condition;
 use crate::analysis::firing::Occurrence;
 use crate::app::cli::Context;
@@ -16,9 +16,9 @@ use crate::hook::catalogue::{CATALOGUE, Event, SubjectKind, is_mcp_tool_name};
 use crate::text;
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct WhichArgs {
     /// An event, such as PreToolUse
-    #[arg(value_parser = super::event)]
+    #[arg(value_parser = super::shared::parse_event)]
     event: &'static Event,
     /// What its matchers are compared with, such as a tool's name
     value: Option<String>,
@@ -35,21 +35,21 @@ const COLUMNS: [Column; 5] = [
     Column::new("REASON", Fit::Text(40), 0),
 ];
 
-pub(super) fn run(arguments: &Arguments, format: Format, context: &Context, output: &mut Output) -> Result<()> {
+pub(super) fn run(arguments: &WhichArgs, format: HooksFormat, context: &Context, output: &mut Output) -> Result<()> {
     let (event, value, places) = (arguments.event, arguments.value.as_deref(), context.places());
     // Parsed here, since clap's error would repeat the text with any secret in it.
     let input = arguments.input.as_deref().map(|text| serde_json::from_str::<Value>(text).unwrap_or_default());
     ensure!(input.as_ref().is_none_or(Value::is_object), "--input: give the tool's input as a JSON object");
     ensure!(input.is_none() || condition::is_evaluated_on(event), "--input: {} is not about a tool call", event.name);
-    output::warn(value.and_then(|value| doubt_about(event, value)));
+    output::warn(value.and_then(|value| unknown_value_warning(event, value)));
 
     let setup = context.setup()?;
     let mut firings = Occurrence { event, value, tool_input: input.as_ref() }.firings(&setup);
     output::warn(setup.problems().iter().map(ToString::to_string));
     let is_held_back = !setup.settings().is_trusted() && !firings.is_empty();
-    output::warn(is_held_back.then_some(super::UNTRUSTED));
+    output::warn(is_held_back.then_some(super::shared::UNTRUSTED));
 
-    if format == Format::Json {
+    if format == HooksFormat::Json {
         return Ok(output.json_under("handlers", firings)?);
     }
     if firings.is_empty() {
@@ -70,8 +70,8 @@ pub(super) fn run(arguments: &Arguments, format: Format, context: &Context, outp
     Ok(table.print(output)?)
 }
 
-/// Says so when the client would never send this value.
-fn doubt_about(event: &Event, value: &str) -> Option<String> {
+/// Returns a warning if Claude Code would never send this value.
+fn unknown_value_warning(event: &Event, value: &str) -> Option<String> {
     let Some(subject) = &event.matcher else { return Some(format!("{} ignores matchers", event.name)) };
     let is_known = match subject.kind {
         SubjectKind::Tool => CATALOGUE.tool_names().any(|name| name == value) || is_mcp_tool_name(value),

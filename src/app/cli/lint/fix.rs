@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use similar::{ChangeTag, TextDiff};
 
@@ -14,7 +15,7 @@ use crate::text::secret::KnownSecrets;
 use crate::{Places, Setup, text};
 
 /// Tells the user of the fixes that the plan leaves out, and why.
-pub(super) fn tell_omissions(plan: &Plan, places: &Places) {
+pub(super) fn report_skipped(plan: &Plan, places: &Places) {
     for (file, reason) in &plan.refused {
         output::tell("note", &format!("left {} alone: {reason}", places.abbreviate(file)));
     }
@@ -27,19 +28,20 @@ pub(super) fn tell_omissions(plan: &Plan, places: &Places) {
     }
 }
 
-/// Says on stderr what it did, so that stdout holds only the findings that are left. `false` if a file was not written.
+/// Says on stderr what it did, so that stdout holds only the findings that are left. Returns
+/// `false` if a file could not be written.
 pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
     let rewrites = plan.draft.rewrites.iter().map(|(path, rewrite)| (path, write::rewrite(path, rewrite)));
     let executables = plan.draft.executables.iter().map(|script| (script, write::make_executable(script)));
-    let mut is_whole = plan.unwritable.is_empty();
+    let mut all_written = plan.unwritable.is_empty();
     for (path, result) in rewrites.chain(executables) {
-        is_whole &= result.is_ok();
+        all_written &= result.is_ok();
         match result {
             Ok(()) => output::tell("fixed", &places.abbreviate(path)),
             Err(error) => output::tell("error", &format!("cannot fix {}: {error}", places.abbreviate(path))),
         }
     }
-    is_whole
+    all_written
 }
 
 pub(super) fn preview(plan: &Plan, places: &Places, output: &mut Output) -> io::Result<()> {
@@ -53,23 +55,43 @@ pub(super) fn preview(plan: &Plan, places: &Places, output: &mut Output) -> io::
     for script in &plan.draft.executables {
         output.line(&format!("chmod +x {}", places.abbreviate(script)))?;
     }
-    output::tell("note", &format!("--fix would mend {}", text::count(plan.draft.fixed.len(), "finding")));
+    output::tell("note", &format!("--fix would fix {}", text::count(plan.draft.fixed.len(), "finding")));
     Ok(())
 }
 
 fn print_hunks(path: &Path, rewrite: &Rewrite, secrets: &KnownSecrets, output: &mut Output) -> io::Result<()> {
-    let [before, after] = [&rewrite.before, &rewrite.after].map(|text| Document::json(path, text.clone()).0);
+    let before = MaskedLines::new(path, &rewrite.before, secrets);
+    let after = MaskedLines::new(path, &rewrite.after, secrets);
     for hunk in TextDiff::from_lines(&rewrite.before, &rewrite.after).unified_diff().iter_hunks() {
         output.line(&hunk.header().to_string())?;
         for change in hunk.iter_changes() {
-            let (document, index) = match change.tag() {
-                ChangeTag::Insert => (&after, change.new_index()),
-                _ => (&before, change.old_index()),
+            let line = match change.tag() {
+                ChangeTag::Insert => change.new_index().and_then(|index| after.get(index)),
+                _ => change.old_index().and_then(|index| before.get(index)),
             };
-            // As in a snippet, secrets are masked.
-            let shown = index.and_then(|index| document.at_line(index)?.shown_line(secrets));
-            output.line(&format!("{}{}", change.tag(), shown.map_or_else(|| "…".to_owned(), |(line, _)| line)))?;
+            output.line(&format!("{}{}", change.tag(), line.as_deref().unwrap_or("…")))?;
         }
     }
     Ok(())
+}
+
+/// The lines of a JSON text, with secrets masked as they are in a finding's snippet.
+struct MaskedLines<'a> {
+    document: Arc<Document>,
+    line_starts: Vec<usize>,
+    secrets: &'a KnownSecrets,
+}
+
+impl<'a> MaskedLines<'a> {
+    fn new(path: &Path, text: &str, secrets: &'a KnownSecrets) -> Self {
+        let (document, _) = Document::json(path, text.to_owned());
+        let after_newlines = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        Self { document, line_starts: [0].into_iter().chain(after_newlines).collect(), secrets }
+    }
+
+    /// Returns `None` for a line that cannot be shown safely.
+    fn get(&self, index: usize) -> Option<String> {
+        let (line, _) = self.document.at_offset(*self.line_starts.get(index)?).shown_line(self.secrets)?;
+        Some(line)
+    }
 }

@@ -10,7 +10,7 @@ use crate::lint::fix::Safety;
 use crate::lint::{Finding, Options, Severity};
 use crate::{Places, Setup, text};
 
-const MOST_REPEATS_NAMED: usize = 12;
+const MAX_REPEATS_NAMED: usize = 12;
 
 pub(super) fn print(findings: &[Finding], setup: &Setup, options: &Options, output: &mut Output) -> io::Result<()> {
     let is_coloured = output.is_terminal() && setup.places().variable("NO_COLOR").is_none();
@@ -27,19 +27,19 @@ pub(super) fn print(findings: &[Finding], setup: &Setup, options: &Options, outp
     print_fixable(findings, setup.places(), options, output)
 }
 
-/// The counts come from trying the fixes, so that they promise none that would be withheld.
+/// The fixes are tried in memory first, so that the counts leave out those that would be withheld.
 fn print_fixable(findings: &[Finding], places: &Places, options: &Options, output: &mut Output) -> io::Result<()> {
     let with_fix: Vec<_> = findings.iter().filter(|finding| finding.fix.is_some()).collect();
     let mut promised = 0;
-    for (boldest, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
-        let offered = with_fix.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| fix.safety <= boldest);
+    for (max_risk, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
+        let offered = with_fix.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| fix.safety <= max_risk);
         if offered.count() <= promised {
             continue;
         }
-        let plan = Plan::new(places, options, boldest);
+        let plan = Plan::new(places, options, max_risk);
         let fixable = with_fix.iter().filter(|finding| plan.fixes(finding)).count();
         if fixable > promised {
-            output.line(&format!("`{flags}` mends {fixable}."))?;
+            output.line(&format!("`{flags}` fixes {fixable}."))?;
             promised = fixable;
         }
     }
@@ -55,7 +55,7 @@ fn report<'a>(finding: &'a Finding, setup: &Setup) -> Group<'a> {
     let location = finding.location();
     let path = setup.places().abbreviate(location.file());
     let title = level.primary_title(finding.message()).id(finding.code());
-    let group = match location.shown_line(setup.secrets()) {
+    let group = match finding.source_line(setup) {
         Some((line, marked)) => {
             let mark = AnnotationKind::Primary.span(marked).label(finding.consequence());
             title.element(Snippet::source(line).path(path).line_start(location.line()).annotation(mark))
@@ -65,7 +65,7 @@ fn report<'a>(finding: &'a Finding, setup: &Setup) -> Group<'a> {
             .element(Level::NOTE.message(finding.consequence())),
     };
     let lines: Vec<_> = finding.repeats().map(|repeat| repeat.line().to_string()).collect();
-    let named = lines[..lines.len().min(MOST_REPEATS_NAMED)].join(", ");
+    let named = lines[..lines.len().min(MAX_REPEATS_NAMED)].join(", ");
     let repeats = format!("the same {}, on line {named}", text::count(lines.len(), "more time"));
     group
         .elements((!lines.is_empty()).then(|| Level::NOTE.message(repeats)))

@@ -21,37 +21,37 @@ pub(super) fn sarif<'a>(findings: &'a [Finding], base: &'a Path) -> impl Seriali
         })
     });
     let driver = json!({"name": "cch-top", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)});
-    let results = findings.iter().flat_map(Finding::occurrences).map(|finding| Reported { finding, base }).collect();
-    Log {
+    let results = findings.iter().flat_map(Finding::occurrences).map(|finding| SarifResult { finding, base }).collect();
+    SarifLog {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
-        runs: [Run { tool: json!({"driver": driver}), column_kind: "unicodeCodePoints", results }],
+        runs: [SarifRun { tool: json!({"driver": driver}), column_kind: "unicodeCodePoints", results }],
     }
 }
 
 #[derive(Serialize)]
-struct Log<'a> {
+struct SarifLog<'a> {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: [Run<'a>; 1],
+    runs: [SarifRun<'a>; 1],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
+struct SarifRun<'a> {
     tool: Value,
     column_kind: &'static str,
-    results: Vec<Reported<'a>>,
+    results: Vec<SarifResult<'a>>,
 }
 
 /// Becomes JSON only as it is written, since a tree of many thousand results takes hundreds of megabytes.
-struct Reported<'a> {
+struct SarifResult<'a> {
     finding: &'a Finding,
     base: &'a Path,
 }
 
-impl Serialize for Reported<'_> {
+impl Serialize for SarifResult<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { finding, base } = self;
         let result = json!({

@@ -23,12 +23,12 @@ use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("fixing").multiple(true)))]
-pub(super) struct Arguments {
+pub(super) struct LintArgs {
     /// A project, plugin, marketplace or file to check on its own [default: all that applies in the current folder]
     path: Option<PathBuf>,
     /// How to print the findings
     #[arg(long, default_value = "human")]
-    format: Format,
+    format: LintFormat,
     /// What the hooks are for: default, observability or policy
     #[arg(long)]
     profile: Option<Profile>,
@@ -47,26 +47,27 @@ pub(super) struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum LintFormat {
     Human,
     Json,
     Sarif,
     Github,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &LintArgs, context: &Context, output: &mut Output) -> Result<Exit> {
     let configured = arguments.profile.into_iter().fold(context.config.lint.clone(), Options::with_profile);
     let options = arguments.ignore.iter().copied().fold(configured, Options::ignoring);
     let alone = arguments.path.as_deref().map(|path| subject::places_for(path, context.places())).transpose()?;
     let places = alone.as_ref().unwrap_or(context.places());
 
-    let mut is_fixed_whole = true;
+    let mut all_fixes_written = true;
     if arguments.fix || arguments.diff {
         let plan = Plan::new(places, &options, if arguments.unsafe_fixes { Safety::Unsafe } else { Safety::Safe });
-        fix::tell_omissions(&plan, places);
-        match arguments.diff {
-            true => fix::preview(&plan, places, output)?,
-            false => is_fixed_whole = fix::apply(&plan, places),
+        fix::report_skipped(&plan, places);
+        if arguments.diff {
+            fix::preview(&plan, places, output)?;
+        } else {
+            all_fixes_written = fix::apply(&plan, places);
         }
     }
     let (findings, setup) = match &alone {
@@ -79,25 +80,28 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
     if !arguments.diff {
         super::despite_closed_pipe(print(arguments.format, &findings, &setup, &options, output))?;
     }
-    ensure!(is_fixed_whole, "not every fix could be written");
+    ensure!(all_fixes_written, "not every fix could be written");
     let has_errors = findings.iter().any(|finding| finding.severity() == Severity::Error);
     Ok(if has_errors { Exit::Faults } else { Exit::Fine })
 }
 
 fn print(
-    format: Format,
+    format: LintFormat,
     findings: &[Finding],
     setup: &Setup,
     options: &Options,
     output: &mut Output,
 ) -> std::io::Result<()> {
     match format {
-        Format::Human => human::print(findings, setup, options, output),
-        Format::Json => output.json_under("findings", findings),
-        Format::Sarif => output.json(&machine::sarif(findings, &std::env::current_dir()?)),
-        Format::Github => {
-            let (base, mut all) = (std::env::current_dir()?, findings.iter().flat_map(Finding::occurrences));
-            all.try_for_each(|finding| writeln!(output, "{}", machine::annotation(finding, &base)))
+        LintFormat::Human => human::print(findings, setup, options, output),
+        LintFormat::Json => output.json_under("findings", findings),
+        LintFormat::Sarif => output.json(&machine::sarif(findings, &std::env::current_dir()?)),
+        LintFormat::Github => {
+            let base = std::env::current_dir()?;
+            for finding in findings.iter().flat_map(Finding::occurrences) {
+                writeln!(output, "{}", machine::annotation(finding, &base))?;
+            }
+            Ok(())
         }
     }
 }

@@ -11,9 +11,9 @@ use crate::{Places, Setup};
 const PLUGIN_PARTS: [&str; 4] = ["hooks", "skills", "commands", "agents"];
 
 /// Places that hold `path` and nothing of the user's or the machine's.
-pub(super) fn places_for(path: &Path, everyday: &Places) -> Result<Places> {
-    let path = located(path).wrap_err_with(|| format!("cannot check {}", path.display()))?;
-    let places = everyday.alone(root_of(&path), &path);
+pub(super) fn places_for(path: &Path, session: &Places) -> Result<Places> {
+    let path = resolve_links(path).wrap_err_with(|| format!("cannot check {}", path.display()))?;
+    let places = session.alone(root_of(&path), &path);
     if path.is_dir() || Setup::load(&places).has_read(&path) {
         return Ok(places);
     }
@@ -26,8 +26,8 @@ pub(super) fn places_for(path: &Path, everyday: &Places) -> Result<Places> {
     Ok(places.with_flag_file(path))
 }
 
-/// A file keeps its own name, since that decides what it is even when it is a link.
-fn located(path: &Path) -> std::io::Result<PathBuf> {
+/// Resolves links in a path, but keeps a file's own name, because the name decides what kind of file it is.
+fn resolve_links(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     match path.parent().zip(path.file_name()).filter(|_| path.is_file()) {
         Some((folder, name)) => Ok(real_path(folder)?.join(name)),

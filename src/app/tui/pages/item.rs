@@ -2,17 +2,18 @@
 
 use super::Page;
 use crate::app::display::format;
+use crate::app::extensions::ItemKind;
 use crate::app::health::ProjectHealth;
 use crate::app::history::UseKind;
 use crate::app::tui::theme::PLAIN;
 use crate::app::tui::view::View;
 use crate::hook::catalogue::server_in_tool_names;
-use crate::inventory::{Item, Kind};
+use crate::inventory::Item;
 use crate::settings::Scope;
 use crate::system::FolderKey;
 use crate::text;
 
-pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
+pub(super) fn write(page: &mut Page, view: View, kind: ItemKind, item: &Item) {
     page.title = format!("{} · {}", kind.name(), item.name());
     page.field("about", item.description());
     page.field("state", Some(if item.is_active() { "loaded by the client" } else { "not loaded" }));
@@ -31,32 +32,32 @@ pub(super) fn write(page: &mut Page, view: View, kind: Kind, item: &Item) {
 }
 
 /// The others of its name that lose to it. One that loses says so in its reason.
-fn shadowed_by(view: View, checkup: &ProjectHealth, kind: Kind, winner: &Item) -> String {
-    let loses = |(other_kind, other): &(Kind, &Item)| {
+fn shadowed_by(view: View, checkup: &ProjectHealth, kind: ItemKind, winner: &Item) -> String {
+    let loses = |(other_kind, other): &(ItemKind, &Item)| {
         winner.is_active()
             && other.is_shadowed()
             && other.name() == winner.name()
             && use_of(*other_kind) == use_of(kind)
     };
-    let place = |(kind, item): (Kind, &Item)| {
+    let place = |(kind, item): (ItemKind, &Item)| {
         let path = item.path().map(|path| format!(" in {}", view.short_path(path))).unwrap_or_default();
         format!("the {} {}{path}", item.scope().as_str(), kind.name())
     };
     checkup.inventory.items().filter(loses).map(place).collect::<Vec<_>>().join("\n")
 }
 
-fn use_of(kind: Kind) -> Option<UseKind> {
+fn use_of(kind: ItemKind) -> Option<UseKind> {
     match kind {
-        Kind::Skill | Kind::Command => Some(UseKind::Skill),
-        Kind::Agent => Some(UseKind::Agent),
-        Kind::Server => Some(UseKind::Server),
-        Kind::Plugin => None,
+        ItemKind::Skill | ItemKind::Command => Some(UseKind::Skill),
+        ItemKind::Agent => Some(UseKind::Agent),
+        ItemKind::Server => Some(UseKind::Server),
+        ItemKind::Plugin => None,
     }
 }
 
 /// A plugin is used when any of its parts is. A transcript has only names, so it tells of the item that loads.
-fn usage(view: View, checkup: &ProjectHealth, kind: Kind, item: &Item) -> String {
-    let is_part = |(_, part): &(Kind, &Item)| kind == Kind::Plugin && part.plugin_id() == Some(item.name());
+fn usage(view: View, checkup: &ProjectHealth, kind: ItemKind, item: &Item) -> String {
+    let is_part = |(_, part): &(ItemKind, &Item)| kind == ItemKind::Plugin && part.plugin_id() == Some(item.name());
     let names: Vec<(UseKind, String)> = (checkup.inventory.items().filter(is_part).chain([(kind, item)]))
         .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
         .map(|(used, name)| (used, if used == UseKind::Server { server_in_tool_names(name) } else { name.to_owned() }))
@@ -73,7 +74,7 @@ fn usage(view: View, checkup: &ProjectHealth, kind: Kind, item: &Item) -> String
     match last_uses.iter().max() {
         _ if item.is_shadowed() => String::new(),
         Some(&last) => format!("in {}, last {}", text::count(last_uses.len(), "session"), format::ago(last, view.now)),
-        None if kind == Kind::Plugin => "no transcript shows a use of its skills, agents or servers".to_owned(),
+        None if kind == ItemKind::Plugin => "no transcript shows a use of its skills, agents or servers".to_owned(),
         None => "no transcript shows a use".to_owned(),
     }
 }

@@ -2,12 +2,13 @@
 
 use super::{Pane, Room, Rows};
 use crate::app::display::columns::{Column, Fit};
+use crate::app::extensions::ItemKind;
 use crate::app::tui::marks::Mark;
 use crate::app::tui::state::Target;
 use crate::app::tui::table::{Cell, Row, cell, fit_parts, width};
 use crate::app::tui::theme::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, span};
 use crate::app::tui::view::View;
-use crate::inventory::{Health, Item, Kind};
+use crate::inventory::{Health, Item};
 use crate::settings::Scope;
 use crate::text;
 
@@ -18,13 +19,13 @@ const COLUMNS: &[Column] = &[
     Column::new("scope", Fit::Word, 2),
 ];
 
-pub(in crate::app::tui) fn item_key(kind: Kind, item: &Item) -> String {
+pub(in crate::app::tui) fn item_key(kind: ItemKind, item: &Item) -> String {
     format!("{kind:?} {} {} {:?}", item.name(), item.scope().as_str(), item.path())
 }
 
 /// What the user has added: the client's own are the same everywhere.
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
-    let count = |(kind, items): (Kind, &[Item])| {
+    let count = |(kind, items): (ItemKind, &[Item])| {
         let active = items.iter().filter(|item| item.is_active() && item.scope() != Scope::Builtin).count();
         let failed = items.iter().filter(|item| item.health() == Some(Health::Failed)).count();
         let mut part = if active > 0 { cell(text::count(active, kind.name()), PLAIN) } else { Vec::new() };
@@ -64,7 +65,7 @@ fn counts_row(view: View, columns: usize) -> Row {
     Row { cells: Vec::new(), lines }
 }
 
-fn item_row(view: View, kind: Kind, item: &Item) -> Row {
+fn item_row(view: View, kind: ItemKind, item: &Item) -> Row {
     let ((glyph, style), note): (Mark, _) = match (item.reason().filter(|_| !item.is_active()), item.health()) {
         (Some(reason), _) => (("○", FAINT), reason),
         (_, Some(Health::Failed)) => (("✖", BAD), "failed to connect"),

@@ -1,7 +1,7 @@
 //! A hook for the start of a session that is not ready by then.
 
 use crate::lint::checked::Checked;
-use crate::lint::context::{Context, Group};
+use crate::lint::context::{Context, MatcherGroup};
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Source;
 
@@ -35,7 +35,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-fn before_servers(checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
+fn before_servers(checked: &Checked<'_>, group: &MatcherGroup<'_>) -> Option<Finding> {
     let too_early = group.event.values_too_early_for(checked.hook.handler().kind()?);
     let values = group.event.matcher.as_ref()?.values.iter().map(String::as_str);
     let (missed, served): (Vec<_>, Vec<_>) =

@@ -1,4 +1,4 @@
-//! A key under `hooks` that is no event.
+//! A key under `hooks` that is not an event.
 
 use crate::hook::spelling::{event_meant_by, event_spelt_as};
 use crate::lint::context::Context;

@@ -2,7 +2,7 @@
 
 use crate::hook::catalogue::CATALOGUE;
 use crate::hook::matcher::{Matcher, alternatives};
-use crate::lint::context::{Context, Group, quote};
+use crate::lint::context::{Context, MatcherGroup, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -36,9 +36,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     groups.filter_map(|group| Some(check_group(group, group.written?)?.about(group.hooks[0].index))).collect()
 }
 
-fn check_group(group: &Group<'_>, written: &str) -> Option<Finding> {
-    let report = |severity, fault: &str| {
-        Finding::new(severity, group.location.clone(), format!("matcher {} {fault}", quote(written)))
+fn check_group(group: &MatcherGroup<'_>, written: &str) -> Option<Finding> {
+    let report = |severity, complaint: &str| {
+        Finding::new(severity, group.location.clone(), format!("matcher {} {complaint}", quote(written)))
     };
     let names_a_tool = written.contains("mcp__") || CATALOGUE.tool_names().any(|tool| written.contains(tool));
     if !names_a_tool {

@@ -7,7 +7,7 @@ use crate::settings::problem::ProblemKind;
 pub const RULE: Rule = Rule {
     code: "CCH015",
     name: "duplicate-key",
-    explanation: "Of two equal keys in a JSON object, Claude Code keeps the last and says nothing. A second \
+    explanation: "When a JSON object repeats a key, Claude Code silently keeps the last value. A second \
         `PreToolUse`, pasted below the first, replaces it.",
     example_profile: Profile::Default,
     bad: &[(".claude/settings.json", r#"{"env": {"A": "1"}, "env": {"B": "2"}}"#)],

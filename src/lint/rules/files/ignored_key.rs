@@ -3,7 +3,7 @@
 use crate::hook::HandlerType;
 use crate::hook::matcher::Matcher;
 use crate::lint::checked::Checked;
-use crate::lint::context::{Context, Group, misspelt, quote};
+use crate::lint::context::{Context, MatcherGroup, misspelt, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Source;
@@ -73,7 +73,7 @@ fn ignored(severity: Severity, key: &str, member: &Node<'_>, place: &str) -> Fin
     Finding::new(severity, member.key_location(), format!("{} does nothing {place}", quote(key)))
 }
 
-fn on_group(key: &str, member: &Node<'_>, node: &Node<'_>, group: &Group<'_>) -> Option<Finding> {
+fn on_group(key: &str, member: &Node<'_>, node: &Node<'_>, group: &MatcherGroup<'_>) -> Option<Finding> {
     if HANDLER_OPTIONS.contains(&key) {
         let handlers = node.get("hooks")?;
         let lacking: Vec<_> =
@@ -99,10 +99,10 @@ fn on_group(key: &str, member: &Node<'_>, node: &Node<'_>, group: &Group<'_>) ->
             finding.with_help("the key is `matcher`, and its value one string").with_fix(Safety::Unsafe, rename),
         );
     }
-    anywhere(key, member, "on a group")
+    foreign_key(key, member, "on a group")
 }
 
-fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &Group<'_>) -> Option<Finding> {
+fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &MatcherGroup<'_>) -> Option<Finding> {
     let (handler, place) = (checked.hook.handler(), "on a handler");
     match key {
         "matcher" if narrows(member, group) && member.value.as_str() != group.written => {
@@ -140,13 +140,13 @@ fn on_handler(key: &str, member: &Node<'_>, checked: &Checked<'_>, group: &Group
                     ignored(Severity::Warning, key, member, place).with_consequence("the hook runs without it");
                 Some(finding.with_help(format!("did you mean `{meant}`?")))
             }
-            _ => anywhere(key, member, place),
+            _ => foreign_key(key, member, place),
         },
     }
 }
 
-/// Keys that other programs' hooks have.
-fn anywhere(key: &str, member: &Node<'_>, place: &str) -> Option<Finding> {
+/// Reports keys that hooks have in other programs, and that do nothing on a group or a handler.
+fn foreign_key(key: &str, member: &Node<'_>, place: &str) -> Option<Finding> {
     let (consequence, help) = match key {
         "enabled" | "disabled" if member.value == (key == "disabled") => {
             ("the hook still runs", "remove the hook: no key switches a single one off")
@@ -171,12 +171,12 @@ fn anywhere(key: &str, member: &Node<'_>, place: &str) -> Option<Finding> {
 }
 
 /// Whether this value, as the group's matcher, would leave anything out.
-fn narrows(member: &Node<'_>, group: &Group<'_>) -> bool {
+fn narrows(member: &Node<'_>, group: &MatcherGroup<'_>) -> bool {
     let is_catch_all =
         member.value.as_str().is_some_and(|text| Matcher::new(group.event, Some(text)).matches_everything());
     group.event.matcher.is_some() && !is_catch_all && !member.value.is_null()
 }
 
-fn runs_always(group: &Group<'_>) -> String {
+fn runs_always(group: &MatcherGroup<'_>) -> String {
     format!("runs on every {}", group.event.name)
 }

@@ -38,9 +38,9 @@ const USE_VARIABLE: &str = "read it from an environment variable, and revoke thi
 const USE_HEADER: &str = "send it in a header as `$NAME`, list NAME in `allowedEnvVars`, and revoke this one";
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    // A hook that does not run leaks its secret all the same, unless it is in a plugin that is not even in use.
-    let is_foreign = |hook: &Hook| hook.plugin_id().is_some() && hook.cause() == Some(&Cause::Unused);
-    let hooks = context.setup.hooks().iter().enumerate().filter(|(_, hook)| !is_foreign(hook));
+    // An inactive hook still leaks its secret. Only the hooks of plugins that are not in use are skipped.
+    let is_in_unused_plugin = |hook: &Hook| hook.plugin_id().is_some() && hook.cause() == Some(&Cause::Unused);
+    let hooks = context.setup.hooks().iter().enumerate().filter(|(_, hook)| !is_in_unused_plugin(hook));
     let findings = hooks.flat_map(|(index, hook)| {
         secrets(hook).into_iter().map(move |(location, place, help)| {
             Finding::new(Severity::Error, location, format!("{place} holds a literal secret"))

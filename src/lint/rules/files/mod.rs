@@ -9,3 +9,17 @@ pub mod rejected_file;
 pub mod silenced_hooks;
 pub mod unread_file;
 pub mod untrusted_folder;
+
+use crate::lint::Rule;
+
+pub const RULES: &[Rule] = &[
+    broken_item::RULE,
+    duplicate_key::RULE,
+    ignored_key::RULE,
+    literal_secret::RULE,
+    managed_only_setting::RULE,
+    rejected_file::RULE,
+    silenced_hooks::RULE,
+    unread_file::RULE,
+    untrusted_folder::RULE,
+];

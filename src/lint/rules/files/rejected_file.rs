@@ -1,4 +1,4 @@
-//! A file that the client cannot use.
+//! A file that Claude Code cannot use.
 
 use std::ops::Range;
 
@@ -8,15 +8,16 @@ use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::settings::Location;
-use crate::settings::document::{Edit, leniencies};
+use crate::settings::detail::ProblemDetail;
+use crate::settings::document::{Edit, trailing_commas_and_comments};
 use crate::settings::problem::ProblemKind;
 
 pub const RULE: Rule = Rule {
     code: "CCH006",
     name: "rejected-file",
-    explanation: "Claude Code skips a settings file whole, permissions included, when it is not strict JSON or when \
+    explanation: "Claude Code skips a whole settings file, permissions included, when it is not strict JSON or when \
         any known setting has a value of the wrong type. Under `claude -p` it says nothing. A managed file \
-        that cannot be parsed stops the client from starting.",
+        that cannot be parsed stops Claude Code from starting.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -42,14 +43,14 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
                 .with_help("correct the value, or remove the setting")
                 .with_fix(Safety::Unsafe, unquoted(location));
         }
-        let (commas, comments) = leniencies(location.source());
-        // A comment is the user's own text, and goes only when asked for.
+        let (commas, comments) = trailing_commas_and_comments(location.source());
+        // Removing a comment loses the user's own text, so that fix is unsafe.
         let safety = if comments.is_empty() { Safety::Safe } else { Safety::Unsafe };
         let comments = comments.into_iter().map(|comment| with_indent(comment, location.source()));
-        let help = match problem.message() {
-            message if message.contains("invalid escape") => r"in a JSON string, write each `\` as `\\`",
-            message if message.starts_with("cannot read") => "make it a regular file of JSON that you may read",
-            message if message.contains("plain UTF-8") => "convert the file",
+        let help = match problem.detail {
+            ProblemDetail::InvalidEscape => r"in a JSON string, write each `\` as `\\`",
+            ProblemDetail::Unreadable => "make it a regular file of JSON that you may read",
+            ProblemDetail::WrongEncoding => "convert the file",
             _ if commas.is_empty() && safety == Safety::Safe => {
                 "correct the JSON here, or at the end of the line before"
             }
@@ -66,13 +67,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings.chain(unchecked).collect()
 }
 
-/// For a number or a boolean that is written as a string.
+/// Removes the quotes from a number or a boolean that is written as a string.
 fn unquoted(location: &Location) -> Option<Edit> {
     let meant: Value = location.node().value.as_str()?.parse().ok()?;
     (meant.is_number() || meant.is_boolean()).then(|| location.replace_with(meant))
 }
 
-/// Takes in the blanks before a comment, and its line if nothing else is on it.
+/// Extends a comment's span over the blanks before it, and over the whole line if nothing else is on it.
 fn with_indent(comment: Range<usize>, source: &str) -> Range<usize> {
     let before = source[..comment.start].trim_end_matches([' ', '\t']);
     let line_end = ["\r\n", "\n"].into_iter().find(|end| source[comment.end..].starts_with(end));

@@ -1,4 +1,4 @@
-//! Hooks in a file that the client never opens.
+//! Hooks in a file that Claude Code never opens.
 
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "unread-file",
     explanation: "Claude Code takes hooks from a fixed set of files, and a project's shared settings only from the \
         folder that it starts in. It says nothing of hooks anywhere else, such as .claude/hooks.json or \
-        ~/.claude.json. Hooks that a file which is read repeats are not reported, and what looks like a \
+        ~/.claude.json. Hooks that are also in a file that it does read are not reported, and what looks like a \
         template or a backup is only a notice.",
     example_profile: Profile::Default,
     bad: &[(
@@ -28,14 +28,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = context.setup.unread().iter().map(|unread| {
-        let severity = if unread.may_be_deliberate { Severity::Notice } else { Severity::Warning };
-        let guards = unread.hooks.iter().filter(|hook| hook.known_event().is_some_and(|event| event.guard)).count();
-        let lost = format!("loses {}", text::count(unread.hooks.len(), "hook"));
+    let findings = context.setup.unread().iter().map(|misplaced| {
+        let severity = if misplaced.may_be_deliberate { Severity::Notice } else { Severity::Warning };
+        let guards = misplaced.hooks.iter().filter(|hook| hook.known_event().is_some_and(|event| event.guard)).count();
+        let lost = format!("loses {}", text::count(misplaced.hooks.len(), "hook"));
         let consequence = if guards == 0 { lost } else { format!("{lost}, which lets calls through") };
-        Finding::new(severity, unread.location.clone(), unread.reason)
+        Finding::new(severity, misplaced.location.clone(), misplaced.reason)
             .with_consequence(consequence)
-            .with_help(unread.remedy)
+            .with_help(misplaced.help)
     });
     findings.collect()
 }

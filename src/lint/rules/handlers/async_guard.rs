@@ -10,8 +10,8 @@ use crate::settings::Hook;
 pub const RULE: Rule = Rule {
     code: "CCH026",
     name: "async-guard",
-    explanation: "The client does not wait for a hook with `async`, so its exit status and its decision come too late. \
-        With `asyncRewake`, status 2 wakes the model afterwards, and in an interactive session the call has \
+    explanation: "Claude Code does not wait for a hook with `async`, so its exit status and its decision come too \
+        late. With `asyncRewake`, status 2 wakes the model afterwards, and in an interactive session the call has \
         gone ahead by then. A hook that only logs is not reported.",
     example_profile: Profile::Default,
     bad: &[(
@@ -37,7 +37,7 @@ fn too_late(context: &Context<'_>, checked: Checked<'_>) -> Option<Finding> {
     let handler = checked.hook.handler();
     let rewakes = handler.written()["asyncRewake"] == true;
     let can_block = CHANNELS.get(&checked.event.name)?.blocks.is_some();
-    // Away from guard events, waking the model with status 2 is what `asyncRewake` is for.
+    // On events other than guards, waking the model with status 2 is what `asyncRewake` is for.
     if !handler.is_async() || !(checked.event.guard || can_block && !rewakes) {
         return None;
     }

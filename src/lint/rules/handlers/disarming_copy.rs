@@ -41,17 +41,17 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// A timeout of at most these seconds is likely to cut a guard short.
+/// A timeout of at most this many seconds is likely to cut a guard short.
 const SHORT_TIMEOUT: f64 = 2.0;
 /// The most copies of one handler that are compared with each other.
-const MOST_COPIES: usize = 16;
+const MAX_COPIES: usize = 16;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let (mut later, mut findings) = (HashMap::<_, Vec<(usize, &Hook)>>::new(), Vec::new());
     for (index, hook) in context.setup.hooks().iter().enumerate().rev() {
         let (Some(event), None | Some(Cause::Duplicate(_))) = (hook.known_event(), hook.cause()) else { continue };
         let copies = later.entry((pool(hook), &event.name, hook.handler().identity())).or_default();
-        let winner = copies.iter().take(MOST_COPIES).find(|(_, copy)| overlap(event, hook, copy));
+        let winner = copies.iter().take(MAX_COPIES).find(|(_, copy)| overlap(event, hook, copy));
         if let Some((copy_index, copy)) = winner
             && let Some((key, weakness, consequence)) = weakening(hook, copy)
         {
@@ -66,7 +66,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
-/// The key by which `copy` is weaker, in what way, and what follows.
+/// If `copy` is weaker, returns the key that makes it so, a description of the weakness, and the consequence.
 fn weakening(original: &Hook, copy: &Hook) -> Option<(&'static str, &'static str, &'static str)> {
     let (original, copy) = (original.handler(), copy.handler());
     let is_cut_short =

@@ -1,4 +1,4 @@
-//! An http handler that leaves its timeout to the client.
+//! An http handler that leaves its timeout to Claude Code.
 
 use crate::hook::HandlerType;
 use crate::lint::context::Context;

@@ -1,4 +1,4 @@
-//! A handler, group or event that the client rejects.
+//! A handler, group or event that Claude Code rejects.
 
 use serde_json::Value;
 
@@ -63,12 +63,12 @@ struct Repair {
     edit: Edit,
 }
 
-fn repair_handler(handler: &Location, fault: &Location) -> Option<Repair> {
-    if handler == fault {
+fn repair_handler(handler: &Location, invalid: &Location) -> Option<Repair> {
+    if handler == invalid {
         return add_type(handler);
     }
-    let key = fault.pointer().strip_prefix(handler.pointer())?.strip_prefix('/')?;
-    let text = fault.node().value.as_str()?.trim();
+    let key = invalid.pointer().strip_prefix(handler.pointer())?.strip_prefix('/')?;
+    let text = invalid.node().value.as_str()?.trim();
     let meant: Value = match key {
         "timeout" => text.strip_suffix('s').unwrap_or(text).parse::<u32>().ok().filter(|seconds| *seconds > 0)?.into(),
         "async" | "asyncRewake" | "once" | "continueOnBlock" => text.parse::<bool>().ok()?.into(),
@@ -77,10 +77,10 @@ fn repair_handler(handler: &Location, fault: &Location) -> Option<Repair> {
         }
         _ => return None,
     };
-    Some(Repair { safety: Safety::Safe, help: format!("write {meant}"), edit: fault.replace_with(meant) })
+    Some(Repair { safety: Safety::Safe, help: format!("write {meant}"), edit: invalid.replace_with(meant) })
 }
 
-/// Only when exactly one type fits the other fields, so not for a `prompt`, which two types take.
+/// Offers a `type` only when exactly one fits the other fields. A `prompt` field fits two, so it gets no fix.
 fn add_type(handler: &Location) -> Option<Repair> {
     let fields = handler.node().value.as_object().filter(|fields| !fields.contains_key("type"))?;
     let is_in_group = handler.pointer().rsplit('/').nth(1) == Some("hooks") && handler.ancestor(1)?.value.is_array();
@@ -96,10 +96,10 @@ fn add_type(handler: &Location) -> Option<Repair> {
     })
 }
 
-fn join_matchers(fault: &Location) -> Option<Repair> {
+fn join_matchers(invalid: &Location) -> Option<Repair> {
     let list =
-        fault.node().value.as_array().filter(|list| !list.is_empty() && fault.pointer().ends_with("/matcher"))?;
+        invalid.node().value.as_array().filter(|list| !list.is_empty() && invalid.pointer().ends_with("/matcher"))?;
     let names: Vec<_> = list.iter().map(Value::as_str).collect::<Option<_>>()?;
     let help = "write one string, with `|` between the names".to_owned();
-    Some(Repair { safety: Safety::Unsafe, help, edit: fault.replace_with(names.join("|")) })
+    Some(Repair { safety: Safety::Unsafe, help, edit: invalid.replace_with(names.join("|")) })
 }

@@ -1,4 +1,4 @@
-//! Two copies of a command that the client does not merge.
+//! Two copies of a command that Claude Code does not merge.
 
 use std::collections::HashMap;
 
@@ -45,7 +45,7 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let (mut first, mut findings) = (HashMap::<_, Vec<_>>::new(), Vec::new());
-    // Those of skills and agents are seldom active together.
+    // The hooks of skills and agents are skipped, because they are seldom active at the same time.
     for checked in context.command_hooks().filter(|it| !matches!(it.hook.source(), Source::Skill | Source::Agent)) {
         let (hook, rule) = (checked.hook, checked.hook.handler().condition());
         let words: Vec<_> = checked.command_texts().flat_map(str::split_whitespace).collect();

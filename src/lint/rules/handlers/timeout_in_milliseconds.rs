@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     name: "timeout-in-milliseconds",
     explanation: "`timeout` is in seconds, so 30000 is over eight hours, and a hook that hangs stalls the session. \
         From 5000 on this is a warning. A smaller round thousand is a notice, and whole hours such as 7200 \
-        are taken as meant.",
+        are assumed to be intended.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",

@@ -31,7 +31,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// The start of the name of an account's connector, which is in no file.
+/// The prefix of a claude.ai account's connectors, which no configuration file lists.
 const CONNECTOR: &str = "claude_ai";
 
 fn check(context: &Context<'_>) -> Vec<Finding> {

@@ -4,3 +4,7 @@ pub mod discarded_output;
 pub mod keeps_failing;
 pub mod slow_hook;
 pub mod times_out;
+
+use crate::lint::Rule;
+
+pub const RULES: &[Rule] = &[discarded_output::RULE, keeps_failing::RULE, slow_hook::RULE, times_out::RULE];

@@ -8,3 +8,16 @@ pub mod misshapen_answer;
 pub mod status_does_not_block;
 pub mod stdin_read_twice;
 pub mod stop_loop;
+
+use crate::lint::Rule;
+
+pub const RULES: &[Rule] = &[
+    absent_field::RULE,
+    bashism::RULE,
+    crlf_script::RULE,
+    invented_variable::RULE,
+    misshapen_answer::RULE,
+    status_does_not_block::RULE,
+    stdin_read_twice::RULE,
+    stop_loop::RULE,
+];

@@ -7,7 +7,7 @@ use repair::repair;
 use crate::hook::catalogue::{CATALOGUE, Subject, SubjectKind};
 use crate::hook::matcher::diagnosis::{Diagnosis, Examiner, Flaw, FlawKind, WrittenIn};
 use crate::inventory::{FACTS, Item};
-use crate::lint::context::{Context, Group, quote};
+use crate::lint::context::{Context, MatcherGroup, quote};
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -60,7 +60,7 @@ fn known_values<'a>(context: &Context<'a>, subject: &'a Subject) -> Vec<&'a str>
     }
 }
 
-fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
+fn check_group(context: &Context<'_>, group: &MatcherGroup<'_>) -> Option<Finding> {
     let (written, subject) = (group.written?, group.event.matcher.as_ref()?);
     if subject.kind == SubjectKind::File {
         return unwatched(context, group, written);
@@ -72,9 +72,9 @@ fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
         FlawKind::Unknown | FlawKind::Mistaken => Severity::Warning,
         FlawKind::Impossible => Severity::Error,
     };
-    let report = |severity, fault: &str, help: &str| {
+    let report = |severity, complaint: &str, help: &str| {
         let consequence = if group.event.guard { "lets every call through" } else { "never runs" };
-        let message = format!("matcher {} {fault}", quote(written));
+        let message = format!("matcher {} {complaint}", quote(written));
         Finding::new(severity, group.location.clone(), message).with_consequence(consequence).with_help(help)
     };
     match examiner.diagnose(&group.matcher, written) {
@@ -82,16 +82,16 @@ fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
             Some(report(Severity::Error, &format!("is not a valid regular expression ({cause})"), &help))
         }
         Diagnosis::TooCostly => {
-            let fault = "is too long or backtracks too much to evaluate";
-            let finding = report(Severity::Notice, fault, "use a list of names, or fewer repetitions");
+            let complaint = "is too long or backtracks too much to evaluate";
+            let finding = report(Severity::Notice, complaint, "use a list of names, or fewer repetitions");
             Some(finding.with_consequence("it is not checked"))
         }
         Diagnosis::Examined { whole: Some(flaw), .. } => {
-            let fault = match flaw.kind {
+            let complaint = match flaw.kind {
                 FlawKind::Impossible => "never matches".to_owned(),
                 _ => format!("matches no known `{}`", subject.field),
             };
-            Some(report(severity_of(&flaw), &fault, &flaw.help))
+            Some(report(severity_of(&flaw), &complaint, &flaw.help))
         }
         Diagnosis::Examined { whole: None, members, dead_members } => {
             let (name, flaw) = dead_members.into_iter().max_by_key(|(_, flaw)| flaw.kind)?;
@@ -100,8 +100,8 @@ fn check_group(context: &Context<'_>, group: &Group<'_>) -> Option<Finding> {
     }
 }
 
-/// A pattern among the names of the files to watch.
-fn unwatched(context: &Context<'_>, group: &Group<'_>, written: &str) -> Option<Finding> {
+/// Reports a pattern among the files to watch, which Claude Code takes as a literal file name.
+fn unwatched(context: &Context<'_>, group: &MatcherGroup<'_>, written: &str) -> Option<Finding> {
     let name = written.split('|').find(|name| name.contains(['*', '\\', '^', '$', '{', ',']))?;
     // A pattern still selects among the files that a hook's answer asks to watch.
     let is_filter = context.all_code().any(|(_, code)| code.text.contains("watchPaths"));
@@ -114,8 +114,8 @@ fn unwatched(context: &Context<'_>, group: &Group<'_>, written: &str) -> Option<
     )
 }
 
-/// A name that matches nothing, in a list where others do.
-fn dead_member(group: &Group<'_>, members: &[&str], name: &str, flaw: Flaw) -> Finding {
+/// Reports a name that matches nothing, in a list where other names do match.
+fn dead_member(group: &MatcherGroup<'_>, members: &[&str], name: &str, flaw: Flaw) -> Finding {
     let is_typo = |tool: &str| name.len() < 64 && !members.contains(&tool) && strsim::osa_distance(name, tool) == 1;
     let is_sure = flaw.kind >= FlawKind::Mistaken || group.event.matches_tools() && CATALOGUE.tool_names().any(is_typo);
     let severity = if is_sure { Severity::Warning } else { Severity::Notice };

@@ -2,10 +2,10 @@
 
 use crate::analysis::condition::{Condition, Operand};
 use crate::hook::catalogue::{self, CATALOGUE};
-use crate::lint::context::Group;
+use crate::lint::context::MatcherGroup;
 use crate::settings::document::Edit;
 
-pub(super) fn repair(group: &Group<'_>) -> Option<Vec<Edit>> {
+pub(super) fn repair(group: &MatcherGroup<'_>) -> Option<Vec<Edit>> {
     let written = group.written?;
     if let Some(edits) = move_rule_to_if(group, written) {
         return Some(edits);
@@ -18,7 +18,7 @@ pub(super) fn repair(group: &Group<'_>) -> Option<Vec<Edit>> {
     (!meant.is_empty() && meant != written).then(|| vec![group.location.replace_with(meant)])
 }
 
-fn meant_by(name: &str, group: &Group<'_>) -> Option<String> {
+fn meant_by(name: &str, group: &MatcherGroup<'_>) -> Option<String> {
     let is_same = |known: &&str| known.eq_ignore_ascii_case(name);
     if !group.event.matches_tools() {
         return group.event.matcher.as_ref()?.values.iter().map(String::as_str).find(is_same).map(str::to_owned);
@@ -32,7 +32,7 @@ fn meant_by(name: &str, group: &Group<'_>) -> Option<String> {
     }
 }
 
-fn move_rule_to_if(group: &Group<'_>, written: &str) -> Option<Vec<Edit>> {
+fn move_rule_to_if(group: &MatcherGroup<'_>, written: &str) -> Option<Vec<Edit>> {
     let condition = Condition::parse(written);
     let is_one_rule = group.event.matches_tools()
         && written.ends_with(')')

@@ -1,0 +1,18 @@
+//! What the commands under `cch-top hooks` have in common.
+
+use crate::hook::catalogue::{CATALOGUE, Event};
+
+pub(super) const UNTRUSTED: &str = "this folder is not trusted yet, so an interactive session runs no hook";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum HooksFormat {
+    Text,
+    Json,
+}
+
+pub(super) fn parse_event(name: &str) -> Result<&'static Event, String> {
+    CATALOGUE.event(name).ok_or_else(|| match crate::hook::spelling::event_meant_by(name) {
+        Some(nearest) => format!("there is no such event; the nearest is {}", nearest.name),
+        None => "there is no such event; `cch-top spec show` lists them".to_owned(),
+    })
+}
