@@ -157,6 +157,15 @@ impl<'a> Context<'a> {
     }
 }
 
+impl Code<'_> {
+    /// Names the place of an offset for a message: "the command", or a line of a script.
+    pub fn place(&self, context: &Context<'_>, at: usize) -> String {
+        let Some(path) = self.launch().and_then(|launch| launch.path.as_deref()) else { return "the command".into() };
+        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
+        format!("line {line} of {}", context.short_path(path))
+    }
+}
+
 fn commands<'a>(hooks: &[Checked<'a>]) -> impl Iterator<Item = Checked<'a>> {
     hooks.iter().copied().filter(|checked| checked.hook.handler().kind() == Some(HandlerType::Command))
 }

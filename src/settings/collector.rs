@@ -45,7 +45,7 @@ impl HookCollector {
     pub fn finish(mut self, loss: &str) -> (Vec<Hook>, Vec<Problem>) {
         let consequence = match self.hooks.iter().filter(|hook| hook.is_active()).count() {
             0 => loss.to_owned(),
-            valid => format!("{loss}, which voids {}", text::count(valid, "sound hook")),
+            valid => format!("{loss}, which disables {}", text::count(valid, "valid hook")),
         };
         if let Some(error) = self.fatal.first() {
             let reason = format!("{loss}: {}", error.message);

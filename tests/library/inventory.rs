@@ -1,4 +1,4 @@
-//! The four scanners.
+//! Finding plugins, skills, commands, agents and MCP servers.
 
 use std::collections::BTreeSet;
 
@@ -28,7 +28,7 @@ fn agent(name: &str) -> String {
 }
 
 #[test]
-fn the_recorded_home_gives_the_clients_own_listings() {
+fn the_recorded_home_gives_claude_codes_own_listings() {
     let expected = std::fs::read(repository().join("fixtures/recorded/inventory/expected.json")).unwrap();
     let expected: Value = serde_json::from_slice(&expected).unwrap();
     let names = |key: &str| expected["init"][key].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
@@ -45,7 +45,7 @@ fn the_recorded_home_gives_the_clients_own_listings() {
     );
     assert_eq!(inventory.plugins()[0].path().unwrap(), home.path("~/market/plugins/toolkit"));
     assert_eq!(active(inventory.agents()), names("agents").collect());
-    // The client's own commands follow those from files, apart from `compact`.
+    // Claude Code's own commands follow those from files, apart from `compact`.
     let from_files = names("slash_commands").take_while(|name| *name != "clear").filter(|name| *name != "compact");
     assert_eq!(&active(inventory.skills()) | &active(inventory.commands()), from_files.collect());
     let lines = expected["mcp-list"].as_array().unwrap().iter().map(|line| line.as_str().unwrap());
@@ -86,7 +86,7 @@ fn a_copied_config_folder_finds_the_state_file_beside_it() {
 }
 
 #[test]
-fn frontmatter_is_accepted_where_the_client_accepts_it() {
+fn frontmatter_is_accepted_where_claude_code_accepts_it() {
     let accepted =
         ["a: b", "@x y", "`x` y", "*x y", "{a} b", "> a", "a: b # c", "d\ndescription: again", "d\ntools:\n\t- Read"];
     let refused = ["\"a\" b", "[a, b]", "12", "a: b\n  more", "a\n  user: b", "a\nmore", "Examples:", "", "- a"];
@@ -147,7 +147,7 @@ fn a_plugin_of_a_declared_marketplace_loads_under_its_manifests_name() {
 }
 
 #[test]
-fn a_malformed_guard_takes_its_whole_plugin() {
+fn a_malformed_guard_stops_its_whole_plugin_from_loading() {
     let home = Home::trusted();
     marketplace(&home);
     home.write_json("market/kit/hooks/hooks.json", hook("PreToolUse", "Bash", json!({"type": "command"})));
@@ -157,7 +157,7 @@ fn a_malformed_guard_takes_its_whole_plugin() {
 }
 
 #[test]
-fn a_stale_or_unenabled_plugin_costs_only_itself() {
+fn a_stale_or_unenabled_plugin_does_not_affect_the_others() {
     let home = Home::trusted();
     home.write("~/cache/commands/go.md", "Go.");
     let record = |folder| json!([{"scope": "user", "installPath": home.path(folder)}]);

@@ -1,4 +1,4 @@
-//! The linter's frame, and its rules about files and matchers.
+//! The linter's engine, and its rules about files and matchers.
 
 use std::fs;
 
@@ -12,7 +12,7 @@ use crate::support::{Home, repository};
 #[test]
 fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     assert!(lint::rules().is_sorted_by(|a, b| a.code() < b.code()));
-    // Those with a transcript are for the program.
+    // Rules whose examples need a transcript are tested through the program.
     let rules =
         lint::rules().iter().filter(|rule| !rule.bad_example().iter().any(|(name, _)| name.ends_with(".jsonl")));
     let needs_unix = ["script-cannot-start", "bashism", "crlf-script"];
@@ -28,10 +28,10 @@ fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     }
 }
 
-/// The verdicts are model-labelled from runs of the real client.
+/// The verdicts are model-labelled from real runs of Claude Code.
 #[cfg_attr(windows, ignore = "the verdicts are from a Unix shell")]
 #[test]
-fn recorded_cases_get_the_clients_verdict() {
+fn recorded_cases_get_the_same_verdict_as_in_claude_code() {
     let mut wrong = Vec::new();
     for path in fs::read_dir(repository().join("fixtures/lint-cases")).unwrap().map(|entry| entry.unwrap().path()) {
         let case: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();

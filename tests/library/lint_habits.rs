@@ -106,7 +106,7 @@ fn scripts() {
 }
 
 #[test]
-fn the_help_fits_the_fault() {
+fn the_help_fits_the_mistake() {
     let on_edit = |key, value: Value| hook("PostToolUse", "Edit", with(command("true"), key, value));
     for (settings, help) in [
         (on_edit("cwd", json!("web")), "`cd`"),

@@ -1,4 +1,4 @@
-//! How grave a missing thing is, by who else may have it, and hooks that the client never reaches.
+//! The severity of a missing agent, server or program, and hooks that Claude Code never reaches.
 
 use serde_json::json;
 
@@ -50,7 +50,7 @@ fn a_program_for_another_system_need_not_be_here() {
 }
 
 #[test]
-fn hooks_under_another_setting_are_reported_unless_they_are_parked() {
+fn hooks_under_another_setting_are_reported_unless_disabled_on_purpose() {
     for (key, expected) in [("permissions", &["CCH007 error"][..]), ("_disabled", &[]), ("oldHooks", &[])] {
         let home = Home::trusted();
         home.write_json(PROJECT, json!({key: echo("lost")}));

@@ -52,7 +52,7 @@ fn a_parents_settings_count_only_within_the_checkout() {
 }
 
 #[test]
-fn if_rules_are_judged_as_the_client_reads_them() {
+fn if_rules_are_judged_as_claude_code_reads_them() {
     #[rustfmt::skip]
     let dead = [
         "Edit|Write", "*", "*.ts", "bash(touch *)", "Bash(touch *", "Bash (touch *)", " Bash", "!Bash", "tool == 'Bash'",
@@ -119,7 +119,7 @@ fn a_variable_must_pass_both_lists_and_stay_out_of_the_url() {
 }
 
 #[test]
-fn faults_that_have_fixes_in_json_are_reported_in_frontmatter_too() {
+fn mistakes_that_have_fixes_in_json_are_reported_in_frontmatter_too() {
     let home = Home::trusted();
     let groups = "    - matcher: Bash(git *)\n      hooks:\n        - command: echo é\n";
     home.write(".claude/skills/a/SKILL.md", format!("---\ndescription: b\nhooks:\n  PostToolUse:\n{groups}---\n"));

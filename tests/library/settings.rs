@@ -38,7 +38,7 @@ fn hooks_of_all_sources_add_up() {
 }
 
 #[test]
-fn switches_follow_the_clients_precedence() {
+fn switches_follow_claude_codes_precedence() {
     let all = "user project local managed plugin skill agent";
     let off = "disableAllHooks";
     for (switches, expected) in [
@@ -89,7 +89,7 @@ fn a_hook_knows_where_it_is_written() {
 }
 
 #[test]
-fn a_fault_costs_its_entry_or_under_a_guard_the_file() {
+fn a_malformed_entry_is_dropped_and_under_a_guard_the_whole_file_is() {
     let faults = [json!([{"hooks": [{"type": "Command"}]}]), json!([command("x")]), json!([null]), json!({"a": 1})];
     for (event, survivors) in [("PostToolUse", 1), ("PreToolUse", 0), ("PermissionRequest", 0)] {
         for fault in &faults {
@@ -189,7 +189,7 @@ fn in_the_home_folder_the_users_file_is_read_once() {
 }
 
 #[test]
-fn encodings_are_accepted_as_the_client_accepts_them() {
+fn encodings_are_accepted_as_claude_code_accepts_them() {
     let home = Home::trusted();
     let text = format!("\u{feff}{}", echo("é"));
     home.write(USER, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
@@ -201,7 +201,7 @@ fn encodings_are_accepted_as_the_client_accepts_them() {
 
 #[cfg(unix)]
 #[test]
-fn a_hostile_file_costs_only_itself_and_names_the_cause() {
+fn a_hostile_file_is_reported_with_its_cause_and_the_others_still_load() {
     use std::os::unix::fs::symlink;
     type Plant = fn(&Home);
     let cases: [(Plant, &str); 6] = [

@@ -53,13 +53,13 @@ fn a_marketplace_is_replaced_whole_where_other_objects_merge() {
 }
 
 #[test]
-fn an_invalid_managed_setting_costs_only_itself() {
+fn an_invalid_managed_setting_is_dropped_and_the_rest_still_applies() {
     let settings = settings(json!({"model": "a"}), json!({}), with(echo("managed"), "model", 1));
     assert_eq!((settings.get("model"), active(&settings)), (Some(json!("a")), vec!["managed"]));
 }
 
 #[test]
-fn a_file_that_cannot_be_parsed_says_what_that_costs() {
+fn a_file_that_cannot_be_parsed_reports_the_consequence() {
     let broken = format!("// note\n{}", echo("a"));
     let settings = Settings::from_texts([SettingsText::managed("managed.json", broken)]);
     assert!(settings.hooks()[0].reason().unwrap().starts_with("Claude Code refuses to start"));

@@ -32,7 +32,7 @@ fn fixed(home: &Home, text: &str, flags: &[&str]) -> (String, String) {
 }
 
 #[test]
-fn a_rename_that_would_void_the_file_is_withheld_and_the_rest_is_fixed() {
+fn a_rename_that_would_get_the_file_skipped_is_withheld_and_the_rest_is_fixed() {
     let hooks = json!({"preToolUse": [{"command": "echo hi"}], "postToolUse": groups(command("true"))});
     let text = json!({"permissions": {"deny": ["Bash(touch *)"]}, "hooks": hooks}).to_string();
     for flags in [&[][..], &["--unsafe-fixes"], &["--ignore", "CCH007"]] {

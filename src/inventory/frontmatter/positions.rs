@@ -49,7 +49,7 @@ fn tokenise_line<'a>(line: &'a str, line_start: usize, tokens: &mut Vec<YamlToke
     }
 }
 
-/// `marks` are those that make up `value`; without any it is placed at `fallback`.
+/// `tokens` are those that make up `value`. If there are none, it is placed at `fallback`.
 fn spans_of(value: &Value, tokens: &[YamlToken<'_>], fallback: usize) -> Spans {
     let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
         return Spans { value: fallback..fallback, ..Spans::default() };

@@ -11,7 +11,6 @@ use std::path::Path;
 
 use super::Severity;
 use super::checked::Checked;
-use super::context::Context;
 use crate::analysis::launch::{self, Launch};
 use crate::analysis::shell::{self, Outline};
 use crate::system::disk;
@@ -69,13 +68,6 @@ impl<'a> Code<'a> {
 
     pub fn launch(&self) -> Option<&'a Launch> {
         if let Origin::Script(launch) = self.origin { Some(launch) } else { None }
-    }
-
-    /// The subject of a message about this offset.
-    pub fn place(&self, context: &Context<'_>, at: usize) -> String {
-        let Some(path) = self.launch().and_then(|launch| launch.path.as_deref()) else { return "the command".into() };
-        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
-        format!("line {line} of {}", context.short_path(path))
     }
 
     /// Where it first means to block, by its status or by an answer of any shape.
