@@ -7,10 +7,10 @@ use crate::support::repository;
 
 /// A module may import only those before it.
 #[rustfmt::skip]
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 24] = [
     "system", "text", "hook", "transcript", "cost", "settings", "inventory", "analysis", "lint", "builder",
-    "app::time", "app::files", "app::secrets", "app::display", "app::config", "app::spec", "app::fix", "app::demo",
-    "app::history", "app::live", "app::insight", "app::health", "app::observer",
+    "app::extensions", "app::time", "app::files", "app::secrets", "app::display", "app::config", "app::spec",
+    "app::fix", "app::demo", "app::history", "app::live", "app::insight", "app::health", "app::observer",
 ];
 /// These two come last, and `cli` may import `tui`.
 const FRONT_ENDS: [&str; 2] = ["app::tui", "app::cli"];

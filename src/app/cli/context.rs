@@ -54,7 +54,7 @@ enum SettingSourceArg {
     None,
 }
 
-pub(super) struct Context {
+pub(super) struct CommandContext {
     /// It has the first config folder, which is the one whose settings apply.
     places: Places,
     pub config_dirs: Vec<PathBuf>,
@@ -67,7 +67,7 @@ pub(super) struct Context {
     _demo: Option<DemoHome>,
 }
 
-impl Context {
+impl CommandContext {
     pub fn new(global: GlobalArgs, caller: Caller) -> Result<Self> {
         if global.demo {
             return Self::of_demo(caller);

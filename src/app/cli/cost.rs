@@ -6,9 +6,9 @@ use color_eyre::eyre::{ensure, eyre};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::context::Context;
-use super::exit::Exit;
-use super::output::{Output, without_workflow_commands};
+use super::context::CommandContext;
+use super::outcome::CommandOutcome;
+use super::printer::{Printer, without_workflow_commands};
 use super::table::Table;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
@@ -44,7 +44,7 @@ pub(super) struct CostArgs {
     csv: bool,
 }
 
-pub(super) fn run(arguments: &CostArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &CostArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let now = context.now();
     let zone = zone_named(arguments.tz.as_deref(), context)?;
     let days = |flag: &str, typed: &Option<String>| {
@@ -86,10 +86,10 @@ pub(super) fn run(arguments: &CostArgs, context: &Context, output: &mut Output) 
         print_table(arguments.by, &rows, &total, &zone, output)?;
         print_notes(&total, active.as_ref(), skipped_lines, (now, &zone), output)?;
     }
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
-pub(super) fn zone_named(name: Option<&str>, context: &Context) -> Result<TimeZone> {
+pub(super) fn zone_named(name: Option<&str>, context: &CommandContext) -> Result<TimeZone> {
     let Some(name) = name else { return Ok(context.zone()) };
     parse_zone(name).map_err(|problem| eyre!("--tz: {problem}"))
 }
@@ -110,7 +110,7 @@ fn print_table(
     rows: &[ReportRow],
     total: &Total,
     zone: &TimeZone,
-    output: &mut Output,
+    output: &mut Printer,
 ) -> Result<()> {
     if rows.is_empty() {
         return Ok(output.line("No requests.")?);
@@ -168,7 +168,7 @@ fn print_notes(
     active: Option<&ActiveBlock>,
     skipped_lines: u64,
     (now, zone): (Millis, &TimeZone),
-    output: &mut Output,
+    output: &mut Printer,
 ) -> Result<()> {
     let mut notes = Vec::new();
     let uncached = total.cost_without_cache;
@@ -205,7 +205,7 @@ fn print_notes(
     Ok(notes.iter().try_for_each(|note| output.paragraph(note))?)
 }
 
-fn print_csv(rows: &[ReportRow], output: &mut Output) -> Result<()> {
+fn print_csv(rows: &[ReportRow], output: &mut Printer) -> Result<()> {
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record([
         "key",

@@ -3,22 +3,24 @@
 use clap::Args;
 use color_eyre::Result;
 
-use super::Exit;
-use super::output::Output;
+use super::CommandOutcome;
+use super::printer::Printer;
 use crate::lint::{self, Profile, Rule};
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct ExplainArgs {
     /// A rule's code or name [default: list them all]
     #[arg(value_name = "CODE", value_parser = lint::rule)]
     rule: Option<&'static Rule>,
 }
 
-pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &ExplainArgs, output: &mut Printer) -> Result<CommandOutcome> {
     let title = |rule: &Rule| format!("{} {}", rule.code(), rule.name());
     let Some(rule) = arguments.rule else {
-        lint::rules().iter().try_for_each(|rule| output.line(&title(rule)))?;
-        return Ok(Exit::Fine);
+        for rule in lint::rules() {
+            output.line(&title(rule))?;
+        }
+        return Ok(CommandOutcome::Fine);
     };
     output.line(&title(rule))?;
     output.line("")?;
@@ -32,8 +34,10 @@ pub(super) fn run(arguments: &Arguments, output: &mut Output) -> Result<Exit> {
         output.line(&format!("{heading}{profile}:"))?;
         for (path, content) in example {
             output.line(&format!("  {path}"))?;
-            content.lines().try_for_each(|line| output.line(&format!("    {line}")))?;
+            for line in content.lines() {
+                output.line(&format!("    {line}"))?;
+            }
         }
     }
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }

@@ -4,10 +4,10 @@ use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure, eyre};
 
-use super::context::Context;
+use super::context::CommandContext;
 use super::cost::zone_named;
-use super::exit::Exit;
-use super::output::{self, Output};
+use super::outcome::CommandOutcome;
+use super::printer::{self, Printer};
 use crate::app::history::report::{Days, date_of, start_of};
 use crate::app::history::store::{ForgetScope, Store};
 use crate::text::count;
@@ -24,7 +24,7 @@ pub(super) struct ForgetArgs {
     tz: Option<String>,
 }
 
-pub(super) fn run(arguments: &ForgetArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &ForgetArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let zone = zone_named(arguments.tz.as_deref(), context)?;
     let days = arguments.before.as_ref().map(|typed| Days::parse(typed, date_of(context.now(), &zone))).transpose();
     let before = days.map_err(|problem| eyre!("--before: {problem}"))?.map(|days| start_of(days.first, &zone));
@@ -47,7 +47,7 @@ pub(super) fn run(arguments: &ForgetArgs, context: &Context, output: &mut Output
         store.forget(&folders, &what)
     };
     let forgotten = forget().map_err(|error| eyre!("cannot change {}: {error}", path.display()))?;
-    output::warn(forgotten.wipe_error.map(|error| {
+    printer::warn(forgotten.wipe_error.map(|error| {
         format!("deleted titles may linger in {}, which could not be compacted: {error}", path.display())
     }));
     output.line(&format!(
@@ -55,5 +55,5 @@ pub(super) fn run(arguments: &ForgetArgs, context: &Context, output: &mut Output
         count(forgotten.sessions, "session"),
         count(forgotten.requests, "request")
     ))?;
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use clap::Args;
 use color_eyre::Result;
 
-use super::context::{Context, GlobalArgs};
+use super::context::{CommandContext, GlobalArgs};
 use super::demo_home::Caller;
-use super::exit::Exit;
-use super::output::Output;
+use super::outcome::CommandOutcome;
+use super::printer::Printer;
 use crate::app::config::{AlertChannel, AlertKind, Budget, Flags};
 use crate::app::observer::ObserverInputs;
 use crate::app::tui::{self, Theme};
@@ -52,9 +52,9 @@ fn size(typed: &str) -> Result<(u16, u16), String> {
     size.ok_or_else(|| format!("give a width and a height from 1 to {LARGEST_SIDE}, such as 100x30"))
 }
 
-pub(super) fn run(arguments: &ScreenArgs, global: GlobalArgs, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &ScreenArgs, global: GlobalArgs, output: &mut Printer) -> Result<CommandOutcome> {
     let is_interactive = output.is_terminal() && !arguments.once && arguments.size.is_none();
-    let context = Context::new(global, if is_interactive { Caller::Screen } else { Caller::Command })?;
+    let context = CommandContext::new(global, if is_interactive { Caller::Screen } else { Caller::Command })?;
     let mut config_file = context.config_file.clone();
     config_file.flags = Flags {
         ascii: arguments.ascii,
@@ -83,5 +83,5 @@ pub(super) fn run(arguments: &ScreenArgs, global: GlobalArgs, output: &mut Outpu
             output.line(line)?;
         }
     }
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }

@@ -3,15 +3,15 @@
 use clap::Args;
 use color_eyre::Result;
 
-use super::output::{self, Output};
+use super::printer::{self, Printer};
 use super::table::Table;
-use super::{Context, Exit};
+use super::{CommandContext, CommandOutcome};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::health::ProjectHealth;
 use crate::inventory::{Health, Item};
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct InventoryArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -25,13 +25,13 @@ const COLUMNS: [Column; 5] = [
     Column::new("PATH", Fit::Text(20), 2),
 ];
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &InventoryArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let ProjectHealth { setup, inventory, .. } = &context.health(&context.config.lint)?;
-    output::warn(setup.problems().iter().map(ToString::to_string));
+    printer::warn(setup.problems().iter().map(ToString::to_string));
 
     if arguments.json {
         output.json(inventory)?;
-        return Ok(Exit::Fine);
+        return Ok(CommandOutcome::Fine);
     }
     let mut table = Table::new(&COLUMNS);
     for (kind, item) in inventory.items() {
@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
         table.add([kind.short_name(), item.name(), item.scope().as_str(), &state(item), &path].map(str::to_owned));
     }
     table.print(output)?;
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
 fn state(item: &Item) -> String {

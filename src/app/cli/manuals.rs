@@ -8,8 +8,8 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 use color_eyre::Result;
 
-use super::exit::Exit;
-use super::output::Output;
+use super::outcome::CommandOutcome;
+use super::printer::Printer;
 
 const ENVIRONMENT: [(&str, &str); 4] = [
     ("CLAUDE_CONFIG_DIR", "Claude Code's config folder, unless --config-dir is given"),
@@ -34,18 +34,22 @@ pub(super) struct CompletionsArgs {
     shell: Shell,
 }
 
-pub(super) fn completions(arguments: &CompletionsArgs, program: Command, output: &mut Output) -> Result<Exit> {
+pub(super) fn completions(
+    arguments: &CompletionsArgs,
+    program: Command,
+    output: &mut Printer,
+) -> Result<CommandOutcome> {
     let mut program = program.bin_name("cch-top");
     program.build();
     // Some generators panic when they cannot write, as to a closed pipe.
     let mut script = Vec::new();
     arguments.shell.try_generate(&program, &mut script)?;
     output.write_all(&script)?;
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
 /// One page that holds every command, so that one file installs it.
-pub(super) fn man(program: Command, output: &mut Output) -> Result<Exit> {
+pub(super) fn man(program: Command, output: &mut Printer) -> Result<CommandOutcome> {
     let page = Man::new(program.clone());
     page.render_title(output)?;
     page.render_name_section(output)?;
@@ -57,13 +61,13 @@ pub(super) fn man(program: Command, output: &mut Output) -> Result<Exit> {
     terms("KEYS", crate::app::tui::keys(), output)?;
     terms("ENVIRONMENT", ENVIRONMENT, output)?;
     terms("FILES", FILES, output)?;
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
 fn terms(
     title: &str,
     entries: impl IntoIterator<Item = (impl Into<String>, &'static str)>,
-    output: &mut Output,
+    output: &mut Printer,
 ) -> std::io::Result<()> {
     let mut section = Roff::new();
     section.control("SH", [title]);
@@ -73,7 +77,7 @@ fn terms(
     section.to_writer(output)
 }
 
-fn commands(parent: &Command, path: &str, output: &mut Output) -> Result<()> {
+fn commands(parent: &Command, path: &str, output: &mut Printer) -> Result<()> {
     for command in parent.get_subcommands() {
         let path = format!("{path} {}", command.get_name());
         let alone = command.clone().bin_name(&path).disable_help_flag(true).disable_help_subcommand(true);

@@ -5,7 +5,6 @@ mod arenas;
 mod context;
 mod cost;
 mod demo_home;
-mod exit;
 mod explain;
 mod folders;
 mod forget;
@@ -14,7 +13,8 @@ mod interface;
 mod inventory;
 mod lint;
 mod manuals;
-mod output;
+mod outcome;
+mod printer;
 mod reading;
 mod sessions;
 mod spec;
@@ -28,10 +28,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
-use context::{Context, GlobalArgs};
+use context::{CommandContext, GlobalArgs};
 use demo_home::Caller;
-use exit::{Exit, despite_closed_pipe};
-use output::Output;
+use outcome::{CommandOutcome, despite_closed_pipe};
+use printer::Printer;
 
 /// Live sessions, subagents, cost and hook lint for Claude Code.
 ///
@@ -59,13 +59,13 @@ enum CliCommand {
     /// Report what was spent
     Cost(cost::CostArgs),
     /// List plugins, skills, commands, agents and MCP servers
-    Inventory(inventory::Arguments),
+    Inventory(inventory::InventoryArgs),
     /// List the hooks of every source, and why some do not run
-    Hooks(hooks::Arguments),
+    Hooks(hooks::HooksArgs),
     /// Check hooks and the rest of the configuration
-    Lint(lint::Arguments),
+    Lint(lint::LintArgs),
     /// Say what a lint rule looks for, with a bad and a good example
-    Explain(explain::Arguments),
+    Explain(explain::ExplainArgs),
     /// Show the hook catalogue, or compare it with the Agent SDK's
     Spec(spec::SpecArgs),
     /// Delete a project, or all before a date, from cch-top's own history
@@ -80,12 +80,12 @@ enum CliCommand {
 pub fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     arenas::share_one_if_limited();
-    let mut output = Output::new();
+    let mut output = Printer::new();
     let had_terminal = output.is_terminal();
     let result = run(CommandLine::parse(), &mut output);
     match result.and_then(|exit| Ok(despite_closed_pipe(output.flush()).map(|()| exit)?)) {
-        Ok(Exit::Fine) => ExitCode::SUCCESS,
-        Ok(Exit::Faults) => ExitCode::from(1),
+        Ok(CommandOutcome::Fine) => ExitCode::SUCCESS,
+        Ok(CommandOutcome::Faults) => ExitCode::from(1),
         // The terminal has closed, which is how many people quit.
         Err(_) if had_terminal && !output.is_terminal() => ExitCode::SUCCESS,
         // The reader has all that it wants, as with `| head`.
@@ -95,13 +95,13 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            output::tell("error", &format!("{error:#}"));
+            printer::tell("error", &format!("{error:#}"));
             ExitCode::from(2)
         }
     }
 }
 
-fn run(arguments: CommandLine, output: &mut Output) -> Result<Exit> {
+fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     let Some(command) = arguments.command else {
         return interface::run(&arguments.interface, arguments.global, output);
@@ -111,7 +111,8 @@ fn run(arguments: CommandLine, output: &mut Output) -> Result<Exit> {
         "the flags under Options in `cch-top --help` are for the interface, and do not go with a command"
     );
     // Some commands need no home folder, as when a package is built.
-    let context = || Context::new(arguments.global, Caller::Command).inspect(|it| output::warn(&it.config.warnings));
+    let context =
+        || CommandContext::new(arguments.global, Caller::Command).inspect(|it| printer::warn(&it.config.warnings));
     match command {
         CliCommand::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
         CliCommand::Status(arguments) => status::run(&arguments, &context()?, output),

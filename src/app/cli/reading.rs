@@ -7,8 +7,8 @@ use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::context::Context;
-use super::output;
+use super::context::CommandContext;
+use super::printer;
 use crate::app::files::describe_skipped;
 use crate::app::health::ProjectHealth;
 use crate::app::history::{Depth, FileIndex, History, Selection};
@@ -20,7 +20,7 @@ use crate::{Setup, lint, text};
 /// A scan that is over by then needs no bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(50);
 
-impl Context {
+impl CommandContext {
     /// Returns a history that has caught up with the transcripts, and the files that it found.
     pub fn history(&self) -> (History, Vec<TranscriptFile>) {
         self.history_of(Depth::Everything)
@@ -55,7 +55,7 @@ impl Context {
             _ => selection,
         };
         tracker.add_histories(history.histories(selection).histories);
-        output::warn(tracker.warnings());
+        printer::warn(tracker.warnings());
         tracker
     }
 
@@ -72,7 +72,7 @@ impl Context {
         let setup = Arc::new(self.setup()?);
         let (mut history, files) = self.history();
         let histories = history.histories(Selection::All).histories;
-        output::warn(history.warnings());
+        printer::warn(history.warnings());
         Ok(ProjectHealth::new(setup, options, histories.values(), &FileIndex::new(files), &self.secrets, self.now()))
     }
 
@@ -80,14 +80,14 @@ impl Context {
     pub fn warn_of(&self, history: &History) {
         const FILES_NAMED: usize = 5;
         let missing = self.config_dirs.iter().filter(|folder| !projects_of(folder).exists());
-        output::warn(
+        printer::warn(
             missing.map(|folder| format!("no transcripts in {}: it has no `projects` folder", folder.display())),
         );
-        output::warn(history.warnings());
+        printer::warn(history.warnings());
         let skipped = history.skipped_lines();
-        output::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
+        printer::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
         let others = skipped.len().saturating_sub(FILES_NAMED);
-        output::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
+        printer::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
     }
 }
 

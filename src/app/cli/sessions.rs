@@ -5,9 +5,9 @@ use color_eyre::Result;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use super::context::Context;
-use super::exit::Exit;
-use super::output::Output;
+use super::context::CommandContext;
+use super::outcome::CommandOutcome;
+use super::printer::Printer;
 use super::table::Table;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
@@ -37,7 +37,7 @@ const COLUMNS: [Column; 9] = [
     Column::new("CLAUDE CODE", Fit::Number, 6),
 ];
 
-pub(super) fn run(arguments: &SessionsArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let (mut history, files) = context.history();
     let now = context.now();
     let zone = context.zone();
@@ -62,7 +62,7 @@ pub(super) fn run(arguments: &SessionsArgs, context: &Context, output: &mut Outp
         }
         table.print(output)?;
     }
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
 fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) {

@@ -7,8 +7,8 @@ use clap::{Args, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::{WrapErr, ensure};
 
-use super::exit::{Exit, despite_closed_pipe};
-use super::output::Output;
+use super::outcome::{CommandOutcome, despite_closed_pipe};
+use super::printer::Printer;
 use crate::app::spec::{self, BUILT_IN, Drift, Spec};
 use crate::system::disk;
 
@@ -38,7 +38,7 @@ enum SpecCommand {
     },
 }
 
-pub(super) fn run(arguments: &SpecArgs, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &SpecArgs, output: &mut Printer) -> Result<CommandOutcome> {
     match &arguments.command {
         SpecCommand::Show => output.json(&*BUILT_IN)?,
         SpecCommand::Extract { file } => {
@@ -48,11 +48,11 @@ pub(super) fn run(arguments: &SpecArgs, output: &mut Output) -> Result<Exit> {
             let drift = Drift::between(&catalogue(old)?, &catalogue(new)?);
             despite_closed_pipe(drift.markdown_lines().iter().try_for_each(|line| output.line(line)))?;
             if !drift.is_empty() {
-                return Ok(Exit::Faults);
+                return Ok(CommandOutcome::Faults);
             }
         }
     }
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
 fn read(file: &Path) -> Result<String> {

@@ -6,9 +6,9 @@ use clap::Args;
 use color_eyre::Result;
 use serde_json::json;
 
-use super::context::Context;
-use super::exit::Exit;
-use super::output::{self, Output};
+use super::context::CommandContext;
+use super::outcome::CommandOutcome;
+use super::printer::{self, Printer};
 use crate::app::display::format;
 use crate::app::history::Selection;
 use crate::app::history::report::RecentSpend;
@@ -25,7 +25,7 @@ pub(super) struct StatusArgs {
     json: bool,
 }
 
-pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &StatusArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let findings = lint::check(&context.setup()?, &context.config.lint);
     let (mut history, _) = context.history();
     let now = context.now();
@@ -33,7 +33,7 @@ pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output
     let spend = history.spend();
     let recent =
         RecentSpend::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
-    output::warn(history.warnings());
+    printer::warn(history.warnings());
 
     let in_state = |state| sessions.iter().filter(|session| session.state() == state).collect::<Vec<_>>();
     let waiting = in_state(State::Waiting);
@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output
             "block_cost_usd": recent.active_block.as_ref().map(|block| block.total.cost),
             "hook_errors": errors,
         }))?;
-        return Ok(Exit::Fine);
+        return Ok(CommandOutcome::Fine);
     }
     let needs_you = match waiting[..] {
         [] => None,
@@ -65,5 +65,5 @@ pub(super) fn run(arguments: &StatusArgs, context: &Context, output: &mut Output
         (errors > 0).then(|| format!("hooks ✖ {errors}")),
     ];
     output.line(&parts.into_iter().flatten().collect::<Vec<_>>().join("  "))?;
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }

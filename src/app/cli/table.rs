@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::output::Output;
+use super::printer::Printer;
 use crate::app::display::columns::{Column, Fit, allot};
 use crate::text;
 
@@ -23,7 +23,7 @@ impl Table {
     }
 
     /// A column with nothing in it is left out.
-    pub fn print(&self, output: &mut Output) -> io::Result<()> {
+    pub fn print(&self, output: &mut Printer) -> io::Result<()> {
         let wanted = |(index, column): (usize, &Column)| {
             let widest = self.rows.iter().filter_map(|row| row.get(index)).map(|cell| text::width(cell)).max();
             widest.filter(|&width| width > 0).map_or(0, |width| width.max(column.title.len()))

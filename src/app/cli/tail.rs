@@ -11,9 +11,9 @@ use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::context::Context;
-use super::exit::Exit;
-use super::output::{self, Output};
+use super::context::CommandContext;
+use super::outcome::CommandOutcome;
+use super::printer::{self, Printer};
 use crate::app::display::format;
 use crate::app::history::{History, Selection};
 use crate::app::live::{Agent, FeedEntry, Follower, Session, SessionTracker, State, TailLimits};
@@ -44,7 +44,7 @@ pub(super) struct TailArgs {
 
 struct TailPrinter<'a> {
     arguments: &'a TailArgs,
-    context: &'a Context,
+    context: &'a CommandContext,
     zone: TimeZone,
     tracker: SessionTracker,
     sessions: Vec<Arc<Session>>,
@@ -74,7 +74,7 @@ struct SessionQueue<'a> {
     ready: VecDeque<FeedEntry>,
 }
 
-pub(super) fn run(arguments: &TailArgs, context: &Context, output: &mut Output) -> Result<Exit> {
+pub(super) fn run(arguments: &TailArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let (mut history, files) = context.history();
     let sizes_at_start =
         files.iter().filter(|file| file.kind != FileKind::AgentMeta).map(|file| (thread_of(file), file.size)).collect();
@@ -87,7 +87,7 @@ pub(super) fn run(arguments: &TailArgs, context: &Context, output: &mut Output) 
     let mut printer = TailPrinter { arguments, context, zone, tracker, sessions, only, followers, sizes_at_start };
     printer.print_earlier(output)?;
     if printer.followers.is_empty() {
-        output::tell(
+        printer::tell(
             "note",
             if arguments.no_follow { "no session is running" } else { "waiting for a session to start" },
         );
@@ -95,7 +95,7 @@ pub(super) fn run(arguments: &TailArgs, context: &Context, output: &mut Output) 
     if !arguments.no_follow {
         printer.follow(history, output)?;
     }
-    Ok(Exit::Fine)
+    Ok(CommandOutcome::Fine)
 }
 
 fn thread_of(file: &TranscriptFile) -> (Option<String>, Option<String>) {
@@ -122,7 +122,7 @@ impl TailPrinter<'_> {
         }
     }
 
-    fn print_earlier(&mut self, output: &mut Output) -> Result<()> {
+    fn print_earlier(&mut self, output: &mut Printer) -> Result<()> {
         let count = self.arguments.lines.or((!self.arguments.no_follow).then_some(EARLIER_EVENTS));
         // Few events are more than 256 KiB apart in a file.
         let backlog = count.map_or(u64::MAX, |count| (count as u64).saturating_add(8).saturating_mul(256 << 10));
@@ -135,7 +135,7 @@ impl TailPrinter<'_> {
                 Follower::new(self.limits(backlog), self.context.secrets.including(session.cwd.as_deref()));
             let files = self.tracker.files_of(&session.id);
             if files.is_empty() && session.state() == State::Ended {
-                output::warn([format!(
+                printer::warn([format!(
                     "the transcript of {} is gone; only its cost and summary were kept",
                     session.id
                 )]);
@@ -173,7 +173,7 @@ impl TailPrinter<'_> {
     }
 
     /// Prints new lines as the observer reports them, until the output fails or the process is ended.
-    fn follow(&mut self, history: History, output: &mut Output) -> Result<()> {
+    fn follow(&mut self, history: History, output: &mut Printer) -> Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let (sender, mut updates) = tokio::sync::mpsc::channel(1);
         let consumer = Consumer::Tail { history: Box::new(history), updates: sender };
@@ -182,7 +182,7 @@ impl TailPrinter<'_> {
             let mut has_warned = false;
             while let Some(update) = updates.recv().await {
                 if !has_warned && let Some(warning) = &update.polling_warning {
-                    output::warn([warning]);
+                    printer::warn([warning]);
                     has_warned = true;
                 }
                 self.print_new(update, output)?;
@@ -194,7 +194,7 @@ impl TailPrinter<'_> {
         result
     }
 
-    fn print_new(&mut self, update: HistoryUpdate, output: &mut Output) -> Result<()> {
+    fn print_new(&mut self, update: HistoryUpdate, output: &mut Printer) -> Result<()> {
         // History knows what the agents are called.
         self.tracker.add_histories(update.sessions.histories);
         let mut changed = HashSet::default();
@@ -232,13 +232,13 @@ impl TailPrinter<'_> {
                 self.print(&indexed, &event, output)?;
             }
             output.flush()?;
-            output::warn(follower.take_problems());
+            printer::warn(follower.take_problems());
             self.followers.insert(session.id.clone(), follower);
         }
         Ok(output.flush()?)
     }
 
-    fn print(&self, indexed: &IndexedSession, event: &FeedEntry, output: &mut Output) -> std::io::Result<()> {
+    fn print(&self, indexed: &IndexedSession, event: &FeedEntry, output: &mut Printer) -> std::io::Result<()> {
         let session = indexed.session;
         let agent = event.thread.agent.as_deref();
         let known = agent.and_then(|id| indexed.agents.get(id));

@@ -1,6 +1,7 @@
 //! What a row stands for, and what a page is about.
 
-use crate::inventory::{Item, Kind};
+use crate::app::extensions::ItemKind;
+use crate::inventory::Item;
 use crate::lint::Finding;
 use crate::settings::Hook;
 
@@ -41,6 +42,6 @@ pub(super) fn hook_key(hook: &Hook) -> String {
     format!("{} {}", hook.location().file().display(), hook.location().pointer())
 }
 
-pub(super) fn item_key(kind: Kind, item: &Item) -> String {
+pub(super) fn item_key(kind: ItemKind, item: &Item) -> String {
     format!("{kind:?} {} {} {:?}", item.name(), item.scope().as_str(), item.path())
 }

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::state::UiState;
 use super::target::{Target, finding_key, hook_key, item_key};
+use crate::app::extensions::ItemKind;
 use crate::app::health::ProjectHealth;
 use crate::app::insight::cost_by_model::CostByModelRequest;
 use crate::app::insight::replay::{ReplayRequest, ReplayScope, Replayed};
@@ -14,7 +15,7 @@ use crate::app::insight::request::PageRequest;
 use crate::app::live::{Feed, FeedEntry, Session};
 use crate::app::observer::{LiveSnapshot, Snapshot};
 use crate::cost::Total;
-use crate::inventory::{Item, Kind};
+use crate::inventory::Item;
 use crate::lint::Finding;
 use crate::system::System;
 use crate::system::time::Millis;
@@ -99,7 +100,7 @@ impl<'a> View<'a> {
         self.health()?.setup.hooks().iter().position(|hook| hook_key(hook) == key)
     }
 
-    pub fn item(&self, key: &str) -> Option<(Kind, &'a Item)> {
+    pub fn item(&self, key: &str) -> Option<(ItemKind, &'a Item)> {
         self.health()?.inventory.items().find(|(kind, item)| item_key(*kind, item) == key)
     }
 

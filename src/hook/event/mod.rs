@@ -15,7 +15,6 @@ pub use sessions::*;
 pub use turns::*;
 pub use values::*;
 
-use super::Response;
 use super::wire::{DecodeError, ObjectReader, Wire, WireField, serde_through_json};
 
 const MAX_DEPTH: usize = 64;
@@ -102,13 +101,6 @@ macro_rules! events {
         }
 
         $(
-            impl $name {
-                /// A neutral answer, to add to. Left as it is, it changes nothing.
-                pub fn respond(&self) -> Response<Self> {
-                    Response::default()
-                }
-            }
-
             impl EventType for $name {
                 const NAME: &'static str = stringify!($name);
             }
@@ -127,13 +119,21 @@ macro_rules! events {
     };
 }
 
-events! {
-    PreToolUse PostToolUse PostToolUseFailure PostToolBatch PermissionRequest PermissionDenied PreSkillShellCommand
-    Notification UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Setup Stop StopFailure Interrupt
-    SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch TeammateIdle TaskCreated
-    TaskCompleted Elicitation ElicitationResult ConfigChange InstructionsLoaded WorktreeCreate WorktreeRemove
-    CwdChanged MessageDisplay FileChanged DirectoryAdded
+/// Calls a macro with the name of every event.
+macro_rules! with_all_events {
+    ($callback:ident) => {
+        $callback! {
+            PreToolUse PostToolUse PostToolUseFailure PostToolBatch PermissionRequest PermissionDenied
+            PreSkillShellCommand Notification UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Setup Stop
+            StopFailure Interrupt SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch
+            TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult ConfigChange InstructionsLoaded
+            WorktreeCreate WorktreeRemove CwdChanged MessageDisplay FileChanged DirectoryAdded
+        }
+    };
 }
+pub(super) use with_all_events;
+
+with_all_events!(events);
 
 super::wire::wire_structs! {
     /// An event that this release does not know. Its own fields are in `extra`.

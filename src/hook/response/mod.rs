@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 #[cfg(test)]
 pub(super) use shared::ACCEPTED;
 
-use super::EventType;
+use super::event::{self, EventType, with_all_events};
 
 /// An answer to the event `E`, from that event's `respond`. It has methods only for what `E` accepts.
 ///
@@ -77,3 +77,16 @@ impl<E: EventType> Response<E> {
         self.with(Answer::top(json!({"terminalSequence": sequence})))
     }
 }
+
+macro_rules! respond_methods {
+    ($($name:ident)*) => {$(
+        impl event::$name {
+            /// A neutral answer, to add to. Left as it is, it changes nothing.
+            pub fn respond(&self) -> Response<Self> {
+                Response::default()
+            }
+        }
+    )*};
+}
+
+with_all_events!(respond_methods);

@@ -5,7 +5,6 @@ use super::literal;
 use crate::analysis::launch::Launch;
 use crate::analysis::shell::{self, ShellSyntax};
 use crate::lint::Severity;
-use crate::lint::context::Context;
 
 #[derive(Clone, Copy)]
 pub(in crate::lint) enum CodeOrigin<'a> {
@@ -47,13 +46,6 @@ impl<'a> Code<'a> {
 
     pub fn launch(&self) -> Option<&'a Launch> {
         if let CodeOrigin::Script(launch) = self.origin { Some(launch) } else { None }
-    }
-
-    /// Names this offset as the subject of a message, such as "line 3 of guard.sh".
-    pub fn place(&self, context: &Context<'_>, at: usize) -> String {
-        let Some(path) = self.launch().and_then(|launch| launch.path.as_deref()) else { return "the command".into() };
-        let line = self.text.bytes().take(at).filter(|byte| *byte == b'\n').count() + 1;
-        format!("line {line} of {}", context.short_path(path))
     }
 
     /// The highest severity for a fault in it. A command line always runs, but a script may never reach the line.

@@ -4,8 +4,8 @@ use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure};
 
-use crate::app::cli::Context;
-use crate::app::cli::output::{self, Output};
+use crate::app::cli::CommandContext;
+use crate::app::cli::printer::{self, Printer};
 use crate::hook::catalogue::{CATALOGUE, EventInfo, is_mcp_tool_name};
 use crate::hook::sample;
 
@@ -13,16 +13,16 @@ use crate::hook::sample;
 const RECORDED_PROJECT: &str = "/home/dev/shop";
 
 #[derive(Args)]
-pub(super) struct Arguments {
+pub(super) struct PayloadArgs {
     /// An event, such as PreToolUse
-    #[arg(value_parser = super::event)]
+    #[arg(value_parser = super::shared::parse_event)]
     event: &'static EventInfo,
     /// The tool, on an event about a call [default: Bash]
     #[arg(long, value_name = "NAME")]
     tool: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output) -> Result<()> {
+pub(super) fn run(arguments: &PayloadArgs, context: &CommandContext, output: &mut Printer) -> Result<()> {
     let (event, tool) = (&arguments.event.name, arguments.tool.as_deref());
     let payload = sample(event, tool).ok_or_eyre("there is no sample of this event")?;
     if let Some(tool) = tool {
@@ -31,7 +31,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context, output: &mut Output)
             "--tool: {event} is not about a tool call"
         );
         let is_known = CATALOGUE.tool_names().any(|name| name == tool) || is_mcp_tool_name(tool);
-        output::warn(
+        printer::warn(
             (!is_known)
                 .then(|| format!("Claude Code has no tool `{tool}` that cch-top knows of, so its input is empty")),
         );

@@ -3,6 +3,7 @@
 use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::terminal_text::wrap;
+use crate::app::extensions::ItemKind;
 use crate::app::tui::layout::Size;
 use crate::app::tui::pane::Pane;
 use crate::app::tui::symbols::Symbol;
@@ -10,7 +11,7 @@ use crate::app::tui::table::{Cell, TableRow, cell, fit_parts, width};
 use crate::app::tui::target::{Target, item_key};
 use crate::app::tui::theme::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, span};
 use crate::app::tui::view::View;
-use crate::inventory::{Health, Item, Kind};
+use crate::inventory::{Health, Item};
 use crate::settings::Scope;
 use crate::text;
 
@@ -23,7 +24,7 @@ const COLUMNS: &[Column] = &[
 
 /// It counts only what the user has added, since Claude Code's built-in items are the same everywhere.
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
-    let count = |(kind, items): (Kind, &[Item])| {
+    let count = |(kind, items): (ItemKind, &[Item])| {
         let active = items.iter().filter(|item| item.is_active() && item.scope() != Scope::Builtin).count();
         let failed = items.iter().filter(|item| item.health() == Some(Health::Failed)).count();
         let mut part = if active > 0 { cell(text::count(active, kind.name()), PLAIN) } else { Vec::new() };
@@ -66,7 +67,7 @@ fn counts_row(view: View, columns: usize) -> TableRow {
     TableRow { cells: Vec::new(), lines }
 }
 
-fn item_row(view: View, kind: Kind, item: &Item) -> TableRow {
+fn item_row(view: View, kind: ItemKind, item: &Item) -> TableRow {
     let ((glyph, style), note): (Symbol, _) = match (item.reason().filter(|_| !item.is_active()), item.health()) {
         (Some(reason), _) => (("○", FAINT), reason),
         (_, Some(Health::Failed)) => (("✖", BAD), "failed to connect"),

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 
 /// What a command that ran to its end found.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Exit {
+pub(super) enum CommandOutcome {
     Fine,
     Faults,
 }

@@ -9,9 +9,9 @@ use crate::app::display::terminal_text::escape_in_json;
 use crate::app::display::terminal_text::wrap;
 use crate::text::{self, secret};
 
-pub(super) struct Output(BufWriter<Stdout>);
+pub(super) struct Printer(BufWriter<Stdout>);
 
-impl Output {
+impl Printer {
     pub fn new() -> Self {
         Self(BufWriter::with_capacity(64 << 10, io::stdout()))
     }
@@ -65,7 +65,7 @@ pub(super) fn without_workflow_commands(lines: &str) -> String {
     lines.split_inclusive('\n').map(broken).collect::<String>().replace("##[", "## [")
 }
 
-impl Write for Output {
+impl Write for Printer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes)
     }
