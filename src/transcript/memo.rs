@@ -11,7 +11,7 @@ use super::usage::Usage;
 use crate::system::time::{Millis, SECOND};
 use crate::text::json::{Json, Malformed, Walked, Walker};
 
-/// The members that clients write last, from `userType` on. A record reads the first four.
+/// The members that Claude Code writes last, from `userType` on. A record reads the first four.
 const ENDING_KEYS: [&[u8]; 7] = [b"sessionId", b"cwd", b"gitBranch", b"entrypoint", b"version", b"slug", b"session_id"];
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Memo {
         let within =
             digits.iter().try_fold(0, |sum, &digit| Some(sum * 10 + Millis::from(char::from(digit).to_digit(10)?)))?;
         if self.minute.is_none_or(|(known, _)| known != *minute) {
-            // Only in the client's own spelling are the last digits sure to be the seconds.
+            // Only in Claude Code's own spelling are the last digits sure to be the seconds.
             let time = parse()?;
             if minute[16] != b':' || time.rem_euclid(60 * SECOND) != within {
                 return Some(time);
