@@ -28,7 +28,7 @@ mod runner;
 mod sample;
 pub(crate) mod shape;
 pub(crate) mod spelling;
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 mod tests;
 pub mod tool;
 pub(crate) mod wire;
