@@ -31,7 +31,7 @@ pub struct Firing<'a> {
     pub reason: String,
 }
 
-/// Writes the hook's own JSON, with `fires` and this `reason` in place of its own.
+/// Writes the hook's own JSON, adds `fires`, and replaces the hook's `reason` with this one.
 impl Serialize for Firing<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut json = serde_json::to_value(self.hook).map_err(serde::ser::Error::custom)?;
@@ -65,7 +65,7 @@ impl Occurrence<'_> {
             self.check_timing(hook),
             check_owner(hook),
         ];
-        // A certain obstacle outweighs a doubt that comes before it.
+        // An obstacle that is certain is reported in preference to an earlier one that is only possible.
         let obstacle = obstacles.into_iter().flatten().min_by_key(|obstacle| !obstacle.is_certain);
         let (fires, mut reason) = match obstacle {
             Some(obstacle) => (obstacle.is_certain.then_some(false), obstacle.reason),
@@ -152,7 +152,7 @@ fn check_owner(hook: &Hook) -> Option<Obstacle> {
     }
 }
 
-/// Of equal handlers in one pool that all match, the last runs.
+/// Marks duplicates. If several equal handlers in one `pool` match, only the last of them runs.
 fn merge_copies(firings: &mut [Firing<'_>], setup: &Setup) {
     let mut later = HashMap::<_, (&Hook, Option<bool>)>::new();
     for firing in firings.iter_mut().rev().filter(|firing| firing.fires != Some(false)) {
@@ -172,7 +172,8 @@ fn merge_copies(firings: &mut [Firing<'_>], setup: &Setup) {
     }
 }
 
-/// A copy of a managed handler runs as well, unless nothing else matches.
+/// A copy of a managed handler in other settings normally runs too. It is dropped only if the two are the only hooks
+/// that fire.
 fn merge_with_managed(firings: &mut [Firing<'_>]) {
     let is_managed = |firing: &&mut Firing<'_>| firing.hook.source() == Source::Managed;
     let (managed, mut others): (Vec<_>, Vec<_>) =

@@ -1,4 +1,4 @@
-//! A short name for a handler. It is here because finding a command's script takes the shell parser.
+//! A short name for a handler. This is in `analysis` because finding a command's script needs the shell parser.
 
 use super::launch;
 use crate::hook::{Handler, HandlerType};
@@ -7,7 +7,8 @@ use crate::text::{self, secret, url};
 const LABEL_COLUMNS: usize = 40;
 
 impl Handler {
-    /// A few words that tell it from others: the script's file name, the URL's host, or the start of its text.
+    /// A few words that distinguish this handler from others: the script's file name, the URL's host, or the start of
+    /// its text.
     pub fn label(&self) -> String {
         let field = |name| self.text(name).unwrap_or_default();
         let label = match (self.kind(), self.command()) {

@@ -37,7 +37,7 @@ pub struct Setup {
     watched: Vec<PathBuf>,
     secret_values: SecretValues,
     secrets: KnownSecrets,
-    /// Scripts that count as executable whatever their mode, to see what fixes would leave.
+    /// Scripts that count as executable whatever their mode, so that a fix can be checked before it is applied.
     pub(crate) assumed_executable: BTreeSet<PathBuf>,
 }
 

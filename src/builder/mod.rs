@@ -1,4 +1,4 @@
-//! Writes hook settings, and refuses what lint calls an error.
+//! Builds hook settings, and refuses any in which lint finds an error.
 //!
 //! ```
 //! use cch_top::builder::{Command, Hooks, Http};
@@ -38,7 +38,7 @@ pub enum Error {
     /// Lint finds errors, or a header holds a secret.
     #[error("{}", describe_all(.0))]
     Refused(Vec<Finding>),
-    /// The settings to merge into are not what Claude Code reads, for this reason.
+    /// Claude Code could not read the settings that the hooks were to be merged into. The string says why.
     #[error("cannot merge into these settings: {0}")]
     Unmergeable(String),
 }
@@ -74,7 +74,7 @@ impl Hooks {
         self.checked(&Places::new("/home", "/project"), &ABOUT_SCRIPTS)
     }
 
-    /// Checks the scripts too, as the project's settings in `places` would find them.
+    /// Like `build`, but also checks the scripts, as if the hooks were in the settings of the project in `places`.
     pub fn build_for(self, places: &Places) -> Result<Fragment, Error> {
         self.checked(places, &[])
     }

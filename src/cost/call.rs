@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::transcript::{Counters, Usage};
 
-/// The prompt sizes above which a price table may charge more. History is summed by these, so the list is fixed.
+/// The prompt sizes above which a price table may charge more. The history stores its sums per tier, so this list must
+/// not change.
 pub(super) const PROMPT_TIERS: [u64; 2] = [100_000, 200_000];
 
 /// Tokens, by the five rates that they are charged at.
@@ -58,7 +59,7 @@ impl Tokens {
         self.counts().into_iter().fold(0, u64::saturating_add)
     }
 
-    /// In the order of the fields.
+    /// The five counts, in the order of the fields.
     pub(crate) fn counts(&self) -> [u64; 5] {
         [self.input, self.output, self.cache_write_5m, self.cache_write_1h, self.cache_read]
     }
@@ -86,7 +87,8 @@ impl AddAssign for Tokens {
     }
 }
 
-/// All that sets a call's rates, beside its model and its date. The bits are stored in `history.db`.
+/// Flags for everything that affects a call's rates, other than its model and date. The bits are stored in
+/// `history.db`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PriceClass(pub u8);
 

@@ -23,7 +23,7 @@ pub(crate) struct RequestFinder {
     latest_model: Arc<str>,
     /// A compaction names its model on one line, and its usage on a later one.
     compaction_model: Option<Arc<str>>,
-    /// A compaction's usage came without the line that names its model.
+    /// Whether a compaction's usage was read without the earlier line that names its model.
     pub lacks_earlier_lines: bool,
 }
 
@@ -91,13 +91,14 @@ fn model_name(id: &Text) -> Option<Arc<str>> {
     id.non_empty().map(|id| crate::text::cut(&crate::text::one_line(&id), 300).into())
 }
 
-/// The message id alone, since copies change `requestId` and `sessionId`. These hashes are stored in `history.db`.
+/// The key that identifies a request. It is normally a hash of the message id alone, because copies of a line can have
+/// a different `requestId` and `sessionId`. These hashes are stored in `history.db`.
 fn key_of(response: &ModelResponse, origin: &LineOrigin) -> u64 {
     let in_session = |id: &[u8]| xxh3_64_with_seed(id, xxh3_64(origin.thread.session.as_bytes()));
     match [&response.message_id, &response.request_id, &response.line_uuid].map(Text::as_written) {
         [b"", b"", b""] => in_session(response.line_bytes.as_written()) ^ origin.offset,
         [b"", b"", id] | [b"", id, _] => in_session(id),
-        // A gateway can reuse its ids.
+        // A gateway can reuse its ids, so they count as unique only within a session.
         [id, b"", _] if !is_first_party_id(id) => in_session(id),
         [id, ..] => xxh3_64(id),
     }

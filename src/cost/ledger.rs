@@ -1,4 +1,4 @@
-//! Every request once, however many lines and files repeat it.
+//! Counts each request once, however many lines and files repeat it.
 
 use std::path::Path;
 

@@ -6,7 +6,8 @@ use std::ops::{Add, AddAssign};
 
 const PICO_PER_MICRO: u128 = 1_000_000;
 
-/// US dollars, as a whole number of picodollars (10⁻¹²): every list price per token is one, so sums are exact.
+/// US dollars, as a whole number of picodollars (10⁻¹²). Every list price per token is a whole number of picodollars,
+/// so sums are exact.
 ///
 /// It displays as `$1.23`, or with the precision that you ask for, up to six places.
 /// It serialises as a number of dollars, rounded to six places.
@@ -14,7 +15,7 @@ const PICO_PER_MICRO: u128 = 1_000_000;
 pub struct Money(u128);
 
 impl Money {
-    /// Nothing.
+    /// Zero dollars.
     pub const ZERO: Self = Self(0);
 
     /// An exact amount.
@@ -32,7 +33,7 @@ impl Money {
         self.in_units_of(PICO_PER_MICRO) as f64 / 1e6
     }
 
-    /// The nearest amount, for a figure that was never exact. A negative one gives zero.
+    /// Converts a floating-point number of dollars to the nearest amount. A negative number gives zero.
     pub fn from_dollars(dollars: f64) -> Self {
         Self((dollars * 1e12).round() as u128)
     }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Deserializer};
 use super::call::PROMPT_TIERS;
 use crate::system::time::Millis;
 
-/// A number with six decimal places. As dollars per million tokens, it counts picodollars per token.
+/// A number with six decimal places, stored in millionths. For a price in dollars per million tokens, the stored value
+/// is picodollars per token.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Millionths(pub u64);
 

@@ -50,7 +50,7 @@ pub(crate) struct ModelPrices {
 pub struct ModelWindow {
     /// The most that the model takes, unless it is asked for with `[1m]`.
     pub largest: u64,
-    /// A smaller window that Claude Code keeps to by default.
+    /// A smaller window that Claude Code uses by default.
     pub usual: Option<u64>,
 }
 
@@ -95,7 +95,8 @@ impl Prices {
         self.models.get(&short_model_name(id)).filter(|model| !model.is_withdrawn)
     }
 
-    /// One name for all spellings of a model that the table has. Any other goes by the id that was recorded.
+    /// The name to show for a model. All spellings of a Claude model that the table has get the same name. Any other
+    /// model keeps the id that was recorded.
     pub fn display_name(&self, id: &str) -> String {
         let is_claude = id.to_lowercase().contains("claude-") && self.models.contains_key(&short_model_name(id));
         if is_claude { format!("claude-{}", short_model_name(id)) } else { id.to_owned() }
@@ -130,7 +131,7 @@ impl ModelPrices {
     fn changed_by(self, entry: PriceEntry) -> Self {
         // Rates that a user states hold for all dates.
         let states_rates = entry.rates().iter().any(Option::is_some);
-        // A window that a user states is the one to measure against.
+        // A window that the user states replaces both built-in sizes.
         let window = entry.context.map(|largest| ModelWindow { largest: largest.0, usual: None }).or(self.window);
         let usual = entry.compact_window.map(|usual| usual.0);
         Self {

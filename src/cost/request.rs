@@ -1,4 +1,4 @@
-//! One paid request, and how its copies become one.
+//! One paid request, and how its copies are merged.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ pub(crate) struct Request {
     pub time: Millis,
     /// The call of the model that answered.
     pub call: Call,
-    /// Boxed because nearly no request has any, and there is one of these for every request in a history.
+    /// Any further calls that were billed. They are boxed to save memory: few requests have any, and every request of a
+    /// history is held in memory.
     #[expect(clippy::box_collection)]
     pub other_calls: Option<Box<Vec<Call>>>,
     /// It has a stop reason. Without one, its output count may be a placeholder.
@@ -22,8 +23,8 @@ pub(crate) struct Request {
     pub claim: Claim,
 }
 
-/// Decides which copy of a request is the original, and so which thread pays. The smallest claim wins, and the fields
-/// are compared in this order.
+/// Decides which copy of a request is the original, and so which thread the cost is assigned to. The smallest claim
+/// wins. The fields are compared in the order in which they are declared.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Claim {
     /// How far the copy is from an original line, as a sum of the constants below.
@@ -45,7 +46,7 @@ impl Request {
         std::iter::once(&self.call).chain(self.other_calls.iter().flat_map(|calls| calls.iter()))
     }
 
-    /// Takes in another copy. The result is the same in any order, and however often a copy comes.
+    /// Merges another copy of this request. The result does not depend on the order of the copies, or on repeats.
     pub fn absorb(&mut self, copy: Self) {
         self.time = self.time.min(copy.time);
         if copy.completeness() > self.completeness() {
@@ -58,7 +59,8 @@ impl Request {
         }
     }
 
-    /// The calls themselves come last, only so that a tie does not depend on the order of reading.
+    /// Ranks copies by how complete they are. The calls are compared last, only so that a tie does not depend on the
+    /// order of reading.
     fn completeness(&self) -> impl Ord {
         let sum = |count: fn(&Call) -> u64| self.calls().map(count).fold(0, u64::saturating_add);
         (

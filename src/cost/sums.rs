@@ -1,4 +1,5 @@
-//! Adds requests up into buckets. A bucket is just fine enough for every report to stay exact at any prices.
+//! Adds requests up into buckets. The buckets are as coarse as they can be while every report stays exact, whatever the
+//! prices.
 
 use std::ops::AddAssign;
 use std::sync::Arc;
@@ -10,7 +11,8 @@ use super::request::Request;
 use crate::system::time::{MINUTE, Millis};
 use crate::transcript::Thread;
 
-/// Every time zone's day starts on a quarter-hour and plan limits reset on ten-minute marks. This divides both.
+/// The length of a bucket's time slot. In every time zone the day starts on a quarter-hour, and plan limits reset at
+/// multiples of ten minutes. Five minutes divides both, so no slot spans either boundary.
 pub(crate) const SLOT: Millis = 5 * MINUTE;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -46,7 +46,7 @@ impl Total {
     }
 }
 
-/// It looks each spelling of a model up only once.
+/// Prices usage, and looks up each spelling of a model only once.
 pub(crate) struct Pricer<'a> {
     prices: &'a Prices,
     models: HashMap<Arc<str>, Option<&'a ModelPrices>>,

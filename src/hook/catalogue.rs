@@ -36,7 +36,8 @@ pub struct Catalogue {
 #[derive(Debug, Deserialize)]
 pub struct EventInfo {
     pub name: String,
-    /// It decides whether a call goes ahead, so Claude Code refuses a whole file for one fault under it.
+    /// Whether the event decides if a call goes ahead. One fault under such an event makes Claude Code refuse the whole
+    /// file.
     #[serde(default)]
     pub guard: bool,
     /// It fires around every tool call that succeeds.
@@ -93,7 +94,7 @@ impl Catalogue {
 }
 
 impl EventInfo {
-    /// The values of its matcher's field that come at launch, before a handler of this type can run.
+    /// The matcher values with which this event fires at launch, before a handler of this type can run.
     pub fn values_too_early_for(&self, kind: HandlerType) -> &'static [&'static str] {
         match (kind, self.name.as_str()) {
             (HandlerType::McpTool, "SessionStart") => &["startup", "resume"],
@@ -108,7 +109,7 @@ impl EventInfo {
 }
 
 impl Subject {
-    /// The values that it can have whatever is installed. Only a closed subject has no others.
+    /// The values that the subject can have whatever is installed. The list is complete only for a `Closed` subject.
     pub fn built_in_values(&self) -> Vec<&str> {
         match self.kind {
             SubjectKind::Tool => CATALOGUE.tool_names().collect(),

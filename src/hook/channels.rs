@@ -23,7 +23,7 @@ pub struct Channels {
     pub system_message: Audience,
     /// Whether `"continue": false` works.
     pub stops: bool,
-    /// A block makes it fire again, so a hook that fails must not block.
+    /// Whether a block makes the event fire again. If so, a hook that fails must not block.
     #[serde(default)]
     pub loops: bool,
     /// The fields of `hookSpecificOutput` that do something. One with no shape takes any JSON.

@@ -15,7 +15,7 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sdk: Option<String>,
     pub common: Exchange,
-    /// An event repeats a common field only if it narrows it.
+    /// The fields of each event. A common field is listed again only if the event gives it a narrower type.
     pub events: BTreeMap<String, Exchange>,
     pub tools: BTreeSet<String>,
 }

@@ -10,7 +10,7 @@ use super::handler_type::HandlerType;
 use super::shape::{Defect, Shape};
 use crate::text::secret::{self, KnownSecrets};
 
-/// One entry of a group's `hooks` array, valid or not. Nothing public shows its secrets.
+/// One entry of a group's `hooks` array, valid or not. No public method reveals its secrets.
 #[derive(Clone)]
 pub struct Handler {
     written: Value,
@@ -50,7 +50,7 @@ impl Handler {
         self.text("command")
     }
 
-    /// These are present only in exec form, where no shell is involved.
+    /// The handler's `args`. They are present only in exec form, where no shell is involved.
     pub(crate) fn arguments(&self) -> Option<Vec<&str>> {
         Some(self.written["args"].as_array()?.iter().filter_map(Value::as_str).collect())
     }

@@ -129,7 +129,8 @@ impl<'a> Runner<'a> {
         match payload.as_ref().map_err(Clone::clone).and_then(|payload| Ok((Event::from_json(payload)?, payload))) {
             Ok((event, payload)) => {
                 for registered in wanted {
-                    // The closure is called all the same, since the rest of a list may match and lead to a denial.
+                    // The closure is called even if its matcher has a fault, since another name in the list may match
+                    // and lead to a denial.
                     failures.extend(registered.matcher_fault());
                     match registered.call(&event, payload) {
                         Ok(more) => answer.add(more),
@@ -158,10 +159,11 @@ impl<'a> Runner<'a> {
             answer.merge(Response::<PermissionRequest>::default().deny(&message).answer);
             return answer.output(event);
         }
-        // The closure that failed might have objected.
+        // The closure that failed might have denied the call, so no `allow` is kept.
         answer.withdraw_allow();
         if !is_closed && answer.output(event).json().is_object() {
-            // Beside a valid answer, Claude Code takes no notice of exit status 1.
+            // Claude Code ignores exit status 1 when stdout holds a valid answer, so the failure is added to the
+            // answer.
             answer.merge(Answer::top(json!({"systemMessage": message})));
         }
         let output = answer.output(event);
@@ -178,7 +180,8 @@ impl Registration<'_> {
         if !self.matches(payload)? {
             return Ok(Answer::default());
         }
-        // A guard that looks for `Tool::Bash` would take a Bash call that it cannot read for some other tool's.
+        // On a guard event, a known tool's input must decode. Otherwise a malformed Bash call would arrive as
+        // `Tool::Other`, and get past a guard that looks for `Tool::Bash`.
         let tool = payload["tool_name"].as_str().unwrap_or_default();
         let known = self.event.and_then(|name| CATALOGUE.event(name));
         let typed = known.filter(|known| known.guard).and_then(|_| Tool::typed(tool, &payload["tool_input"]));

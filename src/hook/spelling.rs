@@ -4,10 +4,10 @@ use super::catalogue::{CATALOGUE, EventInfo};
 
 /// A name that is at least this similar to another is taken for a misspelling of it.
 const MIN_SIMILARITY: f64 = 0.7;
-/// In an event's name of at most this many letters, two wrong ones make another word.
+/// An event name of at most this many letters may have only one typo, because two would make a different word.
 const SHORT_NAME: usize = 5;
 const SEPARATORS: [char; 4] = ['_', '-', ' ', '.'];
-/// Words of other programs' events, each with Claude Code's word for the same.
+/// Words that other programs use in event names, each with Claude Code's equivalent.
 const SYNONYMS: [(&str, &str); 3] = [("before", "pre"), ("after", "post"), ("toolcall", "tooluse")];
 
 /// The first of the names fewest edits away from `written`, with how alike they are from 0 to 1.
@@ -61,7 +61,8 @@ fn typos(written: &str, name: &str) -> Option<usize> {
     (typos <= most && !has_another_word(written, name)).then_some(typos)
 }
 
-/// A word with another first letter and a second difference is another word, as `Move` is beside `Remove`.
+/// Whether `written` has a different word, and not just a typo. A word is different if its first letter differs and it
+/// is more than one edit away, as `Move` is from `Remove`.
 fn has_another_word(written: &str, name: &str) -> bool {
     let (written, name) = (words(written), words(name));
     let is_another = |(written, meant): (&String, &String)| {
@@ -74,7 +75,7 @@ fn letters(name: &str) -> String {
     name.replace(SEPARATORS, "").to_lowercase()
 }
 
-/// In lower case. A word starts after a separator, or at a capital that follows a small letter.
+/// Splits a name into lower-case words. A word starts after a separator, or at a capital that follows a small letter.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for character in name.chars() {

@@ -1,4 +1,4 @@
-//! Typed values to and from the JSON that Claude Code sends, with nothing lost on the way back.
+//! Converts between typed values and the JSON that Claude Code sends. A round trip loses nothing.
 //!
 //! Derived serde code would drop a `null`, refuse a whole payload for one optional field of a new type, and quote the
 //! payload in its errors.

@@ -77,7 +77,7 @@ impl Item {
         }
     }
 
-    /// The first reason given is the one kept.
+    /// Marks the item as inactive. If it is inactive already, the earlier reason is kept.
     pub(super) fn deactivate(&mut self, reason: &str) {
         self.active = false;
         self.reason.get_or_insert_with(|| reason.to_owned());
@@ -93,7 +93,7 @@ impl Item {
         self.scope
     }
 
-    /// The file that defines it, or a plugin's folder. What is built in has none.
+    /// The file that defines it, or a plugin's folder. A built-in item has no path.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }

@@ -97,7 +97,7 @@ impl Inventory {
         &self.mcp_servers
     }
 
-    /// Masks these secrets in all that it shows.
+    /// Masks these secrets in everything that the inventory shows.
     pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
         for items in [&mut self.plugins, &mut self.skills, &mut self.commands, &mut self.agents, &mut self.mcp_servers]
         {

@@ -120,7 +120,8 @@ impl InventoryScanner<'_> {
 
     fn commands_in(&mut self, folder: &Path, owner: Owner<'_>) -> Vec<ScannedItem> {
         let files = self.markdown_below(folder);
-        // A folder with a `SKILL.md` is one command, and its other files are that command's own.
+        // A folder with a `SKILL.md` is one command. Its other files belong to that command, and are not commands
+        // themselves.
         let skill_files = files.iter().filter(|(path, _)| path.ends_with(SKILL_FILE));
         let skill_folders: HashSet<_> = skill_files.filter_map(|(path, _)| path.parent()).collect();
         let mut commands = Vec::new();

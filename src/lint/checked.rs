@@ -53,14 +53,14 @@ impl<'a> CheckedHook<'a> {
         handler.command().into_iter().chain(handler.arguments().unwrap_or_default())
     }
 
-    /// A placeholder of plugins that makes Claude Code refuse this hook.
+    /// A plugin placeholder that this hook uses outside a plugin or skill. Claude Code refuses such a hook.
     pub fn refused_plugin_variable(&self) -> Option<&'static str> {
         let is_named = |name: &&str| self.command_texts().any(|text| text.contains(&format!("${{{name}}}")));
         let mut names = VARIABLES.in_plugins.iter().map(String::as_str);
         names.find(is_named).filter(|_| self.hook.plugin_root().is_none())
     }
 
-    /// What follows when the command fails with a status other than 2, or is not run at all.
+    /// The consequence to report when the command fails with a status other than 2, or is not run at all.
     pub fn failure_to_run(&self) -> &'static str {
         match self.hook.handler().text("onFailure") {
             Some("block") => self.blocking_failure(),
@@ -71,12 +71,12 @@ impl<'a> CheckedHook<'a> {
         }
     }
 
-    /// What follows when `launch` fails with a status other than 2.
+    /// The consequence to report when `launch` fails with a status other than 2.
     pub fn failure(&self, launch: &Launch) -> &'static str {
         if launch.need == Need::OrBlocks { self.blocking_failure() } else { self.failure_to_run() }
     }
 
-    /// What follows when its command exits with 2.
+    /// The consequence to report when the command exits with 2.
     pub fn blocking_failure(&self) -> &'static str {
         match self.event.name.as_str() {
             _ if self.hook.handler().is_async() => "fails every time",
@@ -86,13 +86,12 @@ impl<'a> CheckedHook<'a> {
         }
     }
 
-    /// What follows when Claude Code does not receive its refusal.
+    /// The consequence to report when Claude Code does not receive the hook's refusal.
     pub fn failure_to_block(&self) -> &'static str {
         if self.event.guard { "lets the call through" } else { "it blocks nothing" }
     }
 
-    /// What follows when the script of `launch` is missing. Some interpreters exit with 2 when their script is not
-    /// there.
+    /// The consequence to report when the script of `launch` is missing. Some interpreters exit with 2 in that case.
     pub fn failure_when_missing(&self, launch: &Launch) -> &'static str {
         let exits_with_2 = |name: &str| match name {
             // PowerShell turns any failure of a program into its own status 1.
@@ -121,7 +120,8 @@ impl<'a> CheckedHook<'a> {
         finding.with_fix(safety, command.map(|command| self.field("command").replace_with(command)))
     }
 
-    /// The command line with every word that `rewrite` has another spelling for replaced, if there is one.
+    /// Replaces each word of the command line for which `rewrite` returns a new spelling. Returns `None` if nothing
+    /// changes.
     pub fn rewritten_line(&self, rewrite: impl Fn(&str) -> Option<String>) -> Option<String> {
         let line = self.command_line()?;
         let statements = shell::parse(line)?.statements;

@@ -1,4 +1,4 @@
-//! What transcripts recorded of a hook, and how much of that still tells of the hook as it is now.
+//! The hook runs that transcripts recorded, and which of them still apply to the hook as it is now.
 
 use std::fs::Metadata;
 use std::time::UNIX_EPOCH;
@@ -46,7 +46,7 @@ impl<'a> CurrentRuns<'a> {
         self.ended(outcome).map(|tally| tally.count as usize).sum()
     }
 
-    /// Whether each run with this outcome has been followed by at least one that answered.
+    /// Whether every run with this outcome was followed by at least one run that succeeded or blocked on purpose.
     pub fn has_recovered_from(&self, outcome: HookOutcome) -> bool {
         let last = self.ended(outcome).map(|tally| tally.latest.time).max();
         let later = self.answered().filter(|tally| Some(tally.latest.time) > last);
@@ -63,7 +63,8 @@ impl<'a> Evidence<'a> {
         hooks.iter().filter_map(move |&checked| {
             let RecordedRuns { tallies, last_error } = *self.runs.get(checked.index)?;
             tallies.first()?;
-            // `chmod`, and a program's installation, leave the time of modification as it was.
+            // These errors can be fixed by `chmod` or by installing a program, and neither updates the modification
+            // time.
             let could_not_start = last_error.is_some_and(|error| {
                 ["Permission denied", "not found", "ENOENT", "EACCES"].iter().any(|words| error.contains(words))
             });

@@ -156,7 +156,8 @@ impl HookCollector {
         }
     }
 
-    /// Claude Code drops only the malformed entry. If that could lose a guard, it rejects the whole declaration.
+    /// Records a malformed entry. Claude Code drops only that entry, unless that could lose a guard. In that case it
+    /// rejects the whole declaration.
     fn reject(&mut self, event: &str, entry: &Node<'_>, error: LoadError, consequence: &str) {
         let is_null_event = entry.value.is_null() && entry.location().pointer().ends_with(event);
         if find_guard(event, entry).is_some() || is_guard(event) && !is_null_event {

@@ -33,7 +33,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Masks these secrets in all that it shows.
+    /// Masks these secrets in everything that the settings show.
     pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
         for hook in &mut self.hooks {
             hook.hide(secrets);

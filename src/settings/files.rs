@@ -108,7 +108,8 @@ impl Files {
             .map_err(|error| unreadable(path, &error))
     }
 
-    /// A file in an encoding that Claude Code refuses still has its values, so that what is lost can be listed.
+    /// Reads a JSON file, if it exists. A file in an encoding that Claude Code refuses is still parsed, so that the
+    /// values which are lost can be listed.
     pub fn json(&mut self, path: &Path, format: FileFormat) -> Option<JsonFile> {
         let stored = match self.bytes(path, format.max_bytes()) {
             Ok(stored) => stored,

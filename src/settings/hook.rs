@@ -119,7 +119,7 @@ impl Hook {
         CATALOGUE.event(&self.event)
     }
 
-    /// Masks these secrets in all that it shows.
+    /// Masks these secrets in everything that the hook shows.
     pub(crate) fn hide(&mut self, secrets: &KnownSecrets) {
         self.handler.secrets = secrets.clone();
         if let Some(inactive) = &mut self.inactive {
@@ -127,7 +127,7 @@ impl Hook {
         }
     }
 
-    /// The first reason given is the one kept.
+    /// Marks the hook as inactive. If it is inactive already, the earlier reason is kept.
     pub(crate) fn deactivate(&mut self, cause: Cause, reason: impl Into<String>) {
         self.inactive.get_or_insert_with(|| Inactive { cause, reason: reason.into() });
     }

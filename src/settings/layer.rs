@@ -63,7 +63,8 @@ impl Layer {
         self.written(key).filter(|_| !self.dropped.contains(&key))
     }
 
-    /// Returns the value even if it is invalid, because an invalid lock still locks.
+    /// Returns the value even if it is invalid, because Claude Code enforces a lock setting even when its value is
+    /// invalid.
     pub fn written(&self, key: &str) -> Option<Node<'_>> {
         self.document.root().get(key)
     }

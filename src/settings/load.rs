@@ -81,7 +81,8 @@ impl Settings {
         ];
         paths.extend((root != places.home() && places.system() != System::Windows).then(|| local(root)));
         paths.retain(|(choice, ..)| places.loads(*choice));
-        // In the home folder the project's file is the user's, and the repository's root is often the project.
+        // A path can appear twice. In the home folder, the project's settings file is also the user's. The repository's
+        // root is also often the project itself.
         paths.dedup_by(|later, earlier| later.2 == earlier.2);
 
         let on_disk = paths

@@ -84,7 +84,7 @@ fn property_list(path: &std::path::Path, files: &mut Files) -> Option<JsonFile> 
 mod tests {
     use super::*;
 
-    /// The models that the machine's registry key, the managed file and the user's registry key put to use.
+    /// The `model` values that apply, given the machine's registry key, the managed file and the user's registry key.
     fn models(machine: Option<&str>, file: Option<&str>, user: &str) -> Vec<String> {
         let json = |text: &str| JsonFile::parse("policy".as_ref(), text.to_owned());
         let source = |text: Option<&str>| Vec::from_iter(text.map(json));

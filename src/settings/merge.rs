@@ -31,7 +31,7 @@ impl Settings {
     }
 }
 
-/// Below `levels` of objects, the higher value replaces the lower one whole.
+/// Merges objects and arrays to a depth of `levels`. Below that depth, the higher value replaces the lower one whole.
 fn merge(lower: Value, higher: Value, levels: usize) -> Value {
     match (lower, higher) {
         (Value::Object(mut members), Value::Object(higher)) if levels > 0 => {

@@ -94,7 +94,7 @@ impl MisplacedSearch<'_> {
         self.check_skills_folder(places.config_dir());
     }
 
-    /// Only a manifest makes a folder among the skills a plugin.
+    /// Finds plugin hooks in the skills folder that are not read. A folder there is a plugin only if it has a manifest.
     fn check_skills_folder(&mut self, home: &Path) {
         for folder in entries(&home.join("skills")) {
             let hooks = folder.join("hooks/hooks.json");

@@ -126,7 +126,7 @@ impl Places {
         self.system
     }
 
-    /// Whether managed settings come from the system, and not from a folder that stands in for it.
+    /// Whether managed settings come from the system, and not from a folder given to `with_managed_dir`.
     pub(crate) fn has_system_policy(&self) -> bool {
         self.managed_dir.is_none()
     }

@@ -64,7 +64,7 @@ enum StateFileLevel {
 struct KeyExtractor<'a> {
     source: &'a str,
     text: String,
-    /// How far `text` has got in the source.
+    /// The position in the source that the end of `text` corresponds to.
     read: Position,
     kept_bytes: usize,
 }

@@ -1,4 +1,4 @@
-//! Settings that turn hooks off, and Claude Code's rule that one handler runs once.
+//! Settings that turn hooks off, and Claude Code's rule that equal handlers run only once.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -48,7 +48,8 @@ impl Settings {
         values.next().filter(|(_, node)| node.value == true).map(|(source, node)| (source, node.key_location()))
     }
 
-    /// The managed `strictPluginOnlyCustomization`, if it covers a kind that `is_wanted`.
+    /// Where managed settings set `strictPluginOnlyCustomization`, if it covers a kind of item that `is_wanted`
+    /// accepts.
     pub(crate) fn plugin_only_lock(&self, is_wanted: impl Fn(&str) -> bool) -> Option<Location> {
         let mut locks = self.layers_of(Source::Managed).filter_map(|layer| layer.get("strictPluginOnlyCustomization"));
         let lock = locks.find(|lock| {

@@ -28,7 +28,8 @@ pub(crate) enum Trust {
 pub(crate) struct Workspace {
     /// The top of the checkout that holds the project.
     pub checkout: Option<PathBuf>,
-    /// The top of the main checkout, or the project itself outside git. The state file knows it by this path.
+    /// The top of the main checkout, or the project itself outside git. The state file lists the project under this
+    /// path.
     pub root: PathBuf,
     pub trust: Trust,
     state: Arc<Document>,

@@ -1,4 +1,5 @@
-//! What differs between Linux, macOS and Windows. The logic takes the system as an argument, so it is tested on all.
+//! What differs between Linux, macOS and Windows. The logic takes the system as an argument, so the behaviour for each
+//! system can be tested on any of them.
 
 mod credentials;
 pub(crate) mod disk;
@@ -12,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum System {
-    /// Also any other Unix.
+    /// Linux, or any other Unix except macOS.
     Linux,
     MacOs,
     Windows,
@@ -27,7 +28,8 @@ impl System {
         Self::Linux
     };
 
-    /// A path as URIs, code hosts and Claude Code's own manual write it. Windows accepts this spelling too.
+    /// Writes a path with forward slashes, as URIs, code hosts and Claude Code's manual do. Windows accepts this
+    /// spelling too.
     pub fn with_forward_slashes(self, path: &Path) -> String {
         let path = path.to_string_lossy();
         if self == Self::Windows { path.replace('\\', "/") } else { path.into_owned() }
@@ -40,12 +42,14 @@ impl System {
     }
 }
 
-/// The path with its links resolved. The standard library would give `\\?\C:\…` on Windows, which other programs do not use.
+/// The path with its links resolved. The standard library would give `\\?\C:\…` on Windows, which other programs do not
+/// use.
 pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
-/// Uses only the system's own separator. On Windows, joining `.claude/settings.json` to a folder mixes the two kinds of slash.
+/// Uses only the system's own separator. On Windows, joining `.claude/settings.json` to a folder mixes the two kinds of
+/// slash.
 pub(crate) fn with_native_separators(path: &Path) -> PathBuf {
     if System::CURRENT == System::Windows { path.components().collect() } else { path.to_owned() }
 }

@@ -8,8 +8,8 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
 }
 
-/// The same for items that are not compared by equality, such as the segments of a path. A plain text search cannot
-/// do that, so this takes quadratic time at worst, and the caller must limit the lengths.
+/// Like `matches`, for items that are not compared by equality, such as the segments of a path. A plain text search
+/// cannot compare those, so this takes quadratic time at worst, and the caller must limit the lengths.
 pub fn matches_items<P, T>(pattern: &[P], items: &[T], star: P, fits: impl Fn(&P, &T) -> bool) -> bool
 where
     P: PartialEq,

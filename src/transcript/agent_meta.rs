@@ -14,7 +14,7 @@ pub struct AgentMetadata {
     pub description: Option<String>,
     /// The id of the call that started it.
     pub call_id: Option<String>,
-    /// The subagent that started it, unless the main conversation did.
+    /// The id of the subagent that started this one. It is `None` if the main conversation started it.
     pub parent_id: Option<String>,
     /// Whether its parent goes on without waiting for it.
     pub is_background: bool,

@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::splitter::read_at;
 
 const HEAD_BYTES: u64 = 512;
-/// Lines of one session end alike for several hundred bytes, so the check has to reach well past those.
+/// How many bytes before the offset are hashed. The lines of one session share their last several hundred bytes, so the
+/// hash must cover well over that to tell them apart.
 const TAIL_BYTES: u64 = 2048;
 
 /// How far a transcript has been read. The default is its start.
@@ -19,7 +20,8 @@ const TAIL_BYTES: u64 = 2048;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cursor {
     pub(crate) offset: u64,
-    /// Kept below 2^53, so that a cursor survives any JSON tool.
+    /// A hash of the file's identity, its first bytes and the bytes before `offset`. It is kept below 2^53, so that no
+    /// JSON tool rounds it.
     pub(crate) check: u64,
 }
 
@@ -50,7 +52,7 @@ impl Cursor {
     }
 }
 
-/// What stays the same while a file is appended to or renamed.
+/// A number that identifies the file, and stays the same when the file is appended to or renamed.
 fn identity(file: &File) -> io::Result<u64> {
     #[cfg(unix)]
     return Ok(std::os::unix::fs::MetadataExt::ino(&file.metadata()?));

@@ -16,7 +16,7 @@ impl ReadError {
         Self { path: path.to_owned(), cause }
     }
 
-    /// The file in question.
+    /// The file that could not be read.
     pub fn path(&self) -> &Path {
         &self.path
     }

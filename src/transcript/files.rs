@@ -27,23 +27,24 @@ pub(crate) enum FileKind {
 pub struct TranscriptFile {
     pub(crate) path: PathBuf,
     pub(crate) kind: FileKind,
-    /// How many bytes of `path` lead up to the project's folder.
+    /// The offset in `path` at which the name of the project's folder starts.
     prefix: usize,
     pub(crate) size: u64,
     pub(crate) modified: Millis,
-    /// The earlier of creation and last change: copying and restoring files keeps only one of the two.
+    /// The earlier of the creation time and the modification time. Copying or restoring a file preserves only one of
+    /// them.
     pub(crate) born: Millis,
     /// Differs whenever the file may have changed.
     pub(crate) stamp: u64,
 }
 
-/// The files that a search found, and what it could not look into.
+/// The files that a search found, and the errors for those that it could not read.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Listing {
     /// In no particular order.
     pub files: Vec<TranscriptFile>,
-    /// Each names one file or folder. All others were still searched.
+    /// One error for each file or folder that could not be read. The rest were still searched.
     pub errors: Vec<ReadError>,
 }
 
@@ -146,7 +147,7 @@ impl TranscriptFile {
         Self { path, kind, prefix, size: found.len(), modified: millis_of(changed), born, stamp }
     }
 
-    /// A transcript by itself, wherever it lies.
+    /// Describes a single transcript, which need not be under `projects/`.
     pub(crate) fn at(path: &Path) -> Result<Self, ReadError> {
         let found = path.metadata().map_err(|cause| ReadError::new(path, cause))?;
         let projects = path.ancestors().find(|folder| folder.ends_with("projects")).or(path.parent());
@@ -184,7 +185,8 @@ impl TranscriptFile {
         self.parts().next().unwrap_or_default()
     }
 
-    /// The session's id, as far as the path tells. Claude Code 2.0 put subagents beside the sessions, where it does not.
+    /// The session's id, if the path contains it. Claude Code 2.0 put subagents' files beside the sessions' files, so
+    /// their paths do not.
     pub fn session_id(&self) -> Option<&str> {
         let mut parts = self.parts().rev();
         let name = parts.next()?;

@@ -30,17 +30,17 @@ impl<'a> Line<'a> {
         events
     }
 
-    /// `attribution` has to be shown each line of the file in turn.
+    /// Works out the line's thread and time. Pass the same `attribution` for every line of the file, in order.
     pub(crate) fn origin(&self, attribution: &mut Attribution) -> LineOrigin {
         attribution.origin_of(&self.record, self.start)
     }
 
-    /// As [`Self::events`] without a list, for a line whose file is known.
+    /// Like [`Self::events`], but passes each event to `emit` instead of building a list, and uses the given `origin`.
     pub(crate) fn for_each_event(&self, origin: &LineOrigin, mut emit: impl FnMut(TranscriptEvent<'a>)) {
         interpret::all(&self.record, origin, &mut emit);
     }
 
-    /// Only the events that bear on cost.
+    /// Like `for_each_event`, but only for the events that affect cost.
     pub(crate) fn for_each_billing_event(&self, origin: &LineOrigin, mut emit: impl FnMut(TranscriptEvent<'a>)) {
         interpret::billing(&self.record, origin, &mut emit);
     }
@@ -109,7 +109,7 @@ impl<'a> Line<'a> {
         Text::encoded(self.record.entrypoint)
     }
 
-    /// When it happened. Lines are not always in this order.
+    /// When it happened. The lines of a file are not always in order of time.
     pub fn timestamp(&self) -> Option<Timestamp> {
         self.time_in_millis().map(crate::system::time::timestamp)
     }

@@ -1,7 +1,8 @@
-//! What a reader remembers of the last lines, so as not to walk the same bytes again.
+//! Caches parts of recent lines, so that a reader need not parse the same bytes again.
 //!
-//! A session's lines end alike, a reply's lines repeat its usage, and the clock moves slowly. The same bytes always
-//! read the same, so these are exact, and a line that is unlike the last costs one comparison.
+//! The lines of a session end with the same members, the lines of a reply repeat its usage, and neighbouring timestamps
+//! mostly share their minute. A cached value is used only if the bytes are identical, so the result is exact. A line
+//! that differs from the last costs one extra comparison.
 
 use std::ops::Range;
 
@@ -11,23 +12,24 @@ use super::usage::Usage;
 use crate::system::time::{Millis, SECOND};
 use crate::text::json::{Json, Malformed, Walked, Walker};
 
-/// The members that Claude Code writes last, from `userType` on. A record reads the first four.
+/// The members that Claude Code writes last, after `userType`. `Record` uses only the first four.
 const ENDING_KEYS: [&[u8]; 7] = [b"sessionId", b"cwd", b"gitBranch", b"entrypoint", b"version", b"slug", b"session_id"];
 
 #[derive(Default)]
 pub(super) struct Memo {
-    /// From the value of `userType` to the record's closing brace, and where the values of `ENDING_KEYS` are in that.
+    /// The bytes from the value of `userType` to the record's closing brace. `ending_values` holds the range of each
+    /// value of `ENDING_KEYS` in them.
     ending: Vec<u8>,
     ending_values: [Range<usize>; ENDING_KEYS.len()],
     usage_bytes: Vec<u8>,
     usage: Usage<'static>,
-    /// `2026-12-25T17:18:`, and the time that it starts at.
+    /// The latest timestamp up to its minute, such as `2026-12-25T17:18:`, and the time at which that minute starts.
     minute: Option<([u8; 17], Millis)>,
 }
 
 impl Memo {
-    /// At the value of `userType`. If all that follows is the usual ending, it goes to the closing brace and fills
-    /// `slots`, which are in the order of `ENDING_KEYS`.
+    /// `walker` must be at the value of `userType`. If only members of `ENDING_KEYS` follow, this moves to the closing
+    /// brace and fills `slots` in the order of `ENDING_KEYS`. Otherwise it skips just that value.
     pub fn ending<'a>(&mut self, walker: &mut Walker<'a>, slots: [&mut Json<'a>; 4]) -> Walked {
         let rest = walker.rest();
         let is_known = !self.ending.is_empty() && rest.starts_with(&self.ending);
@@ -55,7 +57,7 @@ impl Memo {
         Ok(())
     }
 
-    /// At the opening brace of a `usage`.
+    /// Reads a `usage` object. `walker` must be at its opening brace.
     pub fn usage<'a>(&mut self, walker: &mut Walker<'a>) -> Walked<Usage<'a>> {
         let (rest, start) = (walker.rest(), walker.position());
         if !self.usage_bytes.is_empty() && rest.starts_with(&self.usage_bytes) {
@@ -80,7 +82,8 @@ impl Memo {
         let within =
             digits.iter().try_fold(0, |sum, &digit| Some(sum * 10 + Millis::from(char::from(digit).to_digit(10)?)))?;
         if self.minute.is_none_or(|(known, _)| known != *minute) {
-            // Only in Claude Code's own spelling are the last digits sure to be the seconds.
+            // The last digits are sure to be the seconds only in Claude Code's own format, so the first timestamp of
+            // each minute is parsed in full to check that.
             let time = parse()?;
             if minute[16] != b':' || time.rem_euclid(60 * SECOND) != within {
                 return Some(time);

@@ -20,11 +20,11 @@ pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
 #[non_exhaustive]
 #[expect(clippy::large_enum_variant, reason = "nearly every entry is a line, and a box would allocate for each")]
 pub enum Entry<'a> {
-    /// A complete record. Two that were glued into one line come one by one.
+    /// A complete record. If one line holds two records, they are returned separately.
     Line(Line<'a>),
-    /// The bytes of a line over the cap, which was passed over unread.
+    /// The byte range of a line that is longer than the limit, and was skipped.
     Oversize(Range<u64>),
-    /// Bytes that are no record, such as a line that was torn.
+    /// The byte range of text that is not a record, such as a line that was only partly written.
     Damaged(Range<u64>),
 }
 
@@ -56,7 +56,7 @@ pub struct Reader {
     rest: Range<u64>,
     /// Where the next line starts, unless the current one is unfinished.
     after_line: Option<u64>,
-    /// Everything before this has been handed out.
+    /// Everything before this offset has been returned to the caller.
     consumed: u64,
     restarted: bool,
 }
@@ -98,12 +98,14 @@ impl Reader {
         self
     }
 
-    /// Whether the cursor did not fit the file, so that lines which were seen before may come again.
+    /// Whether reading restarted from the beginning because the cursor no longer matched the file. Lines that were read
+    /// before may then be returned again.
     pub fn restarted(&self) -> bool {
         self.restarted
     }
 
-    /// The next entry. A last line that is still being written waits, until it is a whole record or ends.
+    /// The next entry. A last line that is still being written is not returned until it is a whole record or has a line
+    /// end.
     pub fn next_entry(&mut self) -> Result<Option<Entry<'_>>, ReadError> {
         let mut line = Line::blank();
         Ok(self.advance(&mut line)?.map(|found| match found {
@@ -179,7 +181,7 @@ impl Reader {
     }
 }
 
-/// White space and byte order marks before a record.
+/// The length of the white space and byte order marks before a record.
 fn padding(bytes: &[u8]) -> usize {
     let mut rest = bytes.trim_ascii_start();
     while let Some(after) = rest.strip_prefix("\u{feff}".as_bytes()) {
@@ -188,14 +190,16 @@ fn padding(bytes: &[u8]) -> usize {
     bytes.len() - rest.len()
 }
 
-/// How much is lost of a line that does not parse. Claude Code appends its next record right after a torn one.
+/// How many bytes to skip in a line that does not parse. After a partly written record, Claude Code appends the next
+/// record to the same line, so the rest of the line may still be valid.
 fn damage_length(line: &[u8]) -> usize {
     // Deep nesting could make each attempt walk most of the line.
     let mut budget = 4 * line.len() + (1 << 20);
     for start in memchr::memmem::find_iter(line, b"{\"").filter(|&start| start > 0) {
         let mut walker = crate::text::json::Walker::new(&line[start..]);
         let stands_alone = walker.skip().is_ok() && matches!(walker.peek(), 0 | b'{');
-        // An object inside the torn record can end where the tear is, but it has no record's fields.
+        // An object nested in the partial record can end just where that record was cut off. Unlike a real record, it
+        // has no session id or uuid.
         let is_record = |record: Record| record.session_id.is_present() || record.uuid.is_present();
         if stands_alone && Record::parse(&line[start..]).is_ok_and(is_record) {
             return start;

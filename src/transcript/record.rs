@@ -121,7 +121,7 @@ impl<'a> Record<'a> {
         Ok(())
     }
 
-    /// Whether Claude Code made this reply up, so that no model was paid for it.
+    /// Whether Claude Code wrote this reply itself. No model was called, so the reply cost nothing.
     pub fn is_synthetic(&self) -> bool {
         self.message.model.word() == b"<synthetic>"
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 
-/// Small enough to stay in the processor's cache between the read and the walk.
+/// The size of one read. It is small enough that the bytes are still in the processor's cache when they are parsed.
 const READ_BYTES: usize = 64 * 1024;
 
 pub(super) enum NextLine {
@@ -24,7 +24,7 @@ pub(super) struct Splitter {
     base: u64,
     /// Where the next line starts.
     next: u64,
-    /// Nothing is read from here on.
+    /// The offset at which reading stops.
     pub limit: u64,
 }
 

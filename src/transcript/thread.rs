@@ -17,7 +17,7 @@ pub(crate) struct Thread {
     pub agent: Option<String>,
 }
 
-/// Whose a line is, when it was written, and where it is. Its events all share this.
+/// The thread, time and offset of a line. All events of the line share them.
 #[derive(Clone)]
 pub(crate) struct LineOrigin {
     pub thread: Arc<Thread>,
@@ -43,7 +43,7 @@ impl LineOrigin {
         }
     }
 
-    /// For a line whose file is not known, so that only its own ids tell whose it is.
+    /// The origin of a line whose file is not known. The thread is taken from the line's own ids.
     pub(super) fn of_lone_line(record: &Record, offset: u64) -> Self {
         let thread =
             Thread { session: record.session_id.string().unwrap_or_default(), agent: record.agent_id.string() };
@@ -62,7 +62,7 @@ impl LineOrigin {
 
 /// Follows one file from line to line, and gives the origin of each.
 pub(crate) struct Attribution {
-    /// The thread of a line that names none.
+    /// `session` and `agent` are the defaults for a line that has no ids of its own.
     session: String,
     agent: Option<String>,
     kind: FileKind,
@@ -70,9 +70,10 @@ pub(crate) struct Attribution {
     is_in_session_folder: bool,
     latest: Option<Arc<Thread>>,
     latest_time: Millis,
-    /// Claude Code 1.0 wrote subagents into the main file without an id, so each goes by the uuid of its first line.
+    /// Claude Code 1.0 wrote subagents into the main file without an id, so each is identified by the uuid of its first
+    /// line. This maps the uuid of each of their lines to that first uuid.
     chain_roots: HashMap<Vec<u8>, Arc<[u8]>>,
-    /// A line followed from one that this reading has not seen.
+    /// Whether the parent of such a subagent's line was missing from the lines read so far.
     pub lacks_earlier_lines: bool,
 }
 
@@ -102,7 +103,7 @@ impl Attribution {
                 self.thread(record.session_id, &root)
             }
             FileKind::Main if !record.is_sidechain => self.thread(record.session_id, b""),
-            // Compaction works for the session, though its lines look like an agent's.
+            // Compaction requests belong to the main conversation, although their lines look like a subagent's.
             FileKind::ModelCalls => self.thread(record.session_id, b""),
             _ => self.thread(record.session_id, record.agent_id.word()),
         }

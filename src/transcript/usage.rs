@@ -5,18 +5,18 @@ use std::fmt;
 use super::event::text::Text;
 use crate::text::json::{Json, Walked, Walker};
 
-/// The tokens that a request used. `cost::Tokens::from(&usage)` gives them by their rates.
+/// The tokens that a request used. `cost::Tokens::from(&usage)` splits them by the rate that they are charged at.
 #[derive(Clone, Copy, Default)]
 pub struct Usage<'a> {
     pub(crate) counters: Counters,
-    /// Absent unless they say more than the top level does, which one plain entry does not.
+    /// This is absent unless the iterations add information. A single ordinary iteration only repeats the top level.
     pub(super) iterations: Json<'a>,
 }
 
 /// One of several calls of a model that the server made for one request.
 pub(crate) struct Iteration<'a> {
     pub kind: IterationKind,
-    /// Empty if it is the model that answered.
+    /// The model that was called. It is empty if that is the model that answered the request.
     pub model: Text<'a>,
     pub counters: Counters,
 }

@@ -3,7 +3,8 @@
 use crate::analysis::shell::{self, Word, WordPart};
 use crate::text::wildcard;
 
-/// Claude Code looks through some programs that start another, by rules that are not modelled.
+/// Programs that start another program. Claude Code may match a rule against the inner command, in ways that are not
+/// modelled here.
 const WRAPPERS: [&str; 10] = ["timeout", "time", "nice", "nohup", "stdbuf", "env", "xargs", "command", "exec", "sudo"];
 
 /// Returns `None` when the line holds something that Claude Code cannot analyse either. The hook may then fire anyway.
@@ -27,7 +28,7 @@ pub(super) fn fits(specifier: &str, line: &str) -> Option<bool> {
     answer
 }
 
-/// Whether a specifier is itself a pipeline or list, which no simple command is.
+/// Whether a specifier is itself a pipeline or a list. Such a specifier cannot match a simple command.
 pub fn spans_commands(specifier: &str) -> bool {
     shell::parse(specifier).and_then(|syntax| syntax.commands()).is_some_and(|commands| commands.len() > 1)
 }

@@ -15,8 +15,8 @@ pub use command::spans_commands;
 /// Longer rules, commands and paths are not evaluated.
 const LONGEST_TEXT: usize = 8 * 1024;
 
-/// A rule of the form `Tool` or `Tool(specifier)`. Claude Code takes any other text for the name of a tool, which no
-/// call has.
+/// A rule of the form `Tool` or `Tool(specifier)`. Claude Code treats any other text as the name of a tool, so such a
+/// rule matches no call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Condition<'a> {
     pub tool: &'a str,
@@ -35,7 +35,7 @@ pub enum Operand {
     Unknown,
 }
 
-/// A tool call, and the folders from which paths in rules count.
+/// A tool call, and the folders that the paths in rules are relative to.
 pub struct CallContext<'a> {
     pub tool: &'a str,
     pub input: Option<&'a Value>,

@@ -1,4 +1,4 @@
-//! Looks through wrappers and interpreters for what an argument list starts.
+//! Finds the script or program that an argument list starts, even behind wrappers and interpreters.
 
 use super::expansion::ExpandedWord;
 
@@ -15,7 +15,7 @@ const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh"];
 const INTERPRETERS: &[&str] = &[
     "python", "py", "node", "ruby", "perl", "php", "pwsh", "powershell", "tsx", "ts-node", "lua", "osascript",
 ];
-/// These also take subcommands and the names of tasks, so only a word that looks like a script is one.
+/// These programs also take subcommands and task names, so a word counts as a script only if it looks like one.
 const RUNNERS: &[&str] = &["uv", "bun", "deno"];
 /// These find a program among a project's packages, and start it in the same folder.
 #[rustfmt::skip]
@@ -26,7 +26,7 @@ const PACKAGE_RUNNERS: &[&[&str]] = &[
 const VALUED_OPTIONS: &[&str] =
     &["--with", "--python", "--env-file", "--import", "--require", "--loader", "-ExecutionPolicy"];
 const EXTENSIONS: &[&str] = &[".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".ps1"];
-/// Options that take no value and leave the next word a script.
+/// Options that take no value, so the next word can still be the script.
 #[rustfmt::skip]
 const PLAIN_OPTIONS: &[&str] = &[
     "--", "-u", "-B", "-I", "-S", "-q", "-A", "--quiet", "--script", "--no-project", "--no-warnings", "--allow-all",
@@ -98,7 +98,8 @@ pub fn started(mut fields: &[ExpandedWord]) -> Vec<Started<'_>> {
     started
 }
 
-/// Handles commands such as `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only what it reads counts.
+/// Handles commands such as `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only the script or code that
+/// it runs is returned.
 fn run_by_package_runner(fields: &[ExpandedWord]) -> Option<Started<'_>> {
     let names = || fields.iter().map(ExpandedWord::program_name);
     let runner = PACKAGE_RUNNERS.iter().find(|words| names().take(words.len()).eq(words.iter().copied()))?;
@@ -135,7 +136,8 @@ fn run_by_interpreter<'a>(interpreter: &'a str, operands: &'a [ExpandedWord]) ->
         return rest.next().filter(|_| !is_login).map(|code| Started::Inline { code, interpreter });
     }
     let has_extension = EXTENSIONS.iter().any(|extension| field.text.ends_with(extension));
-    // Node adds an extension when there is none, and Windows PowerShell takes any other word for a command.
+    // For these programs a word counts as a script only if it has a known extension. Node adds an extension when there
+    // is none, and Windows PowerShell treats any other word as a command.
     let takes_other_words = is_runner || matches!(family, "node" | "tsx" | "ts-node" | "powershell");
     let needs_extension = takes_other_words && !field.is_split;
     if family == "powershell" && field.text.contains([';', '&', '$', '\'']) {

@@ -6,7 +6,7 @@ use crate::analysis::shell::{Quoting, Word, WordPart};
 
 /// Longer command lines are not read, and longer values of variables are unknown.
 pub const LONGEST_TEXT: usize = 16 * 1024;
-/// Exec form has no shell: Claude Code fills in these, written with braces, and nothing else.
+/// Exec form has no shell. Claude Code substitutes only these variables, and only when they are written with braces.
 pub const PLACEHOLDERS: [&str; 2] = ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"];
 
 /// A word after expansion.

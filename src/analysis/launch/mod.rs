@@ -31,7 +31,7 @@ pub struct Launch {
     pub need: Need,
     /// An unquoted variable held a space, so `name` is only the start of what was meant.
     pub is_split: bool,
-    /// The path starts from whichever folder the conversation is in.
+    /// The path is relative to the conversation's working directory, which can change.
     pub follows_conversation: bool,
 }
 
@@ -45,9 +45,9 @@ pub struct Snippet {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     Required,
-    /// It exits with 2, as in `guard || exit 2`.
+    /// The command exits with 2, as in `guard || exit 2`.
     OrBlocks,
-    /// It tests for it first, or carries on without it.
+    /// The command first tests whether the script or program exists, or carries on without it.
     Optional,
 }
 
@@ -84,9 +84,9 @@ struct LaunchFinder {
     has_changed_folder: bool,
     snippets: Vec<Snippet>,
     functions: Vec<String>,
-    /// Something earlier may have tested for, or made, any file.
+    /// An earlier command may have created any file, or tested that it exists.
     files_are_uncertain: bool,
-    /// Something earlier may have tested for, or changed the meaning of, any program's name.
+    /// An earlier command may have redefined any program's name, or tested that the program exists.
     programs_are_uncertain: bool,
     /// Arguments of earlier commands, such as `command -v X` and `chmod +x X`.
     earlier_operands: Vec<String>,
@@ -139,7 +139,7 @@ impl LaunchFinder {
         let Some(syntax) = shell::parse(source) else { return };
         let Some(commands) = syntax.commands() else { return };
         self.functions.extend(syntax.functions().map(str::to_owned));
-        // What is meant for another operating system need not be here.
+        // The line tests the operating system, so it may name programs that only another system has.
         self.programs_are_uncertain |= ["uname", "OSTYPE"].iter().any(|test| source.contains(test));
         for command in &commands {
             if command.starts_for_loop() {
@@ -171,7 +171,7 @@ impl LaunchFinder {
             Started::Inline { code, interpreter } => {
                 self.snippets.push(Snippet { interpreter: interpreter.to_owned(), code: code.text.clone() });
                 if arguments::is_shell(interpreter) {
-                    // What makes the shell optional, as in `sh -c guard || true`, covers all that it starts.
+                    // If the inner shell may fail, as in `sh -c guard || true`, so may everything that it starts.
                     let first = self.launches.len();
                     self.read_line(&code.text);
                     for launch in self.launches[first..].iter_mut().filter(|launch| launch.need == Need::Required) {

@@ -18,11 +18,11 @@ pub enum DashOutcome {
     Aborts,
     /// That one command fails.
     Fails,
-    /// The command goes to the background, and what tests its status sees success.
+    /// The command goes to the background, so a test of its status always sees success.
     LosesStatus,
     /// The command goes to the background, and the file for its output stays empty.
     LosesOutput,
-    /// The command goes to the background, and its status would have been that of the whole.
+    /// The command goes to the background. It is the last one, so its status should have been the hook's exit status.
     DetachesLast,
     /// The command goes to the background, and nothing tests its status.
     Detaches,
@@ -60,7 +60,7 @@ fn check_operator(operator: &str, before: &str, after: &str) -> Option<BashismDe
 
 fn check_statement(statement: &Statement, next: Option<&Statement>, source: &str) -> Option<BashismDetails> {
     let has = |text| statement.operands().iter().any(|word| word.bare() == Some(text));
-    // The word may be a pattern of `case`.
+    // A word with no operands may be a pattern of `case` and not a command.
     let is_command = !statement.operands().is_empty();
     Some(match statement.program() {
         "[[" if matches!(statement.followed_by, "(") => ("`[[`", "`[` or `case`", DashOutcome::Aborts),

@@ -106,7 +106,7 @@ impl Statement {
         self.preceded_by == "|" || self.redirections.iter().any(|(operator, _)| operator.starts_with('<'))
     }
 
-    /// Whether it does nothing but set variables, if even that.
+    /// Whether the statement is empty or only sets variables.
     pub fn only_assigns(&self) -> bool {
         self.words.is_empty() && self.keywords.is_empty() && self.redirections.is_empty()
     }

@@ -1,4 +1,4 @@
-//! Which lines are one request, and whose it is.
+//! Tests which lines count as the same request, and which thread that request belongs to.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! What only the program uses. The public side is tested in `tests/library/cost.rs`.
+//! Tests of the cost code that only the program uses. The public API is tested in `tests/library/cost.rs`.
 
 mod copies;
 mod figures;

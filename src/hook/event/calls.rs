@@ -99,7 +99,7 @@ wire_structs! {
         tool_use_id: String,
         /// The skill or command.
         command_name: String,
-        /// Where that comes from.
+        /// Where the skill or command comes from.
         command_source: Option<String>,
         /// Who invoked it.
         invoked_by: CommandInvoker,
@@ -123,7 +123,7 @@ wire_structs! {
         requested_schema: Option<Object>,
     }
 
-    /// The user has answered an MCP server, which has not heard it yet.
+    /// The user has answered an MCP server's request, and the answer has not been sent to the server yet.
     ElicitationResult {
         /// The fields that every event has.
         common: Common,
@@ -151,7 +151,7 @@ wire_structs! {
 
     /// The server that offers an MCP tool.
     McpServer {
-        /// Its name, which is text that nobody has checked.
+        /// The server's name. It is not validated, so treat it as untrusted text.
         name: String,
         /// Where it is configured, such as `user` or `plugin`.
         source: String,

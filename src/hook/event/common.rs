@@ -3,7 +3,8 @@
 use super::values::{EffortLevel, PermissionMode};
 use crate::hook::wire::{DecodeError, Object, ObjectReader, WireField, wire_structs};
 
-/// These sit beside an event's own fields, so the event keeps the unknown keys and this has no `extra`.
+/// Declares `Common`. Its fields are in the same JSON object as the event's own, so the event keeps the unknown keys
+/// and `Common` has no `extra`.
 macro_rules! common {
     ($($(#[$about:meta])* $field:ident: $type:ty,)*) => {
         /// The fields that every event has.
@@ -41,7 +42,8 @@ common! {
     prompt_id: Option<String>,
     /// How permissions are asked for.
     permission_mode: Option<PermissionMode>,
-    /// Present only inside a subagent. This, and not `agent_type`, tells one from the main thread.
+    /// The subagent's id, present only inside a subagent. Use this, and not `agent_type`, to tell a subagent from the
+    /// main thread.
     agent_id: Option<String>,
     /// The subagent's type, or the main thread's under `--agent`.
     agent_type: Option<String>,

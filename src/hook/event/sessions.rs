@@ -20,7 +20,7 @@ wire_structs! {
         seconds_since_last_response: Option<f64>,
         /// On resume or fork, the size of the context.
         context_tokens: Option<u64>,
-        /// On resume or fork, whether the cache has gone cold.
+        /// On resume or fork, whether the prompt cache has probably expired.
         prompt_cache_likely_expired: Option<bool>,
         /// On resume or fork, what writing the cache again would cost.
         estimated_cache_write_usd: Option<f64>,
@@ -46,7 +46,7 @@ wire_structs! {
     PreCompact {
         /// The fields that every event has.
         common: Common,
-        /// What asked for it.
+        /// What triggered the compaction.
         trigger: CompactTrigger,
         /// What followed `/compact`.
         custom_instructions: Option<String>,
@@ -56,7 +56,7 @@ wire_structs! {
     PostCompact {
         /// The fields that every event has.
         common: Common,
-        /// What asked for it.
+        /// What triggered the compaction.
         trigger: CompactTrigger,
         /// The summary.
         compact_summary: String,
@@ -72,7 +72,7 @@ wire_structs! {
         to_model: String,
         /// The name that was asked for, which may be an alias.
         requested_model: Option<String>,
-        /// What asked for it.
+        /// What requested the switch.
         source: ModelSwitchSource,
         /// The size of the context.
         context_tokens: u64,
@@ -96,7 +96,7 @@ wire_structs! {
         to_model: String,
         /// The name that was asked for, which may be an alias.
         requested_model: Option<String>,
-        /// What asked for it.
+        /// What requested the switch.
         source: ModelSwitchSource,
         /// The size of the context.
         context_tokens: u64,
@@ -126,7 +126,7 @@ wire_structs! {
         common: Common,
         /// The file.
         file_path: String,
-        /// Whose it is.
+        /// Whose instructions the file holds.
         memory_type: MemoryType,
         /// Why it was loaded.
         load_reason: LoadReason,

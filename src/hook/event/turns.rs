@@ -117,11 +117,11 @@ wire_structs! {
         common: Common,
         /// A Stop hook has already kept this turn going. Block again only if you mean to loop.
         stop_hook_active: bool,
-        /// Its id.
+        /// The subagent's id.
         agent_id: String,
-        /// Its type, which is empty for Claude Code's own.
+        /// The subagent's type. It is empty for Claude Code's own agents.
         agent_type: String,
-        /// Its own transcript.
+        /// The path of the subagent's own transcript.
         agent_transcript_path: String,
         /// The text of the last reply.
         last_assistant_message: Option<String>,

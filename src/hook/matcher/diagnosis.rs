@@ -48,7 +48,7 @@ pub enum FlawKind {
     Impossible,
 }
 
-/// Where the matcher is written. Advice on testing a command or a path differs between the two.
+/// Where the matcher is written. The advice on how to test a command or a path differs between settings and code.
 #[derive(Clone, Copy)]
 pub enum WrittenIn {
     Settings,
@@ -73,7 +73,7 @@ pub fn fault_in_code(event: &EventInfo, written: &str) -> Option<String> {
         Diagnosis::Invalid { cause, help } => {
             Some(format!("the matcher {shown} is not a regular expression ({cause}): {help}"))
         }
-        // The runner finds out on the one value that it has to test.
+        // This is not reported here. The runner tests only one value, and finds out then whether that is too costly.
         Diagnosis::TooCostly => None,
         Diagnosis::Examined { whole: Some(flaw), .. } if flaw.kind >= FlawKind::Mistaken => {
             Some(format!("the matcher {shown} never matches: {}", flaw.help))
@@ -138,7 +138,8 @@ impl Examiner<'_> {
             if branch.is_empty() || CATALOGUE.retired_tools.iter().any(|retired| branch.contains(retired)) {
                 continue;
             }
-            // The group keeps a plain name a regular expression, as it is in the whole.
+            // Without the group, a plain name would be matched exactly, and not as a regular expression as it is in the
+            // full pattern.
             let alone = format!("{start}(?:{branch}){end}");
             let matcher = Matcher::new(self.event, Some(&alone));
             if let Matcher::Pattern(pattern) = &matcher
@@ -152,7 +153,7 @@ impl Examiner<'_> {
         dead
     }
 
-    /// The known value that `name` is, if case does not count.
+    /// The known value that equals `name` when case is ignored.
     fn in_other_case(&self, name: &str) -> Option<&str> {
         self.known.iter().copied().find(|known| known.eq_ignore_ascii_case(name))
     }
@@ -293,7 +294,7 @@ impl Examiner<'_> {
         };
         let name = before.rsplit('|').next()?;
         let tool = self.in_other_case(name.trim_start_matches('^').trim())?;
-        // `read(_file|_dir)` is a fair pattern for MCP tools.
+        // `read(_file|_dir)` is a reasonable pattern for MCP tools, so it is not treated as a rule for `Read`.
         (tool == name || !after.starts_with(['_', '-', '.', '?'])).then_some((tool, tool == name))
     }
 
@@ -312,7 +313,7 @@ impl Examiner<'_> {
         }
     }
 
-    /// Advice for a glob of files in a tool's place.
+    /// Advice for a matcher that is a file glob where a tool's name is expected.
     fn glob_help(&self, written: &str) -> Option<String> {
         let is_glob = written.contains("*.") || written.contains(r"*\.") || written.contains("/*");
         let help = match self.written_in {
@@ -337,7 +338,7 @@ fn examined<'a>(whole: Option<Flaw>, members: Vec<&'a str>, mut dead_members: Ve
     Diagnosis::Examined { whole, members, dead_members }
 }
 
-/// An alias such as `opus`, or an id with a date, is not what the matcher is compared with.
+/// Reports an alias such as `opus`, or an id with a date. The matcher is never compared with either form.
 fn model_flaw(name: &str) -> Option<Flaw> {
     let canonical = canonical_model(name);
     let has_version = canonical.contains(|character: char| character.is_ascii_digit());

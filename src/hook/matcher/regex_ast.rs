@@ -42,7 +42,8 @@ impl RegexAst {
         if self.can_hang_engine(false) { f64::INFINITY } else { self.cost(length).steps * (length + 1.0) }
     }
 
-    /// regress can loop until memory runs out on a repeat, inside another, of something that may be empty.
+    /// Whether the pattern repeats something that may be empty inside another repeat. regress can loop on that until
+    /// memory runs out.
     fn can_hang_engine(&self, is_repeated: bool) -> bool {
         match self {
             Self::Literal(_) | Self::Class(_) | Self::Anchor | Self::Opaque => false,
@@ -75,7 +76,7 @@ impl RegexAst {
                 MatchCost { ways: before.ways + option.ways, steps: before.steps + option.steps }
             }),
             Self::Repeat { body, min, max } => {
-                // Past the least count, each turn has to consume a character.
+                // Beyond the minimum count, each repetition has to consume a character.
                 let (body, turns) = (body.cost(length), max.min(min + length));
                 let paths = body.ways.powf(turns);
                 MatchCost { ways: paths * (turns - min + 1.0).max(1.0), steps: paths * body.steps * (turns + 1.0) }

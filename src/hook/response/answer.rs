@@ -1,10 +1,10 @@
-//! An answer of any event, and Claude Code's rules for putting several together.
+//! An answer to any event, and Claude Code's rules for combining several answers.
 
 use serde_json::{Value, json};
 
 use crate::hook::wire::Object;
 
-/// These run from the weakest to the strongest.
+/// The permission decisions, from the weakest to the strongest.
 const DECISIONS: [&str; 4] = ["allow", "ask", "defer", "deny"];
 const ACTIONS: [&str; 3] = ["accept", "cancel", "decline"];
 
@@ -78,7 +78,8 @@ impl Answer {
         self.specific.retain(|key, value| key != "decision" || value["behavior"] != "allow");
     }
 
-    /// Merges another closure's answer. An `allow` was given for one input, so it is withdrawn if that is replaced.
+    /// Merges another closure's answer. An `allow` applies to one tool input, so it is withdrawn if the later answer
+    /// replaces that input.
     pub fn add(&mut self, later: Self) {
         let inputs = self.specific.get("updatedInput").zip(later.specific.get("updatedInput"));
         if inputs.is_some_and(|(own, other)| own != other) {
@@ -117,7 +118,7 @@ fn joined(first: Option<String>, second: Option<String>) -> Option<String> {
     first.into_iter().chain(second).reduce(|first, second| format!("{first}\n{second}"))
 }
 
-/// Texts and lists add up. Of anything else the last wins, except that a denial is never undone.
+/// Texts and lists are concatenated. For any other value the later one wins, except that a denial is never undone.
 fn merge_fields(known: &mut Object, later: Object) {
     const ADDED_UP: [&str; 7] = [
         "additionalContext",

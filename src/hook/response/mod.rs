@@ -1,4 +1,4 @@
-//! Answers that only the right event accepts.
+//! Typed answers. Each event's type offers only the answers that the event accepts.
 
 mod answer;
 mod particular;
@@ -16,8 +16,8 @@ use super::event::{self, EventType, with_all_events};
 
 /// An answer to the event `E`, from that event's `respond`. It has methods only for what `E` accepts.
 ///
-/// The default is neutral: it prints nothing, and Claude Code goes on as if there were no hook. Methods add up as
-/// separate hooks do, so a denial is never undone by a later `allow`.
+/// The default is neutral: it prints nothing, and Claude Code goes on as if there were no hook. Chained calls combine
+/// as the answers of separate hooks do, so a denial is never undone by a later `allow`.
 ///
 /// ```
 /// use cch_top::hook::{Response, event::PreToolUse};

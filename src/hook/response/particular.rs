@@ -14,12 +14,13 @@ fn decision(word: &str, reason: impl Into<String>) -> Answer {
 }
 
 impl Response<PreToolUse> {
-    /// Runs the call **without a permission prompt**. To only not object, add nothing. The user sees the reason.
+    /// Runs the call **without a permission prompt**. If you only have no objection, return the neutral answer instead.
+    /// The user sees the reason.
     pub fn allow(self, reason: impl Into<String>) -> Self {
         self.with(decision("allow", reason))
     }
 
-    /// Refuses the call, in every permission mode. The model hears the reason.
+    /// Refuses the call, in every permission mode. The model is given the reason.
     pub fn deny(self, reason: impl Into<String>) -> Self {
         self.with(decision("deny", reason))
     }
@@ -29,8 +30,8 @@ impl Response<PreToolUse> {
         self.with(decision("ask", reason))
     }
 
-    /// Makes `claude -p` exit with the call pending, to be resumed. Nobody hears of it. Claude Code ignores it in an
-    /// interactive session, and for a call that is one of several.
+    /// Makes `claude -p` exit with the call pending, to be resumed. Neither the user nor the model is told. Claude Code
+    /// ignores this in an interactive session, and for a call that is one of several.
     pub fn defer(self) -> Self {
         self.with(Answer::specific(json!({"permissionDecision": "defer"})))
     }
@@ -67,39 +68,39 @@ impl Response<PermissionRequest> {
         self.decide(json!({"behavior": "allow", "updatedPermissions": Vec::from_iter(updates).to_wire()}))
     }
 
-    /// Refuses the call. The model hears the message.
+    /// Refuses the call. The model is given the message.
     pub fn deny(self, message: impl Into<String>) -> Self {
         self.decide(json!({"behavior": "deny", "message": message.into()}))
     }
 
-    /// Refuses the call, and ends the turn. The model hears the message.
+    /// Refuses the call, and ends the turn. The model is given the message.
     pub fn deny_and_interrupt(self, message: impl Into<String>) -> Self {
         self.decide(json!({"behavior": "deny", "message": message.into(), "interrupt": true}))
     }
 }
 
 impl Response<PermissionDenied> {
-    /// Tells the model that it may try again. This denial stands.
+    /// Tells the model that it may try again. The current call is still denied.
     pub fn retry(self) -> Self {
         self.with(Answer::specific(json!({"retry": true})))
     }
 }
 
 impl Response<PostToolUse> {
-    /// Replaces the result that the model gets. For a built-in tool it must have the shape of `tool_response`, or
-    /// Claude Code ignores it: change a clone of that.
+    /// Replaces the result that the model gets. For a built-in tool, Claude Code ignores an output that does not have
+    /// the shape of `tool_response`, so start from a clone of `tool_response`.
     pub fn update_output(self, output: Value) -> Self {
         self.with(Answer::specific(json!({"updatedToolOutput": output})))
     }
 
-    /// Gives auto mode's classifier up to 2,000 characters. Neither the user nor the model hears them.
+    /// Gives auto mode's classifier up to 2,000 characters. Neither the user nor the model sees them.
     pub fn add_classifier_context(self, text: impl Into<String>) -> Self {
         self.with(Answer::specific(json!({"classifierContext": text.into()})))
     }
 }
 
 impl Response<PreSkillShellCommand> {
-    /// Skips the command. The skill still loads, and both the user and the model hear the reason.
+    /// Skips the command. The skill still loads, and both the user and the model see the reason.
     pub fn deny(self, reason: impl Into<String>) -> Self {
         self.with(decision("deny", reason))
     }
@@ -128,7 +129,8 @@ impl Response<SessionStart> {
         self.with(Answer::specific(json!({"initialUserMessage": prompt.into()})))
     }
 
-    /// Has Claude Code look for skills again, such as those that this hook installed. Nobody hears of it.
+    /// Makes Claude Code look for skills again, such as those that this hook installed. Neither the user nor the model
+    /// is told.
     pub fn reload_skills(self) -> Self {
         self.with(Answer::specific(json!({"reloadSkills": true})))
     }
@@ -142,7 +144,8 @@ impl Response<MessageDisplay> {
 }
 
 impl Response<PreCompact> {
-    /// Instructs the model that writes the summary. It goes as plain text, so it has no form for an http hook.
+    /// Instructs the model that writes the summary. The instructions are printed as plain text, so an http hook cannot
+    /// send them.
     pub fn instruct_summary(self, instructions: impl Into<String>) -> Self {
         self.with(Answer { plain: Some(instructions.into()), ..Answer::default() })
     }

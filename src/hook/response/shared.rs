@@ -18,7 +18,7 @@ macro_rules! method {
     (refuse $effect:literal) => {
         #[doc = $effect]
         ///
-        /// This event takes that only as exit status 2, so it has no form for an http hook.
+        /// This event can be blocked only by exit status 2, so an http hook cannot send this answer.
         pub fn block(self, reason: impl Into<String>) -> Self {
             self.with(Answer { refusal: Some(reason.into()), ..Answer::default() })
         }
@@ -59,25 +59,25 @@ macro_rules! method {
         }
     };
     (watch) => {
-        /// Sets the files, by absolute path, that fire `FileChanged` beside those that matchers name. Nobody hears of
-        /// it.
+        /// Sets the absolute paths of files that fire `FileChanged`, in addition to those that matchers name. Neither
+        /// the user nor the model is told.
         pub fn watch_paths(self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
             let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_string_lossy().into_owned()).collect();
             self.with(Answer::specific(json!({"watchPaths": paths})))
         }
     };
     (elicit) => {
-        /// Answers with the form filled in. The MCP server hears it, and neither the user nor the model does.
+        /// Answers with the form filled in. The answer goes to the MCP server, and not to the user or the model.
         pub fn accept(self, content: serde_json::Map<String, serde_json::Value>) -> Self {
             self.with(Answer::specific(json!({"action": "accept", "content": content})))
         }
 
-        /// Declines. Only the MCP server hears it.
+        /// Declines. Only the MCP server is told.
         pub fn decline(self) -> Self {
             self.with(Answer::specific(json!({"action": "decline"})))
         }
 
-        /// Cancels. Only the MCP server hears it.
+        /// Cancels. Only the MCP server is told.
         pub fn cancel(self) -> Self {
             self.with(Answer::specific(json!({"action": "cancel"})))
         }

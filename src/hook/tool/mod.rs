@@ -34,7 +34,7 @@ macro_rules! tools {
                 }
             }
 
-            /// The input under the wire's own keys.
+            /// The input as JSON, with the keys that Claude Code uses.
             pub fn input(&self) -> Value {
                 match self {
                     $(Self::$name(input) => input.to_wire(),)*
@@ -100,7 +100,7 @@ impl McpTool {
         &self.tool
     }
 
-    /// Both parts can hold `__`, so the server's own name decides where there is one.
+    /// Splits the name into server and tool. Both can contain `__`, so the split uses `server` if the event gave one.
     fn new(name: &str, input: &Value, server: Option<&str>) -> Option<Self> {
         let full_name = ToolName::new(name);
         let (server, tool) = match server.and_then(|server| Some((server, full_name.on_server(server)?))) {
@@ -144,7 +144,7 @@ impl WireField for Tool {
             .and_then(Result::ok)
             .or_else(|| McpTool::new(&name, &input, server).map(Self::Mcp));
         if known.as_ref().is_some_and(|tool| tool.name() != name) {
-            // An old name stays among the unknown keys, from where it is written back.
+            // A former tool name is kept among the unknown keys, so that it is written back unchanged.
             reader.taken.retain(|key| *key != "tool_name");
         }
         Ok(known.unwrap_or(Self::Other(OtherTool { name, input })))

@@ -15,7 +15,7 @@ wire_structs! {
         subagent_type: Option<String>,
         /// An alias, such as `haiku`.
         model: Option<String>,
-        /// How hard it is to think.
+        /// The subagent's effort level.
         effort: Option<String>,
         /// Whether the caller goes on meanwhile.
         run_in_background: Option<bool>,
@@ -113,7 +113,7 @@ wire_structs! {
     Todo {
         /// What it is.
         content: String,
-        /// How far it is.
+        /// Its status.
         status: TaskStatus,
         /// What is shown while it is in progress.
         active_form as "activeForm": Option<String>,
@@ -193,7 +193,7 @@ wire_structs! {
 }
 
 wire_enums! {
-    /// How far a task is.
+    /// The status of a task.
     TaskStatus {
         Pending = "pending",
         InProgress = "in_progress",

@@ -19,13 +19,13 @@ use crate::text;
 
 /// Only this much of a file is read, so its frontmatter has to end within it.
 const MAX_BYTES_READ: u64 = 64 << 10;
-/// The YAML parser slows with the square of the brackets that are open at once.
+/// The YAML parser's time grows with the square of the number of brackets that are open at once.
 const MAX_OPEN_BRACKETS: isize = 512;
 /// The bytes of memory allowed for each byte of YAML. Only aliases, and keys inside keys, can exceed it.
 const MAX_EXPANSION: usize = 128;
 
 pub(crate) struct Markdown {
-    /// Its value is null without usable frontmatter.
+    /// The parsed frontmatter. Its value is null if the file has no usable frontmatter.
     document: Arc<Document>,
     /// Why what looks like frontmatter is not used.
     pub error: Option<LoadError>,

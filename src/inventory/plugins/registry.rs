@@ -82,7 +82,7 @@ impl Registry {
         self.installed.as_ref()?.root().get("plugins")
     }
 
-    /// The record for this project, or else the user's, or else any.
+    /// The plugin's installation record for this project, or else the user's record, or else any record.
     pub fn install(&self, id: &str, scan: &InventoryScanner<'_>) -> Option<Install> {
         let here = [FolderKey::new(scan.places.project()), FolderKey::new(&scan.settings.workspace.root)];
         let rank = |record: &Node<'_>| match record.text("projectPath").map(FolderKey::new) {

@@ -96,7 +96,7 @@ impl InventoryScanner<'_> {
             (Some(entries), _) => {
                 (!entries.value.is_object()).then(|| malformed(entries.location(), "`mcpServers` must be an object"))
             }
-            // A plugin may leave the wrapper out.
+            // A plugin may list its servers at the top level, without `mcpServers`.
             (None, Owner::Plugin(_)) if root.members().any(|(_, entry)| names_server(&entry)) => None,
             (None, _) => root.members().next().map(|_| {
                 malformed(root.location(), "the file has no `mcpServers`").with_detail(ProblemDetail::MissingServerList)

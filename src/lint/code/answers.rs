@@ -20,7 +20,7 @@ pub struct PrintedAnswer {
 pub enum Delivery {
     Stdout,
     Stderr,
-    /// The shell takes the quotes of the JSON for its own, and removes them.
+    /// The shell treats the JSON's quotes as shell quoting, and removes them.
     Unquoted,
 }
 
@@ -48,7 +48,8 @@ pub fn answers(code: &Code<'_>) -> Vec<PrintedAnswer> {
                 "echo" if !text.contains('"') => Delivery::Unquoted,
                 _ => Delivery::Stdout,
             };
-            // Without its quotes, a decision would pass for the name of a variable.
+            // The quotes are put back around these words, because they would otherwise be read as the names of
+            // variables.
             let requote = |text: String, word: &&str| text.replacen(word, &format!("\"{word}\""), 1);
             let decisions = ["deny", "block", "PreToolUse"].iter().filter(|_| delivery == Delivery::Unquoted);
             let text = decisions.fold(text, requote);

@@ -11,7 +11,7 @@ const CONTEXT_BYTES: usize = 400;
 const REFUSAL_WORDS: &[&str] = &[
     "blocked", "blocking", "denied", "not allowed", "forbidden", "refus", "prohibited", "not permitted", "rejected",
 ];
-/// Lists of patterns are often named so, and these count only in a message.
+/// These words count only in a printed message, because lists of patterns often have them in their names.
 const DANGER_WORDS: &[&str] = &["dangerous", "protected"];
 const PRINT_COMMANDS: &[&str] = &["echo ", "printf ", "print(", "console.", "stderr"];
 /// These are signs that the hook is giving up, or knows that it does not block.
@@ -20,7 +20,7 @@ const OWN_ERROR_WORDS: &[&str] = &[
     "except", "catch", "usage", "not installed", "install ", "command -v", "which ", "warn", "non-blocking", "not block",
     "argv", "permission denied", "parse",
 ];
-/// These fit the hook's own trouble as well as a check that the call has failed.
+/// These words are ambiguous. They can mean that the hook itself failed, or that the tool call failed the hook's check.
 #[rustfmt::skip]
 const FAILURE_WORDS: &[&str] = &[
     "not found", "required", "requires", "missing", "invalid", "failed", "unable", "could not", "unknown", "-z ", "! -f",
@@ -91,7 +91,7 @@ pub fn translates_status(code: &Code<'_>) -> bool {
     code.text.contains("exit 2") && catchers.take(MAX_EXITS).any(|it| it.contains("exit") || defines(&it))
 }
 
-/// In Python, `sys.exit(main())` makes a status of what `main` returns.
+/// Finds the `return` statements of a Python `main`. With `sys.exit(main())`, their values become the exit status.
 fn returns_of_main(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let start = text.find("\ndef main(").filter(|_| text.to_lowercase().contains("exit(main())")).unwrap_or(text.len());
     let is_inside = |line: &&str| line.starts_with(char::is_whitespace) || line.starts_with("def main(");

@@ -19,7 +19,7 @@ use super::checked::CheckedHook;
 use crate::analysis::launch::{self, Launch};
 use crate::system::disk;
 
-/// Longer scripts are bundles, where a few words prove nothing. They are not checked.
+/// Longer scripts are not checked. They are usually bundles, in which finding a few words proves nothing.
 const LONGEST_SCRIPT: usize = 128 * 1024;
 const MAX_SCRIPTS: usize = 8;
 /// The kernel reads no more of a script's first line than this.

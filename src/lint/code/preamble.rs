@@ -49,7 +49,8 @@ pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     None
 }
 
-/// This handles Python and JavaScript, where indentation tells which lines lead to the last one.
+/// Finds an earlier line that prints plain text, in Python or JavaScript. Indentation shows which lines run before the
+/// last line of `before`.
 fn printed_line_before(before: &str) -> Option<usize> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = before.split_inclusive('\n').rev();

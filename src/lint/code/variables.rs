@@ -8,7 +8,7 @@ use crate::analysis::shell::Statement;
 pub struct VariableRead<'a> {
     pub at: usize,
     pub name: &'a str,
-    /// Something that is not empty takes its place when it is unset.
+    /// Whether a non-empty default is used when the variable is unset.
     pub has_default: bool,
 }
 
@@ -59,7 +59,7 @@ pub fn may_set(code: &Code<'_>, name: &str) -> bool {
     })
 }
 
-/// Whether it takes in variables from code that is not seen.
+/// Whether the code gets variables from other code that lint cannot see.
 pub fn imports_variables(code: &Code<'_>) -> bool {
     let is_import = |statement: &Statement| matches!(statement.program(), "." | "source" | "eval");
     code.syntax.statements.iter().any(is_import) || code.text.contains("dotenv")

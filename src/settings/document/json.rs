@@ -16,8 +16,8 @@ use crate::settings::detail::ProblemDetail;
 const MAX_DUPLICATES: usize = 100;
 
 impl Document {
-    /// A blank text is `{}`. A text with a comment or a stray comma is an error and still has its values,
-    /// so that what it would have held can be listed; any other invalid text has the value null.
+    /// Parses a JSON text. A blank text is read as `{}`. A text with a comment or a stray comma gives an error but
+    /// keeps its values, so that they can still be listed. Any other invalid text has the value null.
     pub fn json(path: &Path, text: String) -> (Arc<Self>, Option<SyntaxError>) {
         if text.trim().is_empty() {
             return (Self::without_text(path, Map::new().into()), None);

@@ -14,7 +14,7 @@ pub(crate) struct Position {
 }
 
 impl Position {
-    /// Where `bytes` end, if they start here.
+    /// The position just after `bytes`, if they start at this position.
     pub fn after(self, bytes: &[u8]) -> Self {
         let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
         let offset = self.offset + bytes.len();

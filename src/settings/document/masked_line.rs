@@ -16,8 +16,8 @@ const LONGEST_SHOWN_LINE: usize = 8 * 1024;
 impl Location {
     /// The source line, sanitised and with secrets masked, and the byte range of this location within it.
     ///
-    /// Returns `None` for a text that could not be parsed, because nothing tells which of its values are secret.
-    /// It also does so for the location of a whole document, because a link may have led to any file.
+    /// Returns `None` for a text that could not be parsed, because there is no way to know which of its values are
+    /// secret. It also returns `None` for the location of a whole document, because a link may have led to any file.
     pub(crate) fn shown_line(&self, secrets: &KnownSecrets) -> Option<(String, Range<usize>)> {
         let (document, span) = (&*self.document, self.span());
         if span == document.spans.value || document.value.is_null() {

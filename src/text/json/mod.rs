@@ -1,16 +1,16 @@
 //! Walks a transcript line and borrows the few fields that are asked for.
 //!
-//! Most of a transcript's bytes are long strings that nobody reads, so those are passed over 64 bytes at a time.
-//! That makes it cheap to check every line's structure, where a general parser is only fast enough if most lines
-//! are skipped on a guess. A field of an unexpected type reads as absent, and text is decoded only on demand, so
-//! that neither a wrong shape nor a lone surrogate costs the rest of the line.
+//! Most of a transcript's bytes are long strings that are never needed, so those are skipped 64 bytes at a time. That
+//! makes it cheap to check the structure of every line. A general parser is fast enough only if most lines are skipped
+//! on a guess. A field of an unexpected type reads as absent, and text is decoded only on demand, so the rest of a line
+//! is still read after a wrong shape or a lone surrogate.
 
 use std::borrow::Cow;
 
 use serde::Deserializer;
 use wide::u8x16;
 
-/// Far above any real line, and far below what would overflow the stack.
+/// The limit on nesting. It is far above the depth of any real line, and far below what would overflow the stack.
 const MAX_DEPTH: u32 = 512;
 
 #[derive(Debug)]
@@ -36,7 +36,7 @@ impl<'a> Walker<'a> {
         &self.bytes[self.at..]
     }
 
-    /// Goes past bytes that are the same as some which were walked before.
+    /// Skips `length` bytes without checking them. The caller must know that identical bytes were checked before.
     pub fn pass(&mut self, length: usize) {
         self.at += length;
     }
@@ -79,7 +79,7 @@ impl<'a> Walker<'a> {
         self.members(member)
     }
 
-    /// The same, from the end of a member's value.
+    /// Like `object`, for the remaining members. The walker must be at the end of a member's value.
     pub fn further_members(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
         if self.take(b',') { self.members(member) } else { self.close(b'}') }
     }
@@ -199,7 +199,7 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    /// From an opening quote to past the closing one.
+    /// Moves from a string's opening quote to just past its closing quote.
     #[inline(always)]
     fn skip_string(&mut self) -> Walked {
         self.at += 1;
@@ -286,7 +286,7 @@ impl<'a> Json<'a> {
         Walker::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).keep(&mut value).ok().map(|()| value)
     }
 
-    /// For bytes that a walker has just passed over.
+    /// Wraps bytes whose structure a walker has already checked.
     pub fn walked(bytes: &'a [u8]) -> Self {
         Self(bytes)
     }
@@ -337,7 +337,7 @@ impl<'a> Json<'a> {
     /// Several members of an object, in one pass.
     pub fn fields<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         let mut found = [Self::default(); N];
-        // It fails only on an absent value, which has no members.
+        // The walk fails only on an absent value, which has no members, so the error can be ignored.
         let _ = Walker::new(self.0).object(|walker, key| match keys.iter().position(|k| k.as_bytes() == key) {
             Some(index) => walker.keep(&mut found[index]),
             None => walker.skip(),

@@ -60,8 +60,8 @@ fn end_of_quoted_argument(text: &str, word: &Range<usize>) -> Option<usize> {
     Some(word.end + line_after(text, word.end).find(quote).filter(|_| takes_variable)?)
 }
 
-/// `"name": "value"`, `name: value`, `name = value` and similar forms. These are also common in prose and code, so
-/// more is asked of the value.
+/// `"name": "value"`, `name: value`, `name = value` and similar forms. These are also common in prose and code, so the
+/// value must pass stricter checks.
 pub fn labelled(text: &str, word: &Range<usize>, name: SecretName) -> Option<SecretSpan> {
     let written = &text[word.clone()];
     // The name may be quoted, an index, or bold in Markdown.
@@ -123,7 +123,7 @@ fn looks_generated(value: &Candidate<'_>) -> bool {
     shape::looks_generated(value.text()) && !value.is_expression() && !is_term
 }
 
-/// Whether an unquoted value that does not look made up is a secret all the same, and not a variable, a type or prose.
+/// Whether an unquoted value that does not look random is still a secret, and not a variable, a type or prose.
 fn is_plain_secret(written: &str, name: SecretName, value: &Candidate<'_>) -> bool {
     let text = value.text();
     let is_password = name.kind == NameKind::Password;
@@ -172,7 +172,7 @@ fn with_further_words<'a>(text: &'a str, word: &Range<usize>, value: Candidate<'
     }
 }
 
-/// The value of `password: &str = "…"`, given the type.
+/// Finds the value in `password: &str = "…"`. `kind` is the type annotation.
 fn after_type<'a>(text: &'a str, kind: &Candidate<'a>) -> Option<Candidate<'a>> {
     let line = line_after(text, kind.span.start);
     let (written, _) = line.split_once(" = ").filter(|_| !kind.quoted)?;

@@ -15,7 +15,7 @@ pub fn is_literal(value: &str) -> bool {
     !is_blank && !is_switch && (has_many_symbols(value) || !(is_path || is_reference(value) || is_template(value)))
 }
 
-/// A generated password can start as a reference or a template does, but has more symbols than either.
+/// Whether the value has too many symbols for a reference or a template. A generated password can start like either.
 pub fn has_many_symbols(value: &str) -> bool {
     let symbols = "!#^&*@~".chars().filter(|&symbol| value.contains(symbol)).count();
     symbols >= 2 && value.len() >= 12 && !value.contains([' ', '"', '\''])

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::span::{Confidence, SecretSpan};
 use super::value::{Candidate, skip_spaces, text_before};
 
-/// Programs that take a secret after a flag which means something else to others.
+/// Programs with the flag that takes their secret. In other programs the same flag means something else.
 #[rustfmt::skip]
 const SECRET_FLAGS: &[(&str, &str)] = &[
     ("docker login", "-p"), ("podman login", "-p"), ("az login", "-p"), ("oc login", "-p"), ("registry login", "-p"),

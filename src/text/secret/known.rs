@@ -100,7 +100,7 @@ impl SecretIndex {
         spans
     }
 
-    /// What is left of a value that was cut at an ellipsis, or of which an earlier masking hid only a part.
+    /// Finds partial values: those cut short at an ellipsis, and those that an earlier masking hid only in part.
     fn remnants(&self, text: &str) -> Vec<Range<usize>> {
         let mut gaps: Vec<_> = text.match_indices('…').chain(text.match_indices(MASK)).collect();
         gaps.sort_unstable();

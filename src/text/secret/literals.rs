@@ -133,7 +133,8 @@ impl<'a> SectionReader<'a> {
         after
     }
 
-    /// A number, or an unquoted name or value in a comment. Other words of a comment are prose.
+    /// Reads an unquoted word, and returns where it ends. It is kept if it is a value, such as a number, or a name in a
+    /// comment. Other words of a comment are prose.
     fn word(&mut self, start: usize) -> usize {
         let is_value = self.name.is_some();
         let ends = |byte: u8| byte.is_ascii_whitespace() || !is_value && b":=\"*{}[],".contains(&byte);

@@ -14,7 +14,7 @@ const KEY_QUALIFIERS: &[&str] = &[
     "api", "access", "secret", "private", "auth", "license", "licence", "signing", "subscription", "master",
     "encryption",
 ];
-/// After these, a key may also be the name of a file or of an entry.
+/// After one of these words, `key` may also mean the name of a file or of an entry.
 const WEAK_KEY_QUALIFIERS: &[&str] =
     &["account", "app", "client", "shared", "admin", "deploy", "hmac", "jwt", "consumer"];
 const AMBIGUOUS_WORDS: &[&str] = &["key", "auth", "pass", "pat", "cookie", "sig", "signature"];
@@ -25,7 +25,8 @@ const VARIANTS: &[&str] = &[
     "base", "value", "prod", "production", "staging", "dev", "test", "live", "old", "new", "plain", "raw", "hex", "b64",
     "base64", "confirmation", "data",
 ];
-/// Last words that make it the name of a property of a secret, and not of the secret, as in `TOKEN_URL`.
+/// A name that ends in one of these words describes a property of a secret and not the secret itself, as `TOKEN_URL`
+/// does.
 #[rustfmt::skip]
 const PROPERTIES: &[&str] = &[
     "file", "path", "dir", "url", "uri", "endpoint", "name", "id", "arn", "ref", "type", "count", "length", "size",
@@ -41,7 +42,7 @@ pub enum NameKind {
     Credential,
     /// A word such as `key`, which has many other uses.
     Ambiguous,
-    /// A secret is mentioned, and only the look of the value can tell whether it is one.
+    /// The name mentions a secret, but only the form of the value can show whether the value is one.
     Related,
 }
 

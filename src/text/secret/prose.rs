@@ -11,7 +11,7 @@ use super::{shape, words};
 const MAX_WORDS_BETWEEN: usize = 7;
 /// The words that a value can follow.
 const LINKING_WORDS: &[&str] = &["is", "was", "are", "to", "be", "as", "=", "-", "->", "—", "–", "→", "|"];
-/// The words that can stand between a link and the value.
+/// The words that can stand between a linking word and the value.
 const FILLERS: &[&str] = &["now", "still", "just", "currently", "actually", "probably", "simply", "this", "set"];
 
 pub fn secret(text: &str, word: &Range<usize>, name: SecretName) -> Option<SecretSpan> {

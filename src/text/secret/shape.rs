@@ -36,8 +36,8 @@ pub fn is_opaque(value: &str) -> bool {
     value.len() >= 16 && (value.split(['-', '_']).any(|part| part.len() >= 16 && looks_generated(part)) || is_uuid())
 }
 
-/// Like [`is_long_and_random`], with more capitals than a name in code has. That excludes hashes, which have none. The
-/// API's ids are excluded too.
+/// Like [`is_long_and_random`], but the value must also have more capitals than a name in code has. That excludes
+/// hashes, which have no capitals. The API's ids are excluded too.
 pub fn is_random(value: &str) -> bool {
     is_long_and_random(value)
         && value.bytes().filter(u8::is_ascii_uppercase).count() * 5 >= value.len()
@@ -49,7 +49,7 @@ pub fn is_distinctive(value: &str) -> bool {
     value.len() >= 12 || value.len() >= 7 && looks_generated(value)
 }
 
-/// Whether a value looks made up, and not like a word, a path, a date or a name in code.
+/// Whether a value looks like an invented secret, and not like a word, a path, a date or a name in code.
 pub fn looks_secret(value: &str) -> bool {
     if value.len() < 6 || value.contains(char::is_whitespace) || value.contains("://") || code::is_constant(value) {
         return false;
@@ -57,7 +57,7 @@ pub fn looks_secret(value: &str) -> bool {
     if is_digits(value) {
         return value.len() >= 8;
     }
-    // A sentence may end in any mark, and Markdown puts stars around a word.
+    // Punctuation at either end is ignored, since it may end a sentence or be Markdown emphasis.
     let inner = value.trim_matches(|letter: char| !letter.is_alphanumeric());
     let has_symbol = inner.contains(['!', '#', '$', '%', '^', '&', '*', '~', '?'])
         || inner.contains(['(', '[', '{', '<', '>', '|', ';', '"', '@', '+'])
@@ -92,8 +92,8 @@ pub fn is_encoded(value: &str) -> bool {
         && value.split_whitespace().next().is_some_and(is_opaque)
 }
 
-/// Lowers the confidence that a value's name or position gave it if it reads as an example, and raises it if the
-/// value is long and looks generated.
+/// Adjusts `by_position`, the confidence that comes from the value's name or position. It is lowered if the value reads
+/// like an example, and raised if the value is long and looks generated.
 pub fn value_confidence(value: &str, by_position: Confidence) -> Confidence {
     let lower = value.to_lowercase();
     let is_example = value.len() < 5

@@ -21,7 +21,7 @@ const PREFIXES: &[(&str, usize)] = &[
     ("pul-", 40), ("tskey-", 20), ("nfp_", 30), ("sqp_", 30), ("squ_", 30), ("xkeysib-", 30), ("pscale_tkn_", 20),
     ("pscale_pw_", 20), ("CCIPAT_", 30), ("bkua_", 30), ("ops_eyJ", 30), ("AGE-SECRET-KEY-1", 30),
 ];
-/// The same for tokens that have dots in them.
+/// Like `PREFIXES`, for tokens that contain dots.
 #[rustfmt::skip]
 const DOTTED_PREFIXES: &[(&str, usize)] = &[
     ("SG.", 30), ("hvs.", 20), ("hvb.", 20), ("hvr.", 20), ("ya29.", 20), ("1//0", 30), ("dp.pt.", 30), ("dp.st.", 30),
@@ -29,7 +29,7 @@ const DOTTED_PREFIXES: &[(&str, usize)] = &[
 ];
 /// Prefixes that ordinary words have too, with the exact number of hexadecimal digits that follow.
 const HEX_PREFIXES: &[(&str, usize)] = &[("key-", 32), ("SK", 32), ("dapi", 32)];
-/// This much of a token is enough where a text was cut.
+/// If the text was cut inside a token, this many characters are enough to recognise the token.
 const MIN_BEFORE_CUT: usize = 8;
 const SHORTEST_KEY: usize = 8;
 

@@ -57,7 +57,7 @@ pub struct Candidate<'a> {
     source: &'a str,
     pub span: Range<usize>,
     pub quoted: bool,
-    /// Its start and context, if it may go on past `span` and so has to be read again in full.
+    /// The value's start and context, if the value may continue past `span` and so must be read again in full.
     unfinished: Option<(usize, ValueContext)>,
 }
 
@@ -189,7 +189,8 @@ fn closing_quote(bytes: &[u8], start: usize, quote: u8, escapes: usize) -> usize
     at
 }
 
-/// A password can hold any punctuation, so only white space and what clearly belongs to the text around it end one.
+/// Finds the end of an unquoted value. A password can hold any punctuation, so the value ends only at white space or at
+/// a character that clearly belongs to the surrounding text.
 fn unquoted_end(source: &str, start: usize, context: ValueContext) -> usize {
     let bytes = source.as_bytes();
     let earlier = line_before(source, start);

@@ -1,4 +1,4 @@
-//! The one model of a hook's run, which the feed, `history.db` and lint all share.
+//! The types that describe a hook's run. The live feed, `history.db` and lint all use them.
 
 use std::sync::Arc;
 
@@ -13,17 +13,17 @@ use crate::transcript::thread::Thread;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct HookRun {
-    /// The event, and after a colon what its matcher was compared with: `PreToolUse:Bash`.
+    /// The event's name, then a colon and the value that the matcher was compared with, as in `PreToolUse:Bash`.
     #[serde(rename = "event")]
     pub name: Arc<str>,
     /// How it ended.
     pub outcome: HookOutcome,
     /// The exit status or the HTTP status, where it was recorded.
     pub exit_code: Option<i32>,
-    /// In milliseconds, where it was recorded.
+    /// How long the hook ran, in milliseconds, if that was recorded.
     #[serde(rename = "duration_ms")]
     pub duration: Option<u32>,
-    /// It is the same in every copy of the record, and in the two records of a Stop hook.
+    /// Identifies the run. The key is the same in every copy of the record, and in the two records of a Stop hook.
     #[serde(skip)]
     pub(crate) key: u64,
     #[serde(skip)]
@@ -32,7 +32,7 @@ pub struct HookRun {
     pub(crate) thread: Arc<Thread>,
     #[serde(skip)]
     pub(crate) time: Millis,
-    /// Where its line starts in the thread's transcript, from which its output can be read again.
+    /// The offset of the run's line in the thread's transcript, so that its output can be read again.
     #[serde(skip)]
     pub(crate) offset: u64,
 }
@@ -48,7 +48,7 @@ pub struct HookText<'a> {
 }
 
 /// How a hook's run ended.
-// When two records tell of one run, the later variant is believed. `history.db` stores the numbers.
+// When two records describe the same run, the variant that is declared later wins. `history.db` stores the numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -68,7 +68,7 @@ pub enum HookOutcome {
 }
 
 impl HookOutcome {
-    /// A word or two for people.
+    /// A short label to show to the user.
     pub fn name(self) -> &'static str {
         match self {
             Self::Succeeded => "succeeded",
@@ -95,8 +95,8 @@ impl HandlerKey {
     /// The record says only that the handler is async.
     pub const ASYNC: Self = Self(1);
 
-    /// For an http hook that could not reach `host:port`. Only the port counts if there is one, since the error gives
-    /// the address that a name such as `localhost` resolved to.
+    /// The key of an http hook that could not reach `host:port`. If there is a port, only the port is hashed, because
+    /// the error gives the resolved address and not the configured name, such as `localhost`.
     pub fn unreachable(address: &str) -> Self {
         Self(!xxh3_64(address.rsplit(':').next().unwrap_or(address).as_bytes()))
     }
@@ -106,7 +106,7 @@ impl HandlerKey {
     }
 }
 
-/// Several runs of one handler that ended alike.
+/// Totals for the runs of one handler that had the same outcome.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HookTally {
@@ -137,7 +137,7 @@ impl HookTally {
         }
     }
 
-    /// In milliseconds.
+    /// The mean of the recorded durations, in milliseconds.
     pub fn mean_duration(&self) -> Option<i64> {
         self.total_duration.checked_div(self.timed as i64)
     }

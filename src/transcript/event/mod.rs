@@ -1,4 +1,5 @@
-//! What a transcript line can mean. Cost, session summaries, hook runs and the live feed are all folds over these.
+//! The events that a transcript line can record. Cost, session summaries, hook runs and the live feed are all computed
+//! from these events.
 
 pub(crate) mod hook_run;
 pub(super) mod phase;
@@ -14,7 +15,7 @@ use super::usage::Usage;
 use crate::system::time::Millis;
 use crate::text::tool_name::ToolName;
 
-/// One thing that a line says. A line can say several, or none that this release knows.
+/// One event that a line records. A line can record several events, or none that this release knows.
 ///
 /// Times are milliseconds since the Unix epoch.
 #[derive(Clone, Debug)]
@@ -47,7 +48,7 @@ pub enum TranscriptEvent<'a> {
     Reply(Text<'a>),
     /// The model's thinking, which is often left empty.
     Thinking(Text<'a>),
-    /// The request failed for good.
+    /// The request failed, and will not be retried.
     ApiError(Text<'a>),
     /// A limit of the user's plan stopped the session.
     PlanLimit(PlanLimit),
@@ -60,7 +61,7 @@ pub enum TranscriptEvent<'a> {
     CallStarted(ToolUse<'a>),
     /// A call ended.
     ToolResult(ToolOutput<'a>),
-    /// A hook ran. One that succeeds in silence leaves no record, except on Stop.
+    /// A hook ran. A hook that succeeds without output leaves no record, except on Stop.
     HookRun(HookRun, HookText<'a>),
     /// A call of the `Skill` tool named this skill.
     SkillUsed(Text<'a>),
@@ -100,14 +101,14 @@ pub enum TranscriptEvent<'a> {
     Compaction(Compaction),
     /// This model was asked for such a summary.
     CompactionRequest(Text<'a>),
-    /// The answer to that request. It does not name its model.
+    /// The response to a compaction request. It does not name its model.
     CompactionResponse(ModelResponse<'a>),
     /// Claude Code named the size of its context window, in tokens.
     WindowStated(u64),
 
     /// A remark by Claude Code, or a hook's message to the user.
     Notice(Text<'a>),
-    /// The state of the MCP server of this name, as [`ToolName::spell_server`] spells it.
+    /// The name and state of an MCP server. The name is spelt as [`ToolName::spell_server`] spells it.
     McpServer(String, ServerState),
     /// The session was given a title.
     Title(TitleKind, Text<'a>),
@@ -131,7 +132,7 @@ pub struct ModelResponse<'a> {
     pub request_id: Text<'a>,
     /// The model that answered.
     pub model: Text<'a>,
-    /// The model as it was asked for, which is the only place that says `[1m]`.
+    /// The model's name in the request. Only this name carries the `[1m]` suffix.
     pub requested_model: Text<'a>,
     /// Empty while the answer is incomplete.
     pub stop_reason: Text<'a>,
@@ -140,7 +141,7 @@ pub struct ModelResponse<'a> {
     /// The tokens that were used.
     pub usage: Option<Usage<'a>>,
     pub(crate) has_text: bool,
-    /// These two stand in for missing ids.
+    /// This field and `line_bytes` identify the response when it has neither a message id nor a request id.
     pub(crate) line_uuid: Text<'a>,
     pub(crate) line_bytes: InputValue<'a>,
 }
@@ -213,7 +214,7 @@ pub struct TaskEnd<'a> {
     pub task_id: Text<'a>,
     /// `None` for a status that this release does not know.
     pub state: Option<AgentState>,
-    /// One line about it.
+    /// A one-line summary of how the task ended.
     pub summary: Text<'a>,
     /// All that the model is told, which includes an agent's result.
     pub message: Text<'a>,
@@ -247,7 +248,7 @@ pub struct PlanLimit {
     pub is_five_hour: bool,
 }
 
-/// How far a subagent has come.
+/// Whether a subagent is still running, and if not, how it ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AgentState {
@@ -259,7 +260,7 @@ pub enum AgentState {
     Failed,
     /// The user or its parent stopped it.
     Stopped,
-    /// It left no end, and the Claude Code that ran it is gone.
+    /// No end was recorded, and the Claude Code process that ran the subagent is gone.
     Unknown,
 }
 

@@ -1,4 +1,4 @@
-//! The one model of a thread's state. Its history, its live view and its timeline all follow these transitions.
+//! The states of a thread and the transitions between them. The history, the live view and the timeline all use these.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,8 @@ use super::TranscriptEvent;
 use crate::text::tool_name::ToolName;
 
 /// What a session's main conversation, or one of its subagents, is doing between two events.
-// `history.db` stores these names. It needs no detail of what a working thread works on.
+// `history.db` stores these names. It does not need to tell the three busy phases apart, so all are stored as
+// `working`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -22,7 +23,8 @@ pub enum Phase {
     Delegating,
     /// It put a question or a plan to the user.
     Asking,
-    /// The model wrote text and gave no stop reason. That ends a turn in old releases of Claude Code, but not in new.
+    /// The model wrote text and gave no stop reason. That ends the turn in old releases of Claude Code, but not in new
+    /// ones.
     Spoke,
     /// Its turn is over.
     Done,
@@ -44,7 +46,7 @@ impl Phase {
                 b"" | b"tool_use" | b"pause_turn" => Self::Thinking,
                 _ => Self::Done,
             },
-            // A question starts to run once it has been answered.
+            // A tool that asks the user is recorded as started only after the user has answered.
             CallStarted(call) if call.name().asks_the_user() => Self::Calling,
             ToolCall(call) | CallStarted(call) => Self::during_call(call.name()),
             TurnEnded => Self::Done,

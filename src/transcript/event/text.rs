@@ -50,7 +50,8 @@ impl<'a> Text<'a> {
         Some(self.decode().into_owned()).filter(|text| !text.is_empty())
     }
 
-    /// The bytes with their JSON escapes left in. That is a quick way to compare ids and names, which have none.
+    /// The bytes with their JSON escapes left in. Ids and names have no escapes, so this is a quick way to compare
+    /// them.
     pub fn as_written(&self) -> &[u8] {
         match &self.0 {
             TextSource::Encoded(string) => string.word(),
@@ -67,7 +68,7 @@ impl fmt::Debug for Text<'_> {
 
 /// A tool's input, or a part of it. Each tool has its own shape, so this is the one thing that stays untyped.
 ///
-/// Asking for what is not there gives an absent value. Its `Debug` output gives only the length.
+/// Looking up a member that does not exist gives an absent value. The `Debug` output gives only the length.
 #[derive(Clone, Copy, Default)]
 pub struct InputValue<'a>(pub(in crate::transcript) Json<'a>);
 

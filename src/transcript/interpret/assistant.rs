@@ -61,7 +61,7 @@ fn tool_use<'a>(id: Json<'a>, name: Json<'a>, input: Json<'a>) -> ToolUse<'a> {
     ToolUse { id: Text::encoded(id), name: name.text().unwrap_or_default(), input: InputValue(input) }
 }
 
-/// The calls of some tools say something about the session itself.
+/// The extra event that a call implies if it uses a skill, replaces the to-do list or starts a subagent.
 fn meaning_of<'a>(call: &ToolUse<'a>) -> Option<TranscriptEvent<'a>> {
     let input = call.input.0;
     match call.name().as_str() {
@@ -91,7 +91,7 @@ pub(super) fn call_started<'a>(record: &Record<'a>, emit: &mut impl FnMut(Transc
 }
 
 pub(super) fn agent_progress<'a>(record: &Record<'a>, emit: &mut impl FnMut(TranscriptEvent<'a>)) {
-    // A shell's progress lines can be most of a file, and this spares them a second walk.
+    // A shell's progress lines can be most of a file. Checking the prefix avoids parsing them a second time.
     if record.data.raw().starts_with(br#"{"type":"bash_progress""#) {
         return;
     }

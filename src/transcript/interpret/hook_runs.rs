@@ -29,7 +29,7 @@ pub(super) fn in_attachment<'a>(kind: &[u8], record: &Record<'a>, origin: &LineO
         (b"hook_cancelled", _) if timed_out.is_true() => HookOutcome::TimedOut,
         (b"hook_cancelled", _) => HookOutcome::Cancelled,
         (b"hook_blocking_error", _) => HookOutcome::Blocked,
-        // On Stop and PreToolUse, another record tells of the same run.
+        // On Stop and PreToolUse this attachment is skipped, because another record describes the same run.
         (b"hook_stopped_continuation", _) if !is_stop && event.word() != b"PreToolUse" => HookOutcome::Blocked,
         _ => return None,
     };
@@ -53,7 +53,7 @@ pub(super) fn in_attachment<'a>(kind: &[u8], record: &Record<'a>, origin: &LineO
     Some(TranscriptEvent::HookRun(run, text))
 }
 
-/// A PreToolUse hook that blocks leaves nothing but the call's result.
+/// A PreToolUse hook that blocks has no record of its own, so its run is read from the result of the blocked call.
 pub(super) fn in_refused_call<'a>(
     record: &Record,
     result: &ContentBlock,
@@ -92,7 +92,8 @@ pub(super) fn in_stop_summary<'a>(
         let prefix = format!("[{command}]: ");
         let (outcome, output) = match (errors.iter().find_map(|error| error.strip_prefix(&prefix)), &errors[..]) {
             (Some(reason), _) => (HookOutcome::Blocked, reason),
-            // Other errors do not say whose they are. Newer releases of Claude Code add an attachment that does.
+            // Other errors do not name their hook, so one is attributed only if there is a single hook. Newer releases
+            // of Claude Code add an attachment that names the hook.
             (None, [error]) if hooks.len() == 1 => (HookOutcome::Failed, &**error),
             (None, _) => (HookOutcome::Succeeded, ""),
         };
@@ -104,7 +105,7 @@ pub(super) fn in_stop_summary<'a>(
     }
 }
 
-/// `reason` is `[command]: text` after exit 2, and only the text after an answer in JSON.
+/// `reason` is `[command]: text` if the hook exited with 2, and only the text if the hook answered in JSON.
 fn blocked<'a>(key: u64, name: &str, reason: &str, origin: &LineOrigin) -> TranscriptEvent<'a> {
     let named = reason.strip_prefix('[').and_then(|rest| rest.split_once("]: "));
     let mut run = new_run(key, name, HookOutcome::Blocked, origin);
@@ -132,7 +133,8 @@ fn milliseconds(duration: Json) -> Option<u32> {
     (duration.number()? as i64).try_into().ok()
 }
 
-/// From an error such as `connect ECONNREFUSED 127.0.0.1:8788` or `getaddrinfo ENOTFOUND example.test`.
+/// Makes a key from the address in an error such as `connect ECONNREFUSED 127.0.0.1:8788` or
+/// `getaddrinfo ENOTFOUND example.test`.
 fn unreachable_address(error: Json) -> HandlerKey {
     match error.text().unwrap_or_default().split_whitespace().collect::<Vec<_>>()[..] {
         ["connect" | "getaddrinfo", _, address] => HandlerKey::unreachable(address),

@@ -33,7 +33,7 @@ pub(super) fn all<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut impl 
     }
 }
 
-/// Only the events that bear on cost. A report on spend alone is faster for leaving the other lines unread.
+/// Emits only the events that affect cost. A report that needs only cost is faster if it skips the other lines.
 pub(super) fn billing<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut impl FnMut(TranscriptEvent<'a>)) {
     match record.kind.word() {
         b"assistant" => assistant::billing(record, emit),

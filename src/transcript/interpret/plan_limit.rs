@@ -1,4 +1,4 @@
-//! The made-up reply in which Claude Code says that a plan limit was reached.
+//! Reads the reply that Claude Code itself writes, in the model's place, when a plan limit is reached.
 
 use jiff::ToSpan;
 use jiff::civil::Time;
@@ -8,7 +8,7 @@ use crate::system::time::{Millis, SECOND, timestamp};
 use crate::transcript::event::PlanLimit;
 use crate::transcript::record::Record;
 
-/// Releases of Claude Code have written it in three ways: as a field, as seconds after a `|`, and as prose.
+/// Releases of Claude Code have written the reset time in three ways: as a field, as seconds after a `|`, and as prose.
 pub(super) fn read(record: &Record) -> Option<PlanLimit> {
     let hit_at = record.time?;
     let [kind, resets] = record.whole.get("quotaLimits").fields(["rateLimitType", "resetsAt"]);
@@ -24,7 +24,8 @@ pub(super) fn read(record: &Record) -> Option<PlanLimit> {
     Some(PlanLimit { hit_at, until, is_five_hour: false })
 }
 
-/// `resets 3:30pm (Europe/Paris)` or `resets Dec 28, 9am (UTC)`: the first such time after `hit_at`.
+/// Reads text such as `resets 3:30pm (Europe/Paris)` or `resets Dec 28, 9am (UTC)`, and returns the first such time
+/// after `hit_at`.
 fn reset_in_prose(text: &str, hit_at: Millis) -> Option<Millis> {
     let (when, zone) = text.split_once("reset")?.1.split_once('(')?;
     let zone = TimeZone::get(zone.split_once(')')?.0).ok()?;

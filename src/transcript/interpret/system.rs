@@ -61,7 +61,7 @@ fn retry<'a>(record: &Record<'a>) -> TranscriptEvent<'a> {
     }
 }
 
-/// Only the prose has the new size, as in "from 400k to 432k tokens".
+/// Reads the new size of the context window. It appears only in the message, as in "from 400k to 432k tokens".
 fn raised_window(content: Json) -> Option<u64> {
     let prose = content.text()?;
     let size = prose.split(" to ").skip(1).find_map(|rest| parse_token_count(rest.split_once(" tokens")?.0));

@@ -44,7 +44,8 @@ fn tool_result<'a>(
     }
     if record.reports_agent {
         let [status, agent_id] = record.tool_use_result.fields(["status", "agentId"]);
-        // Before there were background agents, every result was an end, and had no status.
+        // Before Claude Code had background agents, results had no status, and every result meant that the agent had
+        // ended.
         let end = if status.is_present() { user_text::end_state(status.word()) } else { Some(AgentState::Completed) };
         emit(TranscriptEvent::AgentReported { call_id, agent_id: Text::encoded(agent_id), end });
     } else if starts_with("Task #") || starts_with("Updated task #") {

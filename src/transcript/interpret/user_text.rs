@@ -1,4 +1,4 @@
-//! Tells what the user typed from what Claude Code wrote in the user's name.
+//! Distinguishes what the user typed from text that Claude Code wrote under the `user` role.
 
 use crate::text::json::Json;
 use crate::transcript::event::text::Text;
@@ -8,7 +8,7 @@ use crate::transcript::record::Record;
 /// Tags that start with one of these hold reminders, caveats and the output of local commands.
 const NOTE_TAGS: [&str; 4] = ["local-command-", "bash-", "system-", "ide_"];
 
-/// `None` for text that nobody typed, and that reports nothing.
+/// Returns `None` for text that the user did not type and that reports no event.
 pub(super) fn interpret<'a>(body: Json<'a>, record: &Record) -> Option<TranscriptEvent<'a>> {
     let decoded = body.text()?;
     let text = decoded.trim_start();
@@ -40,7 +40,7 @@ pub(super) fn interpret<'a>(body: Json<'a>, record: &Record) -> Option<Transcrip
     Some(TranscriptEvent::Prompt(Text::decoded(prompt)))
 }
 
-/// The end that a result or a notification reports. `async_launched` is not one.
+/// The final state that the status of a result or a notification stands for. `async_launched` is not a final state.
 pub(super) fn end_state(status: &[u8]) -> Option<AgentState> {
     match status {
         b"completed" => Some(AgentState::Completed),
@@ -50,7 +50,7 @@ pub(super) fn end_state(status: &[u8]) -> Option<AgentState> {
     }
 }
 
-/// An editor's note or a reminder can stand before what was typed.
+/// Returns what the user typed, without the editor's notes and the reminders that can come before it.
 fn typed_after_notes(text: &str) -> Option<&str> {
     let mut rest = text;
     while let Some(after) = after_note(rest) {

@@ -54,7 +54,7 @@ fn empty_variable(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<&'s
     let line = checked.command_line().filter(|_| checked.hook.plugin_root().is_none())?;
     let expansions = shell::parse(line)?.expansions;
     let name = VARIABLES.in_plugins.iter().find(|name| {
-        // A second mention sets it or tests it.
+        // If the name appears twice, the command probably sets or tests the variable itself.
         line.matches(name.as_str()).count() == 1
             && expansions.iter().any(|used| used.name == **name && used.modifier.is_empty())
             && !context.is_in_env(name)

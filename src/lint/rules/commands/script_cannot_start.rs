@@ -80,7 +80,8 @@ fn misencoded(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch) 
     } else if checked.hook.handler().arguments().is_some() {
         interpreter.is_none().then_some((HIDDEN_SHEBANG, checked.failure(launch)))?
     } else {
-        // The shell then runs the script itself, which is no harm to a shell script without bashisms.
+        // A byte order mark hides the `#!` line, so the shell runs the script itself. That does no harm to a shell
+        // script without bashisms.
         let is_shell = shebang_program(opening(path)?.trim_start_matches('\u{feff}'))?.ends_with("sh");
         (interpreter.is_none() && !is_shell).then_some((HIDDEN_SHEBANG, "`sh` runs it in place of its interpreter"))?
     };
@@ -102,7 +103,7 @@ fn obstacle(checked: CheckedHook<'_>, path: &Path, lacks_bit: bool) -> Option<(S
     }
     let start = opening(path)?;
     let Some(shebang) = start.split('\n').next()?.strip_prefix("#!") else {
-        // A shell runs a text file itself; in exec form there is none to do so.
+        // A shell runs a script that has no `#!` line itself, but exec form has no shell.
         let needs_one = checked.hook.handler().arguments().is_some() && !start.contains(['\0', '\u{feff}']);
         return needs_one.then(|| ("has no `#!` line".to_owned(), "begin it with one, such as `#!/bin/sh`"));
     };

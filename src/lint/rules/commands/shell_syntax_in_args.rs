@@ -46,7 +46,7 @@ fn literal_argument(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<F
         let root = ROOTS.iter().find_map(|root| Some((root, argument.strip_prefix('$')?.strip_prefix(root)?)));
         let root = root.filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'));
         let (severity, help) = match root {
-            // That is reported as a missing script.
+            // The rule for missing scripts reports this case.
             _ if is_script(argument) => return None,
             Some(_) => (Severity::Warning, "write the variable in braces"),
             None if OPERATORS.contains(argument) => (Severity::Warning, "drop `args`, and write one command line"),
@@ -55,7 +55,7 @@ fn literal_argument(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<F
             None if ["$HOME/", "${HOME}/"].iter().any(|home| argument.starts_with(home)) => {
                 (Severity::Warning, "write the path in full")
             }
-            // Many programs expand this themselves.
+            // Many programs expand `~` themselves.
             None if argument.starts_with("~/") => {
                 let is_plain = checked.hook.handler().command().is_some_and(launch::takes_plain_paths);
                 (if is_plain { Severity::Warning } else { Severity::Notice }, "write the path in full")

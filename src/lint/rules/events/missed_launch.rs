@@ -1,4 +1,4 @@
-//! A hook for the start of a session that is not ready by then.
+//! A hook for the start of a session whose type of handler cannot run that early.
 
 use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, MatcherGroup};

@@ -60,7 +60,8 @@ fn too_late(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> 
     Some(finding.with_help(format!("remove `{key}`")).with_fix(Safety::Unsafe, edit))
 }
 
-/// A copy in managed settings or in a plugin runs as well, and blocks.
+/// Whether a copy of the handler is waited for. A copy in managed settings or in a plugin runs as well, so it can still
+/// block.
 fn has_awaited_copy(context: &Context<'_>, checked: CheckedHook<'_>) -> bool {
     let identity = checked.hook.handler().identity();
     let others = context.hooks.iter().map(|other| other.hook).filter(|other| other.event() == checked.hook.event());

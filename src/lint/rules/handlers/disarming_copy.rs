@@ -92,7 +92,8 @@ fn overlap(event: &EventInfo, first: &Hook, second: &Hook) -> bool {
         || values.any(|value| matchers.iter().all(|matcher| matcher.fires(event, value) == Some(true)))
 }
 
-/// A logger loses little by being disarmed, so only a hook that shows signs of blocking is worth a warning.
+/// Whether the hook shows signs of blocking. Only then is a warning due, since weaker options do a logging hook little
+/// harm.
 fn can_block(context: &Context<'_>, original: &Hook, copy: usize) -> bool {
     original.handler().text("onFailure") == Some("block")
         || context.code_of(copy).iter().any(|code| code.first_refusal().is_some() || may_decide(code))

@@ -103,7 +103,8 @@ fn in_headers<'a>(checked: &CheckedHook<'a>) -> IndexSet<&'a str> {
     headers.filter_map(|(_, value)| value.as_str()).flat_map(variables).take(64).collect()
 }
 
-/// Upper-case names only: `$filter` is common in URLs, and a `$` in a password must not get its tail quoted.
+/// Finds variables with upper-case names only. `$filter` is common in URLs, and the part of a password after a `$` must
+/// not be quoted in a message.
 fn variables(text: &str) -> impl Iterator<Item = &str> {
     text.split('$').skip(1).filter_map(|rest| {
         let rest = rest.strip_prefix('{').unwrap_or(rest);

@@ -30,7 +30,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Tools, the field that they all have, and what people call it.
+/// Each entry has a group of tools, an input field that they all have, and the wrong names that people use for it.
 const INPUTS: &[(&[&str], &str, &[&str])] = &[
     (
         &["Edit", "MultiEdit", "Write", "Read"],
@@ -49,7 +49,8 @@ fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> O
         let (meant, event) = (VARIABLES.field_guessed_as(&field)?, BUILT_IN.events.get(&checked.event.name)?);
         let has = |field: &str| event.input.contains_key(field) || BUILT_IN.common.input.contains_key(field);
         let top = meant.split('.').next()?;
-        // `user_prompt` holds `prompt`, so the name counts only where it is looked up.
+        // One name can contain another, as `user_prompt` contains `prompt`, so a name counts only after a dot or a
+        // quote.
         let is_named = ['.', '"', '\''].iter().any(|before| code.text.contains(&format!("{before}{top}")));
         (!has(&field) && has(top) && !is_named).then_some((at, field, meant))
     });

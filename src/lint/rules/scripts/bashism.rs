@@ -39,7 +39,7 @@ pub const RULE: Rule = Rule {
 const SH: &str = "/bin/sh";
 const LARGEST_DASH: u64 = 1 << 20;
 
-/// Recent versions of dash have the option, and then hold its name.
+/// Whether `/bin/sh` supports `pipefail`. Recent versions of dash do, and their binary then contains that word.
 static SH_HAS_PIPEFAIL: LazyLock<bool> = LazyLock::new(|| {
     let program = disk::read_start(Path::new(SH), LARGEST_DASH);
     program.is_ok_and(|bytes| memchr::memmem::find(&bytes, b"pipefail").is_some())
@@ -90,6 +90,6 @@ fn worst(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Op
     let message = format!("{} uses {construct}, but is run by `sh`, not bash", code.place(context, at));
     let finding =
         checked.finding(severity, message).with_consequence(consequence).with_help(format!("use {portable}, {help}"));
-    // A test that never held starts to hold, which changes the calls that are blocked.
+    // The fix is unsafe: a test that always failed can now succeed, which changes the calls that are blocked.
     Some(checked.with_command(finding, Safety::Unsafe, command))
 }

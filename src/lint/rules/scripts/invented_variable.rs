@@ -31,7 +31,7 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Each costs a search of all the hook's code.
+/// The most variables that are examined, since each takes a search of all the hook's code.
 const MAX_SUSPECTS: usize = 32;
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -85,7 +85,7 @@ fn meaning(checked: CheckedHook<'_>, code: &Code<'_>, read: &VariableRead<'_>) -
     } else if read.name == "1" {
         return lacks_arguments(checked, code, read.at).then_some(IntendedSource::Argument);
     } else if let Some(events) = VARIABLES.on_events.get(read.name) {
-        // A second mention is a test of whether it is set.
+        // If the name appears twice, the code probably tests whether the variable is set.
         let is_relied_on = is_inline && code.text.matches(read.name).count() == 1;
         return (is_relied_on && !events.contains(&checked.event.name)).then_some(IntendedSource::OtherEvent(events));
     } else if let Some(meant) = VARIABLES.misnamed.get(read.name) {
@@ -145,9 +145,9 @@ fn severity(
         IntendedSource::Field(field) => {
             reads_stdin && (code.launch().is_some() || field.rsplit('.').take(1).any(names))
         }
-        // Scripts commonly try such a name, and then work the value out.
+        // Scripts often try such a variable first, and compute the value if it is unset.
         IntendedSource::Variable(name) => code.launch().is_some() || names(name),
-        // A guard has nothing else to judge.
+        // A guard that blocks has nothing else to base its decision on.
         IntendedSource::Argument if checked.event.guard && code.first_refusal().is_some() => false,
         IntendedSource::Argument => code.launch().is_some() && !expects_payload(code, read.at),
         IntendedSource::OtherEvent(_) => false,

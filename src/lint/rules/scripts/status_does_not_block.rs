@@ -68,7 +68,7 @@ fn ignored_exit(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findi
         // A script that is also run by hand has a status for each use.
         Intent::Refusal if takes_arguments(code) && blockers().next().is_some() => Severity::Notice,
         Intent::Refusal => code.max_severity(),
-        // An author who uses 2 elsewhere knows the difference.
+        // An author who exits with 2 elsewhere knows that only 2 blocks, so this status is deliberate.
         _ if blockers().next().is_some() => return None,
         Intent::Unstated if checked.event.guard && code.launch().is_none() => Severity::Warning,
         Intent::Unstated | Intent::Failure if checked.event.guard || checked.event.name == "UserPromptSubmit" => {
@@ -109,7 +109,7 @@ fn lost_status(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
             "|" => (Severity::Warning, "a pipe"),
             "&" => (Severity::Warning, "`&`"),
             ";" | "\n" if goes_on => (Severity::Warning, "the next command"),
-            // This is mostly there in case the script is missing.
+            // A fallback after `||` is usually there in case the script is missing, so this is only a notice.
             "||" => (Severity::Notice, "`||`"),
             _ => return None,
         };
@@ -160,7 +160,8 @@ fn unblockable(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
 
 /// The command line, with status 2 in every exit that has the same intent.
 fn exiting_with_2(code: &Code<'_>, reported: &ExitPoint) -> Option<String> {
-    // Blanked comments would be lost.
+    // A fix is offered only for a single command line. Comments are blanked out in `code.text`, so a rewrite would lose
+    // them.
     let is_verbatim = matches!(code.origin, CodeOrigin::CommandLine) && !code.text.contains('\n');
     let mut line = is_verbatim.then(|| code.text.clone())?;
     for exit in exits(code).iter().filter(|exit| exit.status == 1 && exit.intent == reported.intent) {

@@ -1,4 +1,4 @@
-//! The values of `env` and `headers`, where nothing announces them.
+//! Tests that the values of `env` and `headers` are masked even with no name beside them.
 
 use proptest::prelude::*;
 use serde_json::json;

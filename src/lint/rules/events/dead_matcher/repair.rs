@@ -12,7 +12,8 @@ pub(super) fn repair(group: &MatcherGroup<'_>) -> Option<Vec<Edit>> {
     }
     let names = written.split(['|', ',', ';', ' ']).filter(|name| !name.is_empty());
     let names: Vec<_> = names.map(|name| meant_by(name, group)).collect::<Option<_>>()?;
-    // One pattern makes the whole a regular expression, in which plain names would match in part.
+    // One pattern turns the whole matcher into a regular expression, in which a plain name would also match longer
+    // names.
     let has_pattern = names.iter().any(|name| name.ends_with('*'));
     let meant = if has_pattern && names.len() > 1 { format!("^({})$", names.join("|")) } else { names.join("|") };
     (!meant.is_empty() && meant != written).then(|| vec![group.location.replace_with(meant)])
