@@ -12,7 +12,7 @@ pub(crate) fn describe_skipped(path: &Path, lines: u64) -> String {
     format!("{}: skipped {lines}, damaged or over {cap} MiB", path.display())
 }
 
-/// For `config.toml`, and the files that Claude Code keeps beside its transcripts.
+/// Reads a whole small file, such as `config.toml` or one that Claude Code keeps beside its transcripts.
 pub(crate) fn read_small(path: &Path) -> Result<Vec<u8>, ReadError> {
     disk::read_whole(path, MAX_SMALL_BYTES).map_err(|cause| ReadError::new(path, cause))
 }

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::app::spec::{self, Drift};
 
-/// Declarations give a catalogue that survives JSON, or an error on one of their lines.
+/// Checks that a catalogue extracted from `source` survives a round trip through JSON, and that a syntax error names a
+/// line that exists.
 pub fn sdk(source: &str) {
     match spec::extract(source) {
         Ok(spec) => {

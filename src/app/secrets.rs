@@ -25,7 +25,7 @@ impl KnownSecrets {
     }
 }
 
-/// Whether the name of a field says that its value is a secret, and the value is written out.
+/// Whether a field's name marks it as a secret, and its value is a literal, not a reference or a placeholder.
 pub(crate) fn is_secret_field(name: &str, value: &str) -> bool {
     SecretName::of(name).is_some_and(SecretName::implies_secret) && is_literal(value)
 }

@@ -18,7 +18,7 @@ pub(super) fn share_one_if_limited() {
     }
     let mut arguments = std::env::args_os();
     if let (Ok(program), Some(name)) = (std::env::current_exe(), arguments.next()) {
-        // If this returns it has failed, and the limit may still be enough.
+        // `exec` returns only if it fails. The program then carries on, since the limit may still be enough.
         let _ = Command::new(program).arg0(name).args(arguments).env(VARIABLE, "1").exec();
     }
 }

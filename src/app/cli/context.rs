@@ -55,7 +55,7 @@ enum SettingSourceArg {
 }
 
 pub(super) struct CommandContext {
-    /// It has the first config folder, which is the one whose settings apply.
+    /// These hold the first config folder, which is the one whose settings apply.
     places: Places,
     pub config_dirs: Vec<PathBuf>,
     /// `--project`, if it was given.

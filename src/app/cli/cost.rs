@@ -232,7 +232,8 @@ fn print_csv(rows: &[ReportRow], output: &mut Printer) -> Result<()> {
     Ok(std::io::Write::write_all(output, &table.into_inner()?)?)
 }
 
-/// A spreadsheet runs a cell that starts like a formula, and in many countries takes `;` for the start of one.
+/// Escapes text that a spreadsheet would run as a formula. In many locales a `;` starts a new cell, so the text after
+/// each `;` is escaped too.
 fn spreadsheet_safe(cell: &str) -> String {
     let is_formula = |part: &str| part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
     let quoted = |part: &str| if is_formula(part) { format!("'{part}") } else { part.to_owned() };

@@ -15,7 +15,7 @@ const INTERRUPTED: i32 = 130;
 pub(super) enum Caller {
     /// The screen handles signals itself, and then returns.
     Screen,
-    /// A signal would end a command at once, even in the middle of a write.
+    /// A command has no signal handler of its own, so a signal would end it at once, even in the middle of a write.
     Command,
 }
 
@@ -25,7 +25,7 @@ pub(super) struct DemoHome(Arc<Mutex<Option<Demo>>>);
 impl DemoHome {
     pub fn start(now: Millis, caller: Caller) -> io::Result<(Self, Places)> {
         let home = Self(Arc::default());
-        // A signal that comes while the folder is written waits for this lock.
+        // If a signal arrives while the folder is being written, its handler waits for this lock.
         let mut playing = home.0.lock().unwrap_or_else(PoisonError::into_inner);
         if caller == Caller::Command {
             exit_on_signal(home.0.clone())?;

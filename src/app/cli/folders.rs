@@ -11,7 +11,7 @@ use crate::system::{System, real_path};
 pub(super) struct Folders {
     pub home: PathBuf,
     pub config: PathBuf,
-    /// It does not roam with a Windows profile, since a database that is copied while open breaks.
+    /// On Windows this folder is outside the roaming profile, since copying an open database corrupts it.
     pub data: PathBuf,
 }
 
@@ -19,7 +19,7 @@ impl Folders {
     pub fn find() -> Result<Self> {
         let unknown = "cannot tell the home folder: set HOME, or USERPROFILE on Windows";
         let variable = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-        // Like Claude Code, this goes by the environment. On Windows `directories` would ignore it.
+        // Like Claude Code, this takes the home from the environment. On Windows, `directories` would ignore that.
         let home = std::env::home_dir().ok_or_eyre(unknown)?;
         if System::CURRENT == System::Windows {
             return Ok(Self::on_windows(home, variable));
@@ -34,7 +34,7 @@ impl Folders {
     }
 }
 
-/// Returns the canonical path of a folder, which stays the same when the folder is deleted.
+/// Returns the canonical path of a folder. The result is the same after the folder has been deleted.
 pub(super) fn resolved(path: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(path).wrap_err_with(|| format!("cannot find the folder `{}`", path.display()))?;
     let real = path.ancestors().find_map(|above| Some(real_path(above).ok()?.join(path.strip_prefix(above).ok()?)));

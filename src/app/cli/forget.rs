@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &ForgetArgs, context: &CommandContext, output: &mut
     );
     let path = context.store.as_ref().ok_or_eyre("with --no-store or --demo there is nothing to forget")?;
 
-    // Lines that had not been read yet would otherwise bring it back at once.
+    // Read all new lines first. Otherwise the next scan would find them, and bring back what was forgotten.
     drop(context.history());
     let forget = || {
         let mut store = Store::open(path)?;

@@ -72,7 +72,7 @@ pub(super) fn run(arguments: &ScreenArgs, global: GlobalArgs, output: &mut Print
     if is_interactive {
         tui::run(inputs, theme)?;
     } else {
-        // A line is left for the shell's prompt.
+        // One line of the terminal is left free for the shell's prompt.
         let measured = output
             .is_terminal()
             .then(crossterm::terminal::size)

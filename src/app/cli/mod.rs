@@ -88,7 +88,7 @@ pub fn main() -> ExitCode {
         Ok(CommandOutcome::Faults) => ExitCode::from(1),
         // The terminal has closed, which is how many people quit.
         Err(_) if had_terminal && !output.is_terminal() => ExitCode::SUCCESS,
-        // The reader has all that it wants, as with `| head`.
+        // The pipe was closed because its reader needs no more output, as with `| head`.
         Err(error)
             if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
         {

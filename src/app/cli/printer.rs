@@ -1,4 +1,4 @@
-//! Results go to stdout, and warnings to stderr. Nothing that could steer a terminal or a CI runner gets through.
+//! Prints results to stdout and warnings to stderr, without the control sequences that a terminal or a CI runner obeys.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
@@ -59,7 +59,7 @@ impl Printer {
     }
 }
 
-/// GitHub's runner obeys `::` at the start of a line of a job's log, and `##[` anywhere in it.
+/// Breaks up workflow commands. GitHub's runner obeys `::` at the start of a log line, and `##[` anywhere in a line.
 pub(super) fn without_workflow_commands(lines: &str) -> String {
     let broken = |line: &str| line.replacen("::", ": :", usize::from(line.trim_start().starts_with("::")));
     lines.split_inclusive('\n').map(broken).collect::<String>().replace("##[", "## [")

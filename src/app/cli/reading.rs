@@ -17,7 +17,7 @@ use crate::transcript::TranscriptFile;
 use crate::transcript::files::projects_of;
 use crate::{Setup, lint, text};
 
-/// A scan that is over by then needs no bar.
+/// The progress bar appears only if the scan takes longer than this.
 const PROGRESS_DELAY: Duration = Duration::from_millis(50);
 
 impl CommandContext {
@@ -43,7 +43,7 @@ impl CommandContext {
         (history, files)
     }
 
-    /// The sessions that `selection` picks, and all that have a Claude Code process.
+    /// Returns a tracker of the sessions that `selection` picks, and of all that have a Claude Code process.
     pub fn tracker(&self, history: &mut History, files: Vec<TranscriptFile>, selection: Selection) -> SessionTracker {
         let mut tracker =
             SessionTracker::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
@@ -91,7 +91,7 @@ impl CommandContext {
     }
 }
 
-/// indicatif draws it only if stderr is a terminal.
+/// indicatif draws the bar only if stderr is a terminal.
 fn progress_bar(total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("Reading transcripts {wide_bar} {decimal_bytes} of {decimal_total_bytes}");
     ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))

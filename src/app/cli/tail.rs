@@ -51,11 +51,12 @@ struct TailPrinter<'a> {
     /// The full id of the session that the argument names.
     only: Option<String>,
     followers: BTreeMap<String, Follower>,
-    /// Each file's size, by session and agent. A session that wakes up later is printed from these offsets.
+    /// Each file's size when `tail` started, by session and agent. A session that becomes active later is printed from
+    /// these offsets.
     sizes_at_start: HashMap<(Option<String>, Option<String>), u64>,
 }
 
-/// A session with its agents by id, since each event names one of what may be thousands.
+/// A session with an index of its agents by id. Every event needs a lookup, and there may be thousands of agents.
 struct IndexedSession<'a> {
     session: &'a Session,
     agents: HashMap<&'a str, &'a Agent>,
@@ -124,7 +125,7 @@ impl TailPrinter<'_> {
 
     fn print_earlier(&mut self, output: &mut Printer) -> Result<()> {
         let count = self.arguments.lines.or((!self.arguments.no_follow).then_some(EARLIER_EVENTS));
-        // Few events are more than 256 KiB apart in a file.
+        // Look back 256 KiB for each wanted event, since few events are further apart than that in a file.
         let backlog = count.map_or(u64::MAX, |count| (count as u64).saturating_add(8).saturating_mul(256 << 10));
         let is_wanted = |session: &&Arc<Session>| {
             self.only.as_ref().map_or(session.state() != State::Ended, |id| *id == session.id)
@@ -165,7 +166,7 @@ impl TailPrinter<'_> {
             queue.ready.extend(queue.follower.next_shown());
         }
         for SessionQueue { indexed, mut follower, .. } in queues {
-            // History has already warned of these.
+            // Discard the read errors, since the history scan has already reported them.
             follower.take_problems();
             self.followers.insert(indexed.session.id.clone(), follower);
         }
@@ -189,13 +190,13 @@ impl TailPrinter<'_> {
             }
             Ok(observer.await??)
         });
-        // A scan that is under way has nothing to finish: what it has not saved is read again next time.
+        // There is no need to wait for a running scan, because the next run reads again whatever was not saved.
         runtime.shutdown_background();
         result
     }
 
     fn print_new(&mut self, update: HistoryUpdate, output: &mut Printer) -> Result<()> {
-        // History knows what the agents are called.
+        // The updated histories supply the names of new agents.
         self.tracker.add_histories(update.sessions.histories);
         let mut changed = HashSet::default();
         for file in update.files {

@@ -11,11 +11,11 @@ pub(super) struct Assignment {
     pub line: usize,
     /// The key, with the names of the tables that it is in.
     pub path: Vec<String>,
-    /// `None` if it is not valid TOML. It is never a table.
+    /// `None` if the assignment is not valid TOML. The value is never a table.
     pub value: Option<Value>,
 }
 
-/// The iterator is lazy, so that the caller can stop early in a file that is not TOML, which is slow to go through.
+/// The iterator is lazy, so that the caller can stop early. Going through a whole file that is not TOML is slow.
 pub(super) fn assignments(source: &str) -> impl Iterator<Item = Assignment> {
     let lines: Vec<&str> = source.lines().collect();
     let mut reader = StatementReader { lines, next: 0, table: Vec::new(), follows_mistake: false };
@@ -35,7 +35,7 @@ impl StatementReader<'_> {
         let text = self.lines.get(self.next)?.trim();
         self.next += 1;
         let line = self.next;
-        // A line without a key after a mistake is the rest of the faulty value.
+        // After a mistake, a line without a key is taken to be the rest of the faulty value.
         let is_rest_of_mistake = self.follows_mistake && !text.contains('=') && !text.starts_with('[');
         if text.is_empty() || text.starts_with('#') || is_rest_of_mistake {
             return Some(Vec::new());

@@ -23,7 +23,7 @@ pub(super) struct UserPrices {
 
 #[derive(Default)]
 struct UserModel {
-    /// By key, each with its line.
+    /// The model's values by key, each with its line number.
     values: IndexMap<String, (usize, Value)>,
     is_faulty: bool,
 }
@@ -99,7 +99,8 @@ impl UserModel {
     }
 }
 
-/// TOML splits an unquoted `gpt-4.1` at its dot, so all that comes before a price's key is the model's name.
+/// Splits a path into a model's name and the keys below it. TOML splits an unquoted `gpt-4.1` at its dot, so all the
+/// parts before a price key are joined to make the name.
 fn model_and_keys(path: &[String]) -> (String, &[String]) {
     let below = path.get(1..).unwrap_or_default();
     let known = below.iter().skip(1).position(|name| PRICE_KEYS.contains(&name.as_str())).map(|index| index + 1);

@@ -17,7 +17,7 @@ use crate::app::time::DAY;
 use crate::system::real_path;
 use crate::system::time::Millis;
 
-/// It plays until it is dropped, and then its home is deleted.
+/// A running demo. Dropping it stops the playback and deletes its temporary home.
 pub(crate) struct Demo {
     pub home: PathBuf,
     pub project: PathBuf,
@@ -26,7 +26,7 @@ pub(crate) struct Demo {
 }
 
 impl Demo {
-    /// What happened before `now` is on disk when this returns.
+    /// Starts the demo. All scripted writes from before `now` are on disk when this returns.
     pub fn start(now: Millis) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("cch-top-demo").tempdir()?;
         let home = real_path(folder.path())?;
@@ -62,7 +62,7 @@ impl Demo {
 
 impl Drop for Demo {
     fn drop(&mut self) {
-        // A line that was written after the deletion would bring the folder back.
+        // Stop the player first, since a line written after the deletion would create the folder again.
         if let Some((stop, player)) = self.player.take() {
             drop(stop);
             let _ = player.join();

@@ -123,7 +123,7 @@ impl DemoScript {
             }
             let last = if matches!(thread.steps.last(), Some(ScriptedStep::Ask(..))) { "waiting" } else { "idle" };
             for (time, status) in [(start, "busy"), (writer.time, last)] {
-                // A state file counts only while its process lives, so it names this one.
+                // A state file counts only while its process is alive, so the demo uses its own pid.
                 let content = json!({"pid": std::process::id(), "sessionId": writer.session, "status": status,
                     "waitingFor": "permission prompt", "statusUpdatedAt": time});
                 writes.push(TimedWrite { time, file: state_file.clone(), content });

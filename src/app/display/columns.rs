@@ -6,7 +6,7 @@ pub(crate) enum Fit {
     Word,
     /// Aligned right, and shown whole or not at all.
     Number,
-    /// Aligned left, and cut to fit. It gets fewer columns than this number only as a last resort.
+    /// Aligned left, and cut to fit. The number is its minimum width, which is given up only as a last resort.
     Text(usize),
 }
 

@@ -62,7 +62,7 @@ pub fn short_duration(length: Millis) -> String {
     }
 }
 
-/// `now`, `5m ago`, `3h ago`: coarse, so that a screen of old sessions rarely needs drawing.
+/// `now`, `5m ago`, `3h ago`. The units are coarse so that a screen of old sessions rarely needs to be redrawn.
 pub fn ago(time: Millis, now: Millis) -> String {
     match now.saturating_sub(time) {
         ..MINUTE => "now".to_owned(),

@@ -1,4 +1,4 @@
-//! Looks through a finding together with its repeats.
+//! Iterates over a finding and its repeats.
 
 use crate::lint::Finding;
 

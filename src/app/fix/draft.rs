@@ -13,7 +13,7 @@ use crate::settings::document::{Edit, apply_edits};
 pub(crate) struct Draft {
     pub rewrites: BTreeMap<PathBuf, Rewrite>,
     pub executables: BTreeSet<PathBuf>,
-    /// The findings whose fixes it holds.
+    /// The findings whose fixes this draft contains.
     pub fixed: BTreeSet<FindingId>,
     /// For each file, the rounds of edits that it went through, each in order of position.
     rounds: BTreeMap<PathBuf, Vec<Vec<OffsetShift>>>,

@@ -137,16 +137,18 @@ impl LintedDraft {
         Some(format!("a {} hook in {file} would no longer run ({reason})", lost.event()))
     }
 
-    /// A duplicate counts because its copy runs, and an untrusted hook because it runs once the folder is trusted.
+    /// The hooks that count as loaded. A duplicate counts because its copy runs, and an untrusted hook counts because
+    /// it runs once the folder is trusted.
     fn loaded_hooks(&self) -> impl Iterator<Item = &Hook> {
         let hooks = self.setup.hooks().iter();
         hooks.filter(|hook| matches!(hook.cause(), None | Some(Cause::Duplicate(_) | Cause::Untrusted)))
     }
 }
 
-/// The offset and name of each key that its object already has. Lint reports only those whose values differ.
+/// Returns the offset and name of each key that is repeated within its object. Lint reports only the repeats whose
+/// values differ.
 fn repeated_keys(text: &str) -> Vec<(usize, String)> {
-    // A text that does not parse is an error of its own.
+    // A parse failure is ignored here, because lint reports it as a separate error.
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
     let mut pending = Vec::from_iter(parsed.ok().and_then(|parsed| parsed.value));
     let mut repeated = Vec::new();

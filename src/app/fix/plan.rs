@@ -11,7 +11,7 @@ use crate::lint::{Finding, Options};
 use crate::system::real_path;
 use crate::{Places, Setup};
 
-/// One fix can uncover the next, as when a file first has to parse.
+/// Fixing takes several passes, since one fix can uncover the next. For example, a file may first have to parse.
 const MAX_PASSES: usize = 10;
 /// Each trial lints every hook again. This limit over all trials bounds the time that a huge file can take.
 const MAX_HOOKS_LINTED: usize = 100_000;
@@ -59,7 +59,7 @@ impl Plan {
         Self { draft: accepted.draft, refused: planner.refused, unwritable: planner.unwritable, withheld }
     }
 
-    /// Whether it fixes a finding in the files as they are on disk.
+    /// Whether the plan fixes `finding`, which must come from linting the files as they are on disk.
     pub fn fixes(&self, finding: &Finding) -> bool {
         self.draft.fixed.contains(&Draft::default().id_of(finding))
     }
@@ -165,7 +165,7 @@ impl Planner<'_> {
     }
 }
 
-/// The file that its fix would change.
+/// Returns the file that the finding's fix would change.
 fn target_of(finding: &Finding) -> Option<&Path> {
     match &finding.fix.as_ref()?.change {
         Change::MakeExecutable(script) => Some(script),

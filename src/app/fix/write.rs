@@ -47,8 +47,8 @@ pub(super) fn read_editable(path: &Path) -> io::Result<EncodedText> {
     Ok(EncodedText { text: text.into_owned(), encoding, byte_order_mark: mark.to_owned() })
 }
 
-/// Writes into the file itself. A new file in its place would lose the hard links, the extended attributes, the access
-/// lists and the owner. A backup is kept beside it during the write, in case the machine stops or the disk fails.
+/// Rewrites the file in place, because replacing it would lose its hard links, extended attributes, access lists and
+/// owner. A backup is kept beside the file during the write, in case the machine stops or the disk fails.
 pub(crate) fn rewrite(path: &Path, rewrite: &Rewrite) -> io::Result<()> {
     let path = real_path(path)?;
     let mut file = File::options().write(true).open(&path)?;
@@ -75,8 +75,8 @@ pub(crate) fn rewrite(path: &Path, rewrite: &Rewrite) -> io::Result<()> {
     Err(io::Error::other(format!("{error}; its content is saved in {}", backup.path().display())))
 }
 
-/// Claude Code may read the file at any time, so spaces at the end keep it the same JSON between the steps.
-/// It grows first, so that a full disk stops the write before any content is touched.
+/// Overwrites the file in steps. Claude Code may read it at any time, so it is padded with spaces to stay valid JSON
+/// between the steps. The file is extended first, so that a full disk stops the write before any content is touched.
 fn overwrite(file: &mut File, content: &[u8], space: &[u8]) -> io::Result<()> {
     let spaces = |length: usize| space.repeat(length / space.len());
     let old_length = file.seek(SeekFrom::End(0))? as usize;

@@ -19,10 +19,10 @@ use crate::transcript::ServerState;
 
 pub(crate) struct ProjectHealth {
     pub setup: Arc<Setup>,
-    /// The setup's, with the health of its MCP servers.
+    /// The setup's inventory, with the health of its MCP servers added.
     pub inventory: Inventory,
     pub findings: Vec<Finding>,
-    /// In the order of the setup's hooks.
+    /// The recorded runs of each hook, in the order of the setup's hooks.
     pub runs: Vec<Runs>,
 }
 
@@ -79,7 +79,7 @@ impl ProjectHealth {
             && server_states(self) == server_states(other)
     }
 
-    /// Whether a change at `path` is worth a look. It leaves out the neighbours that share a watched folder.
+    /// Whether a change at `path` may affect the setup. This filters out unrelated files in a watched folder.
     pub fn may_depend_on(&self, path: &Path) -> bool {
         let is_affected = |watched: &std::path::PathBuf| {
             watched.starts_with(path) || path.parent() == Some(watched) || watched.file_name() == path.file_name()

@@ -1,4 +1,4 @@
-//! Credits each recorded run to the configured hook that made it, once.
+//! Attributes each recorded run to the configured hook that made it, and never to more than one.
 
 use std::path::Path;
 
@@ -14,7 +14,8 @@ use crate::system::time::Millis;
 use crate::transcript::event::hook_run::HandlerKey;
 use crate::transcript::{HookOutcome, HookRun, HookTally};
 
-/// What transcripts recorded of one hook. They miss silent successes, so no runs is not "never ran".
+/// The runs of one hook that transcripts recorded. Silent successes are not recorded, so a hook with no runs here may
+/// still have run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Runs {
     pub succeeded: u64,
@@ -28,7 +29,7 @@ pub(crate) struct Runs {
     pub timed: u64,
     #[serde(skip)]
     pub last_failure: Option<HookRun>,
-    /// What that run printed, if its transcript is still there.
+    /// The output of `last_failure`, if its transcript still exists.
     pub last_error: Option<String>,
     #[serde(skip)]
     pub tallies: Vec<HookTally>,
@@ -70,7 +71,7 @@ impl Runs {
     }
 }
 
-/// In the order of the setup's hooks.
+/// Returns the recorded runs of each hook, in the order of the setup's hooks.
 pub(super) fn credit<'a>(setup: &Setup, histories: impl Iterator<Item = &'a SessionHistory>) -> Vec<Runs> {
     let project = setup.places().project();
     let keys: Vec<Vec<HandlerKey>> = setup.hooks().iter().map(|hook| keys_of(hook, project)).collect();
@@ -104,11 +105,13 @@ fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], keys: &[Vec<HandlerKey
     };
     let candidates = hooks.iter().enumerate().filter(|(_, hook)| is_on_event(hook) && applies(hook));
     if ![HandlerKey::UNKNOWN, HandlerKey::ASYNC].contains(&run.handler) {
-        // Of copies, the one that runs. Its matcher may have been edited since.
+        // Among hooks with this handler, prefer one that matches, and then one that is active. A match is not required,
+        // because the matcher may have been edited since the run.
         let named = candidates.filter(|(index, _)| keys[*index].contains(&run.handler));
         return named.rev().max_by_key(|(_, hook)| (matches(hook), hook.is_active())).map(|(index, _)| index);
     }
-    // A record that names no handler is credited only if one alone can have made it, which is unknown elsewhere.
+    // A record that names no handler is credited only if exactly one hook can have made it. That cannot be known for a
+    // session of another project.
     let could = |hook: &Hook| {
         is_here && hook.is_active() && matches(hook) && hook.handler().is_async() == (run.handler == HandlerKey::ASYNC)
     };
@@ -116,7 +119,7 @@ fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], keys: &[Vec<HandlerKey
     possible.next().filter(|_| possible.next().is_none())
 }
 
-/// Every way in which a record can name the hook.
+/// Returns every key by which a transcript's record can refer to the hook.
 fn keys_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
     let handler = hook.handler();
     let command_line = handler.command().map(|command| {

@@ -1,4 +1,4 @@
-//! Folds the events of a run of lines into all that history keeps of them: requests, summaries and hook runs.
+//! Folds the events of consecutive lines into what history keeps: requests, summaries and hook runs.
 
 use std::sync::Arc;
 
@@ -21,20 +21,20 @@ pub(crate) struct ScanBatch {
     pub hook_runs: HashTable<HookRun>,
 }
 
-/// How much of each line is taken in.
+/// How much information is extracted from each line.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {
-    /// Requests, and the plan limits that place five-hour blocks.
+    /// Only requests, and the plan limits that tell when five-hour blocks end.
     Spend,
     Everything,
 }
 
-/// What one reader gave.
+/// The result of reading one range of a file.
 #[derive(Default)]
 pub(crate) struct Reading {
     pub batch: ScanBatch,
     pub skipped_lines: u64,
-    /// Some lines made sense only after ones that came before the reader's start.
+    /// Whether some lines could not be fully interpreted without lines from before the range.
     pub lacks_earlier_lines: bool,
 }
 
@@ -53,9 +53,10 @@ impl ScanBatch {
     pub fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<Reading, ReadError> {
         let (mut attribution, mut finder) = (Attribution::new(file), RequestFinder::new(file));
         let mut batch = Self::default();
-        // Looking the session up for each line would show in the profile, and nearly every file has just one.
+        // The current session's summary is kept outside the map. A lookup for each line is measurably slow, and nearly
+        // every file has just one session.
         let mut current: Option<(String, SessionSummary)> = None;
-        // Runs in a row mostly have the same name, so they share one masked copy of it.
+        // Consecutive hook runs mostly have the same name, so they share one masked copy of it.
         let mut hook_name: Arc<str> = "".into();
         let skipped_lines = reader.for_each_line(|line| {
             let origin = line.origin(&mut attribution);
@@ -95,7 +96,7 @@ impl ScanBatch {
         self.summaries.is_empty() && self.ledger.requests.is_empty()
     }
 
-    /// Takes in the batch of lines that were read later.
+    /// Merges in a batch of lines that were read later.
     pub fn merge(&mut self, later: Self) {
         self.ledger.extend(later.ledger.requests);
         self.add_summaries(later.summaries);

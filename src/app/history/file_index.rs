@@ -24,7 +24,7 @@ impl FileIndex {
         index
     }
 
-    /// Whether the file is new, or has changed.
+    /// Adds or updates a file, and returns whether it is new or has changed.
     pub fn add(&mut self, file: TranscriptFile) -> bool {
         let known = match (file.kind, file.session_id(), file.agent_id()) {
             (FileKind::Main | FileKind::Agent, Some(session), _) => {

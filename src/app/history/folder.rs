@@ -79,7 +79,8 @@ impl ConfigFolder {
         }
     }
 
-    /// Reports an oversize last line. The reader counts a line as skipped only when it ends, and this one may never end.
+    /// Reports an oversize last line. The reader counts a line as skipped only when it ends, and this one may never
+    /// end.
     fn check_last_line(&mut self, file: &TranscriptFile, checkpoint: Checkpoint) {
         if checkpoint.stamp == file.stamp
             && file.size.saturating_sub(checkpoint.cursor.offset) > DEFAULT_MAX_LINE_BYTES as u64

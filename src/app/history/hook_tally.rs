@@ -8,7 +8,7 @@ use crate::transcript::event::hook_run::HandlerKey;
 use crate::transcript::{HookOutcome, HookRun, HookTally, Thread};
 
 impl HookRun {
-    /// Takes in another record of the same run.
+    /// Merges in another record of the same run.
     pub(crate) fn absorb(&mut self, other: Self) {
         let duration = self.duration.max(other.duration);
         if other.outcome > self.outcome {
@@ -19,7 +19,7 @@ impl HookRun {
 }
 
 impl HookOutcome {
-    /// In the order of the numbers that `history.db` stores.
+    /// All outcomes. The index of each is the number that `history.db` stores for it.
     pub(crate) const ALL: [Self; 6] =
         [Self::Succeeded, Self::Cancelled, Self::Failed, Self::Discarded, Self::TimedOut, Self::Blocked];
 }
@@ -33,7 +33,7 @@ struct TallyKey {
     name: Arc<str>,
     handler: HandlerKey,
     outcome: HookOutcome,
-    /// Only for a cancelled run, since only its duration tells whether it had timed out.
+    /// Set only for a cancelled run, because only its duration tells whether it timed out.
     duration: Option<u32>,
 }
 

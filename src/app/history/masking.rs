@@ -52,7 +52,8 @@ impl HistoryMasker {
         }
     }
 
-    /// Masks sessions that were loaded. If the store could not be checked, their text gets the full masking here.
+    /// Masks sessions that were loaded. If the store could not be checked for secrets, their text is masked as
+    /// thoroughly as it would be before saving.
     pub fn mask_loaded(&self, histories: &mut SessionHistories) {
         let secrets = self.watcher.including(histories.values().filter_map(|history| history.summary.cwd()));
         for history in histories.values_mut() {

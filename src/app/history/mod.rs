@@ -1,5 +1,5 @@
-//! Reads the transcripts of some config folders as they grow, and keeps their usage and summaries in the store. If there
-//! is no usable store, it keeps them in memory.
+//! Reads the transcripts of some config folders as they grow, and keeps their usage and summaries in the store. If
+//! there is no usable store, they are kept in memory.
 
 pub(crate) mod batch;
 mod checkpoint;
@@ -34,7 +34,7 @@ use crate::transcript::{Listing, TranscriptFile};
 
 /// How much is read between two reports of progress.
 const STEP_BYTES: u64 = 256 << 20;
-/// Less than this is read on the calling thread.
+/// A step with fewer bytes than this is read on the calling thread.
 const PARALLEL_BYTES: u64 = 1 << 20;
 /// A batch is saved when it has this many records. Larger batches are faster to write, but take more memory.
 const BATCH_RECORDS: usize = 150_000;
@@ -51,9 +51,10 @@ pub(crate) struct History {
     /// Why the last save had to be put off.
     delay_warning: Option<String>,
     masker: HistoryMasker,
-    /// How many records memory may hold. `None` once they have been moved, which is tried only once.
+    /// How many records memory may hold before they move to a temporary store. The move is tried only once, and after
+    /// that this is `None`.
     max_in_memory: Option<usize>,
-    /// How much of each line is read when `history.db` is not in use. It always gets everything.
+    /// How much of each line is read when `history.db` is not in use. With `history.db`, everything is always read.
     depth_without_store: Depth,
 }
 
@@ -203,7 +204,7 @@ impl History {
             }
             match store.save(*id, batch, &folder.unsaved) {
                 Ok(()) => folder.unsaved = Vec::new(),
-                // The batch is still whole, so the next save will write it.
+                // A busy store leaves the batch untouched, so the next save will write it.
                 Err(busy @ StoreError::Busy) if !batch.is_empty() => {
                     let path = store.path.display();
                     self.delay_warning =
@@ -320,7 +321,7 @@ fn choose_jobs(folders: &[ConfigFolder], budget: u64) -> Vec<ScanJob<'_>> {
         chosen_bytes += job.bytes;
         chosen.push(job);
     }
-    // Large files go first, so that no core is left with one at the end.
+    // Large files go first, so that no core is still reading one after the others have finished.
     chosen.sort_unstable_by_key(|job| Reverse(job.bytes));
     chosen
 }
@@ -329,7 +330,7 @@ fn choose_jobs(folders: &[ConfigFolder], budget: u64) -> Vec<ScanJob<'_>> {
 fn list_on_all_cores(projects: &Path) -> Listing {
     let entries = projects.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let Ok(entries) = entries else {
-        // The ordinary search reports why the folder cannot be read.
+        // Fall back to the sequential listing, which reports why the folder cannot be read.
         return Listing::under(projects, projects);
     };
     let mut all = Listing::default();

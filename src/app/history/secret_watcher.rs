@@ -1,4 +1,4 @@
-//! Collects the secrets that could appear in transcripts from all configuration, and notices when it changes.
+//! Collects from all configuration the secrets that could appear in transcripts, and rereads files that change.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,8 +14,8 @@ use crate::{Places, Setup};
 /// These are read in each session's folder and the folders above it. Loading a whole setup for each would be too slow.
 const PROJECT_FILES: [&str; 3] = [".claude/settings.json", ".claude/settings.local.json", ".mcp.json"];
 
-/// Clones share what they have read. Nothing is read until it is asked for, and no value is ever dropped, since a
-/// secret that was replaced may still be valid.
+/// A lazily filled set of secrets, which clones share. No file is read until secrets are asked for. No value is ever
+/// dropped, since a secret that was replaced may still be valid.
 #[derive(Clone)]
 pub(crate) struct SecretWatcher(Arc<Mutex<WatcherState>>);
 
@@ -97,7 +97,7 @@ impl WatcherState {
         self.unloaded.retain(|places| places != setup.places());
         self.values.add_all(setup.secret_values());
         for file in setup.watched_paths().iter().filter(|path| path.extension().is_some_and(|end| end == "json")) {
-            // A setup has only its own project's part of `.claude.json`, so its files are read here too.
+            // A setup holds only its own project's part of `.claude.json`, so each JSON file is read in full too.
             if self.setup_files.insert(file.clone()) {
                 self.read_if_changed(file.clone());
             }
@@ -108,7 +108,7 @@ impl WatcherState {
         let stamp = file.metadata().ok().map(|found| stamp_of(&found));
         if stamp.is_some()
             && self.stamps.get(&file) != Some(&stamp)
-            // Lint reports a file that cannot be read, for the project that it belongs to.
+            // A read error is ignored here, because lint reports it for the project that the file belongs to.
             && let Ok(bytes) = disk::read_start(&file, FileFormat::State.max_bytes())
         {
             self.values.add_text(&encoding_rs::UTF_8.decode(&bytes).0);

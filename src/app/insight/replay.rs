@@ -24,7 +24,7 @@ const PAGE_EVENTS: usize = MAX_ROWS / WINDOW_PAGES;
 #[derive(Clone, PartialEq)]
 pub(crate) struct ReplayRequest {
     pub scope: ReplayScope,
-    /// The place around which rows are wanted, if it is not the end.
+    /// The position around which rows are wanted, or `None` for the end of the feed.
     pub anchor: Option<Anchor>,
 }
 
@@ -35,7 +35,7 @@ pub(crate) struct ReplayScope {
     pub agents: Vec<String>,
 }
 
-/// Where in the feed the reader is.
+/// The position in the feed that the user has scrolled to.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Anchor {
     First,
@@ -65,7 +65,7 @@ pub(crate) struct Replay {
     count: usize,
     read_to: Offsets,
     page_starts: Vec<Offsets>,
-    /// The first page in `found.window`.
+    /// The index of the first page in `found.window`.
     window_start: usize,
 }
 
@@ -91,7 +91,8 @@ impl ReplayScope {
         self.agents.is_empty() || event.thread.agent.as_ref().is_some_and(|agent| self.agents.contains(agent))
     }
 
-    /// Old versions of Claude Code wrote an agent's lines into the main file.
+    /// Keeps only the files of the scope's agents, if each has its own file. Otherwise it keeps all files, because old
+    /// versions of Claude Code wrote an agent's lines into the main file.
     fn files<'a>(&self, mut files: Vec<&'a TranscriptFile>) -> Vec<&'a TranscriptFile> {
         let has_own_file = |agent: &String| files.iter().any(|file| file.agent_id() == Some(agent));
         if !self.agents.is_empty() && self.agents.iter().all(has_own_file) {
@@ -123,7 +124,7 @@ impl Replay {
         let events: Vec<_> = std::iter::from_fn(|| self.follower.next_event()).take(EVENTS_PER_STEP).collect();
         let has_more = events.len() == EVENTS_PER_STEP;
         self.found.is_caught_up |= !has_more;
-        // History reads the same files, and reports what it cannot.
+        // Discard the read errors, since the history scan reads the same files and reports them.
         self.follower.take_problems();
         self.add(events);
 

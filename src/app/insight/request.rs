@@ -18,7 +18,8 @@ pub(crate) trait PageRequest: Clone + PartialEq + Send + Sync + 'static {
     /// What is kept from one step to the next, such as how far each file has been read.
     type Saved: Default + Send + 'static;
 
-    /// Works for a short time, since the live feed waits meanwhile, and returns the response as it stands.
+    /// Does a short piece of work, and returns the response so far. It must be short because the live feed waits for
+    /// it.
     ///
     /// It is called again at once while it returns [`StepResult::Partial`], and after that whenever a session changes.
     fn step(&self, saved: &mut Self::Saved, sources: RequestSources) -> StepResult<Self::Response>;
@@ -39,7 +40,7 @@ pub(crate) enum StepResult<T> {
 /// What a request is answered from.
 #[derive(Clone, Copy)]
 pub(crate) struct RequestSources<'a> {
-    /// It knows each session's files, and the secrets to mask in their text.
+    /// The tracker knows each session's files, and the secrets to mask in their text.
     pub tracker: &'a SessionTracker,
     pub sessions: &'a [Arc<Session>],
     pub prices: &'a Prices,
@@ -80,7 +81,8 @@ impl Responses {
 /// Answers requests a step at a time.
 #[derive(Default)]
 pub(crate) struct Responder {
-    /// For each type `R` of request, an `(R, R::Saved)`. It outlives the request, which is often made again.
+    /// For each type `R` of request, an `(R, R::Saved)`. The entry is kept after the screen stops asking, because the
+    /// same request is often made again.
     saved: HashMap<TypeId, Box<dyn Any + Send>>,
     /// The secrets that the saved text was masked with.
     secrets: KnownSecrets,

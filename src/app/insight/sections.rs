@@ -8,7 +8,7 @@ use crate::app::live::{FeedEntry, FeedKind, masked_output};
 use crate::text::{self, secret, secret::KnownSecrets};
 use crate::transcript::{Entry, HookRun, HookText, InputValue, Reader, Text, TranscriptEvent};
 
-/// More than anyone scrolls through.
+/// Longer text is cut. The limit is more than anyone would scroll through.
 const MAX_SECTION_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl Section {
     fn of_value(key: &str, value: InputValue) -> Self {
         let pretty = || Some(format!("{:#}", serde_json::from_str::<serde_json::Value>(&value.to_json()).ok()?));
         let shown = value.text().map(String::from).or_else(pretty).unwrap_or_else(|| value.to_json());
-        // Often only the key tells a secret, as it does in the feed's row.
+        // Often only the key shows that a value is a secret, so the two are checked together, as in the feed's row.
         let start = format!("{key}={}", &shown[..shown.floor_char_boundary(200)]);
         let is_secret = secret::find(&start).first().is_some_and(|secret| secret.span.start == key.len() + 1);
         Self::new(key, if is_secret { secret::MASK } else { &shown })
@@ -48,7 +48,7 @@ impl Section {
 pub(crate) fn read_in_full(event: &FeedEntry, secrets: &KnownSecrets) -> Vec<Section> {
     let mut sections = map_events_at(&event.place.path, event.place.offset, |found| sections_of(event, found));
     if sections.is_empty() {
-        // The file has moved or been cut, or the record has no more to say.
+        // The file was moved or truncated, or the line holds no more text. Show the entry's own text instead.
         sections.push(Section::new(&event.describe().0, &event.describe().1));
     }
     for section in &mut sections {
@@ -61,7 +61,7 @@ pub(crate) fn read_in_full(event: &FeedEntry, secrets: &KnownSecrets) -> Vec<Sec
     sections
 }
 
-/// The start of what a hook printed. History keeps only where to find it.
+/// Reads the start of a hook's output from its transcript, since history stores only the position of that line.
 pub(crate) fn output_of(run: &HookRun, files: &FileIndex, secrets: &KnownSecrets) -> Option<String> {
     let output = |event: &TranscriptEvent| match event {
         TranscriptEvent::HookRun(found, text) if found.key == run.key => vec![masked_output(text)],
@@ -71,7 +71,7 @@ pub(crate) fn output_of(run: &HookRun, files: &FileIndex, secrets: &KnownSecrets
     Some(text::excerpt_without(secrets, &output, 300)).filter(|output| !output.is_empty())
 }
 
-/// What `read` makes of the events of the line at `offset`. It is empty if that line cannot be read.
+/// Applies `read` to each event of the line at `offset`. The result is empty if that line cannot be read.
 fn map_events_at<T>(path: &Path, offset: u64, read: impl Fn(&TranscriptEvent) -> Vec<T>) -> Vec<T> {
     let Ok(mut reader) = Reader::open_span(path, offset..u64::MAX) else { return Vec::new() };
     match reader.next_entry() {
@@ -80,7 +80,7 @@ fn map_events_at<T>(path: &Path, offset: u64, read: impl Fn(&TranscriptEvent) ->
     }
 }
 
-/// Empty unless `event` is one that `entry` was made from.
+/// Returns the full text of `event` as sections, or nothing if `entry` was not made from that event.
 fn sections_of(entry: &FeedEntry, event: &TranscriptEvent) -> Vec<Section> {
     use TranscriptEvent as Event;
 

@@ -8,7 +8,8 @@ use crate::app::live::{FeedEntry, FeedKind, SILENT_WORK};
 use crate::system::time::{Millis, SECOND};
 use crate::transcript::{Phase, ToolName};
 
-/// Far more than a screen has columns. Past it, neighbours are drawn as one, and only the totals stay exact.
+/// This is far more spans than a screen has columns. Beyond it, neighbouring spans are joined in pairs, and only the
+/// totals stay exact.
 const MAX_SPANS: usize = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,9 +17,9 @@ pub(crate) enum Activity {
     Model,
     Tools,
     Hooks,
-    /// It waited for a permission or an answer.
+    /// The thread waited for a permission or an answer from the user.
     Waiting,
-    /// It waited for its own subagents.
+    /// The thread waited for its own subagents.
     Agents,
     #[default]
     Idle,
@@ -33,13 +34,13 @@ pub(crate) struct TimeSpan {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ThreadTimeline {
-    /// In order, each from the end of the one before.
+    /// The spans are in order of time, and each starts where the previous one ends.
     pub spans: Vec<TimeSpan>,
-    /// The index is an `Activity`.
+    /// The total time of each `Activity`, indexed by its discriminant.
     pub totals: [Millis; 6],
     pub calls: u64,
     pub until: Option<Millis>,
-    /// What the last line began.
+    /// The activity that began with the last line.
     pub ongoing: Activity,
 }
 
@@ -49,9 +50,10 @@ pub(crate) type Timeline = HashMap<Option<String>, Arc<ThreadTimeline>>;
 impl ThreadTimeline {
     pub fn observe(&mut self, event: &FeedEntry) {
         let gap = self.until.map_or(0, |until| event.time - until);
-        // When Claude Code is killed in the middle of a turn, a long silence follows.
+        // A long silence counts as idle, since Claude Code may have been killed in the middle of a turn.
         let ongoing = if gap > SILENT_WORK { Activity::Idle } else { self.ongoing };
-        // Lines can be missing or late, so an entry that shows what has just ended is believed over the phase.
+        // Lines can be missing or late. So if the entry itself shows which activity has just ended, that takes
+        // precedence over the phase.
         let ended = match &event.kind {
             FeedKind::Prompt => Activity::Idle,
             FeedKind::Thinking | FeedKind::Retry | FeedKind::Reply | FeedKind::Error | FeedKind::ToolCall { .. } => {
@@ -88,7 +90,8 @@ impl ThreadTimeline {
         }
     }
 
-    /// A hook's run is recorded after the time that it took was counted as something else.
+    /// Reassigns the time from `start` to `end` to hooks. A hook's run is recorded only when it ends, and by then its
+    /// time has been counted as another activity.
     fn overwrite(&mut self, start: Millis, end: Millis) {
         let touched = self.spans.split_off(self.spans.partition_point(|span| span.end <= start));
         self.until = touched.first().map(|first| first.start).or(self.until);

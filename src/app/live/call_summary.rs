@@ -11,7 +11,8 @@ use crate::transcript::{InputValue, ToolUse};
 
 const DIFF_TIMEOUT: Duration = Duration::from_millis(100);
 
-/// The keys that say most about a call, best first. They cover tools that did not exist when this was written.
+/// The input keys that best describe a call, in order of preference. Going by keys also covers tools that did not exist
+/// when this was written.
 const SUBJECT_KEYS: [&str; 15] = [
     "command",
     "file_path",
@@ -50,7 +51,7 @@ pub(crate) fn summarise(call: &ToolUse, cwd: &str, columns: usize, secrets: &Kno
         (_, Some(subject)) => subject.to_owned(),
         (_, None) => {
             let shown = |key: &str, value: &InputValue| match value.text() {
-                // Without its quotes, nothing would tell where the value ends.
+                // The value is shown without quotes, so later masking could not tell where a secret ends.
                 Some(text) if crate::app::secrets::is_secret_field(key, &text) => secret::MASK.to_owned(),
                 text => text.map_or_else(|| value.to_json(), Into::into),
             };

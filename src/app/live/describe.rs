@@ -1,4 +1,4 @@
-//! The words for what a session does and what happened in it, which the screen and the commands share.
+//! Describes sessions and feed entries in words, for both the screen and the commands.
 
 use jiff::tz::TimeZone;
 
@@ -41,7 +41,7 @@ impl Doing {
 }
 
 impl Session {
-    /// What it waits for, in a word.
+    /// Returns what the session waits for, in one word if the reason is a known one.
     pub fn short_reason(&self) -> Option<&str> {
         self.status.waiting_for.as_deref().map(|reason| match reason {
             PERMISSION => "permission",
@@ -51,7 +51,7 @@ impl Session {
         })
     }
 
-    /// What it is doing, or what holds it up.
+    /// Describes what the session is doing, or what it is waiting for.
     pub fn action(&self, now: Millis, zone: &TimeZone) -> Option<String> {
         let limit = self.limited_until.map(|until| format!("plan limit until {}", format::moment(until, now, zone)));
         match self.state() {
@@ -69,7 +69,7 @@ impl Session {
 }
 
 impl FeedEntry {
-    /// A word for its kind, and its text.
+    /// Returns a word for the entry's kind, and the entry's text.
     pub fn describe(&self) -> (String, String) {
         let word = match &self.kind {
             FeedKind::ToolCall { tool, .. } => return (ToolName::new(tool).to_string(), self.text.clone()),
@@ -120,7 +120,7 @@ impl FeedEntry {
     }
 }
 
-/// A script's folder says little, and takes most of a row.
+/// Removes the folder from a command's program, since the folder says little and would take most of a row.
 fn short_command(command: &str) -> &str {
     let program = command.split(' ').next().unwrap_or(command);
     let folder = program.rfind(['/', '\\']).filter(|_| !program.contains("://")).map_or(0, |slash| slash + 1);
@@ -132,7 +132,7 @@ pub(crate) fn tree_branches<'a>(
     agents: impl IntoIterator<Item = &'a Agent, IntoIter: DoubleEndedIterator>,
 ) -> Vec<String> {
     const DEEPEST_DRAWN: usize = 8;
-    // Going upwards, this says at which depths a later sibling was passed.
+    // The agents are visited from last to first. For each depth, this records whether a later sibling has been seen.
     let mut continues = Vec::new();
     let branch = |agent: &Agent| {
         let depth = agent.depth.min(DEEPEST_DRAWN);

@@ -15,7 +15,7 @@ pub(crate) enum Liveness {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ProcessId {
     pub pid: u32,
-    /// In the Linux kernel's ticks. It tells this process from a later one with the same pid.
+    /// The process's start time in the Linux kernel's ticks. It tells this process from a later one with the same pid.
     pub start_ticks: Option<String>,
     /// Where the pid is valid. On Linux that is `linux:<machine id>:pid:[<namespace>]`.
     pub domain: Option<String>,
@@ -52,7 +52,8 @@ impl ProcessId {
         }
     }
 
-    /// Every Linux host gives its first namespace the same number, so on a shared home only the machine id differs.
+    /// Whether the pid belongs to this machine and pid namespace. Every Linux host gives its first namespace the same
+    /// number, so for hosts that share a home only the machine id differs.
     #[cfg(any(test, target_os = "linux"))]
     fn is_in_linux_domain(&self, machine_id: &str, namespace: &str) -> bool {
         let Some(domain) = &self.domain else { return true };
@@ -60,7 +61,7 @@ impl ProcessId {
         else {
             return false;
         };
-        // The id is empty where a sandbox hid it from Claude Code.
+        // The machine id is empty if a sandbox hid it from Claude Code.
         their_namespace == namespace && (their_machine.is_empty() || their_machine == machine_id)
     }
 
@@ -77,7 +78,8 @@ impl ProcessId {
         }
     }
 
-    /// A container or WSL can share the config folder with its host.
+    /// Whether the process ran on another operating system. A container or WSL can share the config folder with its
+    /// host.
     #[cfg(any(test, not(target_os = "linux")))]
     fn is_from_other_system(&self, own: crate::system::System) -> bool {
         use crate::system::System;
@@ -94,8 +96,8 @@ impl ProcessId {
     /// Whether a process with this start time, in seconds since the epoch, can be the one that wrote the file.
     #[cfg_attr(all(target_os = "linux", not(test)), expect(dead_code, reason = "Linux compares exact ticks"))]
     fn can_have_started_at(&self, seconds: u64) -> bool {
-        // The time is 0 for a process that we may not inspect. Claude Code runs as the user, so it is none of those.
-        // A process that began after the file was written has only inherited the pid.
+        // The time is 0 for a process that we may not inspect. Claude Code runs as the user, so such a process is not
+        // Claude Code. A process that began after the file was written has only reused the pid.
         seconds > 0 && self.started_at.is_none_or(|written| seconds as Millis <= written / SECOND + 1)
     }
 }

@@ -21,12 +21,12 @@ use crate::transcript::{AgentState, Phase, TaskProgress};
 pub(crate) struct Session {
     pub id: String,
     pub title: Option<String>,
-    /// The folder that it started in.
+    /// The folder that the session started in.
     pub cwd: Option<String>,
     pub status: SessionStatus,
     /// The call that awaits the user, and the agent that made it.
     pub awaited: Option<(Option<String>, OpenCall)>,
-    /// What an idle session has going on, or last said.
+    /// For an idle session: that it is suspended or has a background shell, or else how its last turn ended.
     pub idle_note: Option<String>,
     pub limited_until: Option<Millis>,
     pub is_print_mode: bool,
@@ -35,7 +35,7 @@ pub(crate) struct Session {
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
     pub main: ThreadStats,
-    /// Each comes right after its parent.
+    /// The agents in tree order, so each comes right after its parent.
     pub agents: Vec<Agent>,
     /// The cost of the main thread and all agents.
     pub total: Total,
@@ -47,7 +47,7 @@ pub(crate) struct Agent {
     pub id: String,
     pub parent: Option<String>,
     pub depth: usize,
-    /// Its type, kept short, and numbered from the second agent of that type on.
+    /// The agent's type, shortened. The second and later agents of a type also get a number.
     pub label: String,
     pub kind: Option<String>,
     pub description: Option<String>,
@@ -59,7 +59,7 @@ pub(crate) struct Agent {
     pub stats: ThreadStats,
 }
 
-/// What the main thread and an agent both have.
+/// The figures that are kept for each thread, whether it is the main one or an agent's.
 #[derive(Clone, Debug)]
 pub(crate) struct ThreadStats {
     pub model: Option<String>,
@@ -69,7 +69,7 @@ pub(crate) struct ThreadStats {
     pub progress: Option<TaskProgress>,
     /// The ids of its calls that have no result yet.
     pub open_calls: Vec<String>,
-    /// Its own requests, without those of the agents below it.
+    /// The cost of the thread's own requests, without those of the agents that it launched.
     pub total: Total,
 }
 
@@ -84,7 +84,8 @@ pub(crate) struct SessionInputs<'a> {
 }
 
 impl Session {
-    /// `None` for a file of bookkeeping alone, and for a session that was killed before its first prompt.
+    /// Returns `None` for an ended session with no activity: its file holds only bookkeeping lines, or it was killed
+    /// before its first prompt.
     pub fn new(id: &str, history: Arc<SessionHistory>, inputs: SessionInputs) -> Option<Self> {
         let (summary, state_file, now) = (&history.summary, inputs.state_file, inputs.now);
         let linked = summary.linked_agents();
@@ -128,7 +129,7 @@ impl Session {
                     agent.end.unwrap_or(if can_be_running(agent) { AgentState::Running } else { AgentState::Unknown });
                 let mut view =
                     Agent::new(agent, state, stats(Some(agent.id), agent.thread, state == AgentState::Running));
-                // A workflow's agents have no description.
+                // A workflow's agents have no description, so their first prompt is used instead.
                 let prompt = || inputs.thread_states?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
                 view.description = view.description.or_else(prompt);
                 view
@@ -186,7 +187,7 @@ impl Session {
         self.status.state
     }
 
-    /// The last part of its folder.
+    /// Returns the last component of the path of the session's folder.
     pub fn project_name(&self) -> String {
         let folder = self.cwd.as_deref().or(self.history.summary.project.as_deref()).unwrap_or("?");
         text::one_line(folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder))
@@ -200,7 +201,7 @@ impl Session {
         self.agents.iter().find(|agent| agent.id == id)
     }
 
-    /// The ids of an agent and of all below it.
+    /// Returns the ids of an agent and of all its descendants.
     pub fn family_of(&self, id: &str) -> Vec<String> {
         let mut agents = self.agents.iter().skip_while(|agent| agent.id != id);
         let depth = agents.next().map_or(0, |head| head.depth);
@@ -273,7 +274,8 @@ fn number_labels(agents: &mut [Agent]) {
     }
 }
 
-/// Claude Code does not say which thread is asking. It is the one whose call came last before the wait began.
+/// Returns the call that awaits the user, and its agent. Claude Code does not say which thread is asking, so this picks
+/// the last call that was made before the wait began.
 fn awaited_call(
     thread_states: &ThreadStates,
     agents: &[Agent],
@@ -283,7 +285,7 @@ fn awaited_call(
     let has_ended = |id: &String| agents.iter().any(|agent| agent.id == *id && agent.state != AgentState::Running);
     (thread_states.iter().filter(|(agent, _)| !agent.as_ref().is_some_and(has_ended)))
         .filter_map(|(agent, thread_state)| Some((agent, thread_state.awaited_call(waiting_for)?)))
-        // A launch stays open while its agent works, so it is the one that waits only if nothing else can be.
+        // A call that launches an agent stays open while the agent works, so it is chosen only as a last resort.
         .max_by_key(|(_, call)| {
             (!call.launches_agent(), status.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
         })

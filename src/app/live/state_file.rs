@@ -13,7 +13,7 @@ use crate::text::json::Json;
 use crate::text::secret::KnownSecrets;
 use crate::transcript::ReadError;
 
-/// What Claude Code says that it waits for. It may say other things too.
+/// These three are known values of `waitingFor`. Claude Code may write other values too.
 pub(super) const PERMISSION: &str = "permission prompt";
 pub(super) const QUESTION: &str = "input needed";
 pub(super) const DIALOG: &str = "dialog open";
@@ -24,7 +24,7 @@ pub(crate) enum ReportedState {
     /// No turn is running, but a background shell is.
     Shell,
     Busy,
-    /// It says what for, in Claude Code's own words.
+    /// The session waits for the user. The text is the reason, in Claude Code's own words.
     Waiting(String),
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct StateFile {
     pub cwd: Option<String>,
     pub name: Option<String>,
     pub entrypoint: Option<String>,
-    /// The 3 of `work:@1.%3`.
+    /// The number of the tmux pane, such as 3 for the target `work:@1.%3`.
     pub tmux_pane: Option<u32>,
 }
 
@@ -55,7 +55,7 @@ pub(crate) fn clients_folder(config_dir: &Path) -> PathBuf {
 }
 
 impl StateFiles {
-    /// Reads the files again. One that is caught while it is rewritten keeps its last state.
+    /// Reads the files again. A file that cannot be read, as when it is being rewritten, keeps its previous state.
     pub fn refreshed(&self, config_dirs: &[PathBuf]) -> Self {
         let mut fresh = Self::default();
         let mut paths = Vec::new();
@@ -66,9 +66,9 @@ impl StateFiles {
                 Err(cause) => fresh.problems.push(ReadError::new(&folder, cause).to_string()),
             }
         }
-        // The key files beside them are never opened.
+        // Only JSON files are read, so the key files in the same folder are never opened.
         for path in paths.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
-            // Claude Code truncates the file and then writes it, so a second look nearly always finds it whole.
+            // Claude Code truncates the file and then writes it. If one read fails, a second nearly always succeeds.
             match StateFile::read(&path)
                 .or_else(|_| StateFile::read(&path))
                 .or_else(|problem| self.files.get(&path).cloned().ok_or(problem))
@@ -98,7 +98,8 @@ impl StateFiles {
         }
     }
 
-    /// By session id. A killed process leaves its file behind, so a session can have several. A living one wins.
+    /// Returns one state file for each session id. A killed process leaves its file behind, so a session can have
+    /// several. The file of a live process is preferred.
     pub fn by_session(&self) -> HashMap<&str, &StateFile> {
         let mut state_files: Vec<&StateFile> = self.files.values().collect();
         state_files.sort_by_key(|state_file| (state_file.liveness, state_file.status_since));

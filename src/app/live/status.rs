@@ -14,7 +14,7 @@ pub(crate) const SILENT_WORK: Millis = 11 * MINUTE;
 /// After this long without a line, Claude Code is taken to be gone.
 pub(crate) const SILENT_END: Millis = 30 * MINUTE;
 
-/// In the order in which they deserve a look.
+/// The variants are ordered by how urgently a session needs attention, the most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum State {
@@ -45,7 +45,7 @@ pub(crate) struct SessionStatus {
 }
 
 impl SessionStatus {
-    /// `has_busy_agents`: some subagent has not ended, and wrote lately.
+    /// `has_busy_agents` says whether some subagent has not ended and has written a line recently.
     pub(super) fn of(
         summary: &SessionSummary,
         state_file: Option<&StateFile>,
@@ -82,7 +82,8 @@ impl SessionStatus {
         let silence = last_at.as_ref().map_or(Millis::MAX, distance);
         let phase = summary.main.phase.map(|(_, phase)| phase);
         let is_mid_turn = has_busy_agents || phase.is_some_and(Phase::is_mid_turn);
-        // A transcript cannot tell a call that awaits permission from one that runs. The file can, unless it is stale.
+        // A transcript cannot tell a call that awaits permission from one that runs. The state file can, unless it is
+        // older than the main thread's latest phase.
         let reported = foreign_file.and_then(|state_file| match &state_file.status {
             ReportedState::Waiting(reason) if state_file.status_since >= summary.main.phase.map(|(at, _)| at) => {
                 Some(reason.clone())

@@ -22,9 +22,10 @@ use crate::text::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
 
 const LANE_ROWS: usize = 70;
-/// A session's share of one round of reading.
+/// The most events that are read from one session in one call of `follow`.
 const EVENTS_PER_TURN: usize = 5000;
-/// How much of a session's newest files is read. It is more than it takes to fill a feed.
+/// The limit on the bytes that are read from a session's newest files, which is more than enough to fill a feed. The
+/// main file and recently written files are followed even beyond it.
 const FOLLOWED_BYTES: u64 = 16 << 20;
 
 pub(crate) struct SessionTracker {
@@ -33,16 +34,16 @@ pub(crate) struct SessionTracker {
     window_settings: WindowSettingsCache,
     state_files: StateFiles,
     histories: HashMap<String, Arc<SessionHistory>>,
-    /// Sessions that have ended. They are kept as they are until they get a new line or a new process.
+    /// A cache of the sessions that have ended. One is rebuilt only when it gets a new line or a new process.
     finished: HashMap<String, Option<Arc<Session>>>,
     pub files: FileIndex,
     followed: HashMap<String, Followed>,
     watcher: SecretWatcher,
-    /// What all text here is masked with.
+    /// The secrets that all text in this tracker is masked with.
     secrets: KnownSecrets,
 }
 
-/// By agent id. Each has rows of its own, so that a busy agent cannot push a quiet one's out.
+/// A feed for each agent, by agent id. The feeds are separate so that a busy agent cannot push out a quiet one's rows.
 pub(crate) type Lanes = HashMap<String, Feed>;
 
 struct Followed {
@@ -104,7 +105,8 @@ impl SessionTracker {
         &self.secrets
     }
 
-    /// Whether there are new secrets. If so, what was read before they were known is masked or read again.
+    /// Switches to `secrets`, and returns whether they differ from the current ones. If they do, text that was read
+    /// earlier is masked or read again.
     fn use_secrets(&mut self, secrets: KnownSecrets) -> bool {
         if secrets == self.secrets {
             return false;
@@ -179,7 +181,7 @@ impl SessionTracker {
         self.files.of(id, self.histories.get(id).map(|history| &history.summary))
     }
 
-    /// Follows just these sessions, and reads their new lines. Returns whether some are left for another turn.
+    /// Follows only these sessions, and reads their new lines. Returns whether lines are left for another call.
     pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
         let projects = ids.iter().filter_map(|id| self.histories.get(id)?.summary.cwd());
         self.use_secrets(self.watcher.refreshed(projects));
@@ -203,13 +205,14 @@ impl SessionTracker {
                 feed.add(event);
                 has_more |= count == EVENTS_PER_TURN;
             }
-            // History reads the same files, and reports what it cannot.
+            // Discard the read errors, since the history scan reads the same files and reports them.
             follower.take_problems();
         }
         has_more
     }
 
-    /// For a single look: all sessions, once the latest lines of those that run have been read.
+    /// Reads the latest lines of the running sessions, and returns all sessions. This is for callers that look only
+    /// once.
     pub fn sessions_with_activity(&mut self, now: Millis) -> Vec<Arc<Session>> {
         let running = self.sessions(now).into_iter().filter(|session| session.state() != State::Ended);
         let running = running.map(|session| session.id.clone()).collect();
@@ -231,7 +234,8 @@ impl SessionTracker {
     }
 }
 
-/// A long session has hundreds of agents, and the feed would keep nothing of most of them.
+/// Chooses the main file and the newest agent files. A long session can have hundreds of agents, and the feed would
+/// keep no rows of most of them.
 fn worth_following(mut files: Vec<&TranscriptFile>) -> impl Iterator<Item = &TranscriptFile> {
     files.sort_by_key(|file| Reverse(file.modified));
     let (newest, mut bytes) = (files.first().map_or(0, |file| file.modified), 0);
@@ -242,8 +246,8 @@ fn worth_following(mut files: Vec<&TranscriptFile>) -> impl Iterator<Item = &Tra
     })
 }
 
-/// An agent that runs through `/clear` has its start in one session and its end in the next. Each keeps its own part of
-/// the cost, and both show the whole span and the true state.
+/// Joins the two records of an agent that runs through `/clear`, and so starts in one session and ends in the next.
+/// Each session keeps its own part of the cost, and both show the agent's whole duration and latest state.
 fn join_inherited_agents(sessions: &mut [Arc<Session>]) {
     let inheriting = sessions.iter().flat_map(|session| &session.agents).filter(|agent| agent.is_inherited);
     let mut whole: HashMap<String, Agent> = inheriting.rev().map(|agent| (agent.id.clone(), agent.clone())).collect();

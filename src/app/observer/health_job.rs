@@ -15,7 +15,7 @@ pub(super) struct HealthJob {
     inputs: Arc<ObserverInputs>,
     watches: Option<Watches>,
     health: Option<Arc<ProjectHealth>>,
-    /// The stamps of the setup's watched paths, taken before those were read.
+    /// The stamps of the setup's watched paths, taken before the files were read.
     stamps: Vec<Option<u64>>,
 }
 
@@ -26,8 +26,8 @@ impl HealthJob {
 
     /// `folder` is where the selected session started. Returns `None` if nothing has changed.
     pub fn step(&mut self, folder: Option<&Path>, live: &LiveSnapshot, now: Millis) -> Option<Arc<ProjectHealth>> {
-        // A history copied from another machine names folders that do not exist here. Only `--project` may stand in
-        // for one, since the current folder could be any project.
+        // A history copied from another machine names folders that do not exist here. Such a folder is replaced only if
+        // `--project` was given, since the current folder could be any project.
         let folder = folder.filter(|folder| !self.inputs.has_named_project || folder.is_dir());
         let project = folder.unwrap_or(self.inputs.places.project()).to_owned();
         let known =
@@ -45,7 +45,8 @@ impl HealthJob {
         Some(self.health.insert(Arc::new(health)).clone())
     }
 
-    /// Which paths matter is known only after reading, and their stamps must be from before it, so it may read twice.
+    /// Loads the setup. Stamps must be taken before the files are read, but the paths to stamp are known only
+    /// afterwards. So the setup is loaded a second time if its paths have changed.
     fn load(&mut self, project: PathBuf) -> Arc<Setup> {
         let places = self.inputs.places.clone().with_project(project);
         let paths = self.health.as_ref().map_or(&[][..], |health| health.setup.watched_paths());

@@ -21,7 +21,7 @@ pub(super) struct HistoryWork {
     pub sweep: bool,
     /// Try again to set the watches that failed.
     pub retry_watches: bool,
-    /// Read everything in one step. That is faster, since each step sums up a growing session again.
+    /// Read everything in one step. That is faster, because every step adds up the totals of a growing session again.
     pub read_all: bool,
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct HistoryUpdate {
 pub(super) struct HistoryJob {
     inputs: Arc<ObserverInputs>,
     watches: Option<Watches>,
-    /// The first step opens it, since opening may have to wait for a lock.
+    /// The history is opened in the first step, since opening may have to wait for a lock.
     history: Option<History>,
     revision: Option<i64>,
     step_bytes: u64,
@@ -98,7 +98,7 @@ impl HistoryJob {
             history.read_some(self.step_bytes);
             history.save();
         }
-        // Another process may have changed the store, so a sweep asks even if it read nothing.
+        // Another process may have changed the store, so a sweep queries it even if no file was read.
         let is_due = unread_before > 0 || self.revision.is_none() || history.is_stored();
         let update = is_due.then(|| history.histories(self.revision.map_or(Selection::All, Selection::ChangedSince)));
         self.revision = update.as_ref().map(|update| update.revision).or(self.revision);

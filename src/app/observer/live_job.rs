@@ -149,7 +149,7 @@ impl LiveJob {
         has_changed
     }
 
-    /// The files and folders of running sessions, which are worth looking at more often than the rest.
+    /// Returns the files and folders of running sessions, which are checked more often than the rest.
     pub fn busy_paths(&self) -> Vec<PathBuf> {
         let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
         let files =

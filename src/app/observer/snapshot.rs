@@ -41,7 +41,7 @@ pub(crate) struct LiveSnapshot {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct ScanProgress {
     pub has_begun: bool,
-    /// It runs from 0 to 99 while a backlog is read.
+    /// The percentage that has been read, from 0 to 99, while there is a backlog.
     pub percent: Option<u64>,
     pub skipped_lines: Vec<(PathBuf, u64)>,
     pub warnings: Vec<String>,

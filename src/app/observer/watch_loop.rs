@@ -24,8 +24,8 @@ const TICK: Duration = Duration::from_secs(1);
 const TICKS_PER_BUSY_SWEEP: u64 = 3;
 const TICKS_PER_SETTINGS_SWEEP: u64 = 5;
 const TICKS_PER_FULL_SWEEP: u64 = 30;
-/// Under a stream of lines, these rests keep the jobs to a small share of a core. The first line after a pause never
-/// waits.
+/// These pauses between steps keep the jobs to a small share of a core while lines keep arriving. The first line after
+/// a quiet period is never delayed.
 const LIVE_REST: Duration = Duration::from_millis(25);
 const HISTORY_REST: Duration = Duration::from_millis(100);
 const HEALTH_REST: Duration = Duration::from_millis(100);
@@ -33,12 +33,12 @@ const LONGEST_REST: Duration = Duration::from_secs(5);
 /// After a step, a job rests this many times as long as the step took.
 const REST_PER_WORK: u32 = 4;
 
-/// Who the loop works for.
+/// The receiver of the loop's results.
 pub(crate) enum Consumer {
     /// The screen sends what it wants to show, and gets the latest snapshot.
     Screen { requests: watch::Receiver<ViewRequest>, snapshots: watch::Sender<Snapshot> },
-    /// `tail` must print every line, and a snapshot has only the latest. So it gets each update of the history that it
-    /// has already loaded, and reads the changed files itself.
+    /// `tail` must print every line, but a snapshot has only the latest ones. So `tail` hands over the history that it
+    /// has loaded, receives every update of it, and reads the changed files itself.
     Tail { history: Box<History>, updates: mpsc::Sender<HistoryUpdate> },
 }
 
@@ -76,7 +76,7 @@ pub(crate) async fn observe(inputs: ObserverInputs, consumer: Consumer) -> Resul
             }
             event = history.next_event() => match event? {
                 WorkerEvent::Due => {
-                    // `tail` names the agent of each line, so history must have read all that `tail` is about to.
+                    // `tail` names the agent of each line, so history must first read every line that it will print.
                     history.ask().read_all = tail.is_some();
                     history.start(HistoryJob::step);
                 }

@@ -23,9 +23,11 @@ pub(super) struct ChangedPaths {
 
 pub(super) struct Watches {
     watcher: Option<RecommendedWatcher>,
-    /// Each folder's time of creation is kept, since a folder that is deleted and made again loses its watch.
+    /// The watched folders, each with its creation time. A folder that is deleted and created again loses its watch,
+    /// and the time reveals that.
     watched: BTreeMap<PathBuf, Option<SystemTime>>,
-    /// The system is out of watches. That can also happen later, when a folder is made below a watched one.
+    /// Whether the system has run out of watches. That can also happen later, when a folder is created below a watched
+    /// one.
     ran_out: Arc<AtomicBool>,
     failure: Option<String>,
 }
@@ -108,7 +110,8 @@ impl Watches {
         before != self.watched
     }
 
-    /// Other programs may have released some watches. The next `keep` asks for all again, if any had failed.
+    /// If any watch has failed, makes the next `keep` set all watches again. Other programs may have released some by
+    /// now.
     pub fn retry(&mut self) {
         if self.watcher.is_some() && self.warning().is_some() {
             self.watched.clear();

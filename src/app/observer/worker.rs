@@ -1,4 +1,5 @@
-//! Runs one job at a time off the runtime, and gathers what is asked of it meanwhile into one further run.
+//! Runs a job off the async runtime, one run at a time. Work that is requested during a run is combined into one more
+//! run.
 
 use std::time::Duration;
 
@@ -31,7 +32,7 @@ impl<Job: Send + 'static, Work: Default + Send + 'static, Output: Send + 'static
         self.work.get_or_insert_default()
     }
 
-    /// Asks for a run, and ends the rest.
+    /// Asks for a run, and cancels any pause that `rest` has set.
     pub fn ask_at_once(&mut self) {
         self.ask();
         self.rest(Duration::ZERO);
@@ -68,7 +69,7 @@ impl<Job: Send + 'static, Work: Default + Send + 'static, Output: Send + 'static
         if self.work.is_none() {
             std::future::pending::<()>().await;
         }
-        // A timer would round even no wait up to the next millisecond.
+        // Skip the timer if no wait is needed, since it would round even a zero wait up to the next millisecond.
         if self.not_before > Instant::now() {
             tokio::time::sleep_until(self.not_before).await;
         }

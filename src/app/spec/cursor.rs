@@ -48,7 +48,7 @@ impl<'a> TokenCursor<'_, 'a> {
         self.tokens[start..self.position].iter().map(|token| token.text).collect::<Vec<_>>().join(" ")
     }
 
-    /// Skips a bracket and all up to its partner.
+    /// Skips an opening bracket and everything up to the matching closing one.
     pub fn skip_group(&mut self) -> Result<(), SpecError> {
         let mut open = 0;
         loop {

@@ -66,7 +66,7 @@ impl Drift {
 }
 
 impl Field {
-    /// The strings that it can be, if it can be nothing else.
+    /// Returns the possible values, if the type allows only a fixed set of strings.
     pub fn values(&self) -> Option<BTreeSet<&str>> {
         self.type_text.split(" | ").map(|part| part.strip_prefix('\'')?.strip_suffix('\'')).collect()
     }

@@ -53,7 +53,8 @@ pub fn extract(source: &str) -> Result<Spec, SpecError> {
     Ok(Spec { sdk: None, common, events, tools })
 }
 
-/// The declarations that mention a tag, and those made of them. The rest of the file may use any syntax.
+/// Returns the declarations that mention one of `TAGS`, and those that are built from them. The rest of the file may
+/// use syntax that the parser does not know.
 fn hook_declarations<'a>(declarations: &'a Declarations) -> BTreeSet<&'a str> {
     let (mut users, mut pending) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
     for (name, declaration) in declarations {
@@ -116,7 +117,7 @@ fn collect_tagged<'a>(
     Ok(())
 }
 
-/// An event's type may be declared in pieces, of which the one with most fields is the whole.
+/// An event's type may be declared in several pieces. The piece with the most fields is the complete one.
 fn keep_most_complete(events: &mut BTreeMap<String, Properties>, objects: &[&Properties], tag: &str) {
     let mut variants = BTreeMap::<_, Vec<_>>::new();
     for &properties in objects {

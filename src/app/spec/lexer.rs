@@ -67,7 +67,7 @@ fn string_length(text: &str, quote: char) -> Option<usize> {
     }
 }
 
-/// With the dot and the minus, a qualified name or a number is one token.
+/// The dot and the minus sign count as word characters, so that a qualified name or a number is one token.
 fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '$' | '.' | '-')
 }

@@ -15,7 +15,7 @@ pub struct Declaration<'a> {
     pub parameters: Vec<(&'a str, Option<Type>)>,
     /// An error here matters only if hooks depend on this declaration.
     pub body: Result<Type, SpecError>,
-    /// Every name and string in it.
+    /// Every name and string that appears in the declaration.
     pub mentions: BTreeSet<&'a str>,
 }
 
@@ -51,7 +51,7 @@ pub fn declarations<'a>(tokens: &[Token<'a>]) -> Declarations<'a> {
                     Ok(Type::Intersection(parts))
                 });
             }
-            // A later alias is a namespace's re-export.
+            // A later alias of the same name is a namespace's re-export, so the first declaration is kept.
             Some(earlier) => declaration = earlier,
             None => {}
         }
@@ -228,7 +228,7 @@ impl<'a> TokenCursor<'_, 'a> {
     }
 }
 
-/// The SDK's bundler leaves namespaces before names that are declared in the same file.
+/// Removes the namespace from a name. The SDK's bundler leaves it on names that are declared in the same file.
 fn unqualified(name: &str) -> &str {
     let is_number = name.parse::<f64>().is_ok();
     name.rsplit_once('.').filter(|_| !is_number).map_or(name, |(_, last)| last)

@@ -67,7 +67,7 @@ impl Type {
         if let Self::Object(properties) = self { Some(properties) } else { None }
     }
 
-    /// The work to copy it, in units of about 64 bytes.
+    /// Estimates the work of copying this type, in units of about 64 bytes.
     pub fn size(&self) -> usize {
         self.own_size() + self.parts().into_iter().map(Self::size).sum::<usize>()
     }

@@ -12,8 +12,8 @@ use crate::system::time::{Millis, SECOND};
 use crate::transcript::AgentState;
 use crate::transcript::event::hook_run::HandlerKey;
 
-/// How long a new state must last to count. Claude Code is idle for an instant between turns, and writes its last
-/// lines just after its state.
+/// How long a new state must last before it counts. Claude Code is idle for an instant between turns, and it writes its
+/// last transcript lines just after it updates its state file.
 const SETTLING_TIME: Millis = SECOND / 2;
 
 #[derive(Debug, PartialEq)]
@@ -26,7 +26,8 @@ pub(super) struct Alert {
 #[derive(Default)]
 pub(super) struct AlertDetector {
     opened_at: Millis,
-    /// For each session that has run since then: its last settled state, and when that began if it is a wait.
+    /// The last settled state of each session that has run since `opened_at`. For a waiting session, it also holds the
+    /// time at which the wait began.
     known: HashMap<String, (State, Option<Millis>)>,
     /// When a session was first seen in another state than the known one.
     unsettled: HashMap<String, Millis>,
@@ -46,7 +47,7 @@ impl AlertDetector {
         !self.unsettled.is_empty()
     }
 
-    /// Returns each alert once, and keeps the ids of what has finished in `unseen`.
+    /// Returns the alerts that are new since the last call. Adds the ids of finished sessions and agents to `unseen`.
     pub fn detect(&mut self, frame: FrameInput, unseen: &mut HashSet<String>) -> Vec<Alert> {
         if frame.now < self.opened_at {
             self.reopen(frame);
@@ -64,7 +65,7 @@ impl AlertDetector {
         alerts
     }
 
-    /// Starts again after the clock was set back. Past events then seem to lie ahead, and must still raise no alert.
+    /// Starts again after the clock was set back. Past events then seem to be in the future, and must not raise alerts.
     fn reopen(&mut self, frame: FrameInput) {
         self.opened_at = frame.now;
         for session in frame.snapshot.live.sessions.iter().filter(|session| session.last_at >= Some(frame.now)) {
@@ -74,7 +75,7 @@ impl AlertDetector {
     }
 
     fn state_change(&mut self, session: &Session, frame: FrameInput, unseen: &mut HashSet<String>) -> Option<Alert> {
-        // A menu is open because the user opened it, and the session then goes on as it was.
+        // The user opened this dialog, so it needs no alert. The session returns to its earlier state afterwards.
         if session.is_in_dialog() {
             self.unsettled.remove(&session.id);
             return None;
@@ -85,7 +86,8 @@ impl AlertDetector {
         // The calls of several agents can wait one after the other, and only their start times tell them apart. An
         // inferred start is left out, since it moves with every line.
         let present = (state, since.filter(|_| state == State::Waiting && !session.status.is_inferred));
-        // A short run can begin and end between two snapshots.
+        // A short run can begin and end between two snapshots. So a newly seen session that has been active since the
+        // screen opened is assumed to have been working.
         let assumed = if is_fresh
             && (state < State::Idle || session.total.requests > 0 && session.started_at >= Some(self.opened_at))
         {

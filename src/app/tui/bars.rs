@@ -22,7 +22,8 @@ enum Wording {
     Bare,
 }
 
-/// Who needs you, today's cost and the count of hook errors stay at any width. Only their labels are dropped.
+/// Builds the header. The waiting sessions, today's cost and the count of hook errors are shown at any width, and lose
+/// only their labels.
 pub(super) fn header(view: View, columns: usize) -> Cell {
     let columns = columns.saturating_sub(1);
     let fits = |parts: &Vec<(u8, Cell)>| {
@@ -64,7 +65,8 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         Some(0) => warnings.take().unwrap_or(span("✔", GOOD)),
         Some(errors) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
     };
-    // The other figures cover every session. The hook count covers one folder, so it says which if there are several.
+    // The other figures cover every session, but the hook count covers one folder. So the header names that folder if a
+    // session is running in another one.
     let is_elsewhere = |selected: &&Session| {
         live.sessions.iter().any(|other| other.state() != State::Ended && other.cwd != selected.cwd)
     };

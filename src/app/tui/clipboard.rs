@@ -21,7 +21,7 @@ fn route(system: System, is_remote: bool) -> Route {
     if system == System::MacOs && !is_remote { Route::Pbcopy } else { Route::Terminal }
 }
 
-/// Returns a sentence for the user, which claims a copy only if one is certain.
+/// Copies `content`, and returns a message for the user. The message says that it was copied only if that is certain.
 pub(super) fn copy(content: &str) -> String {
     let content = text::sanitise(content);
     let lines = text::count(content.lines().count(), "line");

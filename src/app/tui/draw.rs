@@ -17,10 +17,10 @@ use super::{bars, pages};
 use crate::app::display::terminal_text::wrap;
 use crate::text;
 
-/// A lower screen has a footer only while there is a search or a message to show.
+/// A screen with fewer lines than this has a footer only while there is a search or a message to show.
 const MIN_HEIGHT_FOR_FOOTER: u16 = 8;
 
-/// It changes `ui` only to remember how far each list was scrolled, and where each row was drawn.
+/// Draws one frame. `ui` is changed only to remember how far each list was scrolled, and where each row was drawn.
 pub(super) fn draw(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, theme: Theme) {
     let whole = screen.area;
     if whole.is_empty() {
@@ -118,7 +118,7 @@ fn draw_pane(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, pane: Pan
     }
     draw_border(screen, area, border, is_focused, title, note);
 
-    // The newest event is not marked: a bar that jumps with each line would only distract.
+    // The newest event is not highlighted, since a bar that jumps with each new line would distract.
     let is_highlighted = is_focused && (pane != Pane::Live || ui.anchor.is_some());
     let mut y = 0;
     let mut regions = vec![(area, pane, None)];

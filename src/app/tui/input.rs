@@ -109,7 +109,7 @@ impl UiState {
             KeyCode::Backspace => self.is_typing = search.pop().is_some(),
             KeyCode::Enter => {
                 self.is_typing = false;
-                // The other panes follow the selected session, which the search may have hidden.
+                // The other panes follow the selected session, which the search may have hidden. Select a visible one.
                 let found = View { frame, ui: self }.selection().filter(|_| self.focus == Pane::Sessions);
                 if let Some(found) = found {
                     self.select(found, frame);
@@ -173,7 +173,7 @@ impl UiState {
             Motion::First => 0,
             Motion::Last => usize::MAX,
         };
-        // Drawing brings a page that was scrolled too far back to its end.
+        // No upper limit is needed here, because drawing clamps the position to the end of the page.
         if let Some(page) = self.pages.last_mut() {
             page.top = moved(page.top);
             return;
@@ -208,7 +208,8 @@ impl UiState {
             _ if is_at_bottom && is_at_end && self.paused_at.is_none() => return self.follow_feed(),
             Motion::Down | Motion::PageDown => events.last(),
         };
-        // A search or a toggle can hide all rows up to the edge.
+        // A search or a toggle can hide all rows between the selection and the edge of the loaded part. The selection
+        // then cannot move, so the anchor moves to that edge instead.
         if let Some(edge) = edge.filter(|_| is_stuck) {
             self.anchor = Some(Anchor::Near((*edge).clone()));
         }
@@ -243,7 +244,8 @@ impl UiState {
         self.pages.push(OpenPage { target, event, top: 0 });
     }
 
-    /// Undoes one thing at a time, from the innermost.
+    /// Undoes the first of these that applies: an open page, a search, a narrowed feed, or the zoom. If none does, it
+    /// clears the selection and the stars.
     fn back(&mut self) {
         let has_undone = self.pages.pop().is_some()
             || !std::mem::take(&mut self.list_mut(self.focus).search).is_empty()

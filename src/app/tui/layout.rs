@@ -8,7 +8,7 @@ const MIN_WIDTH_FOR_TWO_COLUMNS: u16 = 96;
 const MIN_WIDTH_FOR_THREE_COLUMNS: u16 = 150;
 /// Below this, the five boxes of the usual layout would be mostly border.
 const MIN_HEIGHT_FOR_BOXES: u16 = 16;
-/// Below this, there is no room for a line for each shrunk pane, so they share one.
+/// Below this height, the shrunk panes cannot each have a line, so they share one.
 const MIN_HEIGHT_FOR_ALL_PANES: u16 = 14;
 
 /// The columns and lines that a pane or a page may fill.
@@ -26,14 +26,14 @@ impl Size {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Border {
     Box,
-    /// A title on a rule. With nothing under it, the pane is shrunk to that line.
+    /// A title on a horizontal line. If the pane has no room for rows, it is only that line.
     Rule,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Layout {
     pub panes: Vec<(Pane, Rect, Border)>,
-    /// The line that names the panes which have no place.
+    /// The line that names the panes for which there is no room.
     pub tabs: Option<Rect>,
 }
 
@@ -125,7 +125,7 @@ fn share_rows(panes: &[Pane], focus: Pane, height: u16, border: Border, wanted: 
             grow(index, wanted[index].min(border.rows() + share));
         }
     }
-    // The feed takes what is left, or else the pane that has most to show.
+    // The feed gets the remaining rows. Without a feed, each pane first grows to the height that it wants.
     let feed = panes.iter().position(|&pane| pane == Pane::Live);
     if feed.is_none() {
         for &index in &order {

@@ -1,6 +1,6 @@
-//! Draws through the Windows console's own functions, for a console that prints escape sequences as text.
+//! Draws through the Windows console API, for a console that prints escape sequences as text.
 //!
-//! Wine's console does that while it claims otherwise, so crossterm takes the wrong way by itself.
+//! Wine's console prints them as text although it claims to support them, so crossterm's own detection is wrong there.
 
 use std::io::{self, Write};
 
@@ -21,7 +21,8 @@ pub(super) struct LegacyConsole {
 }
 
 impl LegacyConsole {
-    /// Returns `None` if the console obeys escape sequences. It does if printing one leaves the cursor where it was.
+    /// Returns `None` if the console obeys escape sequences. The test is to print one, and see that the cursor has not
+    /// moved.
     pub fn detect() -> io::Result<Option<Self>> {
         crossterm::execute!(io::stdout(), cursor::MoveToColumn(0), ResetColor)?;
         Ok((cursor::position()?.0 > 0).then(Self::default))
@@ -41,7 +42,8 @@ impl LegacyConsole {
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
         let (width, height) = crossterm::terminal::size()?;
-        // Writing to the last column would wrap, and at the bottom scroll.
+        // The last column is left empty. Writing to it would wrap the line, and on the bottom row would scroll the
+        // screen.
         let mut frame = Buffer::empty(Rect::new(0, 0, width.saturating_sub(1).max(1), height));
         paint(&mut frame);
         if self.shown.area != frame.area {

@@ -22,12 +22,14 @@ pub(super) fn edit(file: &Path, line: usize) -> Result<(), String> {
 /// `path` is the value of `PATH`.
 fn editor_command(editor: &str, system: System, path: &OsStr) -> Command {
     if system != System::Windows {
-        // As in git, the variable is a line of shell. The file is no part of that line.
+        // As in git, the editor's variable is run as a shell command. The file is passed as a separate argument, so the
+        // shell never parses its name.
         let mut shell = Command::new("/bin/sh");
         shell.args(["-c", &format!(r#"{editor} "$@""#), "editor"]);
         return shell;
     }
-    // `cmd` would obey an `&` in the file's name, so the program is found here. VS Code's is a `.cmd` file.
+    // `cmd` is avoided because it would interpret an `&` in the file's name. So the program is looked up in `PATH`
+    // here, which also finds `.cmd` files such as VS Code's.
     let (program, options) = program_and_options(editor);
     let mut candidates = std::env::split_paths(path).flat_map(|folder| system.program_files(&folder, program));
     let mut command = Command::new(candidates.find(|file| file.is_file()).unwrap_or_else(|| program.into()));

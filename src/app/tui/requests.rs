@@ -21,7 +21,7 @@ pub(super) fn update(ui: &mut UiState, frame: FrameInput) -> ViewRequest {
             requests.push(AnyRequest::new(ReplayRequest { scope: ui.scope(session), anchor: ui.anchor.clone() }));
         }
     }
-    // The page covers the panes. Its request comes last, so that it replaces one of theirs of the same type.
+    // The page covers the panes. Its request comes last, so that it replaces a pane's request of the same type.
     requests.extend(pages::request(view));
     ViewRequest {
         session: ui.session.clone(),

@@ -25,7 +25,7 @@ use crate::system::time::{Millis, SECOND};
 pub(crate) fn run(inputs: ObserverInputs, theme: Theme) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(interact(inputs, theme));
-    // A scan that is under way has nothing to finish: what it has not saved is read again next time.
+    // There is no need to wait for a running scan, because the next run reads again whatever was not saved.
     runtime.shutdown_background();
     result
 }
@@ -93,12 +93,13 @@ async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
                 Some(format!("The mouse is {}.", if terminal.has_mouse() { "on" } else { "off" }))
             }
             Some(Effect::Edit(file, line)) => {
-                // The stream's thread would take keys from the editor.
+                // The event stream's thread would otherwise read the keys that are meant for the editor.
                 drop(events);
                 terminal::restore();
                 let edited = spawn_blocking(move || programs::edit(&file, line)).await?;
                 terminal.retake()?;
-                // Dropping the stream can leave a wake-up pending, and crossterm misses a key that it finds beside one.
+                // Dropping the stream can leave a wake-up pending, and crossterm loses a key that arrives together with
+                // one. This poll consumes the wake-up.
                 crossterm::event::poll(Duration::ZERO)?;
                 events = EventStream::new();
                 edited.err()

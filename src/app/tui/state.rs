@@ -20,7 +20,7 @@ pub(super) struct ListState {
     /// `None` follows the pane's default: the newest session, the newest event, or the first row.
     pub selected: Option<Target>,
     pub top: usize,
-    /// What the top row showed. It keeps the feed still while new rows shift the indices.
+    /// The target of the top row in the last frame. It keeps the feed from moving when new rows shift the indices.
     pub top_target: Option<Target>,
     pub search: String,
 }
@@ -46,7 +46,7 @@ pub(crate) struct UiState {
     pub(super) session: Option<String>,
     /// The sessions that were running in the previous snapshot.
     running: HashSet<String>,
-    /// Until history is loaded, only Claude Code's state files say which session is the newest.
+    /// Whether history has begun to load. Until then, only Claude Code's state files say which session is the newest.
     has_seen_history: bool,
     /// The agent that the feed is narrowed to.
     pub(super) narrowed: Option<String>,
@@ -54,11 +54,11 @@ pub(crate) struct UiState {
     pub(super) anchor: Option<Anchor>,
     /// While the feed is paused, the last event that it shows.
     pub(super) paused_at: Option<Arc<FeedEntry>>,
-    /// The ids of sessions and agents that have finished since the user was last on them.
+    /// The ids of sessions and agents that have finished since the user last selected them.
     pub(super) unseen: HashSet<String>,
     /// A message for the footer, and when it was first shown.
     pub(super) message: Option<(String, Millis)>,
-    /// What was drawn where, for the mouse. Rows come after their pane.
+    /// The area of each pane and row in the last frame, for mouse clicks. A pane's rows come after the pane.
     pub(super) regions: Vec<(Rect, Pane, Option<Target>)>,
     /// The height of the focused pane or page in the last frame, which is how far Page Down moves.
     pub(super) page_rows: usize,
@@ -114,7 +114,8 @@ impl UiState {
             None => None,
         };
         let newest = live.sessions.iter().find(|session| session.state() != State::Ended).or(live.sessions.first());
-        // Two sessions that both work take turns at being the newest, so only an arrival takes over from a busy one.
+        // Two working sessions take turns at being the newest. So the panes leave a busy session only for one that has
+        // just started running.
         let has_arrived = newest.is_some_and(|newest| !self.running.contains(&newest.id));
         let busy = current.filter(|session| session.state() <= State::Working);
         let session = picked.or(busy.filter(|_| !has_arrived && self.has_seen_history)).or(newest);

@@ -11,7 +11,7 @@ use crate::transcript::AgentState;
 
 pub(super) type Symbol = (&'static str, Style);
 
-/// It marks what has finished since the user last selected it.
+/// Marks a session or an agent that has finished since the user last selected it.
 pub(super) const UNSEEN: Symbol = ("★", GOOD.bold());
 
 pub(super) fn of_activity(activity: Activity) -> Symbol {

@@ -1,4 +1,4 @@
-//! The one table: rows only supply their cells, and this fits, cuts and scrolls them.
+//! The table that panes and pages share. Rows only supply their cells, and this module fits, cuts and scrolls them.
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -126,7 +126,7 @@ pub(super) fn lay_out(columns: &[Column], rows: Vec<TableRow>, available: usize)
     let join = |cells: Vec<Cell>| {
         let mut placed = Vec::<(Cell, Fit, usize)>::new();
         for ((cell, column), &room) in cells.into_iter().zip(columns).zip(&widths).filter(|(_, room)| **room > 0) {
-            // Text runs on into the room that the next cell does not need.
+            // A text cell extends into the space that the next cell does not need.
             let unused = if column.fit == Fit::Number || width(&cell) == 0 { room - width(&cell).min(room) } else { 0 };
             match placed.last_mut() {
                 Some((_, Fit::Text(_), before)) if unused == room => *before += room + 1,

@@ -18,7 +18,8 @@ pub(super) enum Target {
     FeedEntry(u64),
     /// The row's position, since every row of the Cost pane opens the same page.
     Cost(usize),
-    /// These three hold the keys that the functions below make. The empty `Item` is the whole inventory.
+    /// `Finding`, `Hook` and `Item` hold keys that the functions below make. An `Item` with an empty key stands for the
+    /// whole inventory.
     Finding(String),
     Hook(String),
     Item(String),

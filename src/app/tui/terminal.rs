@@ -17,7 +17,8 @@ use crate::app::config::AlertChannel;
 use crate::text;
 
 pub(super) struct Terminal {
-    /// ratatui's own drop prints, and so panics, when the terminal has closed. `restore` does its work.
+    /// This is never dropped, because ratatui's `Drop` prints, and so panics, if the terminal has closed. `restore`
+    /// does the cleanup instead.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_mouse: bool,
     #[cfg(windows)]
@@ -32,7 +33,7 @@ impl Terminal {
             restore();
             report(panic);
         }));
-        // One write for a frame keeps it from tearing.
+        // The buffer lets a frame go out in one write, which prevents tearing.
         let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(64 << 10, io::stdout())))?;
         let mut terminal = Self {
             screen: ManuallyDrop::new(screen),
@@ -46,7 +47,7 @@ impl Terminal {
 
     /// Takes the terminal back after another program has had it. The next frame is drawn whole.
     pub fn retake(&mut self) -> io::Result<()> {
-        // crossterm would do nothing if it believes the mode to be on still.
+        // Raw mode is turned off first, since crossterm does nothing if it believes that the mode is still on.
         disable_raw_mode()?;
         enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen)?;

@@ -20,7 +20,8 @@ pub(super) const ACCENT: Style = Style::new().fg(Color::Cyan);
 pub(super) const FOCUS: Style = STRONG.fg(Color::Cyan);
 pub(super) const SELECTED: Style = Style::new().add_modifier(Modifier::REVERSED);
 
-/// ratatui would drop only the ESC of an escape sequence, and keep bidi overrides.
+/// Makes a span of sanitised text. ratatui alone would drop only the ESC of an escape sequence, and keep bidi
+/// overrides.
 pub(super) fn span(content: impl AsRef<str>, style: Style) -> Span<'static> {
     Span::styled(text::sanitise(content.as_ref()).replace('\n', " "), style)
 }
@@ -33,7 +34,8 @@ pub(crate) struct Theme {
 }
 
 impl Theme {
-    /// It runs as the last step of drawing, so that no pane has to handle these modes.
+    /// Adapts a drawn frame to the terminal. This is the last step of drawing, so that no pane has to handle these
+    /// modes.
     pub(super) fn apply(self, screen: &mut Buffer) {
         for cell in &mut screen.content {
             if self.is_colourless {

@@ -36,7 +36,7 @@ pub(super) fn run(arguments: &PayloadArgs, context: &CommandContext, output: &mu
                 .then(|| format!("Claude Code has no tool `{tool}` that cch-top knows of, so its input is empty")),
         );
     }
-    // A script may well change to `cwd`, so it has to be a folder that exists.
+    // A hook script may change directory to `cwd`, so that must be a folder that exists.
     let project = serde_json::to_string(&context.places().project().to_string_lossy())?;
     Ok(output.line(&payload.to_string().replace(RECORDED_PROJECT, &project[1..project.len() - 1]))?)
 }

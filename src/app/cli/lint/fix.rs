@@ -28,8 +28,8 @@ pub(super) fn report_skipped(plan: &Plan, places: &Places) {
     }
 }
 
-/// Says on stderr what it did, so that stdout holds only the findings that are left. Returns
-/// `false` if a file could not be written.
+/// Applies the plan, and reports on stderr so that stdout holds only the remaining findings. Returns `false` if a file
+/// could not be written.
 pub(super) fn apply(plan: &Plan, places: &Places) -> bool {
     let rewrites = plan.draft.rewrites.iter().map(|(path, rewrite)| (path, write::rewrite(path, rewrite)));
     let executables = plan.draft.executables.iter().map(|script| (script, write::make_executable(script)));

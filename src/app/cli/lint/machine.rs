@@ -45,7 +45,8 @@ struct SarifRun<'a> {
     results: Vec<SarifResult<'a>>,
 }
 
-/// Becomes JSON only as it is written, since a tree of many thousand results takes hundreds of megabytes.
+/// A result is turned into JSON only while it is written, since a JSON tree of many thousand results takes hundreds of
+/// megabytes.
 struct SarifResult<'a> {
     finding: &'a Finding,
     base: &'a Path,
@@ -79,7 +80,7 @@ fn sentence(finding: &Finding) -> String {
     format!("{}: {}. Help: {}", finding.message(), finding.consequence(), finding.help())
 }
 
-/// SARIF takes a single brace for the start of a placeholder (section 3.11.5).
+/// Escapes braces, since SARIF reads a single brace as the start of a placeholder (section 3.11.5).
 fn sarif_text(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}")
 }

@@ -10,7 +10,7 @@ use crate::{Places, Setup};
 
 const PLUGIN_PARTS: [&str; 4] = ["hooks", "skills", "commands", "agents"];
 
-/// Places that hold `path` and nothing of the user's or the machine's.
+/// Returns the `Places` for checking `path` alone, without the user's or the machine's configuration.
 pub(super) fn places_for(path: &Path, session: &Places) -> Result<Places> {
     let path = resolve_links(path).wrap_err_with(|| format!("cannot check {}", path.display()))?;
     let places = session.alone(root_of(&path), &path);

@@ -1,4 +1,4 @@
-//! Five-hour blocks, as far as they can be told from here. The real window is kept on Anthropic's side.
+//! Estimates five-hour blocks from the transcripts. Only Anthropic's servers know the real ones.
 
 use crate::app::time::HOUR;
 use crate::cost::sums::UsageBucket;
@@ -7,7 +7,8 @@ use crate::cost::{Money, Total};
 use crate::system::time::{MINUTE, Millis};
 
 const LENGTH: Millis = 5 * HOUR;
-/// A block starts at its first request, floored to this. Real ones have lately started on ten-minute marks.
+/// A block starts at its first request, rounded down to a multiple of this. Real blocks have lately started on
+/// ten-minute marks.
 const STEP: Millis = HOUR;
 /// A rate over less time than this would be mostly noise.
 const SHORTEST_SAMPLE: Millis = 10 * MINUTE;
@@ -17,7 +18,7 @@ pub(crate) struct FiveHourBlock {
     pub start: Millis,
     pub end: Millis,
     first_request: Millis,
-    /// A plan limit gave its end.
+    /// Whether the block's end comes from a recorded plan limit, and is not an estimate.
     pub is_confirmed: bool,
 }
 
@@ -30,7 +31,7 @@ pub(crate) struct ActiveBlock {
     pub block: FiveHourBlock,
     pub total: Total,
     pub per_hour: Money,
-    /// What the block will have cost if that rate holds.
+    /// What the block will have cost at its end if spending continues at `per_hour`.
     pub projected: Money,
 }
 

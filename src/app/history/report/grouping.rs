@@ -132,8 +132,8 @@ impl Report<'_> {
     }
 }
 
-/// Gives each folder of `projects/` a readable path. Its name cannot be decoded, so the label is the working directory
-/// of one of its sessions: one that encodes to the folder's name, or else that of the earliest session.
+/// Gives each folder of `projects/` a readable path. A folder's name cannot be decoded, so the label is the working
+/// directory of one of its sessions: one that encodes to the folder's name, or else that of the earliest session.
 fn project_labels(histories: &SessionHistories) -> HashMap<&str, &str> {
     let matches_folder =
         |cwd: &str, folder: &str| cwd.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-") == folder;

@@ -25,7 +25,8 @@ impl From<rusqlite::Error> for StoreError {
             Some(ReadOnly) => Self::ReadOnly,
             Some(DatabaseBusy) => Self::Busy,
             Some(DiskFull) => Self::Full,
-            // `Unknown` is a missing table or column. `None` is an error from rusqlite, such as a value of the wrong type.
+            // `Unknown` is a missing table or column. `None` is an error from rusqlite, such as a value of the wrong
+            // type.
             Some(DatabaseCorrupt | NotADatabase | Unknown) | None => {
                 Self::Damaged(crate::text::excerpt(&error.to_string(), 80))
             }

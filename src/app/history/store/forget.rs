@@ -34,7 +34,7 @@ impl Store {
                       AND (:cwds IS NULL OR cwd IN (SELECT value FROM json_each(:cwds)))";
         let is_earlier_record =
             format!("thread IN (SELECT id FROM threads WHERE session IN ({chosen_sessions})) AND time < :before");
-        // A line with no timestamp can give a request a later time than its session's last.
+        // A request from a line with no timestamp can be dated after its session's `last_at`, so check `sums` too.
         let last_sum_time =
             "(SELECT max(time) FROM threads JOIN sums ON thread = threads.id WHERE session = sessions.id)";
         let ended_sessions =

@@ -258,7 +258,7 @@ impl<'a> BatchWriter<'a> {
             }
             let key = named_params! {":key": run.key.cast_signed(), ":folder": self.folder};
             let mut merged = find.query_row(key, |row| columns.read(row, rows::read_thread(row)?, &mut self.names))?;
-            // The merge may move the run to another session, which changes the session that has it now.
+            // The merge may move the run to another session, so the session that holds it now is marked as changed.
             self.touch_thread(&merged.thread)?;
             merged.absorb(run.clone());
             let thread = self.touch_thread(&merged.thread)?;

@@ -6,18 +6,19 @@ use super::model::{AgentEnd, AgentSummary, LaunchCall, SessionSummary, ThreadSum
 use crate::system::time::{Millis, SECOND};
 use crate::transcript::{AgentState, Phase};
 
-/// A stopped agent writes its last lines just after its parent is told.
+/// A stopped agent writes its last lines just after its parent is notified. Lines within this time do not count as a
+/// resumption.
 const LATE_LINES: Millis = SECOND / 4;
 
 pub(crate) struct LinkedAgent<'a> {
     pub id: &'a str,
     pub parent: Option<&'a str>,
-    /// 0 under the main thread.
+    /// The depth in the tree of agents. It is 0 for an agent that the main thread launched.
     pub depth: usize,
     pub kind: Option<&'a str>,
     pub description: Option<&'a str>,
     pub is_background: bool,
-    /// Its launch is in an earlier session: `/clear` hands agents on.
+    /// Whether the agent was launched in an earlier session. `/clear` passes agents on to the new session.
     pub is_inherited: bool,
     /// `None` if nothing says that it has ended.
     pub end: Option<AgentState>,
@@ -26,7 +27,7 @@ pub(crate) struct LinkedAgent<'a> {
 }
 
 impl SessionSummary {
-    /// Each agent right after its parent, and siblings in the order that they started.
+    /// Returns the agents in tree order: each comes right after its parent, and siblings are in order of start.
     pub fn linked_agents(&self) -> Vec<LinkedAgent<'_>> {
         let launches = self.launch_of_each_agent();
         let mut agents: Vec<_> =
@@ -38,7 +39,8 @@ impl SessionSummary {
     }
 
     fn launch_of_each_agent(&self) -> HashMap<&str, &LaunchCall> {
-        // Other tools report an agent's id too, but only a launch has a time.
+        // Other tools report an agent's id too, but only a real launch has a time, so entries with a time are
+        // preferred.
         let mut launches: Vec<_> = self.launches.iter().collect();
         launches.sort_by_key(|(_, launch)| (launch.at.is_none(), launch.at));
         let by_meta: HashMap<&str, &str> = self
@@ -101,7 +103,7 @@ impl SessionSummary {
 
 fn end_of(agent: &AgentSummary, reported: Option<AgentEnd>) -> Option<AgentState> {
     let phase = agent.thread.phase;
-    // An agent that wrote on after its reported end has been resumed.
+    // An agent that wrote more lines after its reported end has been resumed.
     let reported = reported.filter(|end| phase.is_none_or(|(at, _)| at <= end.at + LATE_LINES));
     let meta = agent.meta.as_ref();
     match (phase.map(|(_, phase)| phase), reported) {
@@ -122,7 +124,7 @@ fn in_tree_order(agents: Vec<LinkedAgent<'_>>) -> Vec<LinkedAgent<'_>> {
     let roots = children.remove(&None).unwrap_or_default();
 
     let (mut order, mut placed) = (Vec::new(), HashSet::default());
-    // Agents that name each other as parent hang from no root, so the first of them becomes one.
+    // Agents that name each other as parent cannot be reached from a root, so the first of them is treated as a root.
     for root in roots.into_iter().chain(0..agents.len()) {
         let mut pending = vec![(root, 0)];
         while let Some((index, depth)) = pending.pop() {

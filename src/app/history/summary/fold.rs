@@ -15,7 +15,7 @@ use crate::transcript::{
 const TITLE_COLUMNS: usize = 100;
 
 impl SessionSummary {
-    /// Takes in what a line says apart from its events.
+    /// Records the fields of a line that belong to no event, such as its time, branch and working directory.
     pub fn note_line(&mut self, line: &Line, origin: &LineOrigin) {
         let agent = origin.thread.agent.as_deref();
         if agent.is_none() && line.is_message() {
@@ -124,7 +124,8 @@ impl SessionSummary {
     fn note_prompt(&mut self, prompt: &str, is_command: bool, agent: Option<&str>, at: Millis) {
         let first = &mut self.thread(agent).first_prompt;
         if first.as_ref().is_none_or(|first| (is_command, at) < (first.is_command, first.at)) {
-            // An agent is named by its description, so its prompt is not kept. Claude Code's own warm-up has no other name.
+            // An agent is named by its description, so its prompt is not kept. The exception is Claude Code's own
+            // warm-up agent, which has no other name.
             let is_title = agent.is_none() || prompt == "Warmup";
             let title = is_title.then(|| text::excerpt(prompt, TITLE_COLUMNS));
             *first = Some(FirstPrompt { is_command, at, title, hash: prompt_hash(prompt) });
@@ -199,12 +200,13 @@ fn label(text: &Text) -> Option<String> {
     Some(text::excerpt(&text.decode(), TITLE_COLUMNS)).filter(|label| !label.is_empty())
 }
 
-/// It links an agent to the call that launched it, where no id does.
+/// The hash of the prompt links an agent to the call that launched it, when no id links them.
 fn prompt_hash(prompt: &str) -> u64 {
     xxh3_64(prompt.trim().as_bytes())
 }
 
-/// For a value that nearly every line repeats. Returns whether it changed.
+/// Updates `known`, and returns whether it changed. Nearly every line repeats the value, so the raw bytes are compared
+/// before anything is decoded.
 fn refresh(known: &mut Option<String>, value: &Text) -> bool {
     if value.as_written().is_empty() || known.as_deref().map(str::as_bytes) == Some(value.as_written()) {
         return false;

@@ -1,17 +1,18 @@
-//! Joins the summaries of two runs of lines. Merging the same lines twice changes nothing.
+//! Merges the summaries of two ranges of lines. Merging the same lines twice changes nothing.
 
 use super::model::{AgentEnd, LaunchCall, SessionSummary, ThreadSummary};
 
-/// Only the first failures in a run of lines can be of a launch that came before that run.
+/// How many failed calls are kept for matching with a launch in an earlier range of lines. Only the first failures in a
+/// range can belong to such a launch.
 const UNSETTLED_CALLS: usize = 64;
 
 impl SessionSummary {
-    /// Takes in the summary of lines that were read later.
+    /// Merges in the summary of lines that were read later.
     pub fn merge(&mut self, mut later: Self) {
         if later.main.is_stale_beside(&self.main) {
             std::mem::swap(self, &mut later);
         }
-        // A subagent's file names the folder only if nothing else does.
+        // The project folder is taken from a subagent's file only if no other file has supplied it.
         if later.main.last_at.is_some() || self.project.is_none() {
             update(&mut self.project, later.project);
         }
@@ -66,7 +67,8 @@ impl SessionSummary {
 }
 
 impl ThreadSummary {
-    /// Whether this is from an old copy of the file, as syncing between machines leaves. Within one file the order of lines decides.
+    /// Whether this summary comes from an older copy of the file, such as syncing between machines leaves behind. Two
+    /// summaries of one file are never stale, because there the order of the lines decides which is newer.
     fn is_stale_beside(&self, other: &Self) -> bool {
         self.source != other.source && self.last_at.zip(other.last_at).is_some_and(|(own, other)| own < other)
     }

@@ -1,7 +1,7 @@
 //! What is worth keeping of a session once its transcripts are gone.
 //!
-//! A summary is folded from the events of any run of lines, and summaries merge. So a file can be read in pieces, from
-//! a cursor, or twice.
+//! A summary can be built from any range of lines, and summaries can be merged. So a file can be read in pieces, from a
+//! cursor, or twice.
 
 mod agents;
 mod fold;

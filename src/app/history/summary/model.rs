@@ -16,14 +16,14 @@ use crate::transcript::{AgentState, Phase, PlanLimit, ServerState, TaskProgress,
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SessionSummary {
-    /// The name of its folder under `projects/`.
+    /// The name of the session's folder under `projects/`.
     pub project: Option<String>,
-    /// The session that its file is named for, if that is another.
+    /// The session id in the path of the transcript, if it differs from this session's id.
     pub filed_under: Option<String>,
-    /// The earliest working directory, which decides the settings that apply.
+    /// The earliest working directory, with its time. That directory decides which settings apply.
     pub(super) start: Option<(Millis, String)>,
     pub branch: Option<String>,
-    /// The worktree's name, which is empty once the session has left it.
+    /// The worktree's name. The name is empty once the session has left the worktree.
     pub(super) worktree: Option<String>,
     pub entrypoint: Option<String>,
     pub(super) custom_title: Option<String>,
@@ -47,9 +47,9 @@ pub(crate) struct SessionSummary {
     pub(super) agents: BTreeMap<String, AgentSummary>,
     /// Calls of the `Agent` tool, by call id.
     pub(super) launches: BTreeMap<String, LaunchCall>,
-    /// What parents were told of an agent's end, by agent id.
+    /// How each agent ended, as reported to its parent, by agent id.
     pub(super) ends: BTreeMap<String, AgentEnd>,
-    /// Failed calls, until a merge has shown which of them were launches.
+    /// Failed tool calls, by call id. They are kept until a merge shows which of them launched an agent.
     #[serde(skip)]
     pub(super) failed_calls: Vec<(String, AgentEnd)>,
 }
@@ -57,19 +57,19 @@ pub(crate) struct SessionSummary {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ThreadSummary {
-    /// A hash of the path of the file that it was read from.
+    /// A hash of the path of the file that this summary was read from.
     pub(super) source: Option<u32>,
     pub first_at: Option<Millis>,
     pub last_at: Option<Millis>,
     pub(super) replied_at: Option<Millis>,
-    /// Where its last line left it, and when.
+    /// The thread's latest phase, with the time of the line that set it.
     pub phase: Option<(Millis, Phase)>,
-    /// The model that answered first in this run of lines.
+    /// The model that answered first in the range of lines that this summary covers.
     #[serde(skip)]
     pub(super) first_model: Option<String>,
     /// The model that answered last.
     pub model: Option<String>,
-    /// The model as it was asked for, which is the only place that says `[1m]`.
+    /// The model id as it was requested. Only this form of the id has the suffix `[1m]`.
     pub requested_model: Option<String>,
     pub context_tokens: Option<u64>,
     #[serde(skip_serializing_if = "WindowEvidence::is_empty")]
@@ -81,7 +81,7 @@ pub(crate) struct ThreadSummary {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct FirstPrompt {
-    /// A slash command names a session only if nothing else does.
+    /// Whether the prompt is a slash command. A command becomes the session's title only if there is no other prompt.
     pub(super) is_command: bool,
     pub(super) at: Millis,
     pub(super) title: Option<String>,
@@ -156,7 +156,7 @@ impl SessionSummary {
 
     pub(super) fn thread(&mut self, agent: Option<&str>) -> &mut ThreadSummary {
         let Some(id) = agent else { return &mut self.main };
-        // `entry` would copy the id for every line.
+        // `entry` is avoided because it would copy the id for every line.
         if !self.agents.contains_key(id) {
             self.agents.insert(id.to_owned(), AgentSummary::default());
         }
@@ -175,7 +175,8 @@ impl SessionSummary {
         self.threads().filter_map(|thread| thread.last_at).max()
     }
 
-    /// When the plan limit that stopped the session resets, unless it has, or a model has answered since.
+    /// Returns when the plan limit that stopped the session resets. Returns `None` if the limit has already reset, or a
+    /// model has answered since it was hit.
     pub fn limited_until(&self, now: Millis) -> Option<Millis> {
         let limit = self.limit.filter(|limit| limit.until > now)?;
         (self.main.replied_at <= Some(limit.hit_at)).then_some(limit.until)

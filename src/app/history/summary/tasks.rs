@@ -42,7 +42,8 @@ impl Tasks {
         known.created_at = created_at;
     }
 
-    /// A task that is created after all before it were completed starts a new list.
+    /// Returns the progress of the current list. A task that is created after all earlier ones were completed starts a
+    /// new list.
     pub fn progress(&self) -> Option<TaskProgress> {
         let mut tasks: Vec<_> = self.0.values().filter(|task| task.state != TaskState::Deleted).collect();
         tasks.sort_by_key(|task| task.created_at);

@@ -17,7 +17,7 @@ pub(crate) enum UseKind {
     Server,
 }
 
-/// When each was last used, by name.
+/// When each skill, agent or MCP server was last used, by kind and name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Uses(BTreeMap<UseKind, BTreeMap<String, Millis>>);
 

@@ -2,17 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-/// It is stored in `history.db`.
+/// The evidence for the size of one thread's context window. It is stored in `history.db`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct WindowEvidence {
-    /// The latest line that told of the window.
+    /// The latest indication of the window's size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) sign: Option<Sign>,
-    /// The largest prompt since then.
+    /// The size of the largest prompt since `sign`, in tokens.
     pub(crate) largest_prompt: u64,
     recent: RecentPrompts,
-    /// The model changed in this run of lines, so earlier lines say nothing of the present window.
+    /// Whether the model changed in this range of lines. If so, earlier lines say nothing about the current window.
     #[serde(skip)]
     starts_afresh: bool,
 }
@@ -20,23 +20,24 @@ pub(crate) struct WindowEvidence {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Sign {
-    /// Claude Code named the window.
+    /// Claude Code stated the window's size, in tokens.
     Stated(u64),
-    /// It compacted by itself at this size, after these prompts.
+    /// Claude Code compacted automatically at `at` tokens. `after` holds the sizes of the prompts just before that.
     Compacted { at: u64, after: RecentPrompts },
 }
 
-/// The sizes of the last two prompts, oldest first. One that is not known is 0.
+/// The sizes of the last two prompts, oldest first. An unknown size is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecentPrompts([u64; 2]);
 
 impl RecentPrompts {
-    /// The last prompt may be the one that passed the threshold. The one before it did not.
+    /// Returns a prompt size that is known to be below the compaction threshold. That is the older of the two, since
+    /// the last prompt may be the one that passed the threshold.
     pub fn below_threshold(self) -> Option<u64> {
         Some(self.0[0]).filter(|&tokens| tokens > 0)
     }
 
-    /// Every line of one reply repeats its size.
+    /// Adds a prompt's size. A repeated size is ignored, because every line of one reply reports the same size.
     fn with(self, tokens: u64) -> Self {
         if tokens == 0 || tokens == self.0[1] { self } else { Self([self.0[1], tokens]) }
     }
@@ -70,7 +71,7 @@ impl WindowEvidence {
         *self = Self { starts_afresh: true, ..Self::default() };
     }
 
-    /// Takes in the evidence of lines that were read later.
+    /// Merges in the evidence of lines that were read later.
     pub fn merge(&mut self, later: Self) {
         if later.starts_afresh {
             *self = later;

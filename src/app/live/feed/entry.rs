@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::system::time::Millis;
 use crate::transcript::{AgentState, HookRun, Phase, Thread};
 
-/// Where a line is, so that all of it can be read again.
+/// The position of a line in its file, from which the whole line can be read again.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LinePlace {
     pub path: Arc<Path>,
@@ -18,12 +18,12 @@ pub(crate) struct LinePlace {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FeedEntry {
-    /// It is the same whenever the same line is read.
+    /// Reading the same line again gives the same id.
     pub id: u64,
     pub time: Millis,
     pub thread: Arc<Thread>,
     pub place: LinePlace,
-    /// The phase that its line has begun by this point, if any.
+    /// The phase that the line's events have set, up to and including this entry's event, if any.
     pub phase: Option<Phase>,
     pub text: String,
     pub kind: FeedKind,
@@ -44,7 +44,7 @@ pub(crate) enum FeedKind {
     },
     ToolResult {
         call_id: String,
-        /// These two are known once the result is paired with its call.
+        /// `tool` and `duration_ms` are set once the result is paired with its call.
         tool: Option<String>,
         duration_ms: Option<Millis>,
         is_error: bool,
@@ -67,7 +67,7 @@ pub(crate) enum FeedKind {
     Error,
     Interruption,
     Notice,
-    /// The rest are not shown. They only change a thread's state.
+    /// This variant and those below it are not shown. They only change a thread's state.
     Request,
     Permitted {
         call_id: String,

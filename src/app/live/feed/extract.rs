@@ -14,9 +14,9 @@ const NAME_COLUMNS: usize = 200;
 
 pub(super) struct EntryExtractor<'a> {
     pub path: &'a Arc<Path>,
-    /// It shortens the paths in calls. It is given here since not every line has it.
+    /// The working directory, which is used to shorten paths in calls. It is passed in because not every line has one.
     pub cwd: &'a str,
-    /// The most that an entry's text may take.
+    /// The maximum width of an entry's text.
     pub columns: usize,
     pub secrets: &'a KnownSecrets,
 }
@@ -40,7 +40,7 @@ impl EntryExtractor<'_> {
                     kind,
                 });
             };
-            // Two lines can tell of one call or one hook's run. The same id makes it show once.
+            // Two lines can describe the same call or hook run. Their entries get the same id, so only one is shown.
             match &event {
                 TranscriptEvent::ToolCall(call) => add(id_of(call), self.call(call)),
                 TranscriptEvent::CallStarted(call) => {
@@ -114,7 +114,7 @@ fn id_of(call: &ToolUse) -> Option<u64> {
     Some(call.id.as_written()).filter(|id| !id.is_empty()).map(xxh3_64)
 }
 
-/// A hook's output, without the secrets of its own command.
+/// Returns a hook's output, with any secret that appears in the hook's command masked.
 pub(crate) fn masked_output(text: &HookText) -> String {
     let output = text.output.decode();
     let masked = secret::mask_output(&output, &text.handler.decode());

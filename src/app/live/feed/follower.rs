@@ -19,12 +19,12 @@ pub(crate) type ThreadStates = HashMap<Option<String>, ThreadState>;
 
 pub(crate) struct Follower {
     limits: TailLimits,
-    /// They are masked in the events that are read from now on.
+    /// The secrets to mask. A change affects only the events that are read afterwards.
     pub secrets: KnownSecrets,
-    /// By agent and not by path, since a session's files move with it into a worktree.
+    /// The key is the agent id and not the path, since a session's files move when it enters a worktree.
     files: BTreeMap<Option<String>, FollowedFile>,
-    /// The files that have an entry ready, by its time, and those that have to be read again. These two keep a step
-    /// quick however many agents there are.
+    /// `ready` lists the files that have an entry ready, ordered by that entry's time. `due` lists the files that must
+    /// be checked for their next entry. With these sets, a step stays quick however many agents there are.
     ready: BTreeSet<(Millis, Option<String>)>,
     due: BTreeSet<Option<String>>,
     pub thread_states: ThreadStates,
@@ -49,7 +49,7 @@ impl Follower {
         }
     }
 
-    /// Takes note of a file of this session as it is now: new, grown or moved.
+    /// Tells the follower about a file of this session, which may be new, or may have grown or moved.
     pub fn notice(&mut self, file: &TranscriptFile) {
         if !matches!(file.kind, FileKind::Main | FileKind::Agent) {
             return;
@@ -59,7 +59,7 @@ impl Follower {
         let has_changed = if file.path == tail.file.path {
             file.stamp != tail.file.stamp
         } else {
-            // Of two copies of a file, the one that is written to is followed.
+            // If a file has two copies, follow the one that was written to last.
             file.modified > tail.file.modified || !tail.file.path.exists()
         };
         if has_changed {
@@ -71,7 +71,7 @@ impl Follower {
         }
     }
 
-    /// For a file that is not followed yet, and whose first `offset` bytes are of no interest.
+    /// Starts to follow a file from `offset`. The file must not be followed yet.
     pub fn notice_from(&mut self, file: &TranscriptFile, offset: u64) {
         self.notice(file);
         if let Some(followed) = self.files.get_mut(&file.agent_id().map(str::to_owned)) {
@@ -79,7 +79,7 @@ impl Follower {
         }
     }
 
-    /// What could not be read since this was last asked.
+    /// Returns and clears the messages about files and lines that could not be read.
     pub fn take_problems(&mut self) -> Vec<String> {
         for tail in self.files.values_mut().map(|followed| &mut followed.tail).filter(|tail| tail.skipped_lines > 0) {
             self.errors.push(describe_skipped(tail.file.path(), std::mem::take(&mut tail.skipped_lines)));
@@ -87,7 +87,7 @@ impl Follower {
         std::mem::take(&mut self.errors)
     }
 
-    /// The earliest event to show that any file has ready. Within a file, the order is that of its lines.
+    /// Returns the earliest visible entry that any file has ready. The entries of one file keep the order of its lines.
     pub fn next_shown(&mut self) -> Option<FeedEntry> {
         std::iter::from_fn(|| self.next_event()).find(FeedEntry::is_shown)
     }

@@ -17,7 +17,7 @@ const REMEMBERED: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(crate) struct TailLimits {
-    /// How far before its end a file is entered.
+    /// Reading starts at most this many bytes before the end of a file.
     pub backlog_bytes: u64,
     /// How much of a file is read in one turn, so that a busy one does not starve the others.
     pub turn_bytes: u64,
@@ -100,7 +100,8 @@ struct SeenEntries {
     ids: HashSet<u64>,
     order: VecDeque<(u64, Millis)>,
     newest_forgotten: Option<Millis>,
-    /// On a second reading, an entry that is as old as a forgotten one has been shown already.
+    /// When a file is read again, entries up to this time are skipped. They were shown before, although their ids may
+    /// no longer be remembered.
     shown_until: Option<Millis>,
 }
 

@@ -5,7 +5,7 @@ use crate::app::live::state_file::{DIALOG, QUESTION};
 use crate::system::time::Millis;
 use crate::transcript::ToolName;
 
-/// More than any reply asks for at once. A transcript that never answers its calls must not grow this for ever.
+/// This is more calls than any reply makes at once. It bounds memory for a transcript whose calls never get results.
 const MAX_OPEN_CALLS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +30,7 @@ impl OpenCall {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Doing {
     Call(OpenCall),
-    /// It waits for the model. In an interactive session, Claude Code records a retry only as one more request.
+    /// The thread waits for the model. In an interactive session, Claude Code records a retry only as one more request.
     Thinking {
         since: Millis,
         attempt: u32,
@@ -47,7 +47,7 @@ pub(crate) struct ThreadState {
 }
 
 impl ThreadState {
-    /// Takes in the next entry. For a result, it also fills in the tool and the duration of its call.
+    /// Updates the state with the next entry. For a tool result, it also fills in the entry's tool and duration.
     pub(super) fn observe(&mut self, event: &mut FeedEntry) {
         if event.kind == FeedKind::Prompt && self.first_prompt.is_none() {
             self.first_prompt = Some(event.text.clone());
@@ -79,7 +79,8 @@ impl ThreadState {
                 }
             }
             FeedKind::Reply | FeedKind::Thinking => self.request = None,
-            // The line that starts a request or a call can reach the disk before the prompt that led to it.
+            // The line that starts a request or a call can reach the disk before the prompt that led to it. So only the
+            // calls and the request that began no later than this entry are closed.
             FeedKind::Prompt | FeedKind::Interruption | FeedKind::Error | FeedKind::TurnEnd => {
                 self.open_calls.retain(|call| call.since > event.time);
                 self.request = self.request.filter(|(since, _)| *since > event.time);

@@ -21,7 +21,7 @@ const STANDARD_WINDOW: u64 = 200_000;
 const LARGE_WINDOW: u64 = 1_000_000;
 /// Claude Code keeps this much free for a reply, unless `CLAUDE_CODE_MAX_OUTPUT_TOKENS` is lower.
 const REPLY_RESERVE: u64 = 20_000;
-/// It compacts this far below what is then left.
+/// Claude Code compacts this many tokens below the window less the reply's reserve.
 const COMPACTION_MARGIN: u64 = 13_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub(crate) struct WindowSettings {
     is_compaction_off: bool,
     is_large_window_off: bool,
     from_environment: Option<u64>,
-    /// In falling precedence.
+    /// One entry for each settings file, the highest precedence first.
     files: Vec<FileWindows>,
     compaction_percent: Option<u64>,
     longest_reply: Option<u64>,
@@ -48,7 +48,7 @@ pub(crate) struct WindowSettings {
 #[derive(Clone, Debug, PartialEq)]
 struct FileWindows {
     for_all: Option<u64>,
-    /// By short model name. `None` is `"auto"`, the model's own.
+    /// The keys are short model names. `None` stands for `"auto"`, which means the model's own window.
     by_model: BTreeMap<String, Option<u64>>,
 }
 
@@ -73,8 +73,8 @@ impl WindowSettings {
         }
     }
 
-    /// `model` is the id as it was asked for, and `known` is what the price table has on it. `context_tokens` is the
-    /// thread's present size.
+    /// `model` is the model id as it was requested, and `known` is that model's window in the price table.
+    /// `context_tokens` is the thread's current size.
     pub fn window(
         &self,
         model: &str,
@@ -99,7 +99,7 @@ impl WindowSettings {
             }
             _ => None,
         };
-        // A prompt above a window proves that the next larger one applies.
+        // A prompt that is larger than a candidate window proves that a larger window applies.
         let prompt = evidence.largest_prompt.max(context_tokens);
         // The user may have lowered the window since the transcript showed it.
         let lowered = assumed.filter(|&assumed| chosen.is_some() && shown.is_some_and(|shown| assumed < shown));
@@ -121,7 +121,9 @@ impl WindowSettings {
         usable.saturating_sub(COMPACTION_MARGIN).min(by_percent)
     }
 
-    /// The threshold lies between the two sizes. People choose round windows, so the roundest that fits is taken.
+    /// Estimates the window from an automatic compaction. The threshold lies between `not_at`, a size that did not
+    /// trigger it, and `at`. The assumed window is kept if it fits. Otherwise the roundest size that fits is taken,
+    /// because people choose round numbers.
     fn window_that_compacts(&self, not_at: Option<u64>, at: u64, assumed: Option<u64>) -> u64 {
         let reserve = self.reply_reserve() + COMPACTION_MARGIN;
         let lowest = not_at.unwrap_or(at / 10 * 9).min(at);

@@ -9,7 +9,7 @@ use crate::app::live::FeedEntry;
 use crate::app::tui::theme::FAINT;
 use crate::app::tui::view::View;
 
-/// It asks for the feed's current version of the entry, since a call's result may arrive while its page is open.
+/// Requests the feed's current version of the entry, since a call's result may arrive while its page is open.
 pub(super) fn request(view: View, entry: &Arc<FeedEntry>) -> FullEntryRequest {
     let current = view.live().feed.iter().flat_map(|(_, feed)| &feed.rows).rfind(|row| row.id == entry.id);
     FullEntryRequest(current.unwrap_or(entry).clone())

@@ -55,7 +55,8 @@ fn use_of(kind: ItemKind) -> Option<UseKind> {
     }
 }
 
-/// A plugin is used when any of its parts is. A transcript has only names, so a use counts for the item that loads.
+/// Describes the item's use. A plugin counts as used when any of its parts is. A transcript records only names, so a
+/// use is credited to the item of that name that Claude Code loads.
 fn usage(view: View, health: &ProjectHealth, kind: ItemKind, item: &Item) -> String {
     let is_part = |(_, part): &(ItemKind, &Item)| kind == ItemKind::Plugin && part.plugin_id() == Some(item.name());
     let names: Vec<(UseKind, String)> = (health.inventory.items().filter(is_part).chain([(kind, item)]))

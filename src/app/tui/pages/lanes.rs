@@ -1,4 +1,4 @@
-//! Subagents side by side, each with its own feed. Where they do not fit across, they go on below.
+//! Subagents side by side, each with its own feed. Lanes that do not fit across the screen continue in a row below.
 
 use ratatui::text::Line;
 
@@ -21,11 +21,11 @@ const MIN_WIDTH_FOR_TIMES: usize = 46;
 const GUTTER: &str = " │ ";
 /// A lane needs a heading and one line.
 const MIN_HEIGHT: usize = 2;
-/// In a lower lane, hook runs would hide the call that they are about.
+/// In a lane with fewer lines than this, hook runs would push out the call that they belong to.
 const MIN_HEIGHT_FOR_HOOKS: usize = 6;
 /// A lane stays this long after its agent ends, so that its result can be read.
 const LINGER: Millis = MINUTE;
-/// With none running, this many of the session's last agents are shown.
+/// When no agent is running, this many of the session's last agents are shown.
 const MAX_ENDED_AGENTS: usize = 12;
 
 pub(super) const PAGE: KeyedPage = KeyedPage {

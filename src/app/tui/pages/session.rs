@@ -24,7 +24,7 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     page.field("branch", session.branch());
     page.field("worktree", session.worktree());
     stats(page, &session.main);
-    // It has as many decimal places as Claude Code's own total below it.
+    // The cost has as many decimal places as Claude Code's own total, which is shown below it.
     let total = &session.total;
     page.field("cost", Some(if total.is_complete() { format!("{:.4}", total.cost) } else { format::cost(total) }));
     page.field(

@@ -33,9 +33,10 @@ const TOTALS: &[Column] = &[
     Column::new("agents", Fit::Number, 4),
     Column::new("cost", Fit::Number, 0),
 ];
-/// In fewer columns, a bar gets a line of its own.
+/// On a narrower page, each bar gets a line of its own.
 const MIN_WIDTH_FOR_BARS_BESIDE: usize = 70;
-/// A longer time in which no thread did anything is left out, or a night would dwarf the work.
+/// A longer period in which no thread did anything is left out of the axis. Otherwise an idle night would take up most
+/// of the chart.
 const LONGEST_PAUSE: Millis = MINUTE;
 
 struct ChartedThread<'a> {
@@ -107,7 +108,8 @@ fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<ChartedThread<'a>
         let mut timeline =
             replayed.timeline.get(&agent.cloned()).map(|timeline| (**timeline).clone()).unwrap_or_default();
         if is_running && replayed.is_caught_up {
-            // After one result of several, the last line alone would suggest that the model is at work.
+            // When only one of several calls has its result, the last line suggests that the model is at work. So the
+            // open calls take precedence.
             let activity = match &stats.doing {
                 _ if session.is_asking(agent) => Activity::Waiting,
                 Some(Doing::Call(call)) => Activity::on(&call.tool),
@@ -199,7 +201,7 @@ impl Axis {
         begun.last().map_or(0, |period| period.offset + time.min(period.end) - period.start)
     }
 
-    /// Each cell shows what most of its busy time went to.
+    /// Draws a thread's bar. Each cell shows the activity that took most of that cell's busy time.
     fn bar(&self, timeline: &ThreadTimeline, columns: usize) -> Cell {
         let mut cells = vec![[0.0; KINDS.len()]; columns];
         let scale = columns as f64 / self.length() as f64;

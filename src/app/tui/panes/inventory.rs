@@ -22,7 +22,7 @@ const COLUMNS: &[Column] = &[
     Column::new("scope", Fit::Word, 2),
 ];
 
-/// It counts only what the user has added, since Claude Code's built-in items are the same everywhere.
+/// The summary counts only what the user has added, since Claude Code's built-in items are the same everywhere.
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
     let count = |(kind, items): (ItemKind, &[Item])| {
         let active = items.iter().filter(|item| item.is_active() && item.scope() != Scope::Builtin).count();

@@ -27,12 +27,12 @@ const COLUMNS: &[Column] = &[
 ];
 /// In a narrower pane, the action gets a line of its own.
 const MIN_WIDTH_FOR_ACTION_COLUMN: usize = 72;
-/// How long what has ended stays in view before it is folded away.
+/// How long a session or an agent stays in view after it ends, before it is folded away.
 const LINGER: Millis = 10 * MINUTE;
-/// The lines for what a waiting session asks, which matters more than anything else on the screen.
+/// The number of lines for a waiting session's request, which matters more than anything else on the screen.
 const REQUEST_LINES: usize = 2;
 const WARNING_LINES: usize = 3;
-/// More would push the agents that still work, and other sessions, out of view.
+/// Showing more ended agents would push the running agents, and other sessions, out of view.
 const MAX_ENDED_AGENTS: usize = 8;
 
 enum SessionsEntry<'a> {
