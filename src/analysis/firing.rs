@@ -44,7 +44,7 @@ impl Serialize for Firing<'_> {
 impl Occurrence<'_> {
     /// Every hook of the event, in the order of [`Setup::hooks`], then those in files that are not read.
     pub fn firings<'s>(&self, setup: &'s Setup) -> Vec<Firing<'s>> {
-        let hooks = setup.hooks().iter().chain(setup.unread().iter().flat_map(|unread| &unread.hooks));
+        let hooks = setup.hooks().iter().chain(setup.misplaced_hooks().iter().flat_map(|misplaced| &misplaced.hooks));
         let mut firings: Vec<_> =
             hooks.filter(|hook| self.concerns(hook)).map(|hook| self.firing(hook, setup)).collect();
         merge_copies(&mut firings, setup);

@@ -166,7 +166,7 @@ impl Setup {
     }
 
     /// Hooks in places that Claude Code does not read. They are not among [`Self::hooks`].
-    pub(crate) fn unread(&self) -> &[MisplacedHooks] {
+    pub(crate) fn misplaced_hooks(&self) -> &[MisplacedHooks] {
         &self.unread
     }
 

@@ -48,7 +48,7 @@ impl CommandContext {
         let mut tracker =
             SessionTracker::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
         tracker.files = FileIndex::new(files);
-        tracker.refresh_clients();
+        tracker.refresh_state_files();
         // A waiting session may have been silent for long, and its history is still needed for its title.
         let selection = match (selection, tracker.longest_wait_since()) {
             (Selection::ActiveSince(time), Some(since)) => Selection::ActiveSince(time.min(since - SILENT_END)),

@@ -78,7 +78,7 @@ fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) 
         session.last_at.map(|time| format::ago(time, now)).unwrap_or_default(),
         fill(&session.main),
         format::cost(&session.total),
-        session.client_total().map(format::money).unwrap_or_default(),
+        session.claude_code_total().map(format::money).unwrap_or_default(),
     ]);
     for (agent, branch) in session.agents.iter().zip(tree_branches(&session.agents)) {
         table.add([
@@ -120,7 +120,7 @@ fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
         "compacts_at": session.main.window.and_then(|window| window.compacts_at),
         "cost_usd": session.total.cost,
         "unpriced_models": session.total.unpriced_models,
-        "client_cost_usd": session.client_total(),
+        "client_cost_usd": session.claude_code_total(),
         "agents": session.agents.iter().map(|agent| agent_json(agent, now)).collect::<Vec<_>>(),
     })
 }

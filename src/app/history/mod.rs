@@ -235,10 +235,11 @@ impl History {
     /// Answers from the store if there is one, and otherwise from memory.
     fn query<T>(
         &mut self,
-        from_store: impl FnOnce(&mut Store, &[FolderId]) -> Result<T, StoreError>,
+        from_store: impl Fn(&mut Store, &[FolderId]) -> Result<T, StoreError>,
         from_memory: impl FnOnce(&ScanBatch) -> T,
     ) -> T {
-        if let Some((store, ids)) = &mut self.store {
+        // A history that is read again can outgrow memory, and then has a temporary store. That happens only once.
+        while let Some((store, ids)) = &mut self.store {
             match from_store(store, ids) {
                 Ok(answer) => return answer,
                 Err(error) => {

@@ -33,3 +33,18 @@ fn records_that_outgrow_memory_move_to_a_temporary_store() {
     assert_eq!(history.histories(Selection::All).histories[SESSION].summary.cwd(), Some("/shop"));
     assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db: it is damaged")));
 }
+
+#[test]
+fn a_large_history_is_whole_when_its_store_fails_during_a_query() {
+    let home = Home::new();
+    let (store, folders) = (home.path("~/history.db"), [home.path("~/.claude")]);
+    let places = crate::Places::new(home.home(), home.project()).with_managed_dir(home.managed());
+    let mut history = History::open(&folders, Some(&store), Depth::Everything, SecretWatcher::new(&places, &folders));
+    history.max_in_memory = Some(3);
+    home.write(TRANSCRIPT, replies(0..5));
+    assert_eq!(total_now(&mut history), "$5.00");
+
+    rusqlite::Connection::open(&store).unwrap().execute_batch("DROP TABLE sums").unwrap();
+    assert_eq!(Pricer::new(&Prices::builtin()).total(&history.spend().sums).cost.to_string(), "$5.00");
+    assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db")));
+}

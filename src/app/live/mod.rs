@@ -14,6 +14,6 @@ pub(crate) mod window;
 pub(crate) use describe::tree_branches;
 pub(crate) use feed::{Doing, Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, OpenCall, TailLimits, masked_output};
 pub(crate) use session::{Agent, Session, ThreadStats};
-pub(crate) use state_file::clients_folder;
+pub(crate) use state_file::state_files_folder;
 pub(crate) use status::{SILENT_END, SILENT_WORK, State};
 pub(crate) use tracker::{Lanes, SessionTracker};

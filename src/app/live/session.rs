@@ -193,8 +193,8 @@ impl Session {
         text::one_line(folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder))
     }
 
-    pub fn client_total(&self) -> Option<Money> {
-        self.history.summary.client_total.map(Money::from_dollars)
+    pub fn claude_code_total(&self) -> Option<Money> {
+        self.history.summary.claude_code_total.map(Money::from_dollars)
     }
 
     pub fn agent(&self, id: &str) -> Option<&Agent> {

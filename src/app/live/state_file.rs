@@ -50,7 +50,7 @@ pub(crate) struct StateFiles {
     pub problems: Vec<String>,
 }
 
-pub(crate) fn clients_folder(config_dir: &Path) -> PathBuf {
+pub(crate) fn state_files_folder(config_dir: &Path) -> PathBuf {
     config_dir.join("sessions")
 }
 
@@ -59,7 +59,7 @@ impl StateFiles {
     pub fn refreshed(&self, config_dirs: &[PathBuf]) -> Self {
         let mut fresh = Self::default();
         let mut paths = Vec::new();
-        for folder in config_dirs.iter().map(|folder| clients_folder(folder)) {
+        for folder in config_dirs.iter().map(|folder| state_files_folder(folder)) {
             match folder.read_dir() {
                 Ok(entries) => paths.extend(entries.flatten().map(|entry| entry.path())),
                 Err(cause) if cause.kind() == ErrorKind::NotFound => {}

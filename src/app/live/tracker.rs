@@ -94,7 +94,7 @@ impl SessionTracker {
     }
 
     /// Reads the state files again. Returns whether anything changed.
-    pub fn refresh_clients(&mut self) -> bool {
+    pub fn refresh_state_files(&mut self) -> bool {
         let mut fresh = self.state_files.refreshed(&self.config_dirs);
         let has_new_secrets = self.use_secrets(self.watcher.refreshed(fresh.projects()));
         fresh.hide(&self.secrets);

@@ -86,7 +86,7 @@ impl LiveJob {
         for update in work.history_updates {
             self.apply(update);
         }
-        let processes_changed = work.check_processes && self.tracker.refresh_clients();
+        let processes_changed = work.check_processes && self.tracker.refresh_state_files();
         let files_changed = self.look_at(&work.paths);
         if has_new_figures && self.live.files.count() != self.tracker.files.count() {
             self.live.files = Arc::new(self.tracker.files.clone());

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::mpsc;
 
-use crate::app::live::clients_folder;
+use crate::app::live::state_files_folder;
 use crate::system::{System, real_path};
 use crate::transcript::files::projects_of;
 
@@ -75,7 +75,7 @@ impl Watches {
     pub fn watch_sessions(&mut self, config_dirs: &[PathBuf]) -> bool {
         let folders = |config_dir: &PathBuf| {
             [
-                (clients_folder(config_dir), RecursiveMode::NonRecursive),
+                (state_files_folder(config_dir), RecursiveMode::NonRecursive),
                 (projects_of(config_dir), RecursiveMode::Recursive),
             ]
         };

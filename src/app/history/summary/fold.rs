@@ -56,7 +56,7 @@ impl SessionSummary {
             }
             TranscriptEvent::Exit { total_usd } => {
                 self.is_closed = Some(true);
-                update(&mut self.client_total, *total_usd);
+                update(&mut self.claude_code_total, *total_usd);
             }
             _ => {}
         }

@@ -24,7 +24,7 @@ impl SessionSummary {
         update(&mut self.custom_title, later.custom_title);
         update(&mut self.generated_title, later.generated_title);
         update(&mut self.legacy_title, later.legacy_title);
-        update(&mut self.client_total, later.client_total);
+        update(&mut self.claude_code_total, later.claude_code_total);
         update(&mut self.is_closed, later.is_closed);
         self.limit = self.limit.max(later.limit);
         self.five_hour_resets.extend(later.five_hour_resets);

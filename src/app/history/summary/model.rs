@@ -32,7 +32,8 @@ pub(crate) struct SessionSummary {
     #[serde(rename = "summary")]
     pub(super) legacy_title: Option<String>,
     /// Claude Code's own total in dollars, which it writes on a clean exit.
-    pub client_total: Option<f64>,
+    #[serde(rename = "client_total")]
+    pub claude_code_total: Option<f64>,
     /// Claude Code has exited, and no conversation has followed.
     pub is_closed: Option<bool>,
     pub(super) limit: Option<PlanLimit>,

@@ -29,7 +29,7 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     page.field("cost", Some(if total.is_complete() { format!("{:.4}", total.cost) } else { format::cost(total) }));
     page.field(
         "Claude Code",
-        session.client_total().map(|total| {
+        session.claude_code_total().map(|total| {
             format!("counted {total:.4} at its last exit. It adds calls that leave no line and what a fork inherited, and restarts after a crash")
         }),
     );

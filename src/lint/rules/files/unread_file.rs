@@ -28,7 +28,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
-    let findings = context.setup.unread().iter().map(|misplaced| {
+    let findings = context.setup.misplaced_hooks().iter().map(|misplaced| {
         let severity = if misplaced.may_be_deliberate { Severity::Notice } else { Severity::Warning };
         let guards = misplaced.hooks.iter().filter(|hook| hook.known_event().is_some_and(|event| event.guard)).count();
         let lost = format!("loses {}", text::count(misplaced.hooks.len(), "hook"));
