@@ -27,8 +27,7 @@
 //! }
 //! ```
 
-#[doc(hidden)]
-pub mod analysis;
+mod analysis;
 pub mod builder;
 pub mod cost;
 pub mod hook;
@@ -40,6 +39,9 @@ mod text;
 pub mod transcript;
 
 pub use analysis::setup::Setup;
+// These two serve `cch-top hooks`, and are no part of the stable API.
+#[doc(hidden)]
+pub use analysis::{firing, verdict};
 /// The type of times, so that using this crate takes no second one.
 pub use jiff::Timestamp;
 pub use settings::places::{Places, SettingSource};

@@ -28,7 +28,6 @@ pub(crate) mod event;
 pub(crate) mod files;
 mod interpret;
 mod line;
-mod memo;
 mod reader;
 mod record;
 mod splitter;

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use super::cursor::Cursor;
 use super::error::ReadError;
 use super::line::Line;
-use super::memo::Memo;
 use super::record::Record;
 use super::splitter::{NextLine, Splitter};
 use crate::system::disk;
@@ -51,7 +50,6 @@ enum Advance {
 pub struct Reader {
     path: PathBuf,
     lines: Splitter,
-    memo: Memo,
     /// What is left of the current line.
     rest: Range<u64>,
     /// Where the next line starts, unless the current one is unfinished.
@@ -80,15 +78,7 @@ impl Reader {
     fn over(path: &Path, file: File, span: Range<u64>) -> Self {
         let start = span.start;
         let lines = Splitter::new(file, span, DEFAULT_MAX_LINE_BYTES);
-        Self {
-            path: path.to_owned(),
-            lines,
-            memo: Memo::default(),
-            rest: start..start,
-            after_line: None,
-            consumed: start,
-            restarted: false,
-        }
+        Self { path: path.to_owned(), lines, rest: start..start, after_line: None, consumed: start, restarted: false }
     }
 
     /// Sets the cap above which a line comes back as [`Entry::Oversize`].
@@ -152,7 +142,7 @@ impl Reader {
 
         let (bytes, start) = (self.lines.bytes(&self.rest), self.rest.start);
         line.start = start;
-        let parsed = line.record.fill(bytes, &mut self.memo);
+        let parsed = line.record.fill(bytes);
         let length = match &parsed {
             Ok(()) => line.bytes().len(),
             Err(_) if self.after_line.is_none() => return Ok(None),

@@ -1,8 +1,8 @@
 //! The fields of a transcript line that most lines have. Rarer ones are read from `whole` when needed.
 
+use jiff::fmt::temporal::DateTimeParser;
 use smallvec::SmallVec;
 
-use super::memo::Memo;
 use super::usage::Usage;
 use crate::system::time::Millis;
 use crate::text::json::{Json, Malformed, Walked, Walker};
@@ -73,11 +73,11 @@ impl<'a> Record<'a> {
     /// Reads the object that `bytes` start with. What follows it is left alone.
     pub fn parse(bytes: &'a [u8]) -> Walked<Self> {
         let mut record = Self::default();
-        record.fill(bytes, &mut Memo::default())?;
+        record.fill(bytes)?;
         Ok(record)
     }
 
-    pub(super) fn fill(&mut self, bytes: &'a [u8], memo: &mut Memo) -> Walked {
+    pub(super) fn fill(&mut self, bytes: &'a [u8]) -> Walked {
         if bytes.first() != Some(&b'{') {
             return Err(Malformed);
         }
@@ -96,16 +96,13 @@ impl<'a> Record<'a> {
             b"attachment" => walker.keep(&mut self.attachment),
             b"data" => walker.keep(&mut self.data),
             b"parentToolUseID" => walker.keep(&mut self.parent_call_id),
-            b"timestamp" => walker.read(&mut self.time, |time| memo.time(time)),
-            b"userType" => {
-                memo.ending(walker, [&mut self.session_id, &mut self.cwd, &mut self.git_branch, &mut self.entrypoint])
-            }
+            b"timestamp" => walker.read(&mut self.time, parse_time),
             b"isSidechain" => walker.read(&mut self.is_sidechain, Json::is_true),
             b"isMeta" | b"isCompactSummary" => walker.read(&mut (), |value| self.is_meta |= value.is_true()),
             b"isApiErrorMessage" => walker.read(&mut self.is_api_error, Json::is_true),
             b"forkedFrom" | b"requestSessionId" => walker.read(&mut (), |value| self.is_copy |= value.is_present()),
             b"sessionKind" => walker.read(&mut self.is_background_session, |kind| kind.word() == b"bg"),
-            b"message" => self.message.fill(walker, memo),
+            b"message" => self.message.fill(walker),
             b"toolUseResult" => {
                 self.tool_use_result = walker.spanning(|walker| {
                     walker.object(|walker, key| {
@@ -137,13 +134,13 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Message<'a> {
-    fn fill(&mut self, walker: &mut Walker<'a>, memo: &mut Memo) -> Walked {
+    fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
         walker.object(|walker, key| match (key, walker.peek()) {
             (b"id", _) => walker.keep(&mut self.id),
             (b"model", _) => walker.keep(&mut self.model),
             (b"stop_reason", _) => walker.keep(&mut self.stop_reason),
             (b"stop_details", _) => walker.keep(&mut self.stop_details),
-            (b"usage", b'{') => memo.usage(walker).map(|usage| self.usage = Some(usage)),
+            (b"usage", b'{') => Usage::walk(walker).map(|usage| self.usage = Some(usage)),
             (b"content", b'"') => walker.read(&mut (), |body| {
                 self.blocks.push(ContentBlock { kind: BlockKind::Text, body, ..ContentBlock::default() });
             }),
@@ -177,4 +174,9 @@ impl<'a> ContentBlock<'a> {
             _ => walker.skip(),
         })
     }
+}
+
+fn parse_time(value: Json) -> Option<Millis> {
+    static PARSER: DateTimeParser = DateTimeParser::new();
+    PARSER.parse_timestamp(value.word()).ok().map(|time| time.as_millisecond())
 }

@@ -32,15 +32,6 @@ impl<'a> Walker<'a> {
         self.at
     }
 
-    pub fn rest(&self) -> &'a [u8] {
-        &self.bytes[self.at..]
-    }
-
-    /// Skips `length` bytes without checking them. The caller must know that identical bytes were checked before.
-    pub fn pass(&mut self, length: usize) {
-        self.at += length;
-    }
-
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
@@ -63,34 +54,24 @@ impl<'a> Walker<'a> {
     }
 
     #[inline(always)]
+    fn close(&mut self, bracket: u8) -> Walked {
+        if self.take(bracket) { Ok(()) } else { Err(Malformed) }
+    }
+
+    #[inline(always)]
     fn is_at(&mut self, expected: u8) -> bool {
         self.bytes.get(self.at) == Some(&expected) || self.peek() == expected
     }
 
     /// Calls `member` at each value of an object; it must consume that value. Any other type is skipped.
     #[inline(always)]
-    pub fn object(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
+    pub fn object(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
         if !self.take(b'{') {
             return self.skip();
         }
         if self.take(b'}') {
             return Ok(());
         }
-        self.members(member)
-    }
-
-    /// Like `object`, for the remaining members. The walker must be at the end of a member's value.
-    pub fn further_members(&mut self, member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
-        if self.take(b',') { self.members(member) } else { self.close(b'}') }
-    }
-
-    #[inline(always)]
-    fn close(&mut self, bracket: u8) -> Walked {
-        if self.take(bracket) { Ok(()) } else { Err(Malformed) }
-    }
-
-    #[inline(always)]
-    fn members(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Walked) -> Walked {
         loop {
             if !self.is_at(b'"') {
                 return Err(Malformed);
