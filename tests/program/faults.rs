@@ -13,6 +13,9 @@ fn replies(ids: std::ops::Range<usize>) -> String {
 
 #[test]
 fn the_config_folder_is_deleted_and_made_again() {
+    if crate::support::is_under_wine() {
+        return;
+    }
     for arguments in [&[][..], &["--no-store"]] {
         let home = Home::new();
         home.write(TRANSCRIPT, replies(0..2));

@@ -20,7 +20,7 @@ pub fn portable(path: &Path) -> String {
     path.to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Wine's console passes on no escape sequences, and cannot be resized.
+/// Wine's console passes on no escape sequences and cannot be resized, and Wine deletes no folder that is watched.
 pub fn is_under_wine() -> bool {
     std::env::var_os("CCH_TOP_TEST_WINE").is_some()
 }
@@ -43,7 +43,7 @@ impl Home {
         fs::create_dir_all(home.project()).unwrap();
         if cfg!(windows) {
             // Lint only looks for these, to tell that Git Bash would run the hooks.
-            let tools = "sh cat chmod date du env grep jq sed sleep timeout touch".split(' ');
+            let tools = "sh cat chmod date du env grep jq sed sleep tee timeout touch".split(' ');
             for program in tools.map(|tool| format!("usr/bin/{tool}")).chain(["bin/bash".into(), "cmd/git".into()]) {
                 home.write(&format!("/Git/{program}.exe"), "");
             }

@@ -106,7 +106,13 @@ impl<'a> View<'a> {
 
     /// Writes the home folder as `~` in a sentence that names files.
     pub fn with_short_paths(&self, text: &str) -> String {
-        text.replace(&format!(" {}", self.home.join("").display()), " ~/")
+        let home = format!(" {}", self.home.join("").display());
+        match text.split_once(&home) {
+            Some((before, rest)) => {
+                format!("{before} ~/{}", System::CURRENT.with_forward_slashes(Path::new(&rest.replace(&home, " ~/"))))
+            }
+            None => text.to_owned(),
+        }
     }
 
     pub fn short_path(&self, path: &Path) -> String {
