@@ -27,6 +27,8 @@
 //! }
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod analysis;
 pub mod builder;
 pub mod cost;

@@ -1,7 +1,5 @@
 //! The command line: a file for each command.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod arenas;
 mod context;
 mod cost;
 mod demo_home;
@@ -78,8 +76,6 @@ enum CliCommand {
 
 /// Runs the program with the arguments and the environment of this process.
 pub fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    arenas::share_one_if_limited();
     let mut output = Printer::new();
     let had_terminal = output.is_terminal();
     let result = run(CommandLine::parse(), &mut output);
