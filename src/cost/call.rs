@@ -108,15 +108,19 @@ impl PriceClass {
         if condition { Self(self.0 | flag.0) } else { self }
     }
 
-    pub fn has_prompt_over(self, tier: u64) -> bool {
-        PROMPT_TIERS.iter().zip(Self::OVER_TIER).any(|(&size, flag)| size == tier && self.has(flag))
+    /// The largest of `PROMPT_TIERS` that the prompt is over, or else 0.
+    pub fn prompt_over(self) -> u64 {
+        PROMPT_TIERS.into_iter().zip(Self::OVER_TIER).rfind(|(_, flag)| self.has(*flag)).map_or(0, |(size, _)| size)
     }
 }
 
 /// One call of one model. A request is usually one call, but an advisor or a fallback adds more.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
+    /// The model that answered.
     pub(crate) model: Arc<str>,
+    /// The model that Claude Code asked for, if it is spelt differently.
+    pub(crate) requested_model: Option<Arc<str>>,
     pub(crate) tokens: Tokens,
     pub(crate) web_searches: u32,
     pub(crate) class: PriceClass,
@@ -127,7 +131,7 @@ impl Call {
     pub fn new(model: impl Into<Arc<str>>, tokens: Tokens) -> Self {
         let tiers = PROMPT_TIERS.into_iter().zip(PriceClass::OVER_TIER);
         let class = tiers.fold(PriceClass::default(), |class, (size, flag)| class.with(flag, tokens.prompt() > size));
-        Self { model: model.into(), tokens, web_searches: 0, class }
+        Self { model: model.into(), requested_model: None, tokens, web_searches: 0, class }
     }
 
     /// In fast mode.

@@ -21,6 +21,7 @@ pub(crate) struct RequestFinder {
     file_born: Millis,
     /// Nearly all requests of a file name the same model, so they share this string.
     latest_model: Arc<str>,
+    latest_requested_model: Option<Arc<str>>,
     /// A compaction names its model on one line, and its usage on a later one.
     compaction_model: Option<Arc<str>>,
     /// Whether a compaction's usage was read without the earlier line that names its model.
@@ -32,6 +33,7 @@ impl RequestFinder {
         Self {
             file_born: file.born,
             latest_model: UNKNOWN_MODEL.into(),
+            latest_requested_model: None,
             compaction_model: None,
             lacks_earlier_lines: false,
         }
@@ -64,7 +66,20 @@ impl RequestFinder {
 
     fn request(&mut self, response: &ModelResponse, origin: &LineOrigin, distance: u8) -> Option<Request> {
         let model = self.shared_model(&response.model);
-        new_request(key_of(response, origin), model, response, self.claim(origin, distance))
+        let mut request = new_request(key_of(response, origin), model, response, self.claim(origin, distance))?;
+        request.call.requested_model = self.shared_requested_model(response);
+        Some(request)
+    }
+
+    fn shared_requested_model(&mut self, response: &ModelResponse) -> Option<Arc<str>> {
+        let id = response.requested_model.as_written();
+        if id == response.model.as_written() {
+            return None;
+        }
+        if self.latest_requested_model.as_deref().unwrap_or_default().as_bytes() != id {
+            self.latest_requested_model = model_name(&response.requested_model);
+        }
+        self.latest_requested_model.clone()
     }
 
     fn claim(&self, origin: &LineOrigin, distance: u8) -> Claim {

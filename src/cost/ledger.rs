@@ -43,7 +43,7 @@ impl Ledger {
 
     /// What all the requests used and cost.
     pub fn total(&self, prices: &Prices) -> Total {
-        Pricer::new(prices).total(&self.sums())
+        Pricer::new(prices).total(&self.sums(&prices.unusual_tiers()))
     }
 
     pub(crate) fn extend(&mut self, requests: impl IntoIterator<Item = Request>) {
@@ -59,8 +59,8 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn sums(&self) -> Vec<UsageBucket> {
-        let mut aggregator = UsageAggregator::default();
+    pub(crate) fn sums(&self, unusual_tiers: &[u64]) -> Vec<UsageBucket> {
+        let mut aggregator = UsageAggregator::with_tiers(unusual_tiers);
         for request in &self.requests {
             aggregator.add(request);
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use toml::Spanned;
 
-use super::call::{Call, PriceClass, Tokens};
+use super::call::{Call, PROMPT_TIERS, PriceClass, Tokens};
 use super::money::Money;
 use super::price_file::{Earlier, LongPrompt, Millionths, PriceEntry};
 use crate::system::time::Millis;
@@ -87,8 +87,15 @@ impl Prices {
 
     /// What `call` cost at `time`, or `None` if the table does not have its model.
     pub fn price(&self, call: &Call, time: Timestamp) -> Option<Money> {
-        let tokens = self.model(&call.model)?.charges(call.class, &call.tokens, time.as_millisecond());
+        let prompt_over = call.tokens.prompt().saturating_sub(1);
+        let tokens = self.model(&call.model)?.charges(call.class, prompt_over, &call.tokens, time.as_millisecond());
         Some(tokens.into_iter().sum::<Money>() + search_fees(call.web_searches.into()))
+    }
+
+    /// The prompt sizes at which a model's rates change, other than those that a `PriceClass` records.
+    pub(crate) fn unusual_tiers(&self) -> Vec<u64> {
+        let sizes = self.models.values().filter_map(|model| Some(model.long_prompt.as_ref()?.over));
+        sizes.filter(|size| !PROMPT_TIERS.contains(size)).collect()
     }
 
     pub(crate) fn model(&self, id: &str) -> Option<&ModelPrices> {
@@ -150,16 +157,17 @@ impl ModelPrices {
     }
 
     /// What each kind of token cost, in the order of `Tokens::counts`.
-    pub(super) fn charges(&self, class: PriceClass, tokens: &Tokens, time: Millis) -> [Money; 5] {
+    pub(super) fn charges(&self, class: PriceClass, prompt_over: u64, tokens: &Tokens, time: Millis) -> [Money; 5] {
         if class.has(PriceClass::FREE) {
             return [Money::ZERO; 5];
         }
         let earlier = self.earlier.as_ref().filter(|earlier| time < earlier.before.0);
         let rates = earlier.map_or(self.rates, |earlier| overlaid(self.rates, earlier.rates()));
         let fast = self.fast.filter(|_| class.has(PriceClass::FAST));
-        let long = self.long_prompt.as_ref().filter(|long| {
-            fast.is_none() && class.has_prompt_over(long.over) && long.before.is_none_or(|day| time < day.0)
-        });
+        let long = self
+            .long_prompt
+            .as_ref()
+            .filter(|long| fast.is_none() && prompt_over >= long.over && long.before.is_none_or(|day| time < day.0));
         let us = class.has(PriceClass::US).then_some(self.us);
         let batch = class.has(PriceClass::BATCH).then_some(BATCH_FACTOR);
         let counts = tokens.counts();

@@ -21,7 +21,10 @@ pub(crate) struct BucketKey {
     pub time: Millis,
     pub thread: Arc<Thread>,
     pub model: Arc<str>,
+    pub requested_model: Option<Arc<str>>,
     pub class: PriceClass,
+    /// The largest size at which rates change that every prompt in the bucket is over, or else 0.
+    pub prompt_over: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,23 +51,38 @@ impl AddAssign for Counts {
 }
 
 #[derive(Default)]
-pub(crate) struct UsageAggregator(HashMap<BucketKey, Counts>);
+pub(crate) struct UsageAggregator {
+    buckets: HashMap<BucketKey, Counts>,
+    unusual_tiers: Vec<u64>,
+}
 
 impl UsageAggregator {
+    /// Also keeps apart the prompts on each side of these sizes. See `Prices::unusual_tiers`.
+    pub fn with_tiers(unusual_tiers: &[u64]) -> Self {
+        Self { buckets: HashMap::default(), unusual_tiers: unusual_tiers.to_vec() }
+    }
+
     pub fn add(&mut self, request: &Request) {
         let time = request.time - request.time.rem_euclid(SLOT);
         for (index, call) in request.calls().enumerate() {
             // A request counts once, under the model that answered.
             let requests = u64::from(index == 0);
             let unconfirmed = if request.is_confirmed { 0 } else { requests };
-            let key =
-                BucketKey { time, thread: request.claim.thread.clone(), model: call.model.clone(), class: call.class };
-            *self.0.entry(key).or_default() +=
+            let passed_tiers = self.unusual_tiers.iter().copied().filter(|&size| call.tokens.prompt() > size);
+            let key = BucketKey {
+                time,
+                thread: request.claim.thread.clone(),
+                model: call.model.clone(),
+                requested_model: call.requested_model.clone(),
+                class: call.class,
+                prompt_over: passed_tiers.fold(call.class.prompt_over(), u64::max),
+            };
+            *self.buckets.entry(key).or_default() +=
                 Counts { requests, unconfirmed, web_searches: call.web_searches.into(), tokens: call.tokens };
         }
     }
 
     pub fn finish(self) -> Vec<UsageBucket> {
-        self.0.into_iter().map(|(key, counts)| UsageBucket { key, counts }).collect()
+        self.buckets.into_iter().map(|(key, counts)| UsageBucket { key, counts }).collect()
     }
 }

@@ -83,11 +83,13 @@ impl<'a> Pricer<'a> {
         if key.class.has(PriceClass::FAST) && !model.has_fast_rate() {
             total.unpriced_fast_requests += counts.requests;
         }
-        for (sum, charge) in total.charges.iter_mut().zip(model.charges(key.class, &counts.tokens, key.time)) {
+        for (sum, charge) in
+            total.charges.iter_mut().zip(model.charges(key.class, key.prompt_over, &counts.tokens, key.time))
+        {
             *sum += charge;
             total.cost += charge;
         }
         let uncached = Tokens::new(counts.tokens.prompt(), counts.tokens.output);
-        total.cost_without_cache += model.charges(key.class, &uncached, key.time).into_iter().sum();
+        total.cost_without_cache += model.charges(key.class, key.prompt_over, &uncached, key.time).into_iter().sum();
     }
 }

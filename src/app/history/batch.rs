@@ -127,7 +127,7 @@ impl ScanBatch {
         }
         gather_histories(
             self.summaries.iter().map(|(id, summary)| (id.clone(), summary.clone())),
-            self.ledger.sums(),
+            self.ledger.sums(&[]),
             tallies,
         )
     }

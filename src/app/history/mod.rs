@@ -255,7 +255,7 @@ impl History {
         let resets = |batch: &ScanBatch| {
             batch.summaries.values().flat_map(|summary| &summary.five_hour_resets).copied().collect()
         };
-        self.query(Store::spend, |batch| SpendHistory { sums: batch.ledger.sums(), five_hour_resets: resets(batch) })
+        self.query(Store::spend, |batch| SpendHistory { sums: batch.ledger.sums(&[]), five_hour_resets: resets(batch) })
     }
 
     pub fn histories(&mut self, selection: Selection) -> LoadedSessions {

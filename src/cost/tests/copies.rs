@@ -50,7 +50,7 @@ fn the_nearest_copy_owns_the_request_and_the_earliest_dates_it() {
     let fork = at(timestamp(clock("12:06")), with(in_session("fork", reply("1")), json!({"forkedFrom": {}})));
     for lines in [[own.clone(), fork.clone()], [fork, own]] {
         let ledger = ledger(lines);
-        assert_eq!(ledger.sums()[0].key.time, clock("12:05"));
+        assert_eq!(ledger.sums(&[])[0].key.time, clock("12:05"));
         let [request] = &ledger.requests[..] else { panic!("there is not one request") };
         assert_eq!((request.claim.thread.session.as_str(), request.time), ("own", clock("12:06")));
     }

@@ -96,7 +96,7 @@ mod tests {
         ledger
             .read(home.write(TRANSCRIPT, jsonl(times.iter().map(|time| at(timestamp(clock(time)), reply(time))))))
             .unwrap();
-        ledger.sums()
+        ledger.sums(&[])
     }
 
     /// The block of each request.

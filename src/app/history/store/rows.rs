@@ -73,6 +73,7 @@ type StoredCall = (Arc<str>, u8, [u64; 5]);
 fn read_other_calls(row: &Row, column: usize) -> Result<Option<Vec<Call>>> {
     let to_call = |(model, class, counts): StoredCall| Call {
         model,
+        requested_model: None,
         class: PriceClass(class),
         tokens: Tokens::from_counts(counts),
         web_searches: 0,
@@ -95,6 +96,7 @@ impl RequestColumns {
             time,
             call: Call {
                 model: names.get(row, self.model)?,
+                requested_model: None,
                 class: PriceClass(row.get(self.price_class)?),
                 tokens: Tokens {
                     input: unsigned(row, self.input_tokens)?,
@@ -154,7 +156,9 @@ impl SumColumns {
                 thread,
                 time: row.get(self.time)?,
                 model: names.get(row, self.model)?,
+                requested_model: None,
                 class: PriceClass(row.get(self.price_class)?),
+                prompt_over: PriceClass(row.get(self.price_class)?).prompt_over(),
             },
             counts: Counts {
                 tokens: Tokens {
