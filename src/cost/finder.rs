@@ -1,10 +1,10 @@
 //! Finds the paid requests among a transcript's events.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
 use super::call::{Call, PriceClass, Tokens};
+use super::identity::{compaction_key, request_key, session_hash};
 use super::request::{Claim, Request};
 use crate::system::time::Millis;
 use crate::transcript::{
@@ -54,11 +54,7 @@ impl RequestFinder {
             TranscriptEvent::CompactionResponse(response) => {
                 self.lacks_earlier_lines |= self.compaction_model.is_none();
                 let model = self.compaction_model.clone().unwrap_or_else(|| UNKNOWN_MODEL.into());
-                let key = match response.request_id.as_written() {
-                    b"" => key_of(response, origin),
-                    id => xxh3_64(id),
-                };
-                new_request(key, model, response, self.claim(origin, 0))
+                new_request(compaction_key(response, origin), model, response, self.claim(origin, 0))
             }
             _ => None,
         }
@@ -66,7 +62,7 @@ impl RequestFinder {
 
     fn request(&mut self, response: &ModelResponse, origin: &LineOrigin, distance: u8) -> Option<Request> {
         let model = self.shared_model(&response.model);
-        let mut request = new_request(key_of(response, origin), model, response, self.claim(origin, distance))?;
+        let mut request = new_request(request_key(response, origin), model, response, self.claim(origin, distance))?;
         request.call.requested_model = self.shared_requested_model(response);
         Some(request)
     }
@@ -106,25 +102,6 @@ fn model_name(id: &Text) -> Option<Arc<str>> {
     id.non_empty().map(|id| crate::text::cut(&crate::text::one_line(&id), 300).into())
 }
 
-/// The key that identifies a request. It is normally a hash of the message id alone, because copies of a line can have
-/// a different `requestId` and `sessionId`. These hashes are stored in `history.db`.
-fn key_of(response: &ModelResponse, origin: &LineOrigin) -> u64 {
-    let in_session = |id: &[u8]| xxh3_64_with_seed(id, xxh3_64(origin.thread.session.as_bytes()));
-    match [&response.message_id, &response.request_id, &response.line_uuid].map(Text::as_written) {
-        [b"", b"", b""] => in_session(response.line_bytes.as_written()) ^ origin.offset,
-        [b"", b"", id] | [b"", id, _] => in_session(id),
-        // A gateway can reuse its ids, so they count as unique only within a session.
-        [id, b"", _] if !is_first_party_id(id) => in_session(id),
-        [id, ..] => xxh3_64(id),
-    }
-}
-
-fn is_first_party_id(id: &[u8]) -> bool {
-    let Some(rest) = id.strip_prefix(b"msg_") else { return false };
-    let rest = rest.strip_prefix(b"bdrk_").or_else(|| rest.strip_prefix(b"vrtx_")).unwrap_or(rest);
-    rest.len() >= 20 && rest.iter().all(u8::is_ascii_alphanumeric)
-}
-
 fn new_request(key: u64, model: Arc<str>, response: &ModelResponse, claim: Claim) -> Option<Request> {
     let usage = response.usage.as_ref()?;
     let (call, others) = billed_calls(&model, usage);
@@ -135,6 +112,10 @@ fn new_request(key: u64, model: Arc<str>, response: &ModelResponse, claim: Claim
         call: call.with_web_searches(usage.counters.web_searches.try_into().unwrap_or(u32::MAX)),
         other_calls: (!others.is_empty()).then(|| Box::new(others)),
         is_confirmed: !response.stop_reason.as_written().is_empty(),
+        copied_from: NonZeroU64::new(match response.copied_from.as_written() {
+            b"" => 0,
+            session => session_hash(session),
+        }),
         claim,
     })
 }

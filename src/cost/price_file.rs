@@ -16,6 +16,10 @@ pub(super) struct Millionths(pub u64);
 impl Millionths {
     pub const ONE: Self = Self(1_000_000);
 
+    pub fn from_number(number: f64) -> Self {
+        Self((number * 1e6).round() as u64)
+    }
+
     pub fn of(self, amount: u128) -> u128 {
         amount.saturating_mul(self.0.into()) / u128::from(Self::ONE.0)
     }
@@ -24,7 +28,7 @@ impl Millionths {
 impl<'de> Deserialize<'de> for Millionths {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match f64::deserialize(deserializer) {
-            Ok(number @ 0.0..=1e6) => Ok(Self((number * 1e6).round() as u64)),
+            Ok(number @ 0.0..=1e6) => Ok(Self::from_number(number)),
             _ => Err(D::Error::custom("expected a number from 0 to 1000000, without quotes")),
         }
     }

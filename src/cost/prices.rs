@@ -1,22 +1,19 @@
-//! Turns tokens into money.
+//! The price table, and how a model's id finds its prices in it.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use toml::Spanned;
 
-use super::call::{Call, PROMPT_TIERS, PriceClass, Tokens};
+use super::call::{Call, PROMPT_TIERS};
+use super::contracted::ContractedRates;
+use super::model_prices::{ModelPrices, ModelWindow};
 use super::money::Money;
-use super::price_file::{Earlier, LongPrompt, Millionths, PriceEntry};
-use crate::system::time::Millis;
-use crate::text::model_name::short_model_name;
+use super::price_file::{Millionths, PriceEntry};
+use crate::text::model_name::{claude_model_name, is_official_spelling, without_window_suffix};
 use crate::text::toml_text::{self, TomlError};
 
 const WEB_SEARCH_FEE: Money = Money::from_picodollars(10_000_000_000);
-const US_FACTOR: Millionths = Millionths(1_100_000);
-const BATCH_FACTOR: Millionths = Millionths(500_000);
-/// The usual cache rates as multiples of the input rate, for a new model whose entry leaves them out.
-const CACHE_FACTORS: [Millionths; 3] = [Millionths(1_250_000), Millionths(2_000_000), Millionths(100_000)];
 
 /// A price table. The default is empty.
 ///
@@ -30,28 +27,24 @@ const CACHE_FACTORS: [Millionths; 3] = [Millionths(1_250_000), Millionths(2_000_
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Prices {
-    models: BTreeMap<String, ModelPrices>,
+    models: BTreeMap<PriceKey, ModelPrices>,
+    /// An organisation's multiplier. The models hold it already, so it is kept here for the search fee.
+    multiplier: Option<Millionths>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct ModelPrices {
-    rates: [Millionths; 5],
-    is_withdrawn: bool,
-    window: Option<ModelWindow>,
-    fast: Option<Millionths>,
-    us: Millionths,
-    long_prompt: Option<LongPrompt>,
-    earlier: Option<Earlier>,
+/// Which ids an entry of the table applies to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum PriceKey {
+    /// Every spelling of the Claude model with this short name.
+    ClaudeModel(String),
+    /// This id alone, in lower case.
+    Exact(String),
 }
 
-/// The sizes of a model's context window, in tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ModelWindow {
-    /// The most that the model takes, unless it is asked for with `[1m]`.
-    pub largest: u64,
-    /// A smaller window that Claude Code uses by default.
-    pub usual: Option<u64>,
+impl PriceKey {
+    fn exact(id: &str) -> Self {
+        Self::Exact(id.trim().to_lowercase())
+    }
 }
 
 impl Prices {
@@ -62,126 +55,127 @@ impl Prices {
 
     /// Adds models, or changes the keys given for models that the table has. Each top-level key is a model's id, with
     /// `input`, `output`, `cache_write_5m`, `cache_write_1h` and `cache_read` in dollars per million tokens.
-    /// The manual's page on cost lists the other keys.
+    /// The manual's page on configuration lists the other keys.
+    ///
+    /// A Claude model's plain name, such as `claude-opus-4-6`, covers all its spellings. Any other id covers itself.
     pub fn with_toml(mut self, text: &str) -> Result<Self, TomlError> {
-        for (id, entry) in toml_text::parse::<BTreeMap<Spanned<String>, PriceEntry>>(text)? {
+        let mut entries = Vec::from_iter(toml_text::parse::<BTreeMap<Spanned<String>, PriceEntry>>(text)?);
+        entries.sort_by_key(|(id, _)| !self.covers_all_spellings(id.get_ref()));
+        for (id, entry) in entries {
             self.add(id.get_ref(), entry).map_err(|problem| TomlError::at(text, id.span().start, problem))?;
         }
         Ok(self)
     }
 
+    /// Applies the value of `modelPricing` from Claude Code's managed settings. Returns a message for each invalid
+    /// part, which is skipped as in Claude Code.
+    pub fn apply_model_pricing(&mut self, setting: &serde_json::Value) -> Vec<String> {
+        let contract = ContractedRates::read(setting);
+        for (id, mut prices) in contract.rows {
+            let name = claude_model_name(id).filter(|_| is_official_spelling(id));
+            prices.window = self.window(id);
+            // Two spellings of one model may have different rates. Each then keeps its own.
+            self.models.insert(PriceKey::exact(id), prices.clone());
+            if let Some(name) = name {
+                self.models.insert(PriceKey::ClaudeModel(name), prices);
+            }
+        }
+        if let Some(multiplier) = contract.multiplier {
+            self.multiplier = Some(multiplier);
+            for model in self.models.values_mut() {
+                model.set_multiplier(multiplier);
+            }
+        }
+        contract.problems
+    }
+
+    /// Add the entries for which this holds first, since an entry for one spelling starts from its model's prices.
+    pub(crate) fn covers_all_spellings(&self, id: &str) -> bool {
+        matches!(self.key_for_entry(id), PriceKey::ClaudeModel(_))
+    }
+
+    fn key_for_entry(&self, id: &str) -> PriceKey {
+        let plain = id.trim().to_lowercase().replace('.', "-");
+        let key = PriceKey::ClaudeModel(plain.strip_prefix("claude-").unwrap_or(&plain).to_owned());
+        let is_plain_name = claude_model_name(&plain).is_some_and(|name| plain == format!("claude-{name}"));
+        if is_plain_name || self.models.contains_key(&key) { key } else { PriceKey::exact(id) }
+    }
+
     pub(crate) fn add(&mut self, id: &str, entry: PriceEntry) -> Result<(), &'static str> {
-        let name = short_model_name(id);
-        let known = self.models.remove(&name).or_else(|| ModelPrices::for_new_model(&entry));
+        let key = self.key_for_entry(id);
+        let known = self.models.get(&key).or(self.entry_for(id)).cloned().or(ModelPrices::for_new_model(&entry));
         let known = known.ok_or("this model has no built-in prices, so it needs both `input` and `output`")?;
-        self.models.insert(name, known.changed_by(entry));
+        self.replace(id, key, known.changed_by(entry));
         Ok(())
     }
 
     /// Makes a model unpriced. Its window stays known.
     pub fn withdraw(&mut self, id: &str) {
-        if let Some(model) = self.models.get_mut(&short_model_name(id)) {
-            model.is_withdrawn = true;
-        }
+        let key = self.key_for_entry(id);
+        // An entry is made even for an unknown model, so that the requested model's price does not stand in for it.
+        let known = self.models.get(&key).or(self.entry_for(id)).cloned();
+        let mut model = known.unwrap_or(ModelPrices::contracted([Millionths(0); 5], None));
+        model.is_withdrawn = true;
+        self.replace(id, key, model);
+    }
+
+    fn replace(&mut self, id: &str, key: PriceKey, model: ModelPrices) {
+        // An organisation's row for the same id would otherwise win, as the exact match.
+        self.models.remove(&PriceKey::exact(id));
+        self.models.insert(key, model);
     }
 
     /// What `call` cost at `time`, or `None` if the table does not have its model.
     pub fn price(&self, call: &Call, time: Timestamp) -> Option<Money> {
+        let model = self.model(&call.model, call.requested_model.as_deref())?;
         let prompt_over = call.tokens.prompt().saturating_sub(1);
-        let tokens = self.model(&call.model)?.charges(call.class, prompt_over, &call.tokens, time.as_millisecond());
-        Some(tokens.into_iter().sum::<Money>() + search_fees(call.web_searches.into()))
+        let charges = model.charges(call.class, prompt_over, &call.tokens, time.as_millisecond());
+        Some(charges.into_iter().sum::<Money>() + self.search_fees(call.web_searches.into()))
+    }
+
+    pub(super) fn search_fees(&self, searches: u64) -> Money {
+        let fees = WEB_SEARCH_FEE.scaled(searches.into(), 1);
+        self.multiplier.map_or(fees, |multiplier| Money::from_picodollars(multiplier.of(fees.picodollars())))
     }
 
     /// The prompt sizes at which a model's rates change, other than those that a `PriceClass` records.
     pub(crate) fn unusual_tiers(&self) -> Vec<u64> {
-        let sizes = self.models.values().filter_map(|model| Some(model.long_prompt.as_ref()?.over));
+        let sizes = self.models.values().filter_map(ModelPrices::contracted_tier);
         sizes.filter(|size| !PROMPT_TIERS.contains(size)).collect()
     }
 
-    pub(crate) fn model(&self, id: &str) -> Option<&ModelPrices> {
-        self.models.get(&short_model_name(id)).filter(|model| !model.is_withdrawn)
+    /// The prices of the model that answered. If there are none, those of the requested model apply, as they do in
+    /// Claude Code.
+    pub(crate) fn model(&self, answered: &str, requested: Option<&str>) -> Option<&ModelPrices> {
+        // A regional id or a gateway's alias is often in the request alone. Its price holds unless the answer shows
+        // that another model took over.
+        let is_same_model = |requested: &&str| {
+            claude_model_name(answered)
+                .is_some_and(|answered| claude_model_name(requested).is_none_or(|requested| requested == answered))
+        };
+        let found = (requested.filter(is_same_model).and_then(|requested| self.exact_entry(requested)))
+            .or_else(|| self.entry_for(answered))
+            .or_else(|| self.entry_for(requested?));
+        found.filter(|model| !model.is_withdrawn)
+    }
+
+    fn exact_entry(&self, id: &str) -> Option<&ModelPrices> {
+        [id, without_window_suffix(id)].into_iter().find_map(|id| self.models.get(&PriceKey::exact(id)))
+    }
+
+    fn entry_for(&self, id: &str) -> Option<&ModelPrices> {
+        self.exact_entry(id).or_else(|| self.models.get(&PriceKey::ClaudeModel(claude_model_name(id)?)))
     }
 
     /// The name to show for a model. All spellings of a Claude model that the table has get the same name. Any other
     /// model keeps the id that was recorded.
     pub fn display_name(&self, id: &str) -> String {
-        let is_claude = id.to_lowercase().contains("claude-") && self.models.contains_key(&short_model_name(id));
-        if is_claude { format!("claude-{}", short_model_name(id)) } else { id.to_owned() }
+        let name = claude_model_name(id).filter(|name| self.models.contains_key(&PriceKey::ClaudeModel(name.clone())));
+        name.map_or_else(|| id.to_owned(), |name| format!("claude-{name}"))
     }
 
     /// A model's context window, if the table has it.
     pub fn window(&self, id: &str) -> Option<ModelWindow> {
-        self.models.get(&short_model_name(id))?.window
+        self.entry_for(id)?.window
     }
-}
-
-pub(super) fn search_fees(searches: u64) -> Money {
-    WEB_SEARCH_FEE.scaled(searches.into(), 1)
-}
-
-impl ModelPrices {
-    fn for_new_model(entry: &PriceEntry) -> Option<Self> {
-        let (input, output) = (entry.input?, entry.output?);
-        let [short, long, read] = CACHE_FACTORS.map(|factor| Millionths(factor.of(input.0.into()) as u64));
-        let rates = [input, output, short, long, read];
-        Some(Self {
-            rates,
-            is_withdrawn: false,
-            window: None,
-            fast: None,
-            us: US_FACTOR,
-            long_prompt: None,
-            earlier: None,
-        })
-    }
-
-    fn changed_by(self, entry: PriceEntry) -> Self {
-        // Rates that a user states hold for all dates.
-        let states_rates = entry.rates().iter().any(Option::is_some);
-        // A window that the user states replaces both built-in sizes.
-        let window = entry.context.map(|largest| ModelWindow { largest: largest.0, usual: None }).or(self.window);
-        let usual = entry.compact_window.map(|usual| usual.0);
-        Self {
-            rates: overlaid(self.rates, entry.rates()),
-            is_withdrawn: self.is_withdrawn,
-            window: window.map(|window| ModelWindow { usual: usual.or(window.usual), ..window }),
-            fast: entry.fast.or(self.fast),
-            us: entry.us.unwrap_or(self.us),
-            long_prompt: entry.long_prompt.or(self.long_prompt),
-            earlier: entry.earlier.or(self.earlier.filter(|_| !states_rates)),
-        }
-    }
-
-    pub(super) fn has_fast_rate(&self) -> bool {
-        self.fast.is_some()
-    }
-
-    /// What each kind of token cost, in the order of `Tokens::counts`.
-    pub(super) fn charges(&self, class: PriceClass, prompt_over: u64, tokens: &Tokens, time: Millis) -> [Money; 5] {
-        if class.has(PriceClass::FREE) {
-            return [Money::ZERO; 5];
-        }
-        let earlier = self.earlier.as_ref().filter(|earlier| time < earlier.before.0);
-        let rates = earlier.map_or(self.rates, |earlier| overlaid(self.rates, earlier.rates()));
-        let fast = self.fast.filter(|_| class.has(PriceClass::FAST));
-        let long = self
-            .long_prompt
-            .as_ref()
-            .filter(|long| fast.is_none() && prompt_over >= long.over && long.before.is_none_or(|day| time < day.0));
-        let us = class.has(PriceClass::US).then_some(self.us);
-        let batch = class.has(PriceClass::BATCH).then_some(BATCH_FACTOR);
-        let counts = tokens.counts();
-        std::array::from_fn(|index| {
-            let is_output = index == 1;
-            let long = long.map(|long| long.output_factor.filter(|_| is_output).unwrap_or(long.factor));
-            let plain = u128::from(counts[index]) * u128::from(rates[index].0);
-            Money::from_picodollars(
-                [long, fast, us, batch].into_iter().flatten().fold(plain, |sum, factor| factor.of(sum)),
-            )
-        })
-    }
-}
-
-fn overlaid(rates: [Millionths; 5], changes: [Option<Millionths>; 5]) -> [Millionths; 5] {
-    std::array::from_fn(|index| changes[index].unwrap_or(rates[index]))
 }

@@ -1,5 +1,6 @@
 //! One paid request, and how its copies are merged.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use super::call::Call;
@@ -20,6 +21,8 @@ pub(crate) struct Request {
     pub other_calls: Option<Box<Vec<Call>>>,
     /// It has a stop reason. Without one, its output count may be a placeholder.
     pub is_confirmed: bool,
+    /// The `session_hash` of the session that made it, if all that was read of it are a fork's copies. It is not stored.
+    pub copied_from: Option<NonZeroU64>,
     pub claim: Claim,
 }
 
@@ -49,6 +52,7 @@ impl Request {
     /// Merges another copy of this request. The result does not depend on the order of the copies, or on repeats.
     pub fn absorb(&mut self, copy: Self) {
         self.time = self.time.min(copy.time);
+        self.copied_from = self.copied_from.min(copy.copied_from);
         if copy.completeness() > self.completeness() {
             self.call = copy.call;
             self.other_calls = copy.other_calls;

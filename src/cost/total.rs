@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::call::{PriceClass, Tokens};
+use super::model_prices::ModelPrices;
 use super::money::Money;
-use super::prices::{ModelPrices, Prices, search_fees};
-use super::sums::UsageBucket;
+use super::prices::Prices;
+use super::sums::{BucketKey, UsageBucket};
 
 /// What some requests used and cost.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -49,8 +50,10 @@ impl Total {
 /// Prices usage, and looks up each spelling of a model only once.
 pub(crate) struct Pricer<'a> {
     prices: &'a Prices,
-    models: HashMap<Arc<str>, Option<&'a ModelPrices>>,
+    models: HashMap<AnsweredAndRequested, Option<&'a ModelPrices>>,
 }
+
+type AnsweredAndRequested = (Arc<str>, Option<Arc<str>>);
 
 impl<'a> Pricer<'a> {
     pub fn new(prices: &'a Prices) -> Self {
@@ -65,8 +68,13 @@ impl<'a> Pricer<'a> {
         total
     }
 
+    fn model(&mut self, key: &BucketKey) -> Option<&'a ModelPrices> {
+        let known = self.models.entry((key.model.clone(), key.requested_model.clone()));
+        *known.or_insert_with(|| self.prices.model(&key.model, key.requested_model.as_deref()))
+    }
+
     pub fn add(&mut self, total: &mut Total, UsageBucket { key, counts }: &UsageBucket) {
-        let fees = search_fees(counts.web_searches);
+        let fees = self.prices.search_fees(counts.web_searches);
         total.requests += counts.requests;
         total.unconfirmed_requests += counts.unconfirmed;
         total.web_searches += counts.web_searches;
@@ -74,7 +82,7 @@ impl<'a> Pricer<'a> {
         total.cost += fees;
         total.cost_without_cache += fees;
 
-        let Some(model) = *self.models.entry(key.model.clone()).or_insert_with(|| self.prices.model(&key.model)) else {
+        let Some(model) = self.model(key) else {
             if !key.class.has(PriceClass::FREE) {
                 total.unpriced_models.insert(key.model.to_string());
             }

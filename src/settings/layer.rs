@@ -21,7 +21,7 @@ pub(crate) struct Layer {
 }
 
 /// The result of loading one settings file.
-pub(super) struct LoadedFile {
+pub(crate) struct LoadedFile {
     /// Absent when Claude Code skips the file.
     pub layer: Option<Layer>,
     pub hooks: Vec<Hook>,

@@ -94,7 +94,7 @@ impl Settings {
         loaded
     }
 
-    fn assemble(loaded: Vec<LoadedFile>, workspace: Workspace, problems: Vec<Problem>) -> Self {
+    pub(crate) fn assemble(loaded: Vec<LoadedFile>, workspace: Workspace, problems: Vec<Problem>) -> Self {
         let mut settings = Self {
             layers: Vec::new(),
             hooks: Vec::new(),

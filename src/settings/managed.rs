@@ -13,7 +13,7 @@ use crate::Places;
 const NOT_POLICY: [&str; 3] = ["$schema", "managedSourcesBehavior", "wslInheritsWindowsSettings"];
 
 /// The managed files in rising precedence. The files of a source that does not apply have no layer.
-pub(super) fn load(places: &Places, files: &mut Files) -> Vec<LoadedFile> {
+pub(crate) fn load(places: &Places, files: &mut Files) -> Vec<LoadedFile> {
     let remote = files.json(&places.config_dir().join("remote-settings.json"), FileFormat::Settings);
     let preferences = places.preference_files().iter().find_map(|path| property_list(path, files));
     let folder = places.managed_dir();

@@ -9,7 +9,7 @@ pub(crate) mod format;
 pub(crate) mod hook;
 mod layer;
 mod load;
-mod managed;
+pub(crate) mod managed;
 mod merge;
 pub(crate) mod misplaced;
 pub(crate) mod places;

@@ -56,3 +56,11 @@ pub(crate) fn read_all(source: impl Read, expected: u64, limit: u64) -> io::Resu
 pub(crate) fn too_large(limit: u64) -> io::Error {
     io::Error::other(format!("it is over {} MiB", limit >> 20))
 }
+
+/// A number that identifies the file, and stays the same when the file is appended to or renamed.
+pub(crate) fn identity(file: &File) -> io::Result<u64> {
+    #[cfg(unix)]
+    return Ok(std::os::unix::fs::MetadataExt::ino(&file.metadata()?));
+    #[cfg(windows)]
+    return Ok(winapi_util::file::information(file)?.file_index());
+}

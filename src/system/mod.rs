@@ -71,7 +71,9 @@ impl FolderKey {
 
     fn on(system: System, path: &str) -> Self {
         let mut path: String = if path.is_ascii() { path.to_owned() } else { path.nfc().collect() };
-        if system == System::Windows {
+        // A transcript from Windows can be read elsewhere, as under WSL.
+        let has_drive = matches!(path.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
+        if system == System::Windows || has_drive {
             path = path.to_lowercase().replace('\\', "/").replacen("//?/unc/", "//", 1).replacen("//?/", "", 1);
         }
         let mut key = String::from(if path.starts_with('/') { "/" } else { "" });

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::splitter::read_at;
+use crate::system::disk::identity;
 
 const HEAD_BYTES: u64 = 512;
 /// How many bytes before the offset are hashed. The lines of one session share their last several hundred bytes, so the
@@ -50,12 +51,4 @@ impl Cursor {
     pub(super) fn fits(&self, file: &File) -> bool {
         Self::at(file, self.offset).is_ok_and(|now| now == *self)
     }
-}
-
-/// A number that identifies the file, and stays the same when the file is appended to or renamed.
-fn identity(file: &File) -> io::Result<u64> {
-    #[cfg(unix)]
-    return Ok(std::os::unix::fs::MetadataExt::ino(&file.metadata()?));
-    #[cfg(windows)]
-    return Ok(winapi_util::file::information(file)?.file_index());
 }

@@ -30,6 +30,7 @@ mod interpret;
 mod line;
 mod reader;
 mod record;
+mod shorten;
 mod splitter;
 pub(crate) mod thread;
 mod usage;

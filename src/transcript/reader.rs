@@ -8,6 +8,7 @@ use super::cursor::Cursor;
 use super::error::ReadError;
 use super::line::Line;
 use super::record::Record;
+use super::shorten::shortened;
 use super::splitter::{NextLine, Splitter};
 use crate::system::disk;
 
@@ -106,17 +107,30 @@ impl Reader {
     }
 
     /// Hands every line to `take`, and returns how many were skipped. Unlike `next_entry`, it never moves a `Line`,
-    /// which is large.
+    /// which is large. An oversize line that may hold usage is handed over in a shortened form.
     pub(crate) fn for_each_line(&mut self, mut take: impl FnMut(&Line)) -> Result<u64, ReadError> {
         let mut skipped = 0;
         loop {
             let mut line = Line::blank();
             match self.advance(&mut line)? {
                 Some(Advance::Line) => take(&line),
-                Some(_) => skipped += 1,
+                Some(Advance::Oversize(range)) => {
+                    drop(line);
+                    skipped += u64::from(!self.take_shortened(range, &mut take)?);
+                }
+                Some(Advance::Damaged(_)) => skipped += 1,
                 None => return Ok(skipped),
             }
         }
+    }
+
+    /// Returns whether the line was handed to `take`.
+    #[cold]
+    fn take_shortened(&self, range: Range<u64>, take: &mut dyn FnMut(&Line)) -> Result<bool, ReadError> {
+        let start = range.start;
+        let copy = shortened(&self.lines.file, range).map_err(|cause| ReadError::new(&self.path, cause))?;
+        let record = copy.as_ref().and_then(|copy| Record::parse(&copy[padding(copy)..]).ok());
+        Ok(record.filter(Record::may_hold_usage).map(|record| take(&Line { record, start })).is_some())
     }
 
     fn advance<'a>(&'a mut self, line: &mut Line<'a>) -> Result<Option<Advance>, ReadError> {

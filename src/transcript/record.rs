@@ -16,6 +16,8 @@ pub(super) struct Record<'a> {
     pub session_id: Json<'a>,
     pub agent_id: Json<'a>,
     pub request_id: Json<'a>,
+    /// Claude Code's own id for the request that this line answers.
+    pub request_ref: Json<'a>,
     pub requested_model: Json<'a>,
     pub cwd: Json<'a>,
     pub git_branch: Json<'a>,
@@ -32,6 +34,8 @@ pub(super) struct Record<'a> {
     pub is_api_error: bool,
     /// It was copied here from the session that was forked.
     pub is_copy: bool,
+    /// The id of the session that it was copied from.
+    pub copied_from: Json<'a>,
     pub is_background_session: bool,
     /// It is the result of an `Agent` call, which `tool_use_result` describes.
     pub reports_agent: bool,
@@ -89,6 +93,7 @@ impl<'a> Record<'a> {
             b"sessionId" => walker.keep(&mut self.session_id),
             b"agentId" => walker.keep(&mut self.agent_id),
             b"requestId" => walker.keep(&mut self.request_id),
+            b"requestRef" => walker.keep(&mut self.request_ref),
             b"requestedModel" => walker.keep(&mut self.requested_model),
             b"cwd" => walker.keep(&mut self.cwd),
             b"gitBranch" => walker.keep(&mut self.git_branch),
@@ -100,7 +105,14 @@ impl<'a> Record<'a> {
             b"isSidechain" => walker.read(&mut self.is_sidechain, Json::is_true),
             b"isMeta" | b"isCompactSummary" => walker.read(&mut (), |value| self.is_meta |= value.is_true()),
             b"isApiErrorMessage" => walker.read(&mut self.is_api_error, Json::is_true),
-            b"forkedFrom" | b"requestSessionId" => walker.read(&mut (), |value| self.is_copy |= value.is_present()),
+            b"requestSessionId" => walker.read(&mut (), |session| {
+                self.is_copy |= session.is_present();
+                self.copied_from = if session.is_present() { session } else { self.copied_from };
+            }),
+            b"forkedFrom" => walker.read(&mut (), |fork| {
+                self.is_copy |= fork.is_present();
+                self.copied_from = if self.copied_from.is_present() { self.copied_from } else { fork.get("sessionId") };
+            }),
             b"sessionKind" => walker.read(&mut self.is_background_session, |kind| kind.word() == b"bg"),
             b"message" => self.message.fill(walker),
             b"toolUseResult" => {
@@ -121,6 +133,11 @@ impl<'a> Record<'a> {
     /// Whether Claude Code wrote this reply itself. No model was called, so the reply cost nothing.
     pub fn is_synthetic(&self) -> bool {
         self.message.model.word() == b"<synthetic>"
+    }
+
+    pub fn may_hold_usage(&self) -> bool {
+        let is_model_call = self.attachment.get("type").word() == b"model_call";
+        self.message.usage.is_some() || is_model_call || self.data.get("type").word() == b"agent_progress"
     }
 
     pub fn first_text(&self) -> Json<'a> {

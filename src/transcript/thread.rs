@@ -11,7 +11,7 @@ use crate::system::time::Millis;
 use crate::text::json::Json;
 
 /// A session's main conversation, or one of its subagents.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Thread {
     pub session: String,
     pub agent: Option<String>,
@@ -23,6 +23,8 @@ pub(crate) struct LineOrigin {
     pub thread: Arc<Thread>,
     /// A line without a time of its own gets that of the line before it, or else that of its file.
     pub time: Millis,
+    /// The time that the line itself gives.
+    pub stated_time: Option<Millis>,
     pub offset: u64,
     /// It was copied here from the session that was forked.
     pub is_forked_copy: bool,
@@ -36,6 +38,7 @@ impl LineOrigin {
         Self {
             thread,
             time,
+            stated_time: record.time,
             offset,
             is_forked_copy: record.is_copy,
             is_background_session: record.is_background_session,

@@ -188,7 +188,7 @@ fn only_replies_count() {
 
 #[test]
 fn a_counter_that_makes_no_sense_is_zero() {
-    for nonsense in [json!(-5), json!(1.5), json!("7"), json!(1u64 << 53), json!({})] {
+    for nonsense in [json!(-5), json!(1.5), json!("7x"), json!(1u64 << 53), json!({})] {
         costs(with(reply("1"), json!({"message": {"usage": {"input_tokens": nonsense}}})), 0.5);
     }
 }

@@ -76,7 +76,7 @@ fn no_output_is_a_workflow_command() {
 fn no_cell_of_a_table_is_a_formula() {
     for text in ["=1+1", "+1", "-1", "@A1", "\t=1", "\u{202e}=1", "a;=1"] {
         let home = home_saying(text);
-        for table in ["session", "model"].map(|by| printed(&home, &format!("cost --csv --by {by}"))) {
+        for table in ["session", "model"].map(|by| home.run(&["cost", "--csv", "--by", by]).stdout) {
             let is_formula = |cell: &&str| cell.trim_start_matches(['"', ' ']).starts_with(['=', '+', '-', '@', '\t']);
             assert!(table.lines().count() == 2 && table.split([',', ';', '\n']).find(is_formula).is_none(), "{table}");
         }

@@ -15,7 +15,7 @@ fn inventory_lists_what_loads_and_why_the_rest_does_not() {
     let home = Home::recorded("inventory");
     let inventory = home.json(&["inventory", "--json"]);
     let kinds: Vec<_> = inventory.as_object().unwrap().keys().collect();
-    assert_eq!(kinds, ["plugins", "skills", "commands", "agents", "mcp_servers"]);
+    assert_eq!(kinds, ["plugins", "skills", "commands", "agents", "mcp_servers", "warnings"]);
     let sleepy = &inventory["plugins"][1];
     assert_eq!(
         [&sleepy["name"], &sleepy["scope"], &sleepy["reason"]],

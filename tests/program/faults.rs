@@ -58,7 +58,7 @@ fn the_disk_fills() {
     terminal.wait_for("session $2.00");
     home.append(TRANSCRIPT, replies(2..5000));
     terminal.wait_for("session $5000.00");
-    terminal.wait_for("cannot use");
+    terminal.wait_for("cannot write");
     home.append(TRANSCRIPT, replies(5000..5001));
     terminal.wait_for("session $5001.00");
     assert_eq!(home.json(&["cost", "--json"])["total"]["cost_usd"], 5001.0);

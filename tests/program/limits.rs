@@ -113,11 +113,11 @@ fn files_over_their_size() {
 
 #[test]
 fn a_line_is_read_up_to_the_limit_and_counted_past_it() {
-    let padded = |id: &str, length: usize| reply(id).to_string() + &" ".repeat(length - reply(id).to_string().len());
+    let padded = |id: &str, length: usize| prompt(id).to_string() + &" ".repeat(length - prompt(id).to_string().len());
     let home = Home::new();
     home.write(TRANSCRIPT, format!("{}\n{}\n{}\n", padded("1", 8 << 20), padded("2", (8 << 20) + 1), reply("3")));
     let cost = home.json(&["cost", "--json"]);
-    assert_eq!((cost["total"]["cost_usd"].as_f64(), cost["skipped_lines"].as_u64()), (Some(2.0), Some(1)));
+    assert_eq!((cost["total"]["cost_usd"].as_f64(), cost["skipped_lines"].as_u64()), (Some(1.0), Some(1)));
 }
 
 #[test]

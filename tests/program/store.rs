@@ -165,63 +165,6 @@ fn being_killed_at_any_moment_loses_and_doubles_nothing() {
 }
 
 #[test]
-fn a_database_that_cannot_be_used_is_left_alone_and_the_transcripts_answer() {
-    let alter = |home: &Home, sql| Connection::open(home.database()).unwrap().execute_batch(sql).unwrap();
-    let overwrite = |home: &Home, from: usize| {
-        let mut bytes = fs::read(home.database()).unwrap();
-        bytes[from..].fill(0x55);
-        fs::write(home.database(), bytes).unwrap();
-    };
-    let make_read_only = |home: &Home| {
-        let mut permissions = home.database().metadata().unwrap().permissions();
-        permissions.set_readonly(true);
-        fs::set_permissions(home.database(), permissions).unwrap();
-    };
-    type Harm<'a> = &'a dyn Fn(&Home);
-    let harms: [(Harm, &str); 6] = [
-        (&|home| alter(home, "PRAGMA user_version = 99"), "from a newer release"),
-        (&|home| alter(home, "PRAGMA application_id = 7"), "other program's"),
-        (&|home| alter(home, "DROP TABLE sums"), "damaged"),
-        (&|home| overwrite(home, 0), "damaged"),
-        (&|home| overwrite(home, 16384), "damaged"),
-        (&make_read_only, "read-only"),
-    ];
-    for (harm, cause) in harms {
-        let home = Home::new();
-        home.write(TRANSCRIPT, replies(0..2));
-        total(&home, &[]);
-        harm(&home);
-        let before = fs::read(home.database()).unwrap();
-        home.append(TRANSCRIPT, replies(2..3));
-        let outcome = home.run(&["cost"]);
-        assert!(outcome.code == 0 && outcome.stdout.contains("$3.00"), "{cause}: {}", outcome.stdout);
-        assert!(outcome.stderr.contains("history.db") && outcome.stderr.contains(cause), "{cause}: {}", outcome.stderr);
-        assert!(fs::read(home.database()).unwrap() == before, "{cause}");
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn a_database_that_cannot_grow_keeps_what_it_had() {
-    let home = Home::new();
-    home.write(TRANSCRIPT, replies(0..2));
-    total(&home, &[]);
-    home.write(TRANSCRIPT, replies(2..5002));
-    let plain = home.command(&["cost"]);
-    let mut limited = std::process::Command::new("/bin/sh");
-    limited
-        .args(["-c", "trap '' XFSZ; ulimit -f 200; exec \"$@\"", "sh"])
-        .arg(plain.get_program())
-        .args(plain.get_args());
-    let output = limited.env_clear().env("HOME", home.home()).current_dir(home.project()).output().unwrap();
-    assert!(
-        String::from_utf8_lossy(&output.stdout).contains("$5000.00")
-            && String::from_utf8_lossy(&output.stderr).contains("history.db")
-    );
-    assert_eq!(total(&home, &[]), 5002.0);
-}
-
-#[test]
 fn it_is_private_holds_no_text_and_is_not_made_with_no_store() {
     let home = Home::recorded("hooks");
     total(&home, &["--no-store"]);

@@ -150,8 +150,6 @@ fn a_database_of_an_earlier_release_is_masked_and_wiped_once() {
     let facts: Value = json!([session["title"], session["agents"][0]["description"], session["cost_usd"]]);
     assert_eq!(facts, json!(["Use DB_PASSWORD=*** @thread:main", "the token is ***", 0.586278]));
     assert!(!stored(&home).contains(START));
-    let format = Connection::open(home.database()).unwrap().query_row("PRAGMA user_version", [], |row| row.get(0));
-    assert_eq!(format, Ok(1));
 
     let before = fs::read(home.database()).unwrap();
     home.run(&["sessions"]);

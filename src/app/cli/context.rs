@@ -24,7 +24,7 @@ pub(super) struct GlobalArgs {
     /// Claude Code's config folder; repeat it to merge several [default: $CLAUDE_CONFIG_DIR, else ~/.claude]
     #[arg(long, global = true, value_name = "DIR")]
     config_dir: Vec<PathBuf>,
-    /// The folder whose settings apply [default: the current one]
+    /// The folder whose settings apply [default: the current one]. If given, it limits cost and sessions to that project
     #[arg(long, global = true, value_name = "DIR")]
     project: Option<PathBuf>,
     /// The folder of managed settings [default: the system's]
@@ -115,7 +115,7 @@ impl CommandContext {
             }
         }
         let store = (!global.no_store).then(|| folders.data.join("history.db"));
-        let mut config_file = ConfigFile::at(folders.config.join("config.toml"));
+        let mut config_file = ConfigFile::at(folders.config.join("config.toml"), places.clone());
         let config = config_file.read();
         let secrets = SecretWatcher::new(&places, &config_dirs);
         Ok(Self { places, config_dirs, named_project, store, config_file, config, secrets, _demo: None })
@@ -147,6 +147,7 @@ impl CommandContext {
             config: Arc::new(self.config.clone()),
             secrets: self.secrets.clone(),
             zone: self.zone(),
+            store_gate: Default::default(),
         }
     }
 

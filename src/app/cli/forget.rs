@@ -5,11 +5,14 @@ use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure, eyre};
 
 use super::context::CommandContext;
-use super::cost::zone_named;
 use super::outcome::CommandOutcome;
+use super::period::zone_named;
 use super::printer::{self, Printer};
+use crate::app::history::Selection;
+use crate::app::history::projects::Projects;
 use crate::app::history::report::{Days, date_of, start_of};
 use crate::app::history::store::{ForgetScope, Store};
+use crate::app::live::State;
 use crate::text::count;
 
 /// Give --project DIR for the sessions that started in or below that folder, --before DATE, or both for what meets both.
@@ -32,21 +35,29 @@ pub(super) fn run(arguments: &ForgetArgs, context: &CommandContext, output: &mut
         before.is_none_or(|before| before <= context.now()),
         "--before: that day has not begun, so it would forget everything"
     );
-    let what = ForgetScope { project: context.named_project.clone(), before };
     ensure!(
-        what.project.is_some() || what.before.is_some(),
+        context.named_project.is_some() || before.is_some(),
         "say what to forget: --project DIR, --before DATE, or both"
     );
     let path = context.store.as_ref().ok_or_eyre("with --no-store or --demo there is nothing to forget")?;
 
-    // Read all new lines first. Otherwise the next scan would find them, and bring back what was forgotten.
-    drop(context.history());
-    let forget = || {
-        let mut store = Store::open(path)?;
-        let folders = context.config_dirs.iter().map(|folder| store.folder(folder)).collect::<Result<Vec<_>, _>>()?;
-        store.forget(&folders, &what)
+    // All new lines are read first. Otherwise the next scan would find them, and bring back what was forgotten.
+    let (mut history, files) = context.history();
+    let histories = history.histories(Selection::All).histories;
+    let projects = Projects::new(&histories, context.places().home());
+    let sessions = context.tracker(&mut history, files, Selection::All).sessions(context.now());
+    let running = sessions.iter().filter(|session| session.state() != State::Ended);
+    let scope = ForgetScope {
+        sessions: context.named_project.as_ref().map(|project| projects.sessions_within(project).cloned().collect()),
+        before,
+        running: running.map(|session| session.id.clone()).collect(),
     };
-    let forgotten = forget().map_err(|error| eyre!("cannot change {}: {error}", path.display()))?;
+    printer::warn(history.warnings());
+    let forgotten =
+        history.file().and_then(|(store, ids)| store.forget(ids, &scope).map_err(|error| error.to_string()));
+    let forgotten = forgotten.map_err(|cause| eyre!("cannot change {}: {cause}", path.display()))?;
+    let copies = Store::damaged_files(path);
+    printer::warn(copies.map(|copy| format!("{} still holds what was forgotten: delete it too", copy.display())));
     printer::warn(forgotten.wipe_error.map(|error| {
         format!("deleted titles may linger in {}, which could not be compacted: {error}", path.display())
     }));

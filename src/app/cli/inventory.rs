@@ -26,11 +26,12 @@ const COLUMNS: [Column; 5] = [
 ];
 
 pub(super) fn run(arguments: &InventoryArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
-    let ProjectHealth { setup, inventory, .. } = &context.health(&context.config.lint)?;
-    printer::warn(setup.problems().iter().map(ToString::to_string));
+    let (ProjectHealth { setup, inventory, .. }, warnings) = &context.health(&context.config.lint)?;
+    let problems: Vec<_> = setup.problems().iter().map(ToString::to_string).collect();
+    printer::warn(&problems);
 
     if arguments.json {
-        output.json(inventory)?;
+        output.json_report(inventory, &[&problems[..], warnings].concat())?;
         return Ok(CommandOutcome::Fine);
     }
     let mut table = Table::new(&COLUMNS);

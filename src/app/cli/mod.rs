@@ -1,5 +1,6 @@
 //! The command line: a file for each command.
 
+mod adopt;
 mod context;
 mod cost;
 mod demo_home;
@@ -12,6 +13,7 @@ mod inventory;
 mod lint;
 mod manuals;
 mod outcome;
+mod period;
 mod printer;
 mod reading;
 mod sessions;
@@ -68,6 +70,8 @@ enum CliCommand {
     Spec(spec::SpecArgs),
     /// Delete a project, or all before a date, from cch-top's own history
     Forget(forget::ForgetArgs),
+    /// Give the stored history of a config folder that has moved to the current one
+    Adopt(adopt::AdoptArgs),
     /// Print completions for a shell
     Completions(manuals::CompletionsArgs),
     /// Print the man page
@@ -120,6 +124,7 @@ fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
         CliCommand::Explain(arguments) => explain::run(&arguments, output),
         CliCommand::Spec(arguments) => spec::run(&arguments, output),
         CliCommand::Forget(arguments) => forget::run(&arguments, &context()?, output),
+        CliCommand::Adopt(arguments) => adopt::run(&arguments, &context()?, output),
         CliCommand::Completions(arguments) => manuals::completions(&arguments, CommandLine::command(), output),
         CliCommand::Man => manuals::man(CommandLine::command(), output),
     }

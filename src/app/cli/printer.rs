@@ -50,6 +50,17 @@ impl Printer {
         self.json(&BTreeMap::from([(key, value)]))
     }
 
+    /// Prints an object with the members of `report`, and `warnings`.
+    pub fn json_report(&mut self, report: &impl Serialize, warnings: &[String]) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct WithWarnings<'a, T> {
+            #[serde(flatten)]
+            report: &'a T,
+            warnings: Vec<String>,
+        }
+        self.json(&WithWarnings { report, warnings: masked(warnings) })
+    }
+
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
         self.serialised(&serde_json::to_string(value)?)
     }
@@ -73,6 +84,11 @@ impl Write for Printer {
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+/// Warnings can quote a path or a setting, and so hold a secret.
+pub(super) fn masked(warnings: &[String]) -> Vec<String> {
+    warnings.iter().map(|warning| secret::mask(warning).to_string()).collect()
 }
 
 pub(super) fn warn(warnings: impl IntoIterator<Item = impl AsRef<str>>) {

@@ -27,7 +27,7 @@ impl CommandContext {
     }
 
     pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
-        let mut history = History::open(&self.config_dirs, self.store.as_deref(), needed, self.secrets.clone());
+        let mut history = History::new(&self.observer_inputs().history_sources(), needed);
         let files = history.find_all_changes();
         let started = Instant::now();
         let total = history.unread_bytes();
@@ -67,28 +67,39 @@ impl CommandContext {
         Ok(setup)
     }
 
-    /// The project's configuration, with what the transcripts recorded of it.
-    pub fn health(&self, options: &lint::Options) -> Result<ProjectHealth> {
+    /// The project's configuration, with what the transcripts recorded of it, and what could not be read of them.
+    pub fn health(&self, options: &lint::Options) -> Result<(ProjectHealth, Vec<String>)> {
         let setup = Arc::new(self.setup()?);
         let (mut history, files) = self.history();
         let histories = history.histories(Selection::All).histories;
         printer::warn(history.warnings());
-        Ok(ProjectHealth::new(setup, options, histories.values(), &FileIndex::new(files), &self.secrets, self.now()))
+        let files = FileIndex::new(files);
+        let health = ProjectHealth::new(setup, options, histories.values(), &files, &self.secrets, self.now());
+        Ok((health, reading_warnings(&history)))
     }
 
-    /// Says on stderr what history could not read or store.
-    pub fn warn_of(&self, history: &History) {
-        const FILES_NAMED: usize = 5;
+    /// Says on stderr what history could not read or store, and returns all that makes a report on it incomplete.
+    pub fn warn_of(&self, history: &History) -> Vec<String> {
         let missing = self.config_dirs.iter().filter(|folder| !projects_of(folder).exists());
         printer::warn(
             missing.map(|folder| format!("no transcripts in {}: it has no `projects` folder", folder.display())),
         );
-        printer::warn(history.warnings());
-        let skipped = history.skipped_lines();
-        printer::warn(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
-        let others = skipped.len().saturating_sub(FILES_NAMED);
-        printer::warn((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
+        let warnings = reading_warnings(history);
+        printer::warn(&warnings);
+        // The mistakes in the configuration were printed when it was read.
+        [warnings, self.config.warnings.clone()].concat()
     }
+}
+
+/// What a history could not read or store, skipped lines included.
+pub(super) fn reading_warnings(history: &History) -> Vec<String> {
+    const FILES_NAMED: usize = 5;
+    let mut warnings = history.warnings();
+    let skipped = history.skipped_lines();
+    warnings.extend(skipped.iter().take(FILES_NAMED).map(|(path, lines)| describe_skipped(path, *lines)));
+    let others = skipped.len().saturating_sub(FILES_NAMED);
+    warnings.extend((others > 0).then(|| format!("skipped lines in {}", text::count(others, "more file"))));
+    warnings
 }
 
 /// indicatif draws the bar only if stderr is a terminal.

@@ -1,18 +1,27 @@
 //! `cch-top sessions`.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
 use clap::Args;
 use color_eyre::Result;
+use foldhash::HashSet;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::context::CommandContext;
 use super::outcome::CommandOutcome;
-use super::printer::Printer;
+use super::printer::{self, Printer};
 use super::table::Table;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::history::Selection;
+use crate::app::history::projects::Projects;
+use crate::app::history::report::price_warnings;
+use crate::app::history::{Selection, SessionHistories};
 use crate::app::live::{Agent, Doing, Session, State, ThreadStats, tree_branches};
+use crate::cost::Total;
+use crate::system::FolderKey;
 use crate::system::time::{Millis, timestamp};
 
 #[derive(Args)]
@@ -41,20 +50,30 @@ pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &m
     let (mut history, files) = context.history();
     let now = context.now();
     let zone = context.zone();
-    let mut sessions = context.tracker(&mut history, files, Selection::All).sessions_with_activity(now);
+    let mut tracker = context.tracker(&mut history, files, Selection::All);
+    let mut sessions = tracker.sessions_with_activity(now);
     sessions.retain(|session| !arguments.running || session.state() != State::Ended);
-    context.warn_of(&history);
+    if let Some(project) = &context.named_project {
+        keep_within(project, &mut sessions, &history.histories(Selection::All).histories, context.places().home());
+    }
+    let mut warnings = context.warn_of(&history);
+    let unpriced = Total {
+        unpriced_models: sessions.iter().flat_map(|session| session.total.unpriced_models.clone()).collect(),
+        ..Total::default()
+    };
+    printer::warn(price_warnings(&unpriced));
+    warnings.extend(price_warnings(&unpriced).into_iter().chain(tracker.warnings().iter().cloned()));
 
     if arguments.json {
-        output
-            .json_under("sessions", Vec::from_iter(sessions.iter().map(|session| session_json(session, now, &zone))))?;
+        let listed = Vec::from_iter(sessions.iter().map(|session| session_json(session, now, &zone)));
+        output.json_report(&BTreeMap::from([("sessions", listed)]), &warnings)?;
     } else if sessions.is_empty() {
         let folders: Vec<_> = context.config_dirs.iter().map(|folder| folder.display().to_string()).collect();
-        output.line(&format!(
-            "No {}sessions in {}.",
-            if arguments.running { "running " } else { "" },
-            folders.join(", ")
-        ))?;
+        let place = match &context.named_project {
+            Some(project) => format!("in or below {}", project.display()),
+            None => format!("in {}", folders.join(", ")),
+        };
+        output.line(&format!("No {}sessions {place}.", if arguments.running { "running " } else { "" }))?;
     } else {
         let mut table = Table::new(&COLUMNS);
         for session in sessions.iter() {
@@ -63,6 +82,14 @@ pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &m
         table.print(output)?;
     }
     Ok(CommandOutcome::Fine)
+}
+
+fn keep_within(project: &Path, sessions: &mut Vec<Arc<Session>>, histories: &SessionHistories, home: &Path) {
+    let projects = Projects::new(histories, home);
+    let within: HashSet<&String> = projects.sessions_within(project).collect();
+    // A session that has written no transcript yet is known only from its state file.
+    let starts_within = |cwd: &String| FolderKey::new(project).contains(&FolderKey::new(cwd));
+    sessions.retain(|session| within.contains(&session.id) || session.cwd.as_ref().is_some_and(starts_within));
 }
 
 fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) {

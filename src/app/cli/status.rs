@@ -9,9 +9,10 @@ use serde_json::json;
 use super::context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
+use super::reading::reading_warnings;
 use crate::app::display::format;
 use crate::app::history::Selection;
-use crate::app::history::report::RecentSpend;
+use crate::app::history::report::{RecentSpend, price_warnings};
 use crate::app::live::{SILENT_END, Session, State};
 use crate::lint::{self, Severity};
 use crate::text;
@@ -33,7 +34,10 @@ pub(super) fn run(arguments: &StatusArgs, context: &CommandContext, output: &mut
     let spend = history.spend();
     let recent =
         RecentSpend::new(spend.sums.iter(), &spend.five_hour_resets, &context.config.prices, now, &context.zone());
-    printer::warn(history.warnings());
+    let mut warnings = reading_warnings(&history);
+    warnings.extend(price_warnings(&recent.today));
+    printer::warn(&warnings);
+    warnings.extend_from_slice(&context.config.warnings);
 
     let in_state = |state| sessions.iter().filter(|session| session.state() == state).collect::<Vec<_>>();
     let waiting = in_state(State::Waiting);
@@ -49,6 +53,7 @@ pub(super) fn run(arguments: &StatusArgs, context: &CommandContext, output: &mut
             "unpriced_models": recent.today.unpriced_models,
             "block_cost_usd": recent.active_block.as_ref().map(|block| block.total.cost),
             "hook_errors": errors,
+            "warnings": printer::masked(&warnings),
         }))?;
         return Ok(CommandOutcome::Fine);
     }
@@ -62,6 +67,7 @@ pub(super) fn run(arguments: &StatusArgs, context: &CommandContext, output: &mut
         needs_you,
         (working > 0).then(|| format!("● {working} working")),
         Some(format!("today {}", format::cost(&recent.today))),
+        (!warnings.is_empty()).then(|| format!("▲ {}", text::count(warnings.len(), "warning"))),
         (errors > 0).then(|| format!("hooks ✖ {errors}")),
     ];
     output.line(&parts.into_iter().flatten().collect::<Vec<_>>().join("  "))?;

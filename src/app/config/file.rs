@@ -1,9 +1,11 @@
-//! Reads `config.toml`, and reads it again when it changes.
+//! Reads `config.toml` and the organisation's prices, and reads them again when they change.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::managed_prices::apply_managed_prices;
 use super::values::{AlertChannel, AlertKind, Budget, Config};
+use crate::Places;
 use crate::app::files::read_small;
 use crate::transcript::files::stamp_of;
 
@@ -19,27 +21,30 @@ pub(crate) struct Flags {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ConfigFile {
-    /// `None` for the demo, which reads nothing of the user's.
-    path: Option<PathBuf>,
+    /// The file, and where the managed settings are. It is `None` for the demo, which reads nothing of the user's.
+    sources: Option<(PathBuf, Places)>,
     pub flags: Flags,
-    /// The file's stamp when it was last read.
-    stamp: Option<u64>,
+    /// The files that were last read, each with its stamp if it exists.
+    stamps: Vec<(PathBuf, Option<u64>)>,
 }
 
 impl ConfigFile {
-    pub fn at(path: PathBuf) -> Self {
-        Self { path: Some(path), ..Self::default() }
+    pub fn at(path: PathBuf, places: Places) -> Self {
+        Self { sources: Some((path, places)), ..Self::default() }
     }
 
     pub fn read(&mut self) -> Config {
-        self.stamp = self.current_stamp();
-        let mut config = match self.path.as_deref().map(|path| (path, read_small(path))) {
-            Some((path, Ok(bytes))) => Config::parse(&encoding_rs::UTF_8.decode(&bytes).0, path),
-            Some((_, Err(error))) if error.kind() != ErrorKind::NotFound => {
-                Config { warnings: vec![format!("{error}. The file is ignored")], ..Config::default() }
+        let mut config = Config::default();
+        if let Some((path, places)) = &self.sources {
+            let managed_files = apply_managed_prices(&mut config, places);
+            let files = managed_files.into_iter().chain([path.clone()]);
+            self.stamps = files.map(|file| (file.clone(), current_stamp(&file))).collect();
+            match read_small(path) {
+                Ok(bytes) => config.apply(&encoding_rs::UTF_8.decode(&bytes).0, path),
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => config.warnings.push(format!("{error}. The file is ignored")),
             }
-            _ => Config::default(),
-        };
+        }
         let flags = self.flags.clone();
         config.screen.ascii |= flags.ascii;
         config.screen.mouse |= flags.mouse;
@@ -50,10 +55,10 @@ impl ConfigFile {
     }
 
     pub fn read_if_changed(&mut self) -> Option<Config> {
-        (self.current_stamp() != self.stamp).then(|| self.read())
+        self.stamps.iter().any(|(file, stamp)| current_stamp(file) != *stamp).then(|| self.read())
     }
+}
 
-    fn current_stamp(&self) -> Option<u64> {
-        Some(stamp_of(&self.path.as_ref()?.metadata().ok()?))
-    }
+fn current_stamp(file: &Path) -> Option<u64> {
+    Some(stamp_of(&file.metadata().ok()?))
 }

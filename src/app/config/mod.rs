@@ -2,6 +2,7 @@
 
 mod assignments;
 mod file;
+mod managed_prices;
 mod mistake;
 mod parse;
 mod prices;

@@ -22,9 +22,8 @@ const KEYS: [&str; 8] = [
 ];
 
 impl Config {
-    /// A mistake affects only its own key. `file` is named in the warnings.
-    pub(super) fn parse(source: &str, file: &Path) -> Self {
-        let mut config = Self::default();
+    /// Applies the text of a config file. A mistake affects only its own key. `file` is named in the warnings.
+    pub(super) fn apply(&mut self, source: &str, file: &Path) {
         let mut user_prices = UserPrices::default();
         let mut mistakes = Vec::new();
         let mut seen = HashSet::default();
@@ -41,17 +40,16 @@ impl Config {
                 _ if !seen.insert(key.clone()) => Err("it is set twice".to_owned()),
                 "prices" if is_price => user_prices.add(&assignment),
                 _ if is_price => Err("there is no such table: did you mean `prices`?".to_owned()),
-                _ => config.set(&key, &assignment),
+                _ => self.set(&key, &assignment),
             };
             if let Err(problem) = outcome {
                 let effect = if is_price { user_prices.reject(&assignment.path) } else { IGNORED };
                 mistakes.push(ConfigMistake { line: assignment.line, key, problem, effect });
             }
         }
-        user_prices.apply(Arc::make_mut(&mut config.prices), &mut mistakes);
+        user_prices.apply(Arc::make_mut(&mut self.prices), &mut mistakes);
         mistakes.sort_by_key(|mistake| mistake.line);
-        config.warnings = mistakes.iter().take(MAX_MISTAKES + 1).map(|mistake| mistake.warning(file)).collect();
-        config
+        self.warnings.extend(mistakes.iter().take(MAX_MISTAKES + 1).map(|mistake| mistake.warning(file)));
     }
 
     fn set(&mut self, key: &str, assignment: &Assignment) -> Result<(), String> {

@@ -58,7 +58,9 @@ impl UserPrices {
     }
 
     pub fn apply(self, prices: &mut Prices, mistakes: &mut Vec<ConfigMistake>) {
-        for (id, mut model) in self.models {
+        let mut models = Vec::from_iter(self.models);
+        models.sort_by_key(|(id, _)| !prices.covers_all_spellings(id));
+        for (id, mut model) in models {
             let first_line = model.values.first().map_or(0, |(_, (line, _))| *line);
             let mut valid = Table::new();
             for (key, (line, value)) in std::mem::take(&mut model.values) {

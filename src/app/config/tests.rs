@@ -9,7 +9,9 @@ use crate::cost::{Call, Money, Tokens};
 const OWN_PRICE: &str = "[prices.claude-opus-4-6]\noutput = 12.5\n";
 
 fn parse(text: &str) -> Config {
-    Config::parse(text, Path::new("config.toml"))
+    let mut config = Config::default();
+    config.apply(text, Path::new("config.toml"));
+    config
 }
 
 /// What a million tokens of output cost.

@@ -14,11 +14,22 @@ pub fn money(amount: Money) -> String {
 
 /// If a model has no price, the total ends in `+`, and never shows as `$0.00`.
 pub fn cost(total: &Total) -> String {
-    match (total.is_complete(), total.cost) {
-        (true, cost) => money(cost),
+    derived_cost(total.cost, total)
+}
+
+/// An amount that was worked out from `total`, such as a projection. It is marked in the same way as the total.
+pub fn derived_cost(amount: Money, total: &Total) -> String {
+    match (total.is_complete(), amount) {
+        (true, amount) => money(amount),
         (false, Money::ZERO) => "unpriced".to_owned(),
-        (false, cost) => money(cost) + "+",
+        (false, amount) => money(amount) + "+",
     }
+}
+
+/// `$3.20/h`, for a rate that was worked out from `total`.
+pub fn hourly_rate(amount: Money, total: &Total) -> String {
+    let is_unknown = !total.is_complete() && amount == Money::ZERO;
+    if is_unknown { "an unknown rate".to_owned() } else { derived_cost(amount, total) + "/h" }
 }
 
 /// `1,234,567`.

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use crate::Places;
-use crate::settings::Settings;
 use crate::settings::document::Node;
 use crate::settings::files::Files;
 use crate::settings::workspace::{Repository, Workspace};
+use crate::settings::{Settings, managed};
 
 impl Settings {
     /// Loads the values that apply in a running session, whose folder must be trusted. This is quick, because it does
@@ -14,6 +14,11 @@ impl Settings {
     pub(crate) fn load_as_trusted(places: &Places, files: &mut Files) -> Self {
         let workspace = Workspace::trusted(Repository::find(places, files).root);
         Self::load_in(workspace, Vec::new(), places, files)
+    }
+
+    /// Loads the managed settings alone.
+    pub(crate) fn load_managed(places: &Places, files: &mut Files) -> Self {
+        Self::assemble(managed::load(places, files), Workspace::trusted(places.project().to_owned()), Vec::new())
     }
 
     /// Each file's values for some top-level keys, highest precedence first.

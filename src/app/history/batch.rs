@@ -6,12 +6,17 @@ use foldhash::HashMap;
 use hashbrown::hash_table::{Entry as Slot, HashTable};
 
 use super::hook_tally::HookTallies;
+use super::recount::RecountedLine;
 use super::summary::SessionSummary;
 use crate::cost::Ledger;
 use crate::cost::finder::RequestFinder;
+use crate::cost::request::Request;
 use crate::cost::sums::UsageBucket;
+use crate::system::time::Millis;
 use crate::transcript::files::FileKind;
-use crate::transcript::{Attribution, HookRun, HookTally, ReadError, Reader, TranscriptEvent, TranscriptFile};
+use crate::transcript::{
+    Attribution, HookRun, HookTally, LineOrigin, ReadError, Reader, TranscriptEvent, TranscriptFile,
+};
 
 #[derive(Default)]
 pub(crate) struct ScanBatch {
@@ -19,6 +24,14 @@ pub(crate) struct ScanBatch {
     /// By session id.
     pub summaries: HashMap<String, SessionSummary>,
     pub hook_runs: HashTable<HookRun>,
+    pub recounted_lines: Vec<RecountedLine>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ScanOptions {
+    pub depth: Depth,
+    /// Lines up to this time may have been stored by earlier counting rules.
+    pub recount_until: Option<Millis>,
 }
 
 /// How much information is extracted from each line.
@@ -50,7 +63,7 @@ pub(crate) struct SessionHistory {
 pub(crate) type SessionHistories = HashMap<String, SessionHistory>;
 
 impl ScanBatch {
-    pub fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<Reading, ReadError> {
+    pub fn read(file: &TranscriptFile, reader: &mut Reader, options: ScanOptions) -> Result<Reading, ReadError> {
         let (mut attribution, mut finder) = (Attribution::new(file), RequestFinder::new(file));
         let mut batch = Self::default();
         // The current session's summary is kept outside the map. A lookup for each line is measurably slow, and nearly
@@ -61,9 +74,11 @@ impl ScanBatch {
         let skipped_lines = reader.for_each_line(|line| {
             let origin = line.origin(&mut attribution);
             let session = &origin.thread.session;
-            if depth == Depth::Spend || file.kind == FileKind::ModelCalls {
+            if options.depth == Depth::Spend || file.kind == FileKind::ModelCalls {
                 return line.for_each_billing_event(&origin, |event| {
-                    batch.ledger.extend(finder.find(&event, &origin));
+                    if let Some(request) = finder.find(&event, &origin) {
+                        batch.add_request(request, &event, &origin, options);
+                    }
                     if matches!(event, TranscriptEvent::PlanLimit(_)) {
                         batch.summaries.entry(session.clone()).or_default().note_event(&event, line, &origin);
                     }
@@ -73,7 +88,9 @@ impl ScanBatch {
             let (_, summary) = current.get_or_insert_with(|| (session.clone(), SessionSummary::in_file(file, session)));
             summary.note_line(line, &origin);
             line.for_each_event(&origin, |event| {
-                batch.ledger.extend(finder.find(&event, &origin));
+                if let Some(request) = finder.find(&event, &origin) {
+                    batch.add_request(request, &event, &origin, options);
+                }
                 summary.note_event(&event, line, &origin);
                 if let TranscriptEvent::HookRun(mut run, _) = event {
                     if hook_name != run.name {
@@ -92,6 +109,20 @@ impl ScanBatch {
         })
     }
 
+    fn add_request(&mut self, request: Request, event: &TranscriptEvent, origin: &LineOrigin, options: ScanOptions) {
+        if options.recount_until.is_some_and(|until| request.time <= until || origin.stated_time.is_none()) {
+            let line = RecountedLine::new(&request, event, origin);
+            let line = line.filter(|line| self.recounted_lines.last().is_none_or(|last| !line.repeats(last)));
+            self.recounted_lines.extend(line);
+        }
+        self.ledger.extend([request]);
+    }
+
+    /// How many requests and hook runs it holds.
+    pub fn records(&self) -> usize {
+        self.ledger.requests.len() + self.hook_runs.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.summaries.is_empty() && self.ledger.requests.is_empty()
     }
@@ -99,6 +130,7 @@ impl ScanBatch {
     /// Merges in a batch of lines that were read later.
     pub fn merge(&mut self, later: Self) {
         self.ledger.extend(later.ledger.requests);
+        self.recounted_lines.extend(later.recounted_lines);
         self.add_summaries(later.summaries);
         for run in later.hook_runs {
             self.add_hook_run(run);
@@ -120,14 +152,14 @@ impl ScanBatch {
         }
     }
 
-    pub fn histories(&self) -> SessionHistories {
+    pub fn histories(&self, unusual_tiers: &[u64]) -> SessionHistories {
         let mut tallies = HookTallies::default();
         for run in &self.hook_runs {
             tallies.add(run);
         }
         gather_histories(
             self.summaries.iter().map(|(id, summary)| (id.clone(), summary.clone())),
-            self.ledger.sums(&[]),
+            self.ledger.sums(unusual_tiers),
             tallies,
         )
     }

@@ -1,6 +1,11 @@
 //! The point from which reading a file resumes.
 
+use foldhash::HashMap;
+
 use crate::transcript::Cursor;
+
+/// The checkpoint of each file, by its path under `projects/`.
+pub(crate) type Checkpoints = HashMap<Vec<u8>, Checkpoint>;
 
 /// How far a file has been read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 
 use crate::app::files::describe_skipped;
-use crate::app::history::checkpoint::{Checkpoint, CheckpointChange};
+use crate::app::history::checkpoint::{Checkpoint, CheckpointChange, Checkpoints};
 use crate::transcript::files::projects_of;
 use crate::transcript::{DEFAULT_MAX_LINE_BYTES, Listing, ReadError, TranscriptFile};
 
 pub(super) struct ConfigFolder {
     pub config_dir: PathBuf,
     pub projects: PathBuf,
-    /// By path under `projects`.
-    pub checkpoints: HashMap<Vec<u8>, Checkpoint>,
+    pub checkpoints: Checkpoints,
     /// The changes to `checkpoints` that have not been saved yet.
     pub unsaved: Vec<CheckpointChange>,
     /// The files that have changed since their checkpoints.

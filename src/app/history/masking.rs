@@ -3,9 +3,10 @@
 //! While a title is read, it is masked only by the names and shapes of secrets, because the session's project, and so
 //! its configuration, is known only afterwards. This module applies the configured secrets.
 
-use super::batch::{ScanBatch, SessionHistories};
+use super::batch::SessionHistories;
+use super::scanner::Unsaved;
 use super::secret_watcher::SecretWatcher;
-use super::store::{FolderId, Store, StoreError};
+use super::store::{Store, StoreError};
 use crate::text::secret::KnownSecrets;
 
 pub(super) struct HistoryMasker {
@@ -13,40 +14,40 @@ pub(super) struct HistoryMasker {
     /// The secrets that the store was last checked for.
     store_checked_for: Option<KnownSecrets>,
     /// Why the last check of the store failed.
-    pub warning: Option<String>,
+    pub failure: Option<StoreError>,
 }
 
 impl HistoryMasker {
     pub fn new(watcher: SecretWatcher) -> Self {
-        Self { watcher, store_checked_for: None, warning: None }
+        Self { watcher, store_checked_for: None, failure: None }
+    }
+
+    /// Call this when another store is used.
+    pub fn start_afresh(&mut self) {
+        self.store_checked_for = None;
+        self.failure = None;
     }
 
     /// Masks what is about to be saved, and the store itself whenever more secrets have become known.
-    pub fn mask_before_saving(
-        &mut self,
-        store: &mut Store,
-        folders: &[FolderId],
-        batches: &mut [ScanBatch],
-    ) -> Result<(), StoreError> {
+    pub fn mask_before_saving(&mut self, store: &mut Store, unsaved: &mut [Unsaved]) -> Result<(), StoreError> {
         let stored_projects = if self.store_checked_for.is_none() { store.projects()? } else { Vec::new() };
-        let summaries = batches.iter().flat_map(|batch| batch.summaries.values());
+        let summaries = unsaved.iter().flat_map(|folder| folder.batch.summaries.values());
         let projects = summaries.filter_map(|summary| summary.cwd()).chain(stored_projects.iter().map(String::as_str));
         let secrets = self.watcher.refreshed(projects);
-        for summary in batches.iter_mut().flat_map(|batch| batch.summaries.values_mut()) {
+        for summary in unsaved.iter_mut().flat_map(|folder| folder.batch.summaries.values_mut()) {
             summary.for_each_text(|text| secrets.mask_for_storage(text));
         }
-        if store.is_temporary || self.store_checked_for.as_ref() == Some(&secrets) {
+        if self.store_checked_for.as_ref() == Some(&secrets) {
             return Ok(());
         }
-        let result = store.mask_again(folders, &secrets);
+        let result = store.mask_again(&secrets);
         self.store_checked_for = Some(secrets);
-        self.warning = None;
+        self.failure = None;
         match result {
-            Ok(()) | Err(StoreError::Damaged(_)) => result,
+            Ok(()) | Err(StoreError::Damaged(_) | StoreError::Replaced | StoreError::Busy) => result,
             // The figures can still be read, and the next run tries again.
             Err(error) => {
-                let path = store.path.display();
-                self.warning = Some(format!("old titles in {path} could not be checked for secrets: {error}"));
+                self.failure = Some(error);
                 Ok(())
             }
         }
@@ -57,7 +58,7 @@ impl HistoryMasker {
     pub fn mask_loaded(&self, histories: &mut SessionHistories) {
         let secrets = self.watcher.including(histories.values().filter_map(|history| history.summary.cwd()));
         for history in histories.values_mut() {
-            if self.warning.is_some() {
+            if self.failure.is_some() {
                 history.summary.for_each_text(|text| secrets.mask_for_storage(text));
             } else if !secrets.is_empty() {
                 history.summary.for_each_text(|text| secrets.hide_in(text));

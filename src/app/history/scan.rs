@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::workers;
 use crate::app::files::read_small;
-use crate::app::history::batch::{Depth, Reading, ScanBatch};
+use crate::app::history::batch::{Reading, ScanBatch, ScanOptions};
 use crate::app::history::checkpoint::Checkpoint;
 use crate::app::history::summary::SessionSummary;
 use crate::transcript::files::FileKind;
@@ -18,7 +18,7 @@ pub(super) fn scan(
     file: &TranscriptFile,
     checkpoint: Checkpoint,
     budget: u64,
-    depth: Depth,
+    options: ScanOptions,
 ) -> Result<(ScanBatch, Checkpoint), ReadError> {
     if file.kind == FileKind::AgentMeta {
         return scan_meta(file);
@@ -34,12 +34,12 @@ pub(super) fn scan(
     let mut is_finished = pieces.last().is_none_or(|last| last.end == unread.end);
 
     let (mut reading, mut cursor) = if pieces.len() == 1 && is_finished {
-        read(file, &mut reader, depth)?
+        read(file, &mut reader, options)?
     } else {
-        read_pieces(file, &pieces, depth)?
+        read_pieces(file, &pieces, options)?
     };
     if reading.lacks_earlier_lines && (unread.start > 0 || pieces.len() > 1) {
-        (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, depth)?;
+        (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, options)?;
         skipped_before = 0;
         is_finished = true;
     }
@@ -47,12 +47,16 @@ pub(super) fn scan(
     Ok((reading.batch, Checkpoint { stamp, cursor, skipped_lines: skipped_before + reading.skipped_lines }))
 }
 
-fn read(file: &TranscriptFile, reader: &mut Reader, depth: Depth) -> Result<(Reading, Cursor), ReadError> {
-    Ok((ScanBatch::read(file, reader, depth)?, reader.cursor()?))
+fn read(file: &TranscriptFile, reader: &mut Reader, options: ScanOptions) -> Result<(Reading, Cursor), ReadError> {
+    Ok((ScanBatch::read(file, reader, options)?, reader.cursor()?))
 }
 
-fn read_pieces(file: &TranscriptFile, pieces: &[Range<u64>], depth: Depth) -> Result<(Reading, Cursor), ReadError> {
-    let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?, depth);
+fn read_pieces(
+    file: &TranscriptFile,
+    pieces: &[Range<u64>],
+    options: ScanOptions,
+) -> Result<(Reading, Cursor), ReadError> {
+    let read_piece = |piece: &Range<u64>| read(file, &mut Reader::open_span(file.path(), piece.clone())?, options);
     let readings = workers::map(pieces.iter().collect(), read_piece);
     let mut whole = Reading::default();
     let mut end = Cursor::default();

@@ -15,7 +15,7 @@ static POOL: LazyLock<Option<ThreadPool>> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(thread_count()).build().ok());
 
 /// The results are in the order of `items`, which is also the order in which the work is started.
-pub(super) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     use rayon::prelude::*;
 
     let Some(pool) = &*POOL else { return items.into_iter().map(work).collect() };
@@ -23,6 +23,14 @@ pub(super) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync)
     let mut results: Vec<_> = pool.install(|| numbered.collect());
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Does two pieces of work at once, if a thread is free.
+pub(super) fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+    match &*POOL {
+        Some(pool) => pool.join(first, second),
+        None => (first(), second()),
+    }
 }
 
 fn thread_count() -> usize {

@@ -21,6 +21,8 @@ pub(super) struct HistoryWork {
     pub sweep: bool,
     /// Try again to set the watches that failed.
     pub retry_watches: bool,
+    /// Look whether `history.db` was replaced, or can be used again.
+    pub check_store: bool,
     /// Read everything in one step. That is faster, because every step adds up the totals of a growing session again.
     pub read_all: bool,
 }
@@ -39,8 +41,7 @@ pub(crate) struct HistoryUpdate {
 pub(super) struct HistoryJob {
     inputs: Arc<ObserverInputs>,
     watches: Option<Watches>,
-    /// The history is opened in the first step, since opening may have to wait for a lock.
-    history: Option<History>,
+    history: History,
     revision: Option<i64>,
     step_bytes: u64,
     backlog_bytes: u64,
@@ -48,12 +49,13 @@ pub(super) struct HistoryJob {
 
 impl HistoryJob {
     pub fn new(inputs: Arc<ObserverInputs>, watches: Option<Watches>) -> Self {
-        Self { inputs, watches, history: None, revision: None, step_bytes: FIRST_STEP_BYTES, backlog_bytes: 0 }
+        let history = History::new(&inputs.history_sources(), Depth::Everything);
+        Self { inputs, watches, history, revision: None, step_bytes: FIRST_STEP_BYTES, backlog_bytes: 0 }
     }
 
     /// Carries on with a history that is already open.
     pub fn with_history(self, history: History) -> Self {
-        Self { history: Some(history), ..self }
+        Self { history, ..self }
     }
 
     pub fn has_backlog(&self) -> bool {
@@ -73,15 +75,11 @@ impl HistoryJob {
         }
         let folders_changed =
             self.watches.as_mut().is_some_and(|watches| watches.watch_sessions(&self.inputs.config_dirs));
-        let is_sweep = work.sweep || folders_changed || self.history.is_none();
-        let history = self.history.get_or_insert_with(|| {
-            History::open(
-                &self.inputs.config_dirs,
-                self.inputs.store.as_deref(),
-                Depth::Everything,
-                self.inputs.secrets.clone(),
-            )
-        });
+        let _busy = self.inputs.store_gate.hold();
+        let history = &mut self.history;
+        let warnings_before = history.warnings();
+        let has_other_store = work.check_store && history.check_store();
+        let is_sweep = work.sweep || folders_changed || has_other_store || self.revision.is_none();
         let files = if is_sweep {
             history.find_all_changes()
         } else {
@@ -89,14 +87,13 @@ impl HistoryJob {
         };
 
         let unread_before = history.unread_bytes();
-        if unread_before == 0 && !is_sweep {
+        if unread_before == 0 && !is_sweep && history.warnings() == warnings_before {
             return None;
         }
         if work.read_all {
             history.catch_up(|_| {});
         } else {
-            history.read_some(self.step_bytes);
-            history.save();
+            history.read_and_save(self.step_bytes);
         }
         // Another process may have changed the store, so a sweep queries it even if no file was read.
         let is_due = unread_before > 0 || self.revision.is_none() || history.is_stored();

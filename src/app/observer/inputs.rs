@@ -1,13 +1,14 @@
 //! What the observer is started with.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::tz::TimeZone;
 
 use super::snapshot::{LiveSnapshot, Snapshot};
 use crate::Places;
 use crate::app::config::{Config, ConfigFile};
+use crate::app::history::HistorySources;
 use crate::app::history::secret_watcher::SecretWatcher;
 
 pub(crate) struct ObserverInputs {
@@ -22,9 +23,31 @@ pub(crate) struct ObserverInputs {
     pub config: Arc<Config>,
     pub secrets: SecretWatcher,
     pub zone: TimeZone,
+    pub store_gate: StoreGate,
+}
+
+/// Whoever holds this knows that the observer has no lock on `history.db`, and takes none. The screen holds it while
+/// the process may be stopped, so that other processes are not locked out.
+#[derive(Clone, Default)]
+pub(crate) struct StoreGate(Arc<Mutex<()>>);
+
+impl StoreGate {
+    pub fn hold(&self) -> MutexGuard<'_, ()> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl ObserverInputs {
+    pub fn history_sources(&self) -> HistorySources<'_> {
+        HistorySources {
+            places: &self.places,
+            config_dirs: &self.config_dirs,
+            store: self.store.as_deref(),
+            prices: &self.config.prices,
+            secrets: &self.secrets,
+        }
+    }
+
     pub fn empty_snapshot(&self) -> Snapshot {
         Snapshot {
             config_dirs: self.config_dirs.as_slice().into(),

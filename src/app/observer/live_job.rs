@@ -13,7 +13,7 @@ use super::inputs::ObserverInputs;
 use super::snapshot::{LiveSnapshot, ScanProgress, ViewRequest};
 use crate::app::config::ConfigFile;
 use crate::app::history::FileIndex;
-use crate::app::history::report::RecentSpend;
+use crate::app::history::report::{RecentSpend, missing_prices};
 use crate::app::insight::request::{RequestSources, Responder};
 use crate::app::live::{SessionTracker, State};
 use crate::system::time::{MINUTE, Millis};
@@ -120,6 +120,7 @@ impl LiveJob {
         self.request = request.clone();
         self.live.progress = self.progress.clone();
         self.live.progress.warnings.extend_from_slice(&self.live.config.warnings);
+        self.live.progress.warnings.extend(missing_prices(&self.live.recent.month));
         self.live.progress.warnings.extend_from_slice(self.tracker.warnings());
         Some(self.live.clone())
     }

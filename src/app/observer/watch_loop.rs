@@ -23,6 +23,7 @@ use crate::app::history::History;
 const TICK: Duration = Duration::from_secs(1);
 const TICKS_PER_BUSY_SWEEP: u64 = 3;
 const TICKS_PER_SETTINGS_SWEEP: u64 = 5;
+const TICKS_PER_STORE_CHECK: u64 = 3;
 const TICKS_PER_FULL_SWEEP: u64 = 30;
 /// These pauses between steps keep the jobs to a small share of a core while lines keep arriving. The first line after
 /// a quiet period is never delayed.
@@ -69,6 +70,7 @@ pub(crate) async fn observe(inputs: ObserverInputs, consumer: Consumer) -> Resul
                 let is_polling = history.idle().is_some_and(HistoryJob::is_polling);
                 let work = history.ask();
                 work.sweep |= changes.were_lost() || is_polling || ticks % TICKS_PER_FULL_SWEEP == 0;
+                work.check_store |= ticks % TICKS_PER_STORE_CHECK == 0;
                 work.retry_watches |= ticks % TICKS_PER_FULL_SWEEP == 0;
                 if let Some(screen) = &mut screen {
                     screen.tick(ticks, work);

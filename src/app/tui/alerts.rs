@@ -1,11 +1,14 @@
 //! Detects what has happened since the screen opened. History that is loaded meanwhile raises no alert.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 
 use super::view::FrameInput;
 use crate::app::config::{AlertKind, Budget};
 use crate::app::display::format;
+use crate::app::history::report::missing_prices;
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
@@ -35,6 +38,8 @@ pub(super) struct AlertDetector {
     failing_hooks: HashSet<(String, HandlerKey)>,
     /// For the daily and the monthly budget: the first day of its period, and whether it was passed in that period.
     budgets: [Option<(Date, bool)>; 2],
+    /// The models without a price that a budget has already warned of.
+    unpriced_models: BTreeSet<String>,
 }
 
 impl AlertDetector {
@@ -163,6 +168,14 @@ impl AlertDetector {
             ("today", today, config.daily_budget, &live.recent.today),
             ("this month", today.first_of_month(), config.monthly_budget, &live.recent.month),
         ];
+        let mut alerts = Vec::new();
+        for (.., budget, total) in periods {
+            if budget.is_some() && has_spent && !total.unpriced_models.is_subset(&self.unpriced_models) {
+                self.unpriced_models.extend(total.unpriced_models.iter().cloned());
+                let text = missing_prices(total).map(|advice| format!("The budget misses some spend. {advice}"));
+                alerts.extend(text.map(|text| Alert { occasion: None, text }));
+            }
+        }
         let passed = periods.into_iter().zip(&mut self.budgets).filter_map(|((name, period, budget, total), known)| {
             let Budget(limit) = budget?;
             let is_past = total.cost > limit || *known == Some((period, true));
@@ -170,6 +183,7 @@ impl AlertDetector {
             let text = format!("{} {name} is past the budget of {}", format::cost(total), format::money(limit));
             (is_past && has_spent && before != (period, true)).then_some(Alert { occasion: None, text })
         });
-        passed.collect()
+        alerts.extend(passed);
+        alerts
     }
 }

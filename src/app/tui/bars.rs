@@ -52,7 +52,8 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     };
     let label = |word: &str| span(if wording <= Wording::Full { word } else { "" }, FAINT);
     let today = if live.progress.has_begun { format::cost(&recent.today) } else { "…".to_owned() };
-    let rate = recent.active_block.as_ref().map(|block| cell(format!("{}/h", format::money(block.per_hour)), PLAIN));
+    let priced_block = recent.active_block.as_ref().filter(|block| block.per_hour > Money::ZERO);
+    let rate = priced_block.map(|block| cell(format::hourly_rate(block.per_hour, &block.total), PLAIN));
     let has_recent_spend = recent.quarter_hours.iter().any(|&amount| amount > Money::ZERO);
     let rate = rate.filter(|_| has_recent_spend);
 
@@ -74,9 +75,14 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let folder = folder.map(|session| text::cut(&session.project_name(), 12).to_string() + " ").unwrap_or_default();
     let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
     let alerts = &view.snapshot.live.config.alerts;
-    let is_over_budget = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)]
-        .iter()
-        .any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0));
+    let budgets = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)];
+    let budget_state = if budgets.iter().any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0)) {
+        cell("▲ over budget", BAD)
+    } else if budgets.iter().any(|(budget, total)| budget.is_some() && !total.is_complete()) {
+        cell("▲ budget lacks a price", DOUBTFUL)
+    } else {
+        Vec::new()
+    };
     let skipped: u64 = live.progress.skipped_lines.iter().map(|(_, lines)| lines).sum();
     vec![
         (9, cell("cch-top", STRONG)),
@@ -91,7 +97,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
             },
         ),
         (0, vec![label("today "), span(today, STRONG)]),
-        (2, if is_over_budget { cell("▲ over budget", BAD) } else { Vec::new() }),
+        (2, budget_state),
         (5, rate.unwrap_or_default()),
         (8, if has_recent_spend { cell(symbols::sparkline(&recent.quarter_hours), ACCENT) } else { Vec::new() }),
         (0, vec![label(&folder), label("hooks "), worst]),

@@ -37,6 +37,7 @@ fn now() -> Millis {
 async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
     let zone = inputs.zone.clone();
     let home = inputs.places.home().to_owned();
+    let store_gate = inputs.store_gate.clone();
     let mut configured = inputs.config.screen;
     let (snapshot_sender, mut snapshots) = watch::channel(inputs.empty_snapshot());
     let (request_sender, request_receiver) = watch::channel(ViewRequest::default());
@@ -85,7 +86,10 @@ async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
             None => continue,
             Some(Effect::Quit) => return Ok(()),
             Some(Effect::Redraw) => terminal.retake().map(|()| None)?,
-            Some(Effect::Suspend) => terminal.suspend().map(|()| None)?,
+            Some(Effect::Suspend) => {
+                let _no_lock = store_gate.hold();
+                terminal.suspend().map(|()| None)?
+            }
             Some(Effect::JumpToPane(pane)) => spawn_blocking(move || programs::jump_to(pane)).await?.err(),
             Some(Effect::Copy(content)) => Some(spawn_blocking(move || clipboard::copy(&content)).await?),
             Some(Effect::ToggleMouse) => {
@@ -96,7 +100,13 @@ async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
                 // The event stream's thread would otherwise read the keys that are meant for the editor.
                 drop(events);
                 terminal::restore();
-                let edited = spawn_blocking(move || programs::edit(&file, line)).await?;
+                // Ctrl-Z in the editor stops this process too.
+                let gate = store_gate.clone();
+                let edit = move || {
+                    let _no_lock = gate.hold();
+                    programs::edit(&file, line)
+                };
+                let edited = spawn_blocking(edit).await?;
                 terminal.retake()?;
                 // Dropping the stream can leave a wake-up pending, and crossterm loses a key that arrives together with
                 // one. This poll consumes the wake-up.

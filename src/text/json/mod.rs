@@ -309,9 +309,11 @@ impl<'a> Json<'a> {
         str::from_utf8(self.0).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
     }
 
-    /// A whole number below 2^53. Anything else counts as 0.
+    /// A whole number below 2^53, which a gateway may write as a string of digits. Anything else counts as 0.
     pub fn counter(self) -> u64 {
-        let whole = self.number().filter(|number| number.fract() == 0.0 && *number < (1u64 << 53) as f64);
+        let digits = Some(self.word()).filter(|word| !word.is_empty() && word.iter().all(u8::is_ascii_digit));
+        let whole =
+            digits.map_or(self, Self).number().filter(|number| number.fract() == 0.0 && *number < (1u64 << 53) as f64);
         whole.map_or(0, |number| number as u64)
     }
 

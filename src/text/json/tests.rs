@@ -3,8 +3,8 @@ use super::*;
 #[test]
 fn counters_are_whole_and_below_two_to_the_53() {
     let counter = |text: &str| Json::parse(text.as_bytes()).unwrap().counter();
-    assert_eq!(["12", "12.0", "1e3", "9007199254740991"].map(counter), [12, 12, 1000, (1 << 53) - 1]);
-    assert_eq!(["-1", "1.5", "null", "\"7\"", "9007199254740992", "1e400", "[1]"].map(counter), [0; 7]);
+    assert_eq!(["12", "12.0", "1e3", "\"7\"", "9007199254740991"].map(counter), [12, 12, 1000, 7, (1 << 53) - 1]);
+    assert_eq!(["-1", "1.5", "null", "\"7e1\"", "9007199254740992", "1e400", "[1]"].map(counter), [0; 7]);
 }
 
 #[test]

@@ -114,6 +114,14 @@ pub enum TranscriptEvent<'a> {
     Title(TitleKind, Text<'a>),
     /// The session entered the worktree of this name, or left it if the name is empty.
     Worktree(Text<'a>),
+    /// Where the worktree is that the session entered.
+    #[non_exhaustive]
+    WorktreeLocation {
+        /// The worktree's folder.
+        path: Text<'a>,
+        /// The folder that the session came from.
+        original_cwd: Text<'a>,
+    },
     /// Claude Code exited, or went on in another session.
     #[non_exhaustive]
     Exit {
@@ -141,6 +149,10 @@ pub struct ModelResponse<'a> {
     /// The tokens that were used.
     pub usage: Option<Usage<'a>>,
     pub(crate) has_text: bool,
+    /// Claude Code's own id for the request, which no gateway can change.
+    pub(crate) request_ref: Text<'a>,
+    /// The id of the session that made the request, if this line is a fork's copy.
+    pub(crate) copied_from: Text<'a>,
     /// This field and `line_bytes` identify the response when it has neither a message id nor a request id.
     pub(crate) line_uuid: Text<'a>,
     pub(crate) line_bytes: InputValue<'a>,

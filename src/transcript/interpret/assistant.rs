@@ -25,6 +25,8 @@ fn response<'a>(record: &Record<'a>) -> ModelResponse<'a> {
         refusal_category: refusal_category(message.stop_details),
         usage: message.usage,
         has_text: record.first_text().is_present(),
+        request_ref: Text::encoded(record.request_ref),
+        copied_from: Text::encoded(record.copied_from),
         line_uuid: Text::encoded(record.uuid),
         line_bytes: InputValue(record.whole),
     }

@@ -13,7 +13,12 @@ pub(super) fn interpret<'a>(record: &Record<'a>, emit: &mut impl FnMut(Transcrip
         b"ai-title" => emit(title(TitleKind::Generated, "aiTitle")),
         b"summary" => emit(title(TitleKind::Legacy, "summary")),
         b"worktree-state" => {
-            emit(TranscriptEvent::Worktree(Text::encoded(field("worktreeSession").get("worktreeName"))))
+            let [name, path, original_cwd] =
+                field("worktreeSession").fields(["worktreeName", "worktreePath", "originalCwd"]).map(Text::encoded);
+            emit(TranscriptEvent::Worktree(name));
+            if !path.as_written().is_empty() {
+                emit(TranscriptEvent::WorktreeLocation { path, original_cwd });
+            }
         }
         b"continued-in" => emit(TranscriptEvent::Exit { total_usd: None }),
         b"cost-state" => emit(TranscriptEvent::Exit { total_usd: field("totalCostUSD").number() }),

@@ -1,5 +1,7 @@
 //! `cch-top hooks`.
 
+use std::collections::BTreeMap;
+
 use color_eyre::Result;
 
 use super::shared::HooksFormat;
@@ -34,14 +36,15 @@ const COLUMNS: [Column; 9] = [
 
 pub(super) fn run(format: HooksFormat, context: &CommandContext, output: &mut Printer) -> Result<()> {
     let places = context.places();
-    let ProjectHealth { setup, runs, findings, .. } = context.health(&context.config.lint)?;
-    printer::warn(setup.problems().iter().map(ToString::to_string));
+    let (ProjectHealth { setup, runs, findings, .. }, warnings) = context.health(&context.config.lint)?;
+    let problems: Vec<_> = setup.problems().iter().map(ToString::to_string).collect();
+    printer::warn(&problems);
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);
     printer::warn(is_held_back.then_some(super::shared::UNTRUSTED));
 
     if format == HooksFormat::Json {
         let listed = setup.hooks().iter().zip(&runs).map(|(hook, runs)| HookWithRuns { hook, runs });
-        output.json_under("hooks", listed.collect::<Vec<_>>())?;
+        output.json_report(&BTreeMap::from([("hooks", listed.collect::<Vec<_>>())]), &[problems, warnings].concat())?;
     } else if setup.hooks().is_empty() {
         output.line(&format!("No hooks apply in {}.", places.project().display()))?;
     } else {

@@ -75,7 +75,7 @@ pub(super) fn run(arguments: &LintArgs, context: &CommandContext, output: &mut P
             let setup = Setup::load(places);
             (lint::check(&setup, &options), Arc::new(setup))
         }
-        None => context.health(&options).map(|ProjectHealth { findings, setup, .. }| (findings, setup))?,
+        None => context.health(&options).map(|(ProjectHealth { findings, setup, .. }, _)| (findings, setup))?,
     };
     if !arguments.diff {
         super::despite_closed_pipe(print(arguments.format, &findings, &setup, &options, output))?;

@@ -1,19 +1,20 @@
 //! Groups spend into the rows of a report. Each usage bucket goes to exactly one row, so all groupings have one total.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashMap;
 use jiff::ToSpan;
 use jiff::tz::TimeZone;
-use serde::Serialize;
 
 use super::period::date_of;
 use crate::app::history::batch::SessionHistories;
+use crate::app::history::projects::Projects;
 use crate::app::history::report::blocks::Blocks;
-use crate::cost::sums::UsageBucket;
+use crate::cost::sums::{BucketKey, UsageBucket};
 use crate::cost::total::Pricer;
-use crate::cost::{Prices, Total};
+use crate::cost::{Money, Prices, Total};
 use crate::system::time::{Millis, timestamp};
 use crate::transcript::Thread;
 
@@ -25,47 +26,59 @@ pub(crate) enum Grouping {
     Month,
     /// Five-hour blocks
     Block,
+    /// The folder that a session started in, with a repository's worktrees counted as one
     Project,
+    /// The same, with each worktree apart
+    Worktree,
     Session,
     Agent,
     Model,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct ReportRow {
-    pub key: String,
+    /// A key for each of the report's groupings.
+    pub keys: Vec<String>,
     /// What a session or an agent was about.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
-    #[serde(flatten)]
     pub total: Total,
-    /// When its first request was, or when its block started.
-    #[serde(skip)]
-    pub time: Millis,
 }
 
 pub(crate) struct Report<'a> {
     pub sums: &'a [UsageBucket],
     pub period: Range<Millis>,
     pub blocks: &'a Blocks,
-    /// Only the groupings that need names look at these.
+    /// Only the groupings that need names look at these two.
     pub histories: &'a SessionHistories,
+    pub projects: &'a Projects,
     pub prices: &'a Prices,
     pub zone: &'a TimeZone,
 }
 
 impl Grouping {
     pub fn needs_names(self) -> bool {
-        matches!(self, Self::Project | Self::Session | Self::Agent)
+        matches!(self, Self::Project | Self::Worktree | Self::Session | Self::Agent)
     }
 
     fn is_by_time(self) -> bool {
         matches!(self, Self::Day | Self::Week | Self::Month | Self::Block)
     }
+
+    /// Its name on the command line.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl ReportRow {
+    /// Its keys as one text.
+    pub fn key(&self) -> String {
+        self.keys.join(" / ")
+    }
 }
 
 impl Report<'_> {
-    fn buckets_in_period(&self) -> impl Iterator<Item = &UsageBucket> {
+    pub fn buckets_in_period(&self) -> impl Iterator<Item = &UsageBucket> {
         self.sums.iter().filter(|bucket| self.period.contains(&bucket.key.time))
     }
 
@@ -73,75 +86,80 @@ impl Report<'_> {
         Pricer::new(self.prices).total(self.buckets_in_period())
     }
 
-    /// Rows for periods of time come oldest first. All others come most expensive first.
-    pub fn rows(&self, grouping: Grouping) -> Vec<ReportRow> {
-        let projects = if grouping == Grouping::Project { project_labels(self.histories) } else { HashMap::default() };
+    /// Periods of time come oldest first, and all else most expensive first. With two groupings, the rows that share
+    /// their first key stay together.
+    pub fn rows(&self, groupings: &[Grouping]) -> Vec<ReportRow> {
         let mut pricer = Pricer::new(self.prices);
-        let mut rows = BTreeMap::<String, ReportRow>::new();
+        let mut labels = Labels { histories: self.histories, agents: HashMap::default() };
+        let mut rows = BTreeMap::<Vec<String>, ReportRow>::new();
         for bucket in self.buckets_in_period() {
-            let thread = &bucket.key.thread;
-            let day = || date_of(bucket.key.time, self.zone);
-            let time = self
-                .blocks
-                .containing(bucket.key.time)
-                .filter(|_| grouping == Grouping::Block)
-                .map_or(bucket.key.time, |block| block.start);
-            let key = match grouping {
-                Grouping::Day => day().to_string(),
-                Grouping::Week => {
-                    day().saturating_sub(i64::from(day().weekday().to_monday_zero_offset()).days()).to_string()
-                }
-                Grouping::Month => format!("{:04}-{:02}", day().year(), day().month()),
-                Grouping::Block => timestamp(time).to_string(),
-                Grouping::Project => {
-                    let folder =
-                        self.histories.get(&thread.session).and_then(|history| history.summary.project.as_deref());
-                    folder.map_or("unknown", |folder| projects.get(folder).copied().unwrap_or(folder)).to_owned()
-                }
-                Grouping::Session => thread.session.clone(),
-                Grouping::Agent => thread.agent.as_deref().unwrap_or("main").to_owned(),
-                Grouping::Model => self.prices.display_name(&bucket.key.model),
-            };
-            let row = rows.entry(key).or_insert_with_key(|key| ReportRow {
-                key: key.clone(),
-                label: self.label(grouping, thread),
+            let keys = groupings.iter().map(|&grouping| self.key(grouping, &bucket.key)).collect();
+            let row = rows.entry(keys).or_insert_with_key(|keys| ReportRow {
+                keys: keys.clone(),
+                label: labels.of(groupings, &bucket.key.thread),
                 total: Total::default(),
-                time,
             });
-            row.time = row.time.min(time);
             pricer.add(&mut row.total, bucket);
         }
+
+        // The rows are in the order of their keys, which for periods is the order of time. Both sorts are stable.
         let mut rows: Vec<ReportRow> = rows.into_values().collect();
-        if !grouping.is_by_time() {
-            rows.sort_by_key(|row| std::cmp::Reverse(row.total.cost));
+        let is_by_cost = |grouping: Option<&Grouping>| grouping.is_some_and(|grouping| !grouping.is_by_time());
+        let mut group_costs = HashMap::<String, Money>::default();
+        for group in rows.chunk_by_mut(|a, b| a.keys[0] == b.keys[0]) {
+            group_costs.insert(group[0].keys[0].clone(), group.iter().map(|row| row.total.cost).sum());
+            if is_by_cost(groupings.get(1)) {
+                group.sort_by_key(|row| Reverse(row.total.cost));
+            }
+        }
+        if is_by_cost(groupings.first()) {
+            rows.sort_by_key(|row| Reverse(group_costs[&row.keys[0]]));
         }
         rows
     }
 
-    fn label(&self, grouping: Grouping, thread: &Thread) -> Option<String> {
-        let summary = &self.histories.get(&thread.session)?.summary;
-        match (grouping, &thread.agent) {
-            (Grouping::Session, _) => summary.title().map(str::to_owned),
-            (Grouping::Agent, None) => Some("the main threads of all sessions".to_owned()),
-            (Grouping::Agent, Some(id)) => {
-                let agent = summary.linked_agents().into_iter().find(|agent| agent.id == id)?;
-                Some([agent.kind, agent.description].into_iter().flatten().collect::<Vec<_>>().join(": "))
+    fn key(&self, grouping: Grouping, bucket: &BucketKey) -> String {
+        let day = || date_of(bucket.time, self.zone);
+        let folders = || self.projects.of(&bucket.thread.session);
+        match grouping {
+            Grouping::Day => day().to_string(),
+            Grouping::Week => {
+                day().saturating_sub(i64::from(day().weekday().to_monday_zero_offset()).days()).to_string()
             }
-            _ => None,
+            Grouping::Month => format!("{:04}-{:02}", day().year(), day().month()),
+            Grouping::Block => {
+                timestamp(self.blocks.containing(bucket.time).map_or(bucket.time, |block| block.start)).to_string()
+            }
+            Grouping::Project => folders().map_or("unknown", |folders| &folders.project).to_owned(),
+            Grouping::Worktree => folders().map_or("unknown", |folders| &folders.start).to_owned(),
+            Grouping::Session => bucket.thread.session.clone(),
+            Grouping::Agent => bucket.thread.agent.as_deref().unwrap_or("main").to_owned(),
+            Grouping::Model => self.prices.display_name(&bucket.model),
         }
     }
 }
 
-/// Gives each folder of `projects/` a readable path. A folder's name cannot be decoded, so the label is the working
-/// directory of one of its sessions: one that encodes to the folder's name, or else that of the earliest session.
-fn project_labels(histories: &SessionHistories) -> HashMap<&str, &str> {
-    let matches_folder =
-        |cwd: &str, folder: &str| cwd.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-") == folder;
-    let mut candidates: Vec<_> = (histories.values().map(|history| &history.summary))
-        .filter_map(|summary| Some((summary.project.as_deref()?, summary.cwd()?, summary.first_at())))
-        .map(|(folder, cwd, start)| (!matches_folder(cwd, folder), start, folder, cwd))
-        .collect();
-    candidates.sort_unstable();
-    // The best candidate is inserted last, and so replaces the others.
-    candidates.into_iter().rev().map(|(_, _, folder, cwd)| (folder, cwd)).collect()
+/// Says what the session or the agent of a row was about.
+struct Labels<'a> {
+    histories: &'a SessionHistories,
+    /// The label of each agent, by session and agent id. Linking a session's agents is too slow to do for each row.
+    agents: HashMap<&'a str, HashMap<&'a str, String>>,
+}
+
+impl<'a> Labels<'a> {
+    fn of(&mut self, groupings: &[Grouping], thread: &'a Thread) -> Option<String> {
+        let summary = &self.histories.get(&thread.session)?.summary;
+        match &thread.agent {
+            Some(id) if groupings.contains(&Grouping::Agent) => {
+                let agents = self.agents.entry(&thread.session).or_insert_with(|| {
+                    let linked = summary.linked_agents().into_iter();
+                    let label = |parts: [Option<&str>; 2]| parts.into_iter().flatten().collect::<Vec<_>>().join(": ");
+                    linked.map(|agent| (agent.id, label([agent.kind, agent.description]))).collect()
+                });
+                agents.get(id.as_str()).cloned()
+            }
+            _ if groupings.contains(&Grouping::Session) => summary.title().map(str::to_owned),
+            _ => groupings.contains(&Grouping::Agent).then(|| "the main threads of all sessions".to_owned()),
+        }
+    }
 }

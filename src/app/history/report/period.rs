@@ -6,7 +6,7 @@ use jiff::tz::{Offset, TimeZone};
 
 use crate::system::time::{Millis, timestamp};
 
-const FORMS: &str = "write it as 2026-12-01, 20261201, 2026-12, today, yesterday, 7d or 2w";
+const FORMS: &str = "write it as 2026-12-01, 20261201, 2026-12, today, yesterday, 7d, 2w, last-week or last-month";
 
 /// The first and the last day that a word stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +33,9 @@ impl Days {
         if let Some(days) = count('d').map(i64::from).or(count('w').map(|weeks| i64::from(weeks) * 7)) {
             return start_of_last(days);
         }
+        if let Some(days) = Self::week_or_month(&text.replace([' ', '_'], "-"), today) {
+            return Ok(days);
+        }
         let parts: Vec<&str> = text.split(['-', '/', '.']).collect();
         let is_numeric = parts.iter().all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
         let date = |year: &str, month: &str, day: &str| {
@@ -50,6 +53,22 @@ impl Days {
                 date(&all[..4], &all[4..6], &all[6..]).map(single).ok_or_else(no_such_day)
             }
             _ => Err(format!("`{typed}` is ambiguous, since it does not start with a four-digit year: {FORMS}")),
+        }
+    }
+
+    /// A week runs from Monday to Sunday.
+    fn week_or_month(name: &str, today: Date) -> Option<Self> {
+        let week_of = |day: Date| {
+            let first = day.saturating_sub(i64::from(day.weekday().to_monday_zero_offset()).days());
+            Self { first, last: first.saturating_add(6.days()) }
+        };
+        let month_of = |day: Date| Self { first: day.first_of_month(), last: day.last_of_month() };
+        match name {
+            "this-week" => Some(week_of(today)),
+            "last-week" => Some(week_of(today.saturating_sub(7.days()))),
+            "this-month" => Some(month_of(today)),
+            "last-month" => Some(month_of(today.first_of_month().saturating_sub(1.day()))),
+            _ => None,
         }
     }
 }
@@ -115,6 +134,17 @@ mod tests {
         let days = ["12-01", "12-01", "12-01", "12-01", "12-25", "12-24", "12-25", "12-19", "12-12"];
         assert_eq!(typed.map(|typed| first(typed).unwrap()), days.map(|day| format!("2026-{day}")));
         assert_eq!(Days::parse("2026-02", date(2026, 12, 25)).unwrap().last, date(2026, 2, 28));
+    }
+
+    #[test]
+    fn weeks_and_months_are_those_of_the_calendar() {
+        let days =
+            |typed, today| Days::parse(typed, today).map(|days| format!("{} {}", days.first, days.last)).unwrap();
+        assert_eq!(days("last-week", date(2027, 1, 3)), "2026-12-21 2026-12-27");
+        assert_eq!(days("Last week", date(2027, 1, 4)), "2026-12-28 2027-01-03");
+        assert_eq!(days("this-week", date(2027, 1, 4)), "2027-01-04 2027-01-10");
+        assert_eq!(days("last-month", date(2027, 1, 31)), "2026-12-01 2026-12-31");
+        assert_eq!(days("last-month", date(2027, 3, 31)), "2027-02-01 2027-02-28");
     }
 
     #[test]

@@ -37,13 +37,13 @@ macro_rules! columns {
 columns!(CursorColumns for "cursors" { folder, path, stamp, offset, checksum, skipped_lines });
 
 columns!(RequestColumns for "requests" {
-    key, folder, thread, time, model, price_class,
+    key, folder, thread, time, model, requested_model, price_class,
     input_tokens, output_tokens, cache_write_5m_tokens, cache_write_1h_tokens, cache_read_tokens, web_searches,
-    confirmed, other_calls, claim_distance, claim_delay, claim_background, claim_file_born,
+    confirmed, other_calls, claim_distance, claim_delay, claim_background, claim_file_born, counting_version,
 });
 
 columns!(SumColumns for "sums" {
-    thread, time, model, price_class,
+    thread, time, model, requested_model, price_class,
     input_tokens, output_tokens, cache_write_5m_tokens, cache_write_1h_tokens, cache_read_tokens, web_searches,
     requests, unconfirmed,
 });

@@ -4,8 +4,10 @@
 pub(crate) enum StoreError {
     #[error("it is read-only")]
     ReadOnly,
-    #[error("it is from a newer release of cch-top (format {found}, and this one knows up to {supported})")]
-    Newer { found: u32, supported: u32 },
+    #[error("it is from a newer release of cch-top")]
+    Newer,
+    #[error("it was moved or replaced")]
+    Replaced,
     #[error("it is some other program's database")]
     Foreign,
     #[error("it is damaged ({0})")]
@@ -20,14 +22,18 @@ pub(crate) enum StoreError {
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, Unknown};
+        use rusqlite::ErrorCode::{
+            ConstraintViolation, DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, Unknown,
+        };
+        let extended_code = error.sqlite_error().map(|error| error.extended_code.get());
         match error.sqlite_error_code() {
+            Some(ReadOnly) if extended_code == Some(rusqlite::ffi::SQLITE_READONLY_DBMOVED) => Self::Replaced,
             Some(ReadOnly) => Self::ReadOnly,
             Some(DatabaseBusy) => Self::Busy,
             Some(DiskFull) => Self::Full,
-            // `Unknown` is a missing table or column. `None` is an error from rusqlite, such as a value of the wrong
-            // type.
-            Some(DatabaseCorrupt | NotADatabase | Unknown) | None => {
+            // `Unknown` is a missing table or column. A constraint fails if an index no longer agrees with its table.
+            // `None` is an error from rusqlite, such as a value of the wrong type.
+            Some(ConstraintViolation | DatabaseCorrupt | NotADatabase | Unknown) | None => {
                 Self::Damaged(crate::text::excerpt(&error.to_string(), 80))
             }
             Some(_) => Self::Other(error.to_string()),

@@ -10,7 +10,7 @@ use super::database::{FolderId, Store};
 use super::error::StoreError;
 use super::rows::{self, NameInterner};
 use crate::app::history::batch::{SessionHistories, gather_histories};
-use crate::app::history::checkpoint::Checkpoint;
+use crate::app::history::checkpoint::Checkpoints;
 use crate::app::history::hook_tally::HookTallies;
 use crate::app::history::summary::SessionSummary;
 use crate::cost::request::Request;
@@ -45,27 +45,46 @@ pub(crate) struct LoadedSessions {
     pub revision: i64,
 }
 
+/// What the store says of itself.
+pub(crate) struct StoreState {
+    /// Requests up to this time may have been counted by earlier rules.
+    pub outdated_until: Option<Millis>,
+    /// The name of the damaged file that this one replaced, if some spend could not be read from it.
+    pub damaged_file: Option<String>,
+}
+
 impl Store {
+    pub fn state(&self) -> Result<StoreState, StoreError> {
+        Ok(self.connection.query_row("SELECT outdated_until, damaged_file FROM state", [], |row| {
+            Ok(StoreState { outdated_until: row.get("outdated_until")?, damaged_file: row.get("damaged_file")? })
+        })?)
+    }
+
     /// The checkpoint of each file, by its path under `projects/`.
-    pub fn checkpoints(&self, folder: FolderId) -> Result<HashMap<Vec<u8>, Checkpoint>, StoreError> {
-        // The row with an empty path is not a file. See `mask.rs`.
-        let mut select = self.connection.prepare("SELECT * FROM cursors WHERE folder = :folder AND path != x''")?;
+    pub fn checkpoints(&self, folder: FolderId) -> Result<Checkpoints, StoreError> {
+        let mut select = self.connection.prepare("SELECT * FROM cursors WHERE folder = :folder")?;
         let columns = CursorColumns::in_results_of(&select)?;
         let checkpoints = select
             .query_map(named_params! {":folder": folder.0}, |row| Ok((row.get(columns.path)?, columns.read(row)?)))?;
         Ok(checkpoints.collect::<Result<_>>()?)
     }
 
-    pub fn spend(&mut self, folders: &[FolderId]) -> Result<SpendHistory, StoreError> {
+    /// For `unusual_tiers`, see `Prices::unusual_tiers`.
+    pub fn spend(&mut self, folders: &[FolderId], unusual_tiers: &[u64]) -> Result<SpendHistory, StoreError> {
         let snapshot = self.connection.transaction()?;
         let loader = SessionLoader::new(&snapshot, folders, Selection::All)?;
         let mut resets =
             snapshot.prepare(&format!("SELECT time FROM five_hour_resets WHERE folder IN ({})", sql_list(folders)))?;
         let five_hour_resets = resets.query_map([], |row| row.get("time"))?.collect::<Result<_>>()?;
-        Ok(SpendHistory { sums: loader.usage_buckets()?, five_hour_resets })
+        Ok(SpendHistory { sums: loader.usage_buckets(unusual_tiers)?, five_hour_resets })
     }
 
-    pub fn histories(&mut self, folders: &[FolderId], selection: Selection) -> Result<LoadedSessions, StoreError> {
+    pub fn histories(
+        &mut self,
+        folders: &[FolderId],
+        selection: Selection,
+        unusual_tiers: &[u64],
+    ) -> Result<LoadedSessions, StoreError> {
         let snapshot = self.connection.transaction()?;
         let mut state = snapshot.prepare_cached("SELECT revision, forgotten_at FROM state")?;
         let (revision, forgotten_at): (i64, i64) =
@@ -81,7 +100,8 @@ impl Store {
             selection => selection,
         };
         let loader = SessionLoader::new(&snapshot, folders, selection)?;
-        let histories = gather_histories(loader.summaries()?, loader.usage_buckets()?, loader.hook_tallies()?);
+        let histories =
+            gather_histories(loader.summaries()?, loader.usage_buckets(unusual_tiers)?, loader.hook_tallies()?);
         Ok(LoadedSessions { histories, is_complete: selection == Selection::All, revision })
     }
 }
@@ -133,14 +153,15 @@ impl<'a> SessionLoader<'a> {
             .collect()
     }
 
-    fn usage_buckets(&self) -> Result<Vec<UsageBucket>> {
-        if !self.has_several_folders {
+    fn usage_buckets(&self, unusual_tiers: &[u64]) -> Result<Vec<UsageBucket>> {
+        if !self.has_several_folders && unusual_tiers.is_empty() {
             let mut buckets = Vec::new();
             self.for_each_record(SumColumns::read, |bucket| buckets.push(bucket))?;
             return Ok(buckets);
         }
-        // Adding up the `sums` of two folders would count a request twice if both hold it.
-        let mut aggregator = UsageAggregator::default();
+        // Adding up the `sums` of two folders would count a request twice if both hold it. And `sums` knows only
+        // the usual prompt sizes.
+        let mut aggregator = UsageAggregator::with_tiers(unusual_tiers);
         let mut current: Option<Request> = None;
         self.for_each_record(RequestColumns::read, |request| {
             if let Some(copy) = current.as_mut().filter(|copy| copy.key == request.key) {
@@ -180,7 +201,8 @@ impl<'a> SessionLoader<'a> {
         mut visit: impl FnMut(T),
     ) -> Result<()> {
         let table = C::TABLE;
-        let query = if !self.selects_all {
+        // `requests` has no index by thread, since that would slow down every save.
+        let query = if !self.selects_all && table != RequestColumns::TABLE {
             format!(
                 "SELECT {table}.* FROM sessions CROSS JOIN threads ON session = sessions.id \
                  CROSS JOIN {table} ON thread = threads.id WHERE {}",

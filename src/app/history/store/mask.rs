@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use rusqlite::{Connection, Result, Row, TransactionBehavior, named_params};
 
-use super::database::{FolderId, Store};
+use super::database::Store;
 use super::error::StoreError;
 use super::rows;
 use crate::app::history::summary::SessionSummary;
@@ -12,13 +12,6 @@ use crate::text::secret::KnownSecrets;
 /// Raise this when `text::secret` learns to hide more, so that stored text is masked again.
 const MASKING_VERSION: u32 = 1;
 
-/// Once the database has been masked and wiped, each folder gets a row of `cursors` with an empty path, whose stamp is
-/// [`MASKING_VERSION`]. An older release deletes that row as it would for a file that is gone, so whatever such a
-/// release wrote is checked again.
-const RECORD_MASKING: &str = "REPLACE INTO cursors (folder, path, stamp, offset, checksum, skipped_lines) \
-                              VALUES (:folder, x'', :version, 0, 0, 0)";
-const FIND_MASKING: &str = "SELECT 1 FROM cursors WHERE folder = :folder AND path = x'' AND stamp >= :version";
-
 impl Store {
     /// The folders that the stored sessions started in.
     pub fn projects(&self) -> Result<Vec<String>, StoreError> {
@@ -26,15 +19,13 @@ impl Store {
         Ok(select.query_map([], |row| text_in(row, "cwd"))?.collect::<Result<_>>()?)
     }
 
-    /// Masks the stored text of every config folder, and records that for `folders`.
+    /// Masks the stored text of every config folder.
     ///
     /// Nothing is written if nothing needs masking. If this call fails part of the way, the next one finishes the job.
-    pub fn mask_again(&mut self, folders: &[FolderId], secrets: &KnownSecrets) -> Result<(), StoreError> {
-        let mut is_current = true;
-        for folder in folders {
-            let values = named_params! {":folder": folder.0, ":version": MASKING_VERSION};
-            is_current &= self.connection.prepare(FIND_MASKING)?.exists(values)?;
-        }
+    pub fn mask_again(&mut self, secrets: &KnownSecrets) -> Result<(), StoreError> {
+        let mut find_version = self.connection.prepare("SELECT 1 FROM state WHERE masking_version >= ?")?;
+        let is_current = find_version.exists([MASKING_VERSION])?;
+        drop(find_version);
         if is_current && !holds_secret(&self.connection, secrets)? {
             return Ok(());
         }
@@ -49,27 +40,20 @@ impl Store {
             transaction.execute("UPDATE sessions SET revision = :revision WHERE id = :id", values)?;
         }
         if !changed.is_empty() {
-            transaction.execute("UPDATE state SET revision = revision + 1", [])?;
-            transaction.execute("DELETE FROM cursors WHERE path = x''", [])?;
+            transaction.execute("UPDATE state SET revision = revision + 1, masking_version = 0", [])?;
         }
         transaction.commit()?;
         // Even if no row has changed, a free page may hold a title that was replaced long ago.
         if revision > 0 {
             self.wipe()?;
         }
-        for folder in folders {
-            self.connection
-                .execute(RECORD_MASKING, named_params! {":folder": folder.0, ":version": MASKING_VERSION})?;
-        }
+        self.connection.execute("UPDATE state SET masking_version = ?", [MASKING_VERSION])?;
         Ok(())
     }
 
-    /// Removes the bytes of deleted and overwritten rows from the file and its log.
+    /// Removes the bytes of deleted and overwritten rows from the file.
     pub(super) fn wipe(&self) -> Result<(), StoreError> {
-        self.connection.execute_batch("VACUUM")?;
-        let is_blocked: bool =
-            self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get("busy"))?;
-        if is_blocked { Err(StoreError::Busy) } else { Ok(()) }
+        Ok(self.connection.execute_batch("VACUUM")?)
     }
 }
 

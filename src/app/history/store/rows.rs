@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use rusqlite::types::Type;
+use rusqlite::types::{Type, ValueRef};
 use rusqlite::{Error, Result, Row};
 
 use super::columns::{CursorColumns, HookRunColumns, RequestColumns, RowWriter, SumColumns};
@@ -32,6 +32,14 @@ pub(super) enum SumChange {
 pub(super) struct NameInterner(foldhash::HashSet<Arc<str>>);
 
 impl NameInterner {
+    /// An empty name, or a column that the row lacks, gives `None`.
+    fn get_optional(&mut self, row: &Row, column: usize) -> Result<Option<Arc<str>>> {
+        match row.get_ref(column) {
+            Ok(ValueRef::Text(b"")) | Err(_) => Ok(None),
+            Ok(_) => self.get(row, column).map(Some),
+        }
+    }
+
     fn get(&mut self, row: &Row, column: usize) -> Result<Arc<str>> {
         let name = row.get_ref(column)?.as_str()?;
         if let Some(known) = self.0.get(name) {
@@ -47,6 +55,28 @@ fn unsigned(row: &Row, column: usize) -> Result<u64> {
     row.get(column).map(i64::cast_unsigned)
 }
 
+/// The positions of the five columns of tokens, which `requests` and `sums` both have.
+macro_rules! token_columns {
+    ($columns:expr) => {
+        [
+            $columns.input_tokens,
+            $columns.output_tokens,
+            $columns.cache_write_5m_tokens,
+            $columns.cache_write_1h_tokens,
+            $columns.cache_read_tokens,
+        ]
+    };
+}
+
+/// `columns` must be in the order of `Tokens::counts`.
+fn read_tokens(row: &Row, columns: [usize; 5]) -> Result<Tokens> {
+    let mut counts = [0; 5];
+    for (count, column) in counts.iter_mut().zip(columns) {
+        *count = row.get::<_, i64>(column)?.try_into().map_err(|_| Error::IntegralValueOutOfRange(column, -1))?;
+    }
+    Ok(Tokens::from_counts(counts))
+}
+
 fn from_json<T: serde::de::DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
     let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
     serde_json::from_str(text).map_err(|error| Error::FromSqlConversionFailure(column, Type::Text, error.into()))
@@ -54,6 +84,14 @@ fn from_json<T: serde::de::DeserializeOwned>(row: &Row, column: usize) -> Result
 
 pub(super) fn to_json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
+}
+
+/// A query for the rows of `table` that meet a condition, each with the ids of its session and agent.
+pub(super) fn select_with_thread(table: &str, condition: &str) -> String {
+    format!(
+        "SELECT {table}.*, session_id, agent_id FROM {table} CROSS JOIN threads ON threads.id = thread \
+         CROSS JOIN sessions ON sessions.id = session WHERE {condition}"
+    )
 }
 
 /// Reads a row that joins `threads` with `sessions`.
@@ -96,19 +134,14 @@ impl RequestColumns {
             time,
             call: Call {
                 model: names.get(row, self.model)?,
-                requested_model: None,
+                requested_model: names.get_optional(row, self.requested_model)?,
                 class: PriceClass(row.get(self.price_class)?),
-                tokens: Tokens {
-                    input: unsigned(row, self.input_tokens)?,
-                    output: unsigned(row, self.output_tokens)?,
-                    cache_write_5m: unsigned(row, self.cache_write_5m_tokens)?,
-                    cache_write_1h: unsigned(row, self.cache_write_1h_tokens)?,
-                    cache_read: unsigned(row, self.cache_read_tokens)?,
-                },
+                tokens: read_tokens(row, token_columns!(self))?,
                 web_searches: row.get(self.web_searches)?,
             },
             is_confirmed: row.get(self.confirmed)?,
             other_calls: read_other_calls(row, self.other_calls)?.map(Box::new),
+            copied_from: None,
             claim: Claim {
                 distance: row.get(self.claim_distance)?,
                 time: time.saturating_add(row.get(self.claim_delay)?),
@@ -122,7 +155,7 @@ impl RequestColumns {
 
 impl RowWriter<'_, RequestColumns> {
     /// Returns whether a row was written.
-    pub fn write(&mut self, folder: i64, thread: i64, request: &Request) -> Result<bool> {
+    pub fn write(&mut self, folder: i64, thread: i64, request: &Request, counting_version: u8) -> Result<bool> {
         let Request { call, claim, time, .. } = request;
         let other_calls = request.other_calls.as_ref().map(|calls| calls_to_json(calls)).transpose()?;
         let column = &self.parameters;
@@ -132,6 +165,7 @@ impl RowWriter<'_, RequestColumns> {
             (column.thread, &thread),
             (column.time, time),
             (column.model, &call.model),
+            (column.requested_model, &call.requested_model.as_deref().unwrap_or_default()),
             (column.price_class, &call.class.0),
             (column.input_tokens, &call.tokens.input.cast_signed()),
             (column.output_tokens, &call.tokens.output.cast_signed()),
@@ -145,29 +179,25 @@ impl RowWriter<'_, RequestColumns> {
             (column.claim_delay, &(claim.time - time)),
             (column.claim_background, &claim.is_background),
             (column.claim_file_born, &claim.file_born),
+            (column.counting_version, &counting_version),
         ])
     }
 }
 
 impl SumColumns {
     pub fn read(&self, row: &Row, thread: Arc<Thread>, names: &mut NameInterner) -> Result<UsageBucket> {
+        let class = PriceClass(row.get(self.price_class)?);
         Ok(UsageBucket {
             key: BucketKey {
                 thread,
                 time: row.get(self.time)?,
                 model: names.get(row, self.model)?,
-                requested_model: None,
-                class: PriceClass(row.get(self.price_class)?),
-                prompt_over: PriceClass(row.get(self.price_class)?).prompt_over(),
+                requested_model: names.get_optional(row, self.requested_model)?,
+                class,
+                prompt_over: class.prompt_over(),
             },
             counts: Counts {
-                tokens: Tokens {
-                    input: unsigned(row, self.input_tokens)?,
-                    output: unsigned(row, self.output_tokens)?,
-                    cache_write_5m: unsigned(row, self.cache_write_5m_tokens)?,
-                    cache_write_1h: unsigned(row, self.cache_write_1h_tokens)?,
-                    cache_read: unsigned(row, self.cache_read_tokens)?,
-                },
+                tokens: read_tokens(row, token_columns!(self))?,
                 web_searches: unsigned(row, self.web_searches)?,
                 requests: unsigned(row, self.requests)?,
                 unconfirmed: unsigned(row, self.unconfirmed)?,
@@ -186,6 +216,7 @@ impl RowWriter<'_, SumColumns> {
             (column.thread, &thread),
             (column.time, &key.time),
             (column.model, &key.model),
+            (column.requested_model, &key.requested_model.as_deref().unwrap_or_default()),
             (column.price_class, &key.class.0),
             (column.input_tokens, &signed(counts.tokens.input)),
             (column.output_tokens, &signed(counts.tokens.output)),

@@ -51,6 +51,9 @@ impl SessionSummary {
             TranscriptEvent::Title(TitleKind::Generated, title) => update(&mut self.generated_title, label(title)),
             TranscriptEvent::Title(TitleKind::Legacy, title) => update(&mut self.legacy_title, label(title)),
             TranscriptEvent::Worktree(name) => self.worktree = Some(label(name).unwrap_or_default()),
+            TranscriptEvent::WorktreeLocation { path, original_cwd } => {
+                self.repositories.extend(path.non_empty().zip(original_cwd.non_empty()));
+            }
             TranscriptEvent::McpServer(name, state) => {
                 self.mcp_servers.insert(name.clone(), *state);
             }

@@ -9,9 +9,12 @@ const UNSETTLED_CALLS: usize = 64;
 impl SessionSummary {
     /// Merges in the summary of lines that were read later.
     pub fn merge(&mut self, mut later: Self) {
+        self.follow_rename(&later);
         if later.main.is_stale_beside(&self.main) {
             std::mem::swap(self, &mut later);
         }
+        self.former_cwds.extend(later.former_cwds);
+        self.repositories.extend(later.repositories);
         // The project folder is taken from a subagent's file only if no other file has supplied it.
         if later.main.last_at.is_some() || self.project.is_none() {
             update(&mut self.project, later.project);
@@ -49,6 +52,18 @@ impl SessionSummary {
         let has_title = self.custom_title.is_some() || self.generated_title.is_some() || self.legacy_title.is_some();
         if let Some(prompt) = self.main.first_prompt.as_mut().filter(|_| has_title) {
             prompt.title = None;
+        }
+    }
+
+    /// If the same first line now names another folder, a tool has rewritten the transcript for a renamed project.
+    fn follow_rename(&mut self, later: &Self) {
+        if let (Some((time, cwd)), Some((later_time, later_cwd))) = (&mut self.start, &later.start)
+            && time == later_time
+            && cwd != later_cwd
+            && later.main.first_at.is_some()
+        {
+            self.former_cwds.insert(std::mem::replace(cwd, later_cwd.clone()));
+            self.former_cwds.remove(later_cwd);
         }
     }
 

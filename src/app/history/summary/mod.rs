@@ -5,6 +5,7 @@
 
 mod agents;
 mod fold;
+mod forgetting;
 mod merge;
 mod model;
 mod tasks;

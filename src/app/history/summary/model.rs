@@ -22,6 +22,12 @@ pub(crate) struct SessionSummary {
     pub filed_under: Option<String>,
     /// The earliest working directory, with its time. That directory decides which settings apply.
     pub(super) start: Option<(Millis, String)>,
+    /// What `start` said before a tool rewrote the transcript, because the project was renamed.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub former_cwds: BTreeSet<String>,
+    /// The repository of each git worktree that the session has been in, by the worktree's path.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub repositories: BTreeMap<String, String>,
     pub branch: Option<String>,
     /// The worktree's name. The name is empty once the session has left the worktree.
     pub(super) worktree: Option<String>,
@@ -136,6 +142,14 @@ impl SessionSummary {
                 Some(xxhash_rust::xxh3::xxh3_64(file.path().as_os_str().as_encoded_bytes()) as u32);
         }
         summary
+    }
+
+    /// The summary of a session whose stored one cannot be read. `times` are those of its first and last line.
+    pub fn from_remains(cwd: Option<String>, title: Option<String>, times: (Option<Millis>, Option<Millis>)) -> Self {
+        let (first_at, last_at) = times;
+        let main = ThreadSummary { first_at, last_at, ..ThreadSummary::default() };
+        // Any title that a transcript gives later replaces one of this kind.
+        Self { start: first_at.zip(cwd), legacy_title: title, main, ..Self::default() }
     }
 
     pub fn agent_ids(&self) -> impl Iterator<Item = &String> {

@@ -43,6 +43,12 @@ impl Uses {
         }
     }
 
+    pub(super) fn forget_before(&mut self, time: Millis) {
+        for names in self.0.values_mut() {
+            names.retain(|_, last| *last >= time);
+        }
+    }
+
     pub(super) fn for_each_name(&mut self, mut visit: impl FnMut(&mut String)) {
         for names in self.0.values_mut() {
             for (mut name, at) in std::mem::take(names) {

@@ -3,7 +3,7 @@
 use super::page::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::history::report::undercount_reasons;
+use crate::app::history::report::{missing_prices, undercount_reasons};
 use crate::app::live::Session;
 use crate::app::tui::panes;
 use crate::app::tui::symbols;
@@ -25,18 +25,22 @@ pub(super) fn write(page: &mut Page, view: View) {
         recent.active_block.as_ref().map(|active| {
             let end = format::moment(active.block.end, view.now, view.zone);
             format!(
-                "{} at {}/h, an estimated {} by {end}",
+                "{} at {}, an estimated {} by {end}",
                 format::cost(&active.total),
-                format::money(active.per_hour),
-                format::money(active.projected)
+                format::hourly_rate(active.per_hour, &active.total),
+                format::derived_cost(active.projected, &active.total)
             )
         }),
     );
     page.field("month", Some(format::cost(&recent.month)));
+    if let Some(advice) = missing_prices(&recent.month) {
+        page.text(&advice, DOUBTFUL);
+    }
     if let Some(session) = view.session() {
         by_thread(page, session);
         by_rate(page, view);
-        for reason in undercount_reasons(&session.total, 0).iter() {
+        let shown_above = missing_prices(&recent.month);
+        for reason in undercount_reasons(&session.total, 0).iter().filter(|it| Some(*it) != shown_above.as_ref()) {
             page.text(reason, DOUBTFUL);
         }
     }

@@ -51,6 +51,7 @@ impl TestScreen {
         let places = places.with_env([("ProgramFiles", self.home.path("/").to_str().unwrap())]);
         let config_dirs = vec![places.config_dir().to_owned()];
         let inputs = ObserverInputs {
+            store_gate: Default::default(),
             secrets: crate::app::history::secret_watcher::SecretWatcher::new(&places, &config_dirs),
             places,
             has_named_project: true,

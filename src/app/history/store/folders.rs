@@ -1,0 +1,178 @@
+//! Finds the stored history of a config folder, also after the folder or the whole home has moved.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use rusqlite::{Connection, Result, TransactionBehavior, named_params};
+
+use super::columns::{Columns, HookRunColumns, RequestColumns};
+use super::database::{FolderId, Store};
+use super::error::StoreError;
+use super::forgotten::drop_forgotten;
+use super::rows::{self, NameInterner};
+use super::writer::BatchWriter;
+use crate::app::files::path_from_bytes;
+use crate::app::history::batch::ScanBatch;
+use crate::app::history::recount::COUNTING_VERSION;
+use crate::system::real_path;
+use crate::transcript::files::projects_of;
+
+/// A config folder that a report is about.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CurrentFolder {
+    /// The path with its links resolved.
+    pub path: PathBuf,
+    /// The path as it was given, with `~` for the home. This stays the same when the home moves.
+    pub name: Option<String>,
+    /// The ids of the sessions that have transcripts in it.
+    pub sessions: HashSet<String>,
+}
+
+/// Stored history whose config folder no longer exists.
+#[derive(Clone, Debug)]
+pub(crate) struct StrandedFolder {
+    pub path: PathBuf,
+    pub requests: usize,
+}
+
+struct StoredFolder {
+    id: FolderId,
+    path: PathBuf,
+    name: Option<String>,
+}
+
+impl Store {
+    /// Finds or creates the row of each folder, after giving it the history of any folder that it was moved from.
+    pub fn attach(&mut self, folders: &[CurrentFolder]) -> Result<Vec<FolderId>, StoreError> {
+        for stored in stored_folders(&self.connection)? {
+            if folders.iter().any(|current| current.path == stored.path) {
+                continue;
+            }
+            for current in folders {
+                if has_moved_to(&self.connection, &stored, current)? {
+                    self.move_history(&stored.path, &current.path)?;
+                    break;
+                }
+            }
+        }
+        Ok(folders.iter().map(|current| find_or_create(&self.connection, current)).collect::<Result<_>>()?)
+    }
+
+    /// The folders other than `current` that have spend, and are no longer where they were.
+    pub fn stranded_folders(&self, current: &[FolderId]) -> Result<Vec<StrandedFolder>, StoreError> {
+        let mut count = self.connection.prepare(
+            "SELECT total(requests) FROM sessions CROSS JOIN threads ON session = sessions.id \
+             CROSS JOIN sums ON thread = threads.id WHERE folder = ?",
+        )?;
+        let mut stranded = Vec::new();
+        for StoredFolder { id, path, .. } in stored_folders(&self.connection)? {
+            if !current.contains(&id) && !path.exists() {
+                let requests = count.query_row([id.0], |row| row.get::<_, f64>(0))? as usize;
+                stranded.extend((requests > 0).then_some(StrandedFolder { path, requests }));
+            }
+        }
+        Ok(stranded)
+    }
+
+    /// Gives all history of one config folder to another. Returns whether there was any.
+    pub fn move_history(&mut self, from: &Path, to: &Path) -> Result<bool, StoreError> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let folders = stored_folders(&transaction)?;
+        let id_at = |path: &Path| folders.iter().find(|folder| folder.path == path).map(|folder| folder.id);
+        match (id_at(from), id_at(to)) {
+            (None, _) => return Ok(false),
+            (Some(source), Some(target)) => merge_folder(&transaction, source, target)?,
+            (Some(source), None) => {
+                let values = named_params! {":path": to.as_os_str().as_encoded_bytes(), ":id": source.0};
+                transaction.execute("UPDATE folders SET path = :path WHERE id = :id", values)?;
+            }
+        }
+        transaction.commit()?;
+        Ok(true)
+    }
+}
+
+fn stored_folders(connection: &Connection) -> Result<Vec<StoredFolder>> {
+    let mut select = connection.prepare("SELECT id, path, name FROM folders")?;
+    let folders = select.query_map([], |row| {
+        let path = path_from_bytes(row.get_ref("path")?.as_bytes()?);
+        Ok(StoredFolder { id: FolderId(row.get("id")?), path, name: row.get("name")? })
+    })?;
+    folders.collect()
+}
+
+fn find_or_create(connection: &Connection, current: &CurrentFolder) -> Result<FolderId> {
+    let is_recorded =
+        |stored: &StoredFolder| stored.path == current.path && (current.name.is_none() || stored.name.is_some());
+    if let Some(stored) = stored_folders(connection)?.into_iter().find(is_recorded) {
+        return Ok(stored.id);
+    }
+    connection.query_row(
+        "INSERT INTO folders (path, name) VALUES (:path, :name) \
+         ON CONFLICT DO UPDATE SET name = coalesce(name, :name) RETURNING id",
+        named_params! {":path": current.path.as_os_str().as_encoded_bytes(), ":name": current.name},
+        |row| row.get("id").map(FolderId),
+    )
+}
+
+/// A folder has moved if its old path now leads to the new one. Or else it must have no transcripts left, and the new
+/// one must be called the same or hold some of its sessions.
+fn has_moved_to(connection: &Connection, stored: &StoredFolder, current: &CurrentFolder) -> Result<bool> {
+    if real_path(&stored.path).is_ok_and(|target| target == current.path) {
+        return Ok(true);
+    }
+    if projects_of(&stored.path).read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
+        return Ok(false);
+    }
+    if stored.name.is_some() && stored.name == current.name && !stored.path.exists() {
+        return Ok(true);
+    }
+    let mut select = connection.prepare_cached("SELECT session_id FROM sessions WHERE folder = ?")?;
+    let sessions: Vec<String> = select.query_map([stored.id.0], |row| row.get(0))?.collect::<Result<_>>()?;
+    Ok(sessions.iter().any(|session| current.sessions.contains(session)))
+}
+
+/// Adds the records of `source` to `target`, each request once, and deletes `source`.
+fn merge_folder(connection: &Connection, source: FolderId, target: FolderId) -> Result<()> {
+    let mut batch = ScanBatch::default();
+    let mut names = NameInterner::default();
+    let mut summaries = connection.prepare("SELECT session_id, outline FROM sessions WHERE folder = ?")?;
+    for summary in summaries.query_map([source.0], |row| Ok((row.get("session_id")?, rows::read_summary(row)?)))? {
+        batch.add_summaries([summary?]);
+    }
+    let mut runs = connection.prepare(&rows::select_with_thread(HookRunColumns::TABLE, "hook_runs.folder = ?"))?;
+    let columns = HookRunColumns::in_results_of(&runs)?;
+    for run in runs.query_map([source.0], |row| columns.read(row, rows::read_thread(row)?, &mut names))? {
+        batch.add_hook_run(run?);
+    }
+    let mut requests = connection.prepare(&rows::select_with_thread(RequestColumns::TABLE, "requests.folder = ?"))?;
+    let columns = RequestColumns::in_results_of(&requests)?;
+    let mut by_version = BTreeMap::<u8, ScanBatch>::from([(COUNTING_VERSION, batch)]);
+    let mut found = requests.query([source.0])?;
+    while let Some(row) = found.next()? {
+        let request = columns.read(row, rows::read_thread(row)?, &mut names)?;
+        by_version.entry(row.get(columns.counting_version)?).or_default().ledger.extend([request]);
+    }
+
+    // The target's transcripts are read again, so that they replace any outdated rows that it gains.
+    connection.execute("DELETE FROM cursors WHERE folder IN (?, ?)", [source.0, target.0])?;
+    let mut writer = BatchWriter::new(connection, target)?;
+    for (version, mut batch) in by_version {
+        drop_forgotten(connection, target, &mut batch)?;
+        writer.save_records(batch, version)?;
+    }
+    for table in ["five_hour_resets", "forgotten", "forgotten_keys"] {
+        connection
+            .execute(&format!("UPDATE OR IGNORE {table} SET folder = ? WHERE folder = ?"), [target.0, source.0])?;
+    }
+    let its_sessions = "SELECT id FROM sessions WHERE folder = ?";
+    let its_threads = format!("SELECT id FROM threads WHERE session IN ({its_sessions})");
+    connection.execute(&format!("DELETE FROM sums WHERE thread IN ({its_threads})"), [source.0])?;
+    connection.execute(&format!("DELETE FROM threads WHERE session IN ({its_sessions})"), [source.0])?;
+    for table in ["requests", "hook_runs", "sessions", "five_hour_resets", "forgotten", "forgotten_keys"] {
+        connection.execute(&format!("DELETE FROM {table} WHERE folder = ?"), [source.0])?;
+    }
+    connection.execute("DELETE FROM folders WHERE id = ?", [source.0])?;
+    connection.execute("UPDATE state SET forgotten_at = revision", []).map(drop)
+}
