@@ -120,7 +120,7 @@ fn the_schema() {
     let columns = "SELECT tables.name || '.' || columns.name || ' ' || columns.type \
         FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns \
         WHERE tables.name IN ('folders', 'sessions', 'threads', 'sums', 'hook_runs') \
-        AND columns.name NOT IN ('outline', 'revision', 'offset', 'key', 'handler_hash')";
+        AND columns.name NOT IN ('outline', 'revision', 'offset', 'serial', 'key', 'handler_hash')";
     assert_surface(
         "schema",
         database.prepare(columns).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap),

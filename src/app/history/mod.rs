@@ -42,9 +42,6 @@ use crate::transcript::TranscriptFile;
 
 /// How much is read between two reports of progress.
 const STEP_BYTES: u64 = 128 << 20;
-/// The bounds on the number of records that are saved together. A batch touches pages all over the store, so batches
-/// grow with it. The upper bound limits memory, and how long the store is locked.
-const BATCH_RECORDS: std::ops::RangeInclusive<usize> = 10_000..=80_000;
 
 /// What a [`History`] reads, and where it keeps it.
 pub(crate) struct HistorySources<'a> {
@@ -178,7 +175,7 @@ impl History {
             }
             progress(unread);
             let (options, records) = (self.scan_options(), self.scanner.unsaved_records());
-            if records < (saved_records / 4).clamp(*BATCH_RECORDS.start(), *BATCH_RECORDS.end()) {
+            if records < self.storage.batch_size(saved_records) {
                 self.scanner.read_some(STEP_BYTES, options);
                 continue;
             }

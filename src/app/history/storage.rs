@@ -194,6 +194,15 @@ impl Storage {
         self.tier != Tier::WithoutFile
     }
 
+    /// How many records are best saved together, if `saved` have been saved before. Each batch touches pages all over
+    /// the store's indexes, so batches grow with the store. The upper bound limits memory, and how long it is locked.
+    pub fn batch_size(&self, saved: usize) -> usize {
+        match self.backend {
+            Backend::Memory(_) => MAX_RECORDS_IN_MEMORY,
+            Backend::Database(..) => (saved / 4).clamp(20_000, 80_000),
+        }
+    }
+
     /// The store in `history.db` itself, or the reason why it cannot be changed.
     pub fn file(&mut self) -> Result<(&mut Store, &[FolderId]), String> {
         match (&mut self.backend, &self.failure) {
@@ -207,7 +216,8 @@ impl Storage {
     pub fn save(&mut self, mut unsaved: Vec<Unsaved>) -> Result<(), StoreError> {
         if let Backend::Memory(held) = &mut self.backend {
             for folder in &mut unsaved {
-                held.merge(std::mem::take(&mut folder.batch));
+                let batch = std::mem::take(&mut folder.batch);
+                if held.is_empty() { **held = batch } else { held.merge(batch) }
             }
             let is_too_large = self.max_in_memory.take_if(|most| held.records() > *most).is_some();
             // If no temporary store can be created, memory may still be enough.

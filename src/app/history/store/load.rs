@@ -194,7 +194,7 @@ impl<'a> SessionLoader<'a> {
 
     /// Visits the records of the selected threads in one table.
     ///
-    /// When all sessions are selected they come in key order, so copies from different folders are next to each other.
+    /// With several folders they come in key order, so that copies are next to each other.
     fn for_each_record<C: Columns, T>(
         &self,
         read: impl Fn(&C, &Row, Arc<Thread>, &mut NameInterner) -> Result<T>,
@@ -208,7 +208,7 @@ impl<'a> SessionLoader<'a> {
                  CROSS JOIN {table} ON thread = threads.id WHERE {}",
                 self.condition
             )
-        } else if C::NAMES.contains(&"key") {
+        } else if self.has_several_folders {
             format!("SELECT * FROM {table} ORDER BY key")
         } else {
             format!("SELECT * FROM {table}")

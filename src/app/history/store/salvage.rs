@@ -23,18 +23,10 @@ use crate::cost::request::{Claim, Request};
 use crate::cost::sums::{BucketKey, Counts, UsageAggregator};
 use crate::cost::{Call, Tokens};
 
-/// The tables that are carried over, each with the first column of its primary key. `sums` is worked out again, and
-/// `cursors` stays empty, so that every transcript is read again.
-const TABLES: [(&str, &str); 8] = [
-    ("folders", "id"),
-    ("sessions", "id"),
-    ("threads", "id"),
-    ("requests", "key"),
-    ("hook_runs", "key"),
-    ("five_hour_resets", "folder"),
-    ("forgotten", "folder"),
-    ("forgotten_keys", "key"),
-];
+/// The tables that are carried over. `sums` is worked out again, and `cursors` stays empty, so that every transcript is
+/// read again.
+const TABLES: [&str; 8] =
+    ["folders", "sessions", "threads", "requests", "hook_runs", "five_hour_resets", "forgotten", "forgotten_keys"];
 /// A sum that claims more lost requests than this in five minutes is itself damaged.
 const MOST_REQUESTS_IN_A_SUM: u64 = 10_000;
 
@@ -111,8 +103,8 @@ impl Store {
         let _ = damaged.execute_batch("PRAGMA writable_schema = ON");
         let transaction = self.connection.transaction()?;
         let mut has_all_requests = true;
-        for (table, key) in TABLES {
-            let is_whole = copy_table(&damaged, &transaction, table, key)?;
+        for table in TABLES {
+            let is_whole = copy_table(&damaged, &transaction, table)?;
             has_all_requests &= is_whole || table != "requests";
         }
         transaction.execute_batch(ADOPT_ORPHANS)?;
@@ -133,7 +125,7 @@ fn unused_name(path: &Path) -> PathBuf {
 
 /// Returns whether every row was copied. A cell of the wrong type gets its column's default. If there is none, and the
 /// cell may not be empty, the row is left out.
-fn copy_table(damaged: &Connection, fresh: &Connection, table: &str, key: &str) -> Result<bool> {
+fn copy_table(damaged: &Connection, fresh: &Connection, table: &str) -> Result<bool> {
     let columns: Vec<(String, String, Option<String>)> = fresh
         .prepare("SELECT name, type, dflt_value FROM pragma_table_info(?)")?
         .query_map([table], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?
@@ -142,7 +134,7 @@ fn copy_table(damaged: &Connection, fresh: &Connection, table: &str, key: &str) 
     let values = values.collect::<Vec<_>>().join(", ");
     let mut insert = fresh.prepare(&format!("INSERT OR IGNORE INTO {table} VALUES ({values})"))?;
     let mut has_dropped_rows = false;
-    let is_whole = for_each_readable_row(damaged, table, key, |row| {
+    let is_whole = for_each_readable_row(damaged, table, |row| {
         let cells = columns.iter().map(|(name, declared_type, _)| sound_cell(row, name, declared_type));
         has_dropped_rows |= insert.execute(params_from_iter(cells))? == 0;
         Ok(())
@@ -240,7 +232,7 @@ fn restore_from_sums(
         let columns = SumColumns::locate(|name| Ok(row.as_ref().column_index(name).unwrap_or(usize::MAX)))?;
         Ok::<(i64, _), rusqlite::Error>((folder, columns.read(row, thread, &mut names)?))
     };
-    let is_whole = for_each_readable_row(damaged, SumColumns::TABLE, "thread", |row| {
+    let is_whole = for_each_readable_row(damaged, SumColumns::TABLE, |row| {
         match read_sum(row) {
             Ok((_, sum)) if with_transcripts.contains(&sum.key.thread.session) => {}
             Ok((folder, sum)) => {

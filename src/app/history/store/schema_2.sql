@@ -12,9 +12,53 @@ ALTER TABLE state ADD COLUMN damaged_file TEXT;
 -- The path as it was given, before links were resolved, and with `~` for the home.
 ALTER TABLE folders ADD COLUMN name TEXT;
 
--- Empty if it is the same as `model`.
-ALTER TABLE requests ADD COLUMN requested_model TEXT NOT NULL DEFAULT '';
-ALTER TABLE requests ADD COLUMN counting_version INTEGER NOT NULL DEFAULT 1;
+-- Keys are hashes, so each save touches pages all over whatever is ordered by them. New rows are therefore appended,
+-- and only a narrow index is in the order of the keys.
+ALTER TABLE requests RENAME TO requests_1;
+CREATE TABLE requests (
+    serial INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL,
+    folder INTEGER NOT NULL REFERENCES folders,
+    thread INTEGER NOT NULL REFERENCES threads,
+    time INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    price_class INTEGER NOT NULL,
+    input_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    cache_write_5m_tokens INTEGER NOT NULL,
+    cache_write_1h_tokens INTEGER NOT NULL,
+    cache_read_tokens INTEGER NOT NULL,
+    web_searches INTEGER NOT NULL,
+    confirmed INTEGER NOT NULL,
+    other_calls TEXT,              -- advisors and further iterations, as JSON: [[model, price_class, [five counts]]]
+    claim_distance INTEGER NOT NULL,
+    claim_delay INTEGER NOT NULL,
+    claim_background INTEGER NOT NULL,
+    claim_file_born INTEGER NOT NULL,
+    requested_model TEXT NOT NULL DEFAULT '',  -- empty if it is the same as `model`
+    counting_version INTEGER NOT NULL DEFAULT 1,
+    UNIQUE (key, folder)
+);
+INSERT INTO requests SELECT NULL, *, '', 1 FROM requests_1;
+DROP TABLE requests_1;
+
+ALTER TABLE hook_runs RENAME TO hook_runs_1;
+CREATE TABLE hook_runs (
+    serial INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL,
+    folder INTEGER NOT NULL REFERENCES folders,
+    thread INTEGER NOT NULL REFERENCES threads,
+    time INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    handler_hash INTEGER NOT NULL,
+    outcome INTEGER NOT NULL,
+    duration INTEGER,
+    offset INTEGER NOT NULL,
+    UNIQUE (key, folder)
+);
+INSERT INTO hook_runs SELECT NULL, * FROM hook_runs_1;
+DROP TABLE hook_runs_1;
+CREATE INDEX hook_runs_by_thread ON hook_runs (thread);
 
 ALTER TABLE sums RENAME TO sums_1;
 CREATE TABLE sums (

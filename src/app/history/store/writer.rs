@@ -141,7 +141,7 @@ impl<'a> BatchWriter<'a> {
         let mut find = self.prepare_find(RequestColumns::TABLE)?;
         let columns = RequestColumns::in_results_of(&find)?;
 
-        // Writing in key order visits each page of the table once.
+        // Writing in key order visits each page of the index once.
         let mut in_key_order = Vec::with_capacity(requests.len());
         for (index, request) in requests.iter().enumerate() {
             in_key_order.push((request.key.cast_signed(), index, self.touch_thread(&request.claim.thread)?));
