@@ -79,6 +79,17 @@ fn a_renamed_project_takes_its_older_sessions_along() {
 }
 
 #[test]
+fn one_session_that_is_moved_leaves_the_others_where_they_are() {
+    let home = Home::new();
+    for id in ["moves", "stays"] {
+        session(&home, id, "/work/store", &[]);
+    }
+    projects(&home);
+    session(&home, "moves", "/work/other/place", &[]);
+    assert_eq!(projects(&home), json!([["/work/other/place", 1.0], ["/work/store", 1.0]]));
+}
+
+#[test]
 fn a_named_project_limits_cost_and_sessions() {
     let home = Home::new();
     for (id, cwd) in [("a", "~/shop"), ("b", "~/shop/api"), ("c", "~/shop-two"), ("d", "~/")] {

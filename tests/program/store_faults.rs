@@ -50,6 +50,8 @@ fn a_damaged_row_loses_nothing_else_and_storing_goes_on() {
         "UPDATE requests SET other_calls = '[' WHERE key = (SELECT max(key) FROM requests); DROP TABLE cursors",
         "UPDATE state SET revision = 'x', counting_version = 'x'",
         "DELETE FROM state",
+        "PRAGMA foreign_keys = OFF; UPDATE sums SET thread = 999 WHERE thread = 1",
+        "PRAGMA foreign_keys = OFF; UPDATE sessions SET folder = 999 WHERE id = 1",
         "DROP TABLE sums",
     ] {
         let home = home_with_history(7);
@@ -105,8 +107,9 @@ fn what_lies_beyond_a_damaged_page_is_kept_and_the_loss_is_told() {
 
 #[test]
 fn a_file_that_is_no_database_or_is_cut_short_is_kept_aside() {
-    let harms: [fn(&mut Vec<u8>); 2] = [|bytes| bytes.fill(0x55), |bytes| bytes.truncate(bytes.len() - 4096)];
-    for (harm, least) in harms.into_iter().zip([1.0, 1900.0]) {
+    let harms: [fn(&mut Vec<u8>); 3] =
+        [|bytes| bytes.fill(0x55), |bytes| bytes.truncate(bytes.len() - 4096), |bytes| bytes[..100].fill(0)];
+    for (harm, least) in harms.into_iter().zip([1.0, 1900.0, 2001.0]) {
         let home = home_with_history(2000);
         let mut bytes = fs::read(home.database()).unwrap();
         harm(&mut bytes);

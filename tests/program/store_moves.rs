@@ -55,6 +55,24 @@ fn a_folder_is_known_by_its_sessions_even_if_it_was_first_copied() {
 }
 
 #[test]
+fn a_folder_has_moved_even_if_a_new_session_appears_at_its_old_path() {
+    let home = home_with_history();
+    fs::rename(home.path("~/.claude"), home.path("~/new")).unwrap();
+    home.write("~/.claude/projects/-shop/w.jsonl", jsonl([with(reply("w"), json!({"sessionId": "w"}))]));
+    assert_eq!(report(&home, &["--config-dir", "../new"]), json!([3.0, 0]));
+}
+
+#[test]
+fn what_was_forgotten_stays_so_in_a_copy_that_takes_the_folders_place() {
+    let home = home_with_history();
+    home.run(&["forget", "--before", "2026-12-01"]);
+    home.write(&TRANSCRIPT.replace(".claude", "copy"), jsonl([reply("3")]));
+    assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([1.0, 0]));
+    fs::remove_dir_all(home.path("~/.claude")).unwrap();
+    assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([0.0, 0]));
+}
+
+#[test]
 fn a_renamed_home_keeps_its_history_with_no_transcript_left() {
     let (before, home) = (home_with_history(), Home::new());
     fs::remove_dir_all(before.path("~/.claude/projects")).unwrap();

@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &ForgetArgs, context: &CommandContext, output: &mut
     // All new lines are read first. Otherwise the next scan would find them, and bring back what was forgotten.
     let (mut history, files) = context.history();
     let histories = history.histories(Selection::All).histories;
-    let projects = Projects::new(&histories, context.places().home());
+    let projects = Projects::new(&histories, context.places());
     let sessions = context.tracker(&mut history, files, Selection::All).sessions(context.now());
     let running = sessions.iter().filter(|session| session.state() != State::Ended);
     let scope = ForgetScope {

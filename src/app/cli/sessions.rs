@@ -14,6 +14,7 @@ use super::context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
 use super::table::Table;
+use crate::Places;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::projects::Projects;
@@ -54,7 +55,7 @@ pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &m
     let mut sessions = tracker.sessions_with_activity(now);
     sessions.retain(|session| !arguments.running || session.state() != State::Ended);
     if let Some(project) = &context.named_project {
-        keep_within(project, &mut sessions, &history.histories(Selection::All).histories, context.places().home());
+        keep_within(project, &mut sessions, &history.histories(Selection::All).histories, context.places());
     }
     let mut warnings = context.warn_of(&history);
     let unpriced = Total {
@@ -84,8 +85,8 @@ pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &m
     Ok(CommandOutcome::Fine)
 }
 
-fn keep_within(project: &Path, sessions: &mut Vec<Arc<Session>>, histories: &SessionHistories, home: &Path) {
-    let projects = Projects::new(histories, home);
+fn keep_within(project: &Path, sessions: &mut Vec<Arc<Session>>, histories: &SessionHistories, places: &Places) {
+    let projects = Projects::new(histories, places);
     let within: HashSet<&String> = projects.sessions_within(project).collect();
     // A session that has written no transcript yet is known only from its state file.
     let starts_within = |cwd: &String| FolderKey::new(project).contains(&FolderKey::new(cwd));

@@ -8,7 +8,9 @@ use foldhash::HashMap;
 
 use super::batch::SessionHistories;
 use super::summary::SessionSummary;
+use crate::Places;
 use crate::system::FolderKey;
+use crate::transcript::files::projects_of;
 
 /// The folders in which a repository holds its own worktrees. These tell the repository even after a worktree is gone.
 const INNER_WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
@@ -40,11 +42,21 @@ struct Evidence<'a> {
 }
 
 impl Projects {
-    pub fn new(histories: &SessionHistories, home: &Path) -> Self {
+    pub fn new(histories: &SessionHistories, places: &Places) -> Self {
         // The latest session comes first, so that it decides how a folder is spelt.
         let mut sessions: Vec<_> = histories.iter().map(|(id, history)| (id, &history.summary)).collect();
         sessions.sort_unstable_by_key(|(id, summary)| (Reverse(summary.last_at()), *id));
-        let evidence = Evidence::new(sessions.iter().map(|(_, summary)| *summary), home);
+        let mut evidence = Evidence::new(sessions.iter().map(|(_, summary)| *summary), places.home());
+        // If a transcript still names the old folder, single sessions were moved and not the project.
+        let transcripts = projects_of(places.config_dir());
+        for (id, summary) in &sessions {
+            if let (Some(cwd), Some(name)) = (summary.cwd().map(FolderKey::new), &summary.project)
+                && evidence.renames.contains_key(&cwd)
+                && transcripts.join(name).join(format!("{id}.jsonl")).exists()
+            {
+                evidence.renames.remove(&cwd);
+            }
+        }
 
         let mut spellings = HashMap::<FolderKey, String>::default();
         let mut spelt = |folder: String| spellings.entry(FolderKey::new(&folder)).or_insert(folder).clone();

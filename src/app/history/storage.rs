@@ -107,7 +107,9 @@ impl Storage {
         let damaged_file = self.path.as_ref().zip(state.damaged_file).map(|(path, name)| path.with_file_name(name));
         let losses = damaged_file.filter(|file| file.exists()).map(|file| {
             let file = file.display();
-            format!("some history could not be read from {file}, and may be missing. Delete it to end this warning")
+            format!(
+                "some history could not be read from {file}, and may be missing. Move it elsewhere to end this warning"
+            )
         });
         let stranded = store.stranded_folders(&ids)?.into_iter().map(|folder| {
             let (requests, path) = (count(folder.requests, "request"), folder.path.display());

@@ -35,6 +35,7 @@ fn period(report: &CostReport) -> String {
     let first = report.period.first_day.or(report.first_request.map(|time| date_of(time, zone)));
     let zone_name = zone.iana_name().map_or_else(|| format::local(report.now, zone, "UTC%:z"), str::to_owned);
     match first {
+        Some(first) if first > last => format!("from {first} ({zone_name})"),
         Some(first) => format!("{first} to {last} ({zone_name})"),
         None => format!("up to {last} ({zone_name})"),
     }

@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &CostArgs, context: &CommandContext, output: &mut P
     let needs_names = project.is_some() || groupings.iter().any(|grouping| grouping.needs_names());
     let (mut history, _) = context.history_of(if needs_names { Depth::Everything } else { Depth::Spend });
     let histories = if needs_names { history.histories(Selection::All).histories } else { SessionHistories::default() };
-    let projects = Projects::new(&histories, context.places().home());
+    let projects = Projects::new(&histories, context.places());
     let SpendHistory { mut sums, five_hour_resets } = history.spend();
     // A five-hour block belongs to the account, so the requests of all projects decide when it starts.
     let blocks = Blocks::new(&sums, &five_hour_resets);

@@ -1,7 +1,7 @@
 //! Makes a private copy of a database that cannot be written, so that reports still hold all of it.
 
 use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -17,6 +17,13 @@ use crate::transcript::files::stamp_of;
 /// The endings of the files that SQLite keeps beside a database. Format 1 used a write-ahead log.
 const COMPANIONS: [&str; 2] = ["-journal", "-wal"];
 const COPY_ATTEMPTS: usize = 5;
+/// How an SQLite file starts if it has 4 KiB pages, a rollback journal and UTF-8 text. Its other fields are 0.
+pub(super) const SOUND_HEADER: [u8; 100] = {
+    let mut header = [0; 100];
+    header.split_at_mut(24).0.copy_from_slice(b"SQLite format 3\0\x10\0\x01\x01\0\x40\x20\x20");
+    (header[47], header[59]) = (4, 1);
+    header
+};
 
 impl Store {
     pub fn private_copy(path: &Path, place: PrivatePlace) -> Result<Self, StoreError> {
@@ -30,8 +37,12 @@ impl Store {
             // A process that is stopped in the middle of a write keeps readers out too. A journal cannot be rolled
             // back on a read-only disk.
             Err(StoreError::Busy | StoreError::ReadOnly | StoreError::Other(_)) if path.is_file() => {
-                let (_folder, file) = copy_files(path)?;
-                copy(Connection::open(file))
+                match copy_files(path) {
+                    Ok((_folder, file)) => copy(Connection::open(file)),
+                    // There is no room for a copy, but with no write under way the file alone is enough.
+                    Err(_) if !has_unfinished_write(path) => copy(Ok(in_memory(path, &SOUND_HEADER[..20])?)),
+                    Err(error) => Err(error),
+                }
             }
             copied => copied,
         };
@@ -41,6 +52,20 @@ impl Store {
 
 pub(super) fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+}
+
+/// Loads a database into memory, with `start` in place of its first bytes.
+pub(super) fn in_memory(path: &Path, start: &[u8]) -> Result<Connection, StoreError> {
+    let (mut file, size) = disk::open(path)?;
+    file.seek(SeekFrom::Start(start.len() as u64))?;
+    let mut connection = Connection::open_in_memory()?;
+    let size = (size as usize).max(start.len());
+    connection.deserialize_read_exact(rusqlite::MAIN_DB, start.chain(file), size, true)?;
+    Ok(connection)
+}
+
+fn has_unfinished_write(path: &Path) -> bool {
+    COMPANIONS.iter().any(|ending| with_ending(path, ending).metadata().is_ok_and(|file| file.len() > 0))
 }
 
 pub(super) fn with_ending(path: &Path, ending: &str) -> PathBuf {

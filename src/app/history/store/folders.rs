@@ -17,6 +17,7 @@ use crate::app::history::batch::ScanBatch;
 use crate::app::history::recount::COUNTING_VERSION;
 use crate::system::real_path;
 use crate::transcript::files::projects_of;
+use crate::transcript::{Listing, TranscriptFile};
 
 /// A config folder that a report is about.
 #[derive(Clone, Debug, Default)]
@@ -116,63 +117,79 @@ fn find_or_create(connection: &Connection, current: &CurrentFolder) -> Result<Fo
     )
 }
 
-/// A folder has moved if its old path now leads to the new one. Or else it must have no transcripts left, and the new
-/// one must be called the same or hold some of its sessions.
+/// A folder has moved if its old path now leads to the new one, or if it is gone and the new one is called the same. It
+/// has also moved if the new one holds some of its sessions, and the old one holds none of them any more.
 fn has_moved_to(connection: &Connection, stored: &StoredFolder, current: &CurrentFolder) -> Result<bool> {
-    if real_path(&stored.path).is_ok_and(|target| target == current.path) {
+    if real_path(&stored.path).is_ok_and(|target| target == current.path)
+        || (stored.name.is_some() && stored.name == current.name && !stored.path.exists())
+    {
         return Ok(true);
     }
-    if projects_of(&stored.path).read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
+    let sessions: HashSet<String> = connection
+        .prepare_cached(
+            "SELECT session_id FROM sessions WHERE folder = ?1 \
+             UNION ALL SELECT session_id FROM forgotten WHERE folder = ?1",
+        )?
+        .query_map([stored.id.0], |row| row.get(0))?
+        .collect::<Result<_>>()?;
+    if sessions.is_disjoint(&current.sessions) {
         return Ok(false);
     }
-    if stored.name.is_some() && stored.name == current.name && !stored.path.exists() {
-        return Ok(true);
-    }
-    let mut select = connection.prepare_cached("SELECT session_id FROM sessions WHERE folder = ?")?;
-    let sessions: Vec<String> = select.query_map([stored.id.0], |row| row.get(0))?.collect::<Result<_>>()?;
-    Ok(sessions.iter().any(|session| current.sessions.contains(session)))
+    let projects = projects_of(&stored.path);
+    let remaining = Listing::under(&projects, &projects).files;
+    Ok(!remaining.iter().filter_map(TranscriptFile::session_id).any(|session| sessions.contains(session)))
 }
 
 /// Adds the records of `source` to `target`, each request once, and deletes `source`.
 fn merge_folder(connection: &Connection, source: FolderId, target: FolderId) -> Result<()> {
+    // What either folder has forgotten must go from both, so the target's own records may have to be saved anew.
+    let has_forgotten = connection.prepare("SELECT 1 FROM forgotten WHERE folder = ?")?.exists([source.0])?;
+    let mut batches = if has_forgotten { take_records(connection, target)? } else { Vec::new() };
+    batches.extend(take_records(connection, source)?);
+    for table in ["five_hour_resets", "forgotten", "forgotten_keys"] {
+        connection
+            .execute(&format!("UPDATE OR IGNORE {table} SET folder = ? WHERE folder = ?"), [target.0, source.0])?;
+        connection.execute(&format!("DELETE FROM {table} WHERE folder = ?"), [source.0])?;
+    }
+    // The target's transcripts are read again, so that they replace any outdated rows that it gains.
+    connection.execute("DELETE FROM cursors WHERE folder IN (?, ?)", [source.0, target.0])?;
+    let mut writer = BatchWriter::new(connection, target)?;
+    for (version, mut batch) in batches {
+        drop_forgotten(connection, target, &mut batch)?;
+        writer.save_records(batch, version)?;
+    }
+    connection.execute("DELETE FROM folders WHERE id = ?", [source.0])?;
+    connection.execute("UPDATE state SET forgotten_at = revision", []).map(drop)
+}
+
+/// Deletes a folder's sessions, requests and hook runs, and returns them by the version of their counting rules.
+fn take_records(connection: &Connection, folder: FolderId) -> Result<Vec<(u8, ScanBatch)>> {
     let mut batch = ScanBatch::default();
     let mut names = NameInterner::default();
     let mut summaries = connection.prepare("SELECT session_id, outline FROM sessions WHERE folder = ?")?;
-    for summary in summaries.query_map([source.0], |row| Ok((row.get("session_id")?, rows::read_summary(row)?)))? {
+    for summary in summaries.query_map([folder.0], |row| Ok((row.get("session_id")?, rows::read_summary(row)?)))? {
         batch.add_summaries([summary?]);
     }
     let mut runs = connection.prepare(&rows::select_with_thread(HookRunColumns::TABLE, "hook_runs.folder = ?"))?;
     let columns = HookRunColumns::in_results_of(&runs)?;
-    for run in runs.query_map([source.0], |row| columns.read(row, rows::read_thread(row)?, &mut names))? {
+    for run in runs.query_map([folder.0], |row| columns.read(row, rows::read_thread(row)?, &mut names))? {
         batch.add_hook_run(run?);
     }
     let mut requests = connection.prepare(&rows::select_with_thread(RequestColumns::TABLE, "requests.folder = ?"))?;
     let columns = RequestColumns::in_results_of(&requests)?;
     let mut by_version = BTreeMap::<u8, ScanBatch>::from([(COUNTING_VERSION, batch)]);
-    let mut found = requests.query([source.0])?;
+    let mut found = requests.query([folder.0])?;
     while let Some(row) = found.next()? {
         let request = columns.read(row, rows::read_thread(row)?, &mut names)?;
         by_version.entry(row.get(columns.counting_version)?).or_default().ledger.extend([request]);
     }
 
-    // The target's transcripts are read again, so that they replace any outdated rows that it gains.
-    connection.execute("DELETE FROM cursors WHERE folder IN (?, ?)", [source.0, target.0])?;
-    let mut writer = BatchWriter::new(connection, target)?;
-    for (version, mut batch) in by_version {
-        drop_forgotten(connection, target, &mut batch)?;
-        writer.save_records(batch, version)?;
-    }
-    for table in ["five_hour_resets", "forgotten", "forgotten_keys"] {
-        connection
-            .execute(&format!("UPDATE OR IGNORE {table} SET folder = ? WHERE folder = ?"), [target.0, source.0])?;
-    }
     let its_sessions = "SELECT id FROM sessions WHERE folder = ?";
     let its_threads = format!("SELECT id FROM threads WHERE session IN ({its_sessions})");
-    connection.execute(&format!("DELETE FROM sums WHERE thread IN ({its_threads})"), [source.0])?;
-    connection.execute(&format!("DELETE FROM threads WHERE session IN ({its_sessions})"), [source.0])?;
-    for table in ["requests", "hook_runs", "sessions", "five_hour_resets", "forgotten", "forgotten_keys"] {
-        connection.execute(&format!("DELETE FROM {table} WHERE folder = ?"), [source.0])?;
+    connection.execute(&format!("DELETE FROM sums WHERE thread IN ({its_threads})"), [folder.0])?;
+    connection.execute(&format!("DELETE FROM threads WHERE session IN ({its_sessions})"), [folder.0])?;
+    for table in ["requests", "hook_runs", "sessions"] {
+        connection.execute(&format!("DELETE FROM {table} WHERE folder = ?"), [folder.0])?;
     }
-    connection.execute("DELETE FROM folders WHERE id = ?", [source.0])?;
-    connection.execute("UPDATE state SET forgotten_at = revision", []).map(drop)
+    Ok(by_version.into_iter().collect())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rusqlite::{Connection, Result, Row, named_params};
 
 use super::columns::{Columns, CursorColumns, HookRunColumns, RequestColumns, SumColumns};
@@ -17,6 +17,9 @@ use crate::cost::request::Request;
 use crate::cost::sums::{UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
 use crate::transcript::{HookRun, Thread};
+
+const FIND_FOLDER: &str = "SELECT 1 FROM threads JOIN sessions ON sessions.id = session \
+    JOIN folders ON folders.id = folder WHERE threads.id = ?";
 
 /// Which sessions to load.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -218,9 +221,14 @@ impl<'a> SessionLoader<'a> {
         let thread_column = statement.column_index("thread")?;
         let mut names = NameInterner::default();
         let mut rows = statement.query([])?;
+        let mut other_threads = HashSet::default();
         while let Some(row) = rows.next()? {
-            if let Some(thread) = self.threads.get(&row.get(thread_column)?) {
+            let id: i64 = row.get(thread_column)?;
+            if let Some(thread) = self.threads.get(&id) {
                 visit(read(&columns, row, thread.clone(), &mut names)?);
+            } else if other_threads.insert(id) {
+                // This fails if the row belongs to no folder at all, which is damage.
+                self.connection.prepare_cached(FIND_FOLDER)?.query_row([id], |_| Ok(()))?;
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use rusqlite::{Connection, Result, Row, named_params, params_from_iter};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::columns::{Columns, HookRunColumns, RequestColumns, SumColumns};
-use super::copy::{companions, open_read_only, with_ending};
+use super::copy::{SOUND_HEADER, companions, in_memory, open_read_only, with_ending};
 use super::database::{FolderId, PrivatePlace, Store, create_privately};
 use super::error::StoreError;
 use super::readable_rows::for_each_readable_row;
@@ -33,6 +33,9 @@ const MOST_REQUESTS_IN_A_SUM: u64 = 10_000;
 /// Gives requests whose thread, session or folder could not be read a new one. Their transcripts, if any remain, take
 /// them back, since the new thread has the weakest claim.
 const ADOPT_ORPHANS: &str = "
+    UPDATE OR IGNORE sessions SET folder = (
+        SELECT folder FROM requests WHERE thread IN (SELECT id FROM threads WHERE session = sessions.id)
+    ) WHERE folder NOT IN (SELECT id FROM folders);
     DELETE FROM threads WHERE session NOT IN (SELECT id FROM sessions);
     CREATE TEMP TABLE orphans AS
         SELECT thread, folder, min(time) AS first_time, max(time) AS last_time FROM requests
@@ -98,9 +101,14 @@ impl Store {
 
     /// Returns whether all spend was recovered.
     fn carry_over(&mut self, path: &Path, with_transcripts: &HashSet<String>) -> Result<bool, StoreError> {
-        let damaged = open_read_only(path)?;
-        // This makes SQLite read on in a file that is shorter than its header says. It fails if there is no header.
-        let _ = damaged.execute_batch("PRAGMA writable_schema = ON");
+        // This makes SQLite read on in a file that is shorter than its header says.
+        let read_leniently = "PRAGMA writable_schema = ON; SELECT count(*) FROM sqlite_schema";
+        let mut damaged = open_read_only(path)?;
+        if damaged.execute_batch(read_leniently).is_err() {
+            damaged = in_memory(path, &SOUND_HEADER).unwrap_or(damaged);
+            // If this fails too, each table counts as lost.
+            let _ = damaged.execute_batch(read_leniently);
+        }
         let transaction = self.connection.transaction()?;
         let mut has_all_requests = true;
         for table in TABLES {
