@@ -21,7 +21,7 @@ pub(super) fn request_key(response: &ModelResponse, origin: &LineOrigin) -> u64 
         // A gateway can reuse its ids, so they count as unique only within the session that made the request.
         [b"", id, b"", _] if !is_first_party_id(id) => in_session(id),
         // `requestId` and `sessionId` are left out, because copies of a line can differ in both.
-        [b"", id, ..] => xxh3_64(id),
+        [reference, id, ..] if reference.is_empty() || (is_first_party_id(id) && !is_placeholder(id)) => xxh3_64(id),
         // Claude Code's own id tells requests apart even if a gateway gives them all the same ids.
         [reference, id, ..] => {
             let seed = if is_uuid(reference) { xxh3_64(reference) } else { in_session(reference) };
@@ -47,6 +47,11 @@ pub(crate) fn is_first_party_id(id: &[u8]) -> bool {
     let Some(rest) = id.strip_prefix(b"msg_") else { return false };
     let rest = rest.strip_prefix(b"bdrk_").or_else(|| rest.strip_prefix(b"vrtx_")).unwrap_or(rest);
     rest.len() >= 20 && rest.iter().all(u8::is_ascii_alphanumeric)
+}
+
+/// Anthropic's ids are random, so one that is a single character repeated was made up by a gateway.
+fn is_placeholder(id: &[u8]) -> bool {
+    id.rsplit(|&byte| byte == b'_').next().is_some_and(|rest| rest.windows(2).all(|pair| pair[0] == pair[1]))
 }
 
 fn is_uuid(id: &[u8]) -> bool {

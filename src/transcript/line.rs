@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
+use super::event::context::ContextEvent;
 use super::event::text::Text;
 use super::event::{Compaction, TranscriptEvent};
 use super::interpret;
@@ -28,6 +29,17 @@ impl<'a> Line<'a> {
         let mut events = Vec::new();
         self.for_each_event(&LineOrigin::of_lone_line(&self.record, self.start), |event| events.push(event));
         events
+    }
+
+    /// What the line adds to the model's context, in order.
+    pub fn context_events(&self) -> Vec<ContextEvent<'a>> {
+        let mut events = Vec::new();
+        self.for_each_context_event(|event| events.push(event));
+        events
+    }
+
+    pub(crate) fn for_each_context_event(&self, mut emit: impl FnMut(ContextEvent<'a>)) {
+        interpret::context(&self.record, &mut emit);
     }
 
     /// Works out the line's thread and time. Pass the same `attribution` for every line of the file, in order.

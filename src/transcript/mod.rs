@@ -38,6 +38,7 @@ mod usage;
 pub use agent_meta::AgentMetadata;
 pub use cursor::Cursor;
 pub use error::ReadError;
+pub use event::context::{AnswerFacts, ContextEvent, ContextSource, RequestShape, SentRequest, SentSize};
 pub use event::hook_run::{HookOutcome, HookRun, HookTally, HookText};
 pub use event::phase::Phase;
 pub use event::text::{InputValue, Text};

@@ -89,6 +89,13 @@ impl Reader {
         self
     }
 
+    /// Stops at this offset, if the file goes on beyond it. A line that the offset cuts is left for a later reader.
+    #[must_use]
+    pub fn with_end(mut self, offset: u64) -> Self {
+        self.lines.limit = self.lines.limit.min(offset.max(self.consumed));
+        self
+    }
+
     /// Whether reading restarted from the beginning because the cursor no longer matched the file. Lines that were read
     /// before may then be returned again.
     pub fn restarted(&self) -> bool {

@@ -19,6 +19,8 @@ pub(super) struct Record<'a> {
     /// Claude Code's own id for the request that this line answers.
     pub request_ref: Json<'a>,
     pub requested_model: Json<'a>,
+    /// For how long the request was to be cached.
+    pub cache_lifetime: Json<'a>,
     pub cwd: Json<'a>,
     pub git_branch: Json<'a>,
     pub entrypoint: Json<'a>,
@@ -48,6 +50,7 @@ pub(super) struct Message<'a> {
     pub model: Json<'a>,
     pub stop_reason: Json<'a>,
     pub stop_details: Json<'a>,
+    pub diagnostics: Json<'a>,
     pub usage: Option<Usage<'a>>,
     pub blocks: SmallVec<[ContentBlock<'a>; 1]>,
 }
@@ -58,6 +61,8 @@ pub(super) enum BlockKind {
     Thinking,
     ToolUse,
     ToolResult,
+    /// An image or a document.
+    Media,
     #[default]
     Other,
 }
@@ -95,6 +100,7 @@ impl<'a> Record<'a> {
             b"requestId" => walker.keep(&mut self.request_id),
             b"requestRef" => walker.keep(&mut self.request_ref),
             b"requestedModel" => walker.keep(&mut self.requested_model),
+            b"promptCacheRequested" => walker.keep(&mut self.cache_lifetime),
             b"cwd" => walker.keep(&mut self.cwd),
             b"gitBranch" => walker.keep(&mut self.git_branch),
             b"entrypoint" => walker.keep(&mut self.entrypoint),
@@ -157,6 +163,7 @@ impl<'a> Message<'a> {
             (b"model", _) => walker.keep(&mut self.model),
             (b"stop_reason", _) => walker.keep(&mut self.stop_reason),
             (b"stop_details", _) => walker.keep(&mut self.stop_details),
+            (b"diagnostics", _) => walker.keep(&mut self.diagnostics),
             (b"usage", b'{') => Usage::walk(walker).map(|usage| self.usage = Some(usage)),
             (b"content", b'"') => walker.read(&mut (), |body| {
                 self.blocks.push(ContentBlock { kind: BlockKind::Text, body, ..ContentBlock::default() });
@@ -182,6 +189,7 @@ impl<'a> ContentBlock<'a> {
                 b"thinking" => BlockKind::Thinking,
                 b"tool_use" => BlockKind::ToolUse,
                 b"tool_result" => BlockKind::ToolResult,
+                b"image" | b"document" => BlockKind::Media,
                 _ => BlockKind::Other,
             }),
             b"id" | b"tool_use_id" => walker.keep(&mut self.call_id),

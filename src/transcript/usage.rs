@@ -34,6 +34,8 @@ pub(crate) enum IterationKind {
 pub(crate) struct Counters {
     pub input: u64,
     pub output: u64,
+    /// The share of `output` that was thinking.
+    pub thinking: Option<u64>,
     cache_write: u64,
     cache_write_5m: u64,
     pub cache_write_1h: u64,
@@ -59,12 +61,15 @@ impl<'a> Usage<'a> {
             b"speed" => walker.read(&mut counters.is_fast, |speed| speed.word() == b"fast"),
             b"inference_geo" => walker.read(&mut counters.is_us, |geo| geo.word() == b"us"),
             b"service_tier" => walker.read(&mut counters.is_batch, |tier| tier.word() == b"batch"),
-            b"cache_creation" | b"server_tool_use" => walker.object(|walker, key| match key {
-                b"ephemeral_5m_input_tokens" => walker.count(&mut counters.cache_write_5m),
-                b"ephemeral_1h_input_tokens" => walker.count(&mut counters.cache_write_1h),
-                b"web_search_requests" => walker.count(&mut counters.web_searches),
-                _ => walker.skip(),
-            }),
+            b"cache_creation" | b"server_tool_use" | b"output_tokens_details" => {
+                walker.object(|walker, key| match key {
+                    b"thinking_tokens" => walker.count(counters.thinking.insert(0)),
+                    b"ephemeral_5m_input_tokens" => walker.count(&mut counters.cache_write_5m),
+                    b"ephemeral_1h_input_tokens" => walker.count(&mut counters.cache_write_1h),
+                    b"web_search_requests" => walker.count(&mut counters.web_searches),
+                    _ => walker.skip(),
+                })
+            }
             b"iterations" => {
                 let (mut entries, mut kind) = (0, Json::default());
                 let list = walker.spanning(|walker| {

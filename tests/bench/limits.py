@@ -179,7 +179,7 @@ def bad_input(program: Path, only: str) -> None:
     print_table(["In every place at once", "Slowest command", "Wall s", "CPU s", "Peak MB of any"], rows)
 
 
-def write_huge(path: Path, gigabytes: float) -> float:
+def write_huge(path: Path, gigabytes: float, long_line_bytes: int = 144_000_000) -> float:
     """A corpus, over and over as one session, with new ids each time. Returns the true cost."""
     folder, totals = corpus(100)
     lines = b"".join(file.read_bytes() for file in sorted(folder.rglob("*.jsonl")))
@@ -192,7 +192,7 @@ def write_huge(path: Path, gigabytes: float) -> float:
                 fresh = fresh.replace(start, start + b"%03x" % turn)
             file.write(fresh)
             if turn == rounds // 2:
-                file.write(b'{"type":"progress","data":{"output":"' + b"x" * 144_000_000 + b'"}}\n')
+                file.write(b'{"type":"progress","data":{"output":"' + b"x" * long_line_bytes + b'"}}\n')
     return rounds * totals["cost_pico_usd"] / 1e12
 
 

@@ -15,7 +15,7 @@ fn inventory_lists_what_loads_and_why_the_rest_does_not() {
     let home = Home::recorded("inventory");
     let inventory = home.json(&["inventory", "--json"]);
     let kinds: Vec<_> = inventory.as_object().unwrap().keys().collect();
-    assert_eq!(kinds, ["plugins", "skills", "commands", "agents", "mcp_servers", "warnings"]);
+    assert_eq!(kinds, ["plugins", "skills", "commands", "agents", "mcp_servers", "instructions", "warnings"]);
     let sleepy = &inventory["plugins"][1];
     assert_eq!(
         [&sleepy["name"], &sleepy["scope"], &sleepy["reason"]],
@@ -32,7 +32,7 @@ fn inventory_lists_what_loads_and_why_the_rest_does_not() {
     let text = home.run(&["inventory"]).stdout;
     let row = text.lines().find(|line| line.contains("git:sync")).unwrap();
     assert!(
-        row.split_whitespace().eq(["command", "git:sync", "user", "active", "~/.claude/commands/git/sync.md"]),
+        row.split_whitespace().eq(["command", "git:sync", "user", "active", "0", "~/.claude/commands/git/sync.md"]),
         "{row}"
     );
 }

@@ -112,7 +112,7 @@ fn a_request_belongs_to_its_original_and_to_its_earliest_time() {
 }
 
 #[test]
-fn the_text_says_what_caching_saved_and_why_the_total_is_a_floor() {
+fn the_text_says_where_to_look_next_and_why_the_total_is_a_floor() {
     let home = Home::new();
     let cached =
         with(reply("1"), json!({"message": {"stop_reason": null, "usage": {"cache_read_input_tokens": 10_000_000}}}));
@@ -124,7 +124,7 @@ fn the_text_says_what_caching_saved_and_why_the_total_is_a_floor() {
     let outcome = home.run(&["cost"]);
     for part in [
         "$2.00+",
-        "Caching saved $9.00",
+        "`cch-top why` explains",
         "Active five-hour block",
         "(an estimate)",
         "No price for mystery-1",
@@ -147,7 +147,8 @@ fn the_text_says_what_caching_saved_and_why_the_total_is_a_floor() {
 fn a_narrow_table_drops_columns_and_cuts_no_number() {
     let output = home_with_replies_at(&[TIME]).command(&["cost"]).env("COLUMNS", "40").output().unwrap();
     let expected = "DAY         REQUESTS   OUTPUT   COST\n2026-11-10         1  100,000  $1.00\nTotal              1  100,000  $1.00\n";
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert!(printed.starts_with(expected) && printed.lines().all(|line| line.len() <= 40), "{printed}");
 }
 
 #[test]

@@ -33,6 +33,9 @@ fn what_was_forgotten_comes_back_through_no_resume_and_no_fork() {
         assert_eq!(total(&home), 1.0);
         write_session(&home, "fork", "~/other", &[past(), vec![ago(0, reply("4"))]].concat());
         assert_eq!(total(&home), 2.0);
+        let title = json!({"type": "ai-title", "aiTitle": "secret title", "sessionId": "fork"});
+        home.append("~/.claude/projects/-shop/fork.jsonl", jsonl([title]));
+        assert_eq!(total(&home), 2.0);
         assert!(!is_stored(&home, "secret plan") && !is_stored(&home, "secret title"));
     }
 }

@@ -36,3 +36,4 @@ mod tail;
 mod terminal;
 mod variants;
 mod which;
+mod why;

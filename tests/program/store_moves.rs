@@ -48,7 +48,7 @@ fn a_folder_that_is_moved_and_linked_back_keeps_its_history_and_a_second_profile
 fn a_folder_is_known_by_its_sessions_even_if_it_was_first_copied() {
     let home = home_with_history();
     home.write(&TRANSCRIPT.replace(".claude", "copy"), jsonl([reply("3"), reply("4")]));
-    assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([2.0, 0]));
+    assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([2.0, 1]));
     fs::remove_dir_all(home.path("~/.claude")).unwrap();
     assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([4.0, 0]));
     assert_eq!(home.json(&["sessions", "--json", "--config-dir", "../copy"])["sessions"].as_array().unwrap().len(), 2);
@@ -70,6 +70,15 @@ fn what_was_forgotten_stays_so_in_a_copy_that_takes_the_folders_place() {
     assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([1.0, 0]));
     fs::remove_dir_all(home.path("~/.claude")).unwrap();
     assert_eq!(report(&home, &["--config-dir", "../copy"]), json!([0.0, 0]));
+}
+
+#[test]
+fn a_report_on_a_backup_takes_nothing_from_a_folder_that_is_empty_for_now() {
+    let home = home_with_history();
+    fs::create_dir(home.path("~/backup")).unwrap();
+    fs::rename(home.path("~/.claude/projects"), home.path("~/backup/projects")).unwrap();
+    assert_eq!(report(&home, &["--config-dir", "../backup"]), json!([1.0, 1]));
+    assert_eq!(report(&home, &[]), json!([3.0, 0]));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod context;
+mod context_parts;
 mod cost;
 mod demo_home;
 mod explain;
@@ -16,11 +17,13 @@ mod outcome;
 mod period;
 mod printer;
 mod reading;
+mod session_id;
 mod sessions;
 mod spec;
 mod status;
 mod table;
 mod tail;
+mod why;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -58,7 +61,11 @@ enum CliCommand {
     Tail(tail::TailArgs),
     /// Report what was spent
     Cost(cost::CostArgs),
-    /// List plugins, skills, commands, agents and MCP servers
+    /// Explain where the money went, in a session or a period
+    Why(why::WhyArgs),
+    /// Show what fills a session's context
+    Context(context_parts::ContextArgs),
+    /// List plugins, skills, commands, agents and MCP servers, with their use and cost
     Inventory(inventory::InventoryArgs),
     /// List the hooks of every source, and why some do not run
     Hooks(hooks::HooksArgs),
@@ -118,6 +125,8 @@ fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
         CliCommand::Status(arguments) => status::run(&arguments, &context()?, output),
         CliCommand::Tail(arguments) => tail::run(&arguments, &context()?, output),
         CliCommand::Cost(arguments) => cost::run(&arguments, &context()?, output),
+        CliCommand::Why(arguments) => why::run(&arguments, &context()?, output),
+        CliCommand::Context(arguments) => context_parts::run(&arguments, &context()?, output),
         CliCommand::Inventory(arguments) => inventory::run(&arguments, &context()?, output),
         CliCommand::Hooks(arguments) => hooks::run(&arguments, &context()?, output),
         CliCommand::Lint(arguments) => lint::run(&arguments, &context()?, output),

@@ -11,8 +11,9 @@ use super::context::CommandContext;
 use super::printer;
 use crate::app::files::describe_skipped;
 use crate::app::health::ProjectHealth;
-use crate::app::history::{Depth, FileIndex, History, Selection};
+use crate::app::history::{Depth, FileIndex, History, Selection, SessionHistories};
 use crate::app::live::{SILENT_END, SessionTracker};
+use crate::system::time::Millis;
 use crate::transcript::TranscriptFile;
 use crate::transcript::files::projects_of;
 use crate::{Setup, lint, text};
@@ -20,15 +21,26 @@ use crate::{Setup, lint, text};
 /// The progress bar appears only if the scan takes longer than this.
 const PROGRESS_DELAY: Duration = Duration::from_millis(50);
 
+/// The project's configuration, with what the transcripts recorded of it.
+pub(super) struct CheckedProject {
+    pub health: ProjectHealth,
+    pub histories: SessionHistories,
+    pub files: FileIndex,
+    /// What could not be read of the transcripts.
+    pub warnings: Vec<String>,
+}
+
 impl CommandContext {
     /// Returns a history that has caught up with the transcripts, and the files that it found.
     pub fn history(&self) -> (History, Vec<TranscriptFile>) {
-        self.history_of(Depth::Everything)
+        self.history_since(Depth::Everything, Millis::MIN)
     }
 
-    pub fn history_of(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
+    /// Like `history`, for a caller that needs only so much of each line, and nothing from before `since`.
+    pub fn history_since(&self, needed: Depth, since: Millis) -> (History, Vec<TranscriptFile>) {
         let mut history = History::new(&self.observer_inputs().history_sources(), needed);
         let files = history.find_all_changes();
+        history.skip_files_before(since);
         let started = Instant::now();
         let total = history.unread_bytes();
         let mut bar: Option<ProgressBar> = None;
@@ -67,15 +79,14 @@ impl CommandContext {
         Ok(setup)
     }
 
-    /// The project's configuration, with what the transcripts recorded of it, and what could not be read of them.
-    pub fn health(&self, options: &lint::Options) -> Result<(ProjectHealth, Vec<String>)> {
+    pub fn check_project(&self, options: &lint::Options) -> Result<CheckedProject> {
         let setup = Arc::new(self.setup()?);
         let (mut history, files) = self.history();
         let histories = history.histories(Selection::All).histories;
         printer::warn(history.warnings());
         let files = FileIndex::new(files);
         let health = ProjectHealth::new(setup, options, histories.values(), &files, &self.secrets, self.now());
-        Ok((health, reading_warnings(&history)))
+        Ok(CheckedProject { health, histories, files, warnings: reading_warnings(&history) })
     }
 
     /// Says on stderr what history could not read or store, and returns all that makes a report on it incomplete.

@@ -33,6 +33,9 @@ pub(super) struct SessionsArgs {
     /// Leave out sessions that have ended
     #[arg(long)]
     running: bool,
+    /// List the dearest first
+    #[arg(long)]
+    by_cost: bool,
 }
 
 const COLUMNS: [Column; 9] = [
@@ -56,6 +59,9 @@ pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &m
     sessions.retain(|session| !arguments.running || session.state() != State::Ended);
     if let Some(project) = &context.named_project {
         keep_within(project, &mut sessions, &history.histories(Selection::All).histories, context.places());
+    }
+    if arguments.by_cost {
+        sessions.sort_by_key(|session| std::cmp::Reverse(session.total.cost));
     }
     let mut warnings = context.warn_of(&history);
     let unpriced = Total {
@@ -146,6 +152,7 @@ fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
         "context_tokens": session.main.context_tokens,
         "context_window": session.main.window.map(|window| window.tokens),
         "compacts_at": session.main.window.and_then(|window| window.compacts_at),
+        "cache_expires_at": session.cache_expires_at().map(timestamp),
         "cost_usd": session.total.cost,
         "unpriced_models": session.total.unpriced_models,
         "client_cost_usd": session.claude_code_total(),

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use clap::Args;
 use color_eyre::Result;
-use color_eyre::eyre::bail;
 use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::json;
@@ -14,6 +13,7 @@ use serde_json::json;
 use super::context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
+use super::session_id::by_prefix;
 use crate::app::display::format;
 use crate::app::history::{History, Selection};
 use crate::app::live::{Agent, FeedEntry, Follower, Session, SessionTracker, State, TailLimits};
@@ -82,7 +82,8 @@ pub(super) fn run(arguments: &TailArgs, context: &CommandContext, output: &mut P
     let mut tracker = context.tracker(&mut history, files, Selection::All);
     context.warn_of(&history);
     let sessions = tracker.sessions(context.now());
-    let only = arguments.session.as_deref().map(|prefix| find(prefix, &sessions)).transpose()?;
+    let find = |prefix| by_prefix("session", prefix, &sessions, |session| &session.id).map(|found| found.id.clone());
+    let only = arguments.session.as_deref().map(find).transpose()?;
     let zone = context.zone();
     let followers = BTreeMap::new();
     let mut printer = TailPrinter { arguments, context, zone, tracker, sessions, only, followers, sizes_at_start };
@@ -101,17 +102,6 @@ pub(super) fn run(arguments: &TailArgs, context: &CommandContext, output: &mut P
 
 fn thread_of(file: &TranscriptFile) -> (Option<String>, Option<String>) {
     (file.session_id().map(str::to_owned), file.agent_id().map(str::to_owned))
-}
-
-fn find(prefix: &str, sessions: &[Arc<Session>]) -> Result<String> {
-    let ids: Vec<&str> =
-        sessions.iter().map(|session| session.id.as_str()).filter(|id| id.starts_with(prefix)).collect();
-    match ids[..] {
-        [id] => Ok(id.to_owned()),
-        _ if ids.contains(&prefix) => Ok(prefix.to_owned()),
-        [] => bail!("no session's id starts with `{prefix}`: `cch-top sessions` lists them"),
-        _ => bail!("`{prefix}` is the start of {} sessions' ids, such as {}", ids.len(), ids[..2].join(" and ")),
-    }
 }
 
 impl TailPrinter<'_> {

@@ -15,9 +15,19 @@ pub(super) struct DemoScript {
     pub not_executable: Vec<String>,
     files: BTreeMap<String, Value>,
     hook_runs: Vec<ScriptedHook>,
+    /// The built-in tools, the system prompt and the instruction files of each thread, with their relative sizes.
+    start_up: StartUp,
     /// For the chart of recent days: the title of each earlier day's session, and its count of replies.
     earlier_days: Vec<(String, usize)>,
     sessions: Vec<ThreadScript>,
+}
+
+#[derive(Deserialize)]
+struct StartUp {
+    system: usize,
+    tools: BTreeMap<String, usize>,
+    instructions: BTreeMap<String, usize>,
+    skills: BTreeMap<String, usize>,
 }
 
 /// What a hook of the project does at each call of a tool.
@@ -41,6 +51,7 @@ struct ThreadScript {
     model: String,
     /// Seconds from the start of the demo.
     starts: f64,
+    /// The tokens of its first request.
     context: u64,
     print_mode: bool,
     prompt: String,
@@ -54,6 +65,10 @@ enum ScriptedStep {
     Think(f64, String),
     Say(f64, String),
     Call(f64, String, Value, f64, String),
+    /// A call whose result has this many tokens.
+    Load(f64, String, Value, u64),
+    /// The next prompt, so many seconds from the start of the demo. The cache has gone cold by then.
+    Prompt(f64, String),
     /// A call that waits for permission until the demo ends.
     Ask(f64, String, Value),
     Agents(f64, Vec<ThreadScript>),
@@ -76,7 +91,10 @@ struct ThreadWriter<'a> {
     agent: Option<String>,
     file: PathBuf,
     time: Millis,
+    prompted_at: Millis,
+    /// The tokens of the next request, and how many of them are in the cache.
     context: u64,
+    cached: u64,
 }
 
 impl DemoScript {
@@ -97,8 +115,13 @@ impl DemoScript {
             prompt: title.clone(),
             model: self.sessions[0].model.clone(),
             starts: (-days * DAY / SECOND) as f64,
-            context: 200_000,
-            steps: (1..=*replies).map(|step| ScriptedStep::Say(20.0, format!("Step {step} is done."))).collect(),
+            context: self.sessions[0].context,
+            steps: (1..=*replies)
+                .map(|step| {
+                    ScriptedStep::Load(20.0, "Read".into(), json!({"file_path": format!("src/{step}.py")}), 3000)
+                })
+                .chain([ScriptedStep::Say(20.0, "Done.".into())])
+                .collect(),
             ..ThreadScript::default()
         });
         let earlier: Vec<_> = earlier.collect();
@@ -111,10 +134,19 @@ impl DemoScript {
             let file = home.join(format!(".claude/projects/-{}/{session}.jsonl", thread.name));
             let cwd = home.join(&thread.name);
             let time = now + millis(thread.starts);
-            let mut writer =
-                ThreadWriter { script: self, thread, cwd, session, agent: None, file, time, context: thread.context };
+            let mut writer = ThreadWriter {
+                script: self,
+                thread,
+                cwd,
+                session,
+                agent: None,
+                file,
+                time,
+                prompted_at: time,
+                context: thread.context,
+                cached: 0,
+            };
             writer.line(&mut writes, "ai-title", json!({"aiTitle": thread.title}));
-            let start = time;
             let state_file = home.join(format!(".claude/sessions/{number}.json"));
             writer.write_all(&mut writes);
             if thread.print_mode || number as usize > self.sessions.len() {
@@ -122,7 +154,7 @@ impl DemoScript {
                 continue;
             }
             let last = if matches!(thread.steps.last(), Some(ScriptedStep::Ask(..))) { "waiting" } else { "idle" };
-            for (time, status) in [(start, "busy"), (writer.time, last)] {
+            for (time, status) in [(writer.prompted_at, "busy"), (writer.time, last)] {
                 // A state file counts only while its process is alive, so the demo uses its own pid.
                 let content = json!({"pid": std::process::id(), "sessionId": writer.session, "status": status,
                     "waitingFor": "permission prompt", "statusUpdatedAt": time});
@@ -140,18 +172,35 @@ fn millis(seconds: f64) -> Millis {
 
 impl<'a> ThreadWriter<'a> {
     fn write_all(&mut self, writes: &mut Vec<TimedWrite>) {
-        self.line(writes, "user", json!({"message": {"role": "user", "content": self.thread.prompt}}));
+        self.prompt(writes, &self.thread.prompt);
+        self.start_up(writes);
         for (index, step) in self.thread.steps.iter().enumerate() {
+            if let ScriptedStep::Prompt(at, text) = step {
+                self.time = self.prompted_at + millis(at - self.thread.starts);
+                self.cached = 0;
+                self.prompt(writes, text);
+                continue;
+            }
             self.line(writes, "api-request", json!({}));
             let (ScriptedStep::Think(pause, ..)
             | ScriptedStep::Say(pause, ..)
             | ScriptedStep::Call(pause, ..)
+            | ScriptedStep::Load(pause, ..)
+            | ScriptedStep::Prompt(pause, ..)
             | ScriptedStep::Ask(pause, ..)
             | ScriptedStep::Agents(pause, ..)
             | ScriptedStep::Fail(pause, ..)) = step;
             self.time += millis(*pause);
-            let stop = if index + 1 == self.thread.steps.len() { "end_turn" } else { "tool_use" };
+            let ends_turn = matches!(self.thread.steps.get(index + 1), None | Some(ScriptedStep::Prompt(..)));
+            let stop = if ends_turn { "end_turn" } else { "tool_use" };
             match step {
+                ScriptedStep::Prompt(..) => {}
+                ScriptedStep::Load(_, tool, input, tokens) => {
+                    let id = self.call(writes, tool, input);
+                    self.time += SECOND / 10;
+                    self.result(writes, &id, "(long output)", Value::Null);
+                    self.context += tokens;
+                }
                 ScriptedStep::Think(_, text) => self.reply(writes, json!({"type": "thinking", "thinking": text}), stop),
                 ScriptedStep::Say(_, text) => self.reply(writes, json!({"type": "text", "text": text}), stop),
                 ScriptedStep::Ask(_, tool, input) => drop(self.call(writes, tool, input)),
@@ -160,10 +209,12 @@ impl<'a> ThreadWriter<'a> {
                     self.run_hooks(writes, "PreToolUse", tool, &id);
                     self.time += millis(*seconds);
                     self.result(writes, &id, output, Value::Null);
+                    self.context += 200 + 10 * output.len() as u64;
                     self.run_hooks(writes, "PostToolUse", tool, &id);
                 }
                 ScriptedStep::Agents(_, threads) => {
                     let ends: Vec<_> = threads.iter().map(|thread| self.launch(writes, thread)).collect();
+                    self.context += 500 * ends.len() as u64;
                     self.time = ends.into_iter().max().unwrap_or(self.time);
                 }
                 ScriptedStep::Fail(_, text) => {
@@ -171,6 +222,32 @@ impl<'a> ThreadWriter<'a> {
                     self.line(writes, "assistant", json!({"isApiErrorMessage": true, "message": message}));
                 }
             }
+        }
+    }
+
+    fn prompt(&mut self, writes: &mut Vec<TimedWrite>, text: &str) {
+        self.prompted_at = self.time;
+        self.context += text.len() as u64;
+        self.line(writes, "user", json!({"message": {"role": "user", "content": text}}));
+    }
+
+    /// Writes what every request starts with. Only the sizes of these texts are ever shown.
+    fn start_up(&self, writes: &mut Vec<TimedWrite>) {
+        let StartUp { system, tools, instructions, skills } = &self.script.start_up;
+        let text = |size: &usize| "x".repeat(*size);
+        let tools = Vec::from_iter(tools.iter().map(|(name, size)| json!({"name": name, "description": text(size)})));
+        let snapshot = json!({"type": "prompt_snapshot", "systemPrompt": [text(system)], "tools": tools});
+        let home = self.cwd.parent().unwrap_or(&self.cwd);
+        let files = instructions
+            .iter()
+            .map(|(path, size)| json!({"path": home.join(path).to_string_lossy(), "content": text(size)}));
+        let listing: String = skills.iter().map(|(name, size)| format!("- {name}: {}\n", text(size))).collect();
+        for attachment in [
+            snapshot,
+            json!({"type": "instructions", "files": Vec::from_iter(files)}),
+            json!({"type": "skill_listing", "content": listing}),
+        ] {
+            self.line(writes, "attachment", json!({"attachment": attachment}));
         }
     }
 
@@ -187,7 +264,8 @@ impl<'a> ThreadWriter<'a> {
         let meta = json!({"agentType": thread.name, "description": thread.title, "toolUseId": call, "parentAgentId": self.agent});
         writes.push(TimedWrite { time: self.time, file: folder.join(format!("agent-{id}.meta.json")), content: meta });
         let file = folder.join(format!("agent-{id}.jsonl"));
-        let mut child = Self { thread, agent: Some(id.clone()), file, context: thread.context, ..self.clone() };
+        let mut child =
+            Self { thread, agent: Some(id.clone()), file, context: thread.context, cached: 0, ..self.clone() };
         child.write_all(writes);
         let (text, status) = match thread.steps.last() {
             Some(ScriptedStep::Say(_, text)) => (text.clone(), "completed"),
@@ -210,10 +288,12 @@ impl<'a> ThreadWriter<'a> {
 
     fn reply(&mut self, writes: &mut Vec<TimedWrite>, block: Value, stop: &str) {
         let id = writes.len();
-        let added = 1500 + 9 * block.to_string().len() as u64;
-        let usage = json!({"input_tokens": 4, "cache_read_input_tokens": self.context, "cache_creation_input_tokens": added, "output_tokens": added / 3});
+        let output = 3 * block.to_string().len() as u64;
+        let lifetime = if self.agent.is_some() { "ephemeral_5m_input_tokens" } else { "ephemeral_1h_input_tokens" };
+        let usage = json!({"cache_read_input_tokens": self.cached, "cache_creation": {lifetime: self.context - self.cached}, "output_tokens": output});
         let message = json!({"id": format!("msg_{id:024}"), "model": self.thread.model, "content": [block], "stop_reason": stop, "usage": usage});
-        self.context += added;
+        self.cached = self.context;
+        self.context += output;
         self.line(writes, "assistant", json!({"requestId": format!("req_{id}"), "message": message}));
     }
 

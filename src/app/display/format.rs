@@ -1,5 +1,7 @@
 //! Numbers and times as people read them.
 
+use std::path::Path;
+
 use jiff::tz::TimeZone;
 
 use crate::app::time::{DAY, HOUR};
@@ -52,6 +54,20 @@ pub fn tokens(count: u64) -> String {
         999_500..999_500_000 => scaled(1e6, "M"),
         _ => scaled(1e9, "B"),
     }
+}
+
+/// `37%`, and `<1%` for a part that is not nothing.
+pub fn percent(part: u128, whole: u128) -> String {
+    match part.saturating_mul(100).saturating_add(whole / 2) / whole.max(1) {
+        0 if part > 0 => "<1%".to_owned(),
+        percent => format!("{percent}%"),
+    }
+}
+
+/// Writes the home folder as `~` wherever a path in the text starts with it.
+pub fn with_tilde(text: &str, home: &Path) -> String {
+    let (home, tilde) = (format!(" {}", home.join("").display()), format!(" ~{}", std::path::MAIN_SEPARATOR));
+    format!(" {text}").replace(&home, &tilde)[1..].to_owned()
 }
 
 /// `42s`, `3m12s`, `1h05m`, `3d`.

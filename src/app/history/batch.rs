@@ -37,7 +37,7 @@ pub(crate) struct ScanOptions {
 /// How much information is extracted from each line.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {
-    /// Only requests, and the plan limits that tell when five-hour blocks end.
+    /// Only requests, the plan limits that tell when five-hour blocks end, and where each session's files and folder are.
     Spend,
     Everything,
 }
@@ -78,6 +78,11 @@ impl ScanBatch {
                 return line.for_each_billing_event(&origin, |event| {
                     if let Some(request) = finder.find(&event, &origin) {
                         batch.add_request(request, &event, &origin, options);
+                        if file.kind != FileKind::ModelCalls && current.as_ref().is_none_or(|(id, _)| id != session) {
+                            let mut summary = SessionSummary::in_file(file, session);
+                            summary.note_line(line, &origin);
+                            batch.add_summaries(current.replace((session.clone(), summary)));
+                        }
                     }
                     if matches!(event, TranscriptEvent::PlanLimit(_)) {
                         batch.summaries.entry(session.clone()).or_default().note_event(&event, line, &origin);

@@ -12,6 +12,8 @@ pub(crate) struct FileIndex {
     by_session: HashMap<String, Vec<TranscriptFile>>,
     /// The files of Claude Code 2.0, whose paths name an agent but not its session.
     by_agent: HashMap<String, Vec<TranscriptFile>>,
+    /// The files that hold the requests of compactions, by session.
+    compactions: HashMap<String, Vec<TranscriptFile>>,
 }
 
 impl FileIndex {
@@ -31,6 +33,7 @@ impl FileIndex {
                 self.by_session.entry(session.to_owned()).or_default()
             }
             (FileKind::Agent, None, Some(agent)) => self.by_agent.entry(agent.to_owned()).or_default(),
+            (FileKind::ModelCalls, Some(session), _) => self.compactions.entry(session.to_owned()).or_default(),
             _ => return false,
         };
         match known.binary_search_by(|known| known.path.as_os_str().cmp(file.path.as_os_str())) {
@@ -51,6 +54,13 @@ impl FileIndex {
         let beside = thread.agent.as_ref().and_then(|agent| self.by_agent.get(agent));
         let files = self.by_session.get(&thread.session).into_iter().chain(beside).flatten();
         files.filter(|file| file.agent_id().is_none_or(|id| Some(id) == thread.agent.as_deref()))
+    }
+
+    /// Like `of`, together with the files that hold the requests of its compactions.
+    pub fn with_requests_of(&self, session: &str, summary: &SessionSummary) -> Vec<&TranscriptFile> {
+        let mut files = self.of(session, Some(summary));
+        files.extend(self.compactions.get(session).into_iter().flatten());
+        files
     }
 
     pub fn of(&self, session: &str, summary: Option<&SessionSummary>) -> Vec<&TranscriptFile> {

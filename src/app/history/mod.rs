@@ -38,6 +38,7 @@ use worktrees::WorktreeFinder;
 
 use crate::Places;
 use crate::cost::Prices;
+use crate::system::time::Millis;
 use crate::transcript::TranscriptFile;
 
 /// How much is read between two reports of progress.
@@ -99,6 +100,13 @@ impl History {
         }
         self.scanner.queue_changes(&listings);
         listings.into_iter().flat_map(|listing| listing.files).collect()
+    }
+
+    /// Leaves unread the queued files that were last written before `time`, unless what is read is being stored.
+    pub fn skip_files_before(&mut self, time: Millis) {
+        if !self.is_stored() {
+            self.scanner.skip_files_before(time);
+        }
     }
 
     /// Queues the changed files at or below `path`, and returns all files there.

@@ -59,15 +59,15 @@ impl Projects {
         }
 
         let mut spellings = HashMap::<FolderKey, String>::default();
-        let mut spelt = |folder: String| spellings.entry(FolderKey::new(&folder)).or_insert(folder).clone();
+        let mut in_usual_spelling = |folder: String| spellings.entry(FolderKey::new(&folder)).or_insert(folder).clone();
         let mut by_cwd = HashMap::<&str, SessionFolders>::default();
         // A session without a `cwd` has only its folder under `projects/`, whose name cannot be decoded.
         let mut by_folder_name = HashMap::<&str, &str>::default();
         for (_, summary) in &sessions {
             let Some(cwd) = summary.cwd() else { continue };
             by_cwd.entry(cwd).or_insert_with(|| SessionFolders {
-                project: spelt(evidence.renamed(evidence.repository_of(cwd).unwrap_or(cwd))),
-                start: spelt(evidence.renamed(cwd)),
+                project: in_usual_spelling(evidence.renamed(evidence.repository_of(cwd).unwrap_or(cwd))),
+                start: in_usual_spelling(evidence.renamed(cwd)),
             });
             if let Some(name) = &summary.project {
                 by_folder_name.entry(name).or_insert(cwd);

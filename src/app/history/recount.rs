@@ -23,7 +23,8 @@ pub(crate) struct RecountedLine {
     pub key: u64,
     /// The keys that earlier rules gave this line, and the line that it is a copy of.
     former_keys: [u64; 2],
-    thread: Arc<Thread>,
+    pub thread: Arc<Thread>,
+    pub prompt_tokens: u64,
     distance: u8,
     time: Millis,
 }
@@ -46,6 +47,7 @@ impl RecountedLine {
             key: request.key,
             former_keys,
             thread: claim.thread.clone(),
+            prompt_tokens: request.call.tokens.prompt(),
             distance: claim.distance,
             time: claim.time,
         })

@@ -10,6 +10,8 @@ use super::batch::{ScanBatch, ScanOptions};
 use super::checkpoint::{CheckpointChange, Checkpoints};
 use super::folder::ConfigFolder;
 use super::{scan, workers};
+use crate::system::time::Millis;
+use crate::transcript::files::FileKind;
 use crate::transcript::{Listing, TranscriptFile};
 
 /// A step with fewer bytes than this is read on the calling thread.
@@ -66,6 +68,12 @@ impl Scanner {
         listing.files
     }
 
+    pub fn skip_files_before(&mut self, time: Millis) {
+        for folder in &mut self.folders {
+            folder.pending.retain(|_, file| file.modified >= time);
+        }
+    }
+
     pub fn unread_bytes(&self) -> u64 {
         self.folders.iter().flat_map(|folder| folder.pending.values().map(|file| folder.unread_bytes(file))).sum()
     }
@@ -120,10 +128,10 @@ impl Scanner {
     }
 }
 
-/// The ids of the sessions whose main transcripts are in a listing.
+/// The ids of the sessions and agents that have a transcript of their own in a listing.
 pub(super) fn sessions_in(listing: &Listing) -> HashSet<String> {
-    let main_files = listing.files.iter().filter(|file| file.agent_id().is_none());
-    main_files.filter_map(TranscriptFile::session_id).map(str::to_owned).collect()
+    let transcripts = listing.files.iter().filter(|file| matches!(file.kind, FileKind::Main | FileKind::Agent));
+    transcripts.filter_map(|file| file.agent_id().or(file.session_id())).map(str::to_owned).collect()
 }
 
 /// A queued file that is about to be read.

@@ -9,6 +9,7 @@ use super::checkpoint::Checkpoints;
 use super::masking::HistoryMasker;
 use super::scanner::Unsaved;
 use super::store::{CurrentFolder, FolderId, PrivatePlace, Store, StoreError};
+use crate::system::real_path;
 use crate::system::time::Millis;
 use crate::text::count;
 
@@ -104,17 +105,22 @@ impl Storage {
         let checkpoints = ids.iter().map(|&id| store.checkpoints(id)).collect::<Result<_, _>>()?;
         let state = store.state()?;
         self.outdated_until = state.outdated_until;
-        let damaged_file = self.path.as_ref().zip(state.damaged_file).map(|(path, name)| path.with_file_name(name));
+        let damaged_file = self
+            .path
+            .as_ref()
+            .zip(state.damaged_file)
+            .map(|(path, name)| real_path(path).unwrap_or_else(|_| path.clone()).with_file_name(name));
         let losses = damaged_file.filter(|file| file.exists()).map(|file| {
             let file = file.display();
             format!(
                 "some history could not be read from {file}, and may be missing. Move it elsewhere to end this warning"
             )
         });
-        let stranded = store.stranded_folders(&ids)?.into_iter().map(|folder| {
+        let stranded = store.stranded_folders(&self.folders)?.into_iter().map(|folder| {
             let (requests, path) = (count(folder.requests, "request"), folder.path.display());
+            let state = folder.state;
             format!(
-                "history also holds {requests} of {path}, which no longer exists. To include them from now on, run \
+                "history also holds {requests} of {path}, which {state}. To include them from now on, run \
                  `cch-top adopt {path}`. To see them alone, use `--config-dir {path}`"
             )
         });
@@ -248,6 +254,9 @@ impl Storage {
             )),
             // A short lock loses nothing: the figures are complete, and a later save catches up.
             (_, StoreError::Busy) if !self.has_failed_again => None,
+            (_, StoreError::Damaged(_)) => Some(format!(
+                "cannot repair {path}: {failure}. What could be read of it was read, but new spend is not being kept"
+            )),
             _ => Some(format!("cannot write {path}: {failure}. It was read, but new spend is not being kept")),
         });
         let masking = self.masker.failure.as_ref();

@@ -66,7 +66,7 @@ pub(crate) fn summarise(call: &ToolUse, cwd: &str, columns: usize, secrets: &Kno
     text::excerpt_without(secrets, &summary, columns)
 }
 
-fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
+pub(crate) fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
     let below =
         path.split_at_checked(cwd.len()).and_then(|(start, rest)| Some((start, rest.strip_prefix(['/', '\\'])?)));
     below.filter(|(start, _)| !cwd.is_empty() && FolderKey::new(start) == FolderKey::new(cwd)).map_or(path, |it| it.1)

@@ -12,7 +12,10 @@ mod tracker;
 pub(crate) mod window;
 
 pub(crate) use describe::tree_branches;
-pub(crate) use feed::{Doing, Feed, FeedEntry, FeedKind, Follower, MAX_ROWS, OpenCall, TailLimits, masked_output};
+pub(crate) use feed::{
+    Doing, FailureStreaks, Feed, FeedEntry, FeedKind, Follower, LOOP_FAILURES, LinePlace, MAX_ROWS, OpenCall,
+    TailLimits, masked_output,
+};
 pub(crate) use session::{Agent, Session, ThreadStats};
 pub(crate) use state_file::state_files_folder;
 pub(crate) use status::{SILENT_END, SILENT_WORK, State};

@@ -66,6 +66,8 @@ pub(crate) struct ThreadStats {
     pub context_tokens: Option<u64>,
     pub window: Option<Window>,
     pub doing: Option<Doing>,
+    /// The call that keeps failing, and how often it has.
+    pub looping: Option<(OpenCall, usize)>,
     pub progress: Option<TaskProgress>,
     /// The ids of its calls that have no result yet.
     pub open_calls: Vec<String>,
@@ -252,7 +254,17 @@ impl ThreadStats {
         let (doing, open_calls) =
             (thread_state.and_then(ThreadState::doing), thread_state.map(ThreadState::open_calls).unwrap_or_default());
         let progress = thread.todos.filter(|todos| todos.total > 0);
-        Self { model: thread.model.clone(), context_tokens: tokens, window, doing, progress, open_calls, total }
+        let looping = thread_state.and_then(|state| state.looping.clone());
+        Self {
+            model: thread.model.clone(),
+            context_tokens: tokens,
+            window,
+            doing,
+            looping,
+            progress,
+            open_calls,
+            total,
+        }
     }
 
     pub fn context_percent(&self) -> Option<u64> {

@@ -127,6 +127,7 @@ pub(super) fn footer(view: View, columns: usize) -> Cell {
             matches!(selection, Some(Target::Session(_)))
                 && view.session().is_some_and(|session| session.tmux_pane.is_some())
         }
+        KeyAction::Open => !has_page || view.selected_link().is_some(),
         KeyAction::Follow => !has_page && ui.anchor.is_some(),
         _ => !has_page,
     };

@@ -68,6 +68,10 @@ fn put(screen: &mut Buffer, area: Rect, row: u16, line: impl Into<Line<'static>>
     }
 }
 
+fn highlight(screen: &mut Buffer, row: Rect) {
+    screen.set_style(row, SELECTED.fg(Color::Reset).remove_modifier(Modifier::DIM));
+}
+
 /// `title` is cut if it must be, and `note` is shown whole or not at all.
 fn draw_border(screen: &mut Buffer, area: Rect, border: Border, is_focused: bool, title: Cell, note: Vec<(u8, Cell)>) {
     let borders = if border == Border::Box { Borders::ALL } else { Borders::TOP };
@@ -134,7 +138,7 @@ fn draw_pane(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, pane: Pan
             y += 1;
         }
         if index == rows.selected && is_highlighted {
-            screen.set_style(first, SELECTED.fg(Color::Reset).remove_modifier(Modifier::DIM));
+            highlight(screen, first);
         }
     }
     if rows.targets.is_empty() {
@@ -186,7 +190,11 @@ fn draw_page(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, area: Rec
         put(screen, inner, y, line);
     }
     ui.page_rows = height;
+    ui.page_columns = inner.width.into();
     if let Some(open) = ui.pages.last_mut() {
         open.top = top;
+        if let Some(link) = open.selected_link(&page.links, height) {
+            highlight(screen, Rect { y: inner.y + (page.links[link].0 - top) as u16, height: 1, ..inner });
+        }
     }
 }

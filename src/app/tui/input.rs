@@ -1,6 +1,7 @@
 //! What each key and click does to the interface's state.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
@@ -10,10 +11,11 @@ use super::layout::Size;
 use super::pages::BINDINGS;
 use super::pane::Pane;
 use super::panes;
-use super::state::{OpenPage, UiState};
+use super::state::{ListState, OpenPage, UiState};
 use super::target::Target;
 use super::view::{FrameInput, View};
 use crate::app::insight::replay::Anchor;
+use crate::app::live::FeedEntry;
 
 /// Something that a key asks for and that only the event loop can do.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,7 +142,7 @@ impl UiState {
         let was_open = self.page() == Some(&target);
         self.pages.retain(|page| !matches!(page.target, Target::KeyedPage(_) | Target::Help));
         if !was_open {
-            self.pages.push(OpenPage { target, event: None, top: 0 });
+            self.pages.push(OpenPage::new(target, None));
         }
     }
 
@@ -173,10 +175,9 @@ impl UiState {
             Motion::First => 0,
             Motion::Last => usize::MAX,
         };
-        // No upper limit is needed here, because drawing clamps the position to the end of the page.
+        let links = View { frame, ui: self }.links();
         if let Some(page) = self.pages.last_mut() {
-            page.top = moved(page.top);
-            return;
+            return page.move_by(motion, &links, self.page_rows);
         }
         let rows = panes::rows(self.focus, View { frame, ui: self }, Size::ANY);
         let last = rows.targets.len().saturating_sub(1);
@@ -235,13 +236,28 @@ impl UiState {
 
     fn open(&mut self, frame: FrameInput) {
         let view = View { frame, ui: self };
-        let Some(target) = view.selection().filter(|_| self.pages.is_empty()) else { return };
+        let Some(target) = (if self.pages.is_empty() { view.selection() } else { view.selected_link() }) else {
+            return;
+        };
+        if let Target::PlaceInFeed { session, entry } = target {
+            return self.show_in_feed(session, entry);
+        }
         if matches!(target, Target::EndedSessions | Target::EarlierAgents) {
             return self.toggle(Toggle::EndedSessions);
         }
         let event = view.event(&target);
         self.mark_seen(&target, frame);
-        self.pages.push(OpenPage { target, event, top: 0 });
+        self.pages.push(OpenPage::new(target, event));
+    }
+
+    fn show_in_feed(&mut self, session: String, entry: Arc<FeedEntry>) {
+        self.focus_on(Pane::Live);
+        self.follow_feed();
+        self.narrowed = None;
+        self.list_mut(Pane::Sessions).selected = Some(Target::Session(session.clone()));
+        self.session = Some(session);
+        *self.list_mut(Pane::Live) = ListState { selected: Some(Target::FeedEntry(entry.id)), ..ListState::default() };
+        self.anchor = Some(Anchor::Near(entry));
     }
 
     /// Undoes the first of these that applies: an open page, a search, a narrowed feed, or the zoom. If none does, it

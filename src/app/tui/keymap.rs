@@ -46,6 +46,7 @@ pub(super) enum Toggle {
     Tools,
     Hooks,
     EndedSessions,
+    SortByCost,
 }
 
 #[derive(Clone, Copy)]
@@ -100,6 +101,7 @@ const COMMANDS: &[Binding] = &[
     bind(&["C"], KeyAction::Toggle(Toggle::Tools), "Show or hide tool calls"),
     bind(&["H"], KeyAction::Toggle(Toggle::Hooks), "Show or hide hook runs"),
     bind(&["E"], KeyAction::Toggle(Toggle::EndedSessions), "Show or fold ended sessions and earlier agents"),
+    bind(&["$"], KeyAction::Toggle(Toggle::SortByCost), "List all sessions by cost, or by state again"),
     bind(&["m"], KeyAction::Mouse, "Use the mouse, or leave it to select text"),
     bind(&["ctrl-l"], KeyAction::Redraw, "Draw the screen again"),
     bind(&["ctrl-z"], KeyAction::Suspend, "Suspend"),

@@ -9,6 +9,7 @@ mod keymap;
 mod layout;
 #[cfg(windows)]
 mod legacy_console;
+mod page_links;
 mod pages;
 mod pane;
 mod panes;

@@ -8,6 +8,7 @@ use super::view::{FrameInput, View};
 use crate::app::insight::cost_by_model::CostByModelRequest;
 use crate::app::insight::replay::ReplayRequest;
 use crate::app::insight::request::AnyRequest;
+use crate::app::insight::why::WhyRequest;
 use crate::app::observer::ViewRequest;
 
 /// Corrects the selection for a new snapshot, and returns what the panes and the open page now need.
@@ -17,6 +18,7 @@ pub(super) fn update(ui: &mut UiState, frame: FrameInput) -> ViewRequest {
     let mut requests = Vec::new();
     if let Some(session) = view.session() {
         requests.push(AnyRequest::new(CostByModelRequest { session: session.id.clone() }));
+        requests.push(AnyRequest::new(WhyRequest::of_whole(&session.id)));
         if ui.anchor.is_some() || ui.narrowed.is_some() {
             requests.push(AnyRequest::new(ReplayRequest { scope: ui.scope(session), anchor: ui.anchor.clone() }));
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::layout::Size;
+use super::page_links::Links;
 use super::target::Target;
 use super::view::View;
 use super::{pages, panes};
@@ -16,6 +17,19 @@ impl View<'_> {
             let rows = panes::rows(self.ui.focus, *self, Size::ANY);
             rows.targets.get(rows.selected).cloned()
         })
+    }
+
+    /// The rows of the open page that lead somewhere.
+    pub fn links(&self) -> Links {
+        let size = Size { width: self.ui.page_columns, height: self.ui.page_rows };
+        let open = self.ui.pages.last().filter(|open| open.target.can_have_links());
+        open.map(|open| pages::build(*self, open, size).links).unwrap_or_default()
+    }
+
+    pub fn selected_link(&self) -> Option<Target> {
+        let mut links = self.links();
+        let index = self.ui.pages.last()?.selected_link(&links, self.ui.page_rows)?;
+        Some(links.swap_remove(index).1)
     }
 
     pub fn agent_of(&self, target: &Target) -> Option<String> {
@@ -40,7 +54,7 @@ impl View<'_> {
 
     pub fn text_to_copy(&self) -> Option<String> {
         if let Some(open) = self.ui.pages.last() {
-            let is_chart = matches!(open.target, Target::KeyedPage(_) | Target::Cost(_));
+            let is_chart = open.target.can_have_links();
             let page = pages::build(*self, open, Size { width: if is_chart { 120 } else { COPY_COLUMNS }, height: 40 });
             return Some(page.lines.iter().map(|line| format!("{}\n", line.to_string().trim_end())).collect());
         }

@@ -31,6 +31,14 @@ pub(super) struct OpenPage {
     /// The page keeps its feed entry, since the feed may drop it while the page is open.
     pub event: Option<Arc<FeedEntry>>,
     pub top: usize,
+    /// The index of the chosen row, among those that lead somewhere.
+    pub link: usize,
+}
+
+impl OpenPage {
+    pub fn new(target: Target, event: Option<Arc<FeedEntry>>) -> Self {
+        Self { target, event, top: 0, link: 0 }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,6 +70,8 @@ pub(crate) struct UiState {
     pub(super) regions: Vec<(Rect, Pane, Option<Target>)>,
     /// The height of the focused pane or page in the last frame, which is how far Page Down moves.
     pub(super) page_rows: usize,
+    /// The width of the open page in the last frame.
+    pub(super) page_columns: usize,
 }
 
 impl UiState {

@@ -53,16 +53,31 @@ pub(super) fn of_severity(severity: Severity) -> Symbol {
 }
 
 /// How many of `steps` a part fills. Any amount above zero fills at least one.
-fn share(part: Money, whole: Money, steps: usize) -> usize {
-    part.picodollars().saturating_mul(steps as u128).div_ceil(whole.picodollars().max(1)).min(steps as u128) as usize
+fn share(part: u128, whole: u128, steps: usize) -> usize {
+    part.saturating_mul(steps as u128).div_ceil(whole.max(1)).min(steps as u128) as usize
 }
 
 pub(super) fn bar(part: Money, whole: Money, columns: usize) -> String {
+    bar_of_counts(part.picodollars(), whole.picodollars(), columns)
+}
+
+pub(super) fn bar_of_counts(part: u128, whole: u128, columns: usize) -> String {
     let eighths = share(part, whole, columns * 8);
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
 pub(super) fn sparkline(amounts: &[Money]) -> String {
     let highest = amounts.iter().copied().max().unwrap_or_default();
-    amounts.iter().map(|&amount| ['▁', '▂', '▃', '▄', '▅', '▆', '▇'][share(amount, highest, 6)]).collect()
+    amounts
+        .iter()
+        .map(|&amount| ['▁', '▂', '▃', '▄', '▅', '▆', '▇'][share(amount.picodollars(), highest.picodollars(), 6)])
+        .collect()
+}
+
+/// A column for each amount, as lines from the top down.
+pub(super) fn column_chart(amounts: &[u128], height: usize) -> Vec<String> {
+    const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let highest = amounts.iter().copied().max().unwrap_or_default();
+    let glyph = |amount: u128, row: usize| EIGHTHS[share(amount, highest, 8 * height).saturating_sub(8 * row).min(8)];
+    (0..height).rev().map(|row| amounts.iter().map(|&amount| glyph(amount, row)).collect()).collect()
 }

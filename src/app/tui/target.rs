@@ -1,6 +1,11 @@
 //! What a row stands for, and what a page is about.
 
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
 use crate::app::extensions::ItemKind;
+use crate::app::live::FeedEntry;
 use crate::inventory::Item;
 use crate::lint::Finding;
 use crate::settings::Hook;
@@ -24,9 +29,27 @@ pub(super) enum Target {
     Hook(String),
     Item(String),
     Warnings,
+    /// The sessions of a day, and one session's prompts on that day.
+    Day(Date),
+    PromptsOfDay {
+        session: String,
+        day: Date,
+    },
+    /// This opens no page. It shows the entry in its session's feed.
+    PlaceInFeed {
+        session: String,
+        entry: Arc<FeedEntry>,
+    },
     /// A page that has a key of its own, by its name.
     KeyedPage(&'static str),
     Help,
+}
+
+impl Target {
+    /// Whether its page is one of tables and charts, whose rows can lead further.
+    pub fn can_have_links(&self) -> bool {
+        matches!(self, Self::Cost(_) | Self::Day(_) | Self::PromptsOfDay { .. } | Self::KeyedPage(_))
+    }
 }
 
 pub(super) fn finding_key(finding: &Finding) -> String {

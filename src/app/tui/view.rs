@@ -12,6 +12,7 @@ use crate::app::health::ProjectHealth;
 use crate::app::insight::cost_by_model::CostByModelRequest;
 use crate::app::insight::replay::{ReplayRequest, ReplayScope, Replayed};
 use crate::app::insight::request::PageRequest;
+use crate::app::insight::why::{SessionWhy, WhyRequest};
 use crate::app::live::{Feed, FeedEntry, Session};
 use crate::app::observer::{LiveSnapshot, Snapshot};
 use crate::cost::Total;
@@ -66,6 +67,12 @@ impl<'a> View<'a> {
     pub fn cost_by_model(&self) -> &'a [(String, Total)] {
         let response = self.ui.session.clone().and_then(|session| self.response(&CostByModelRequest { session }));
         response.map_or(&[], Vec::as_slice)
+    }
+
+    /// The context and the explanation of the whole selected session, once its files have been read.
+    pub fn why(&self) -> Option<&'a SessionWhy> {
+        let request = WhyRequest::of_whole(self.ui.session.as_deref()?);
+        self.response(&request)?.as_deref().filter(|why| why.period == request.period)
     }
 
     pub fn replayed(&self, scope: &ReplayScope) -> Option<&'a Replayed> {

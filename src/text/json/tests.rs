@@ -17,3 +17,11 @@ fn a_lone_surrogate_costs_only_itself() {
 fn endless_nesting_is_refused() {
     assert!(Json::parse(&[b'['; 200_000]).is_none());
 }
+
+#[test]
+fn the_length_of_a_string_is_that_of_its_decoded_bytes() {
+    for written in [r#""plain""#, r#""a\n\\\"b\\u0041""#, r#""\u0041\u00e9\u8acb\ud83e\uddfe é""#, "12"] {
+        let value = Json::parse(written.as_bytes()).unwrap();
+        assert_eq!(value.text_len(), value.text().unwrap_or_default().len() as u64, "{written}");
+    }
+}

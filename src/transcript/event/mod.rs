@@ -1,6 +1,7 @@
 //! The events that a transcript line can record. Cost, session summaries, hook runs and the live feed are all computed
 //! from these events.
 
+pub(super) mod context;
 pub(crate) mod hook_run;
 pub(super) mod phase;
 pub(super) mod text;

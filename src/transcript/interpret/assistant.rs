@@ -54,12 +54,12 @@ pub(super) fn content<'a>(record: &Record<'a>, emit: &mut impl FnMut(TranscriptE
                     emit(meaning);
                 }
             }
-            BlockKind::ToolResult | BlockKind::Other => {}
+            BlockKind::ToolResult | BlockKind::Media | BlockKind::Other => {}
         }
     }
 }
 
-fn tool_use<'a>(id: Json<'a>, name: Json<'a>, input: Json<'a>) -> ToolUse<'a> {
+pub(super) fn tool_use<'a>(id: Json<'a>, name: Json<'a>, input: Json<'a>) -> ToolUse<'a> {
     ToolUse { id: Text::encoded(id), name: name.text().unwrap_or_default(), input: InputValue(input) }
 }
 

@@ -33,7 +33,7 @@ pub(super) fn interpret<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut
 }
 
 /// Returns the attachment's type. Claude Code writes the type first, so most attachments need not be parsed again.
-fn type_of<'a>(attachment: Json<'a>) -> &'a [u8] {
+pub(super) fn type_of<'a>(attachment: Json<'a>) -> &'a [u8] {
     let leading =
         attachment.raw().strip_prefix(br#"{"type":""#).and_then(|rest| rest.split(|&byte| byte == b'"').next());
     leading.unwrap_or_else(|| attachment.get("type").word())

@@ -5,12 +5,14 @@
 mod assistant;
 mod attachment;
 mod bookkeeping;
+mod context;
 mod hook_runs;
 mod plan_limit;
 mod system;
 mod user;
 mod user_text;
 
+pub(super) use context::context;
 pub(super) use system::compaction;
 
 use super::event::TranscriptEvent;

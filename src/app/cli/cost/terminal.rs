@@ -61,12 +61,6 @@ fn print_table(report: &CostReport, output: &mut Printer) -> io::Result<()> {
 
 fn notes(report: &CostReport) -> Vec<String> {
     let mut notes = Vec::new();
-    let (uncached, paid) = (report.total.cost_without_cache, report.total.cost);
-    if uncached != paid {
-        let effect = if uncached > paid { "saved" } else { "added" };
-        let amount = format::money(uncached.max(paid).saturating_sub(uncached.min(paid)));
-        notes.push(format!("Caching {effect} {amount}: without it, this would have cost {}.", format::money(uncached)));
-    }
     if let Some(active) = &report.active_block {
         let moment = |time| format::moment(time, report.now, &report.period.zone);
         notes.push(format!(
@@ -81,6 +75,9 @@ fn notes(report: &CostReport) -> Vec<String> {
     let reasons = undercount_reasons(&report.total, report.skipped_lines);
     if !reasons.is_empty() {
         notes.push(format!("The total is a floor. {}", reasons.join(" ")));
+    }
+    if report.total.requests > 0 {
+        notes.push("`cch-top why` explains where the money went, for a period or a session.".to_owned());
     }
     notes
 }

@@ -7,6 +7,7 @@ use color_eyre::Result;
 use super::shared::HooksFormat;
 use crate::app::cli::CommandContext;
 use crate::app::cli::printer::{self, Printer};
+use crate::app::cli::reading::CheckedProject;
 use crate::app::cli::table::Table;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
@@ -36,7 +37,8 @@ const COLUMNS: [Column; 9] = [
 
 pub(super) fn run(format: HooksFormat, context: &CommandContext, output: &mut Printer) -> Result<()> {
     let places = context.places();
-    let (ProjectHealth { setup, runs, findings, .. }, warnings) = context.health(&context.config.lint)?;
+    let CheckedProject { health: ProjectHealth { setup, runs, findings, .. }, warnings, .. } =
+        context.check_project(&context.config.lint)?;
     let problems: Vec<_> = setup.problems().iter().map(ToString::to_string).collect();
     printer::warn(&problems);
     let is_held_back = !setup.settings().is_trusted() && setup.hooks().iter().any(Hook::is_active);

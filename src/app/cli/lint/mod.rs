@@ -17,7 +17,6 @@ use super::printer::Printer;
 use super::{CommandContext, CommandOutcome};
 use crate::Setup;
 use crate::app::fix::plan::Plan;
-use crate::app::health::ProjectHealth;
 use crate::lint::fix::Safety;
 use crate::lint::{self, Finding, Options, Profile, Rule, Severity};
 
@@ -75,7 +74,7 @@ pub(super) fn run(arguments: &LintArgs, context: &CommandContext, output: &mut P
             let setup = Setup::load(places);
             (lint::check(&setup, &options), Arc::new(setup))
         }
-        None => context.health(&options).map(|(ProjectHealth { findings, setup, .. }, _)| (findings, setup))?,
+        None => context.check_project(&options).map(|checked| (checked.health.findings, checked.health.setup))?,
     };
     if !arguments.diff {
         super::despite_closed_pipe(print(arguments.format, &findings, &setup, &options, output))?;

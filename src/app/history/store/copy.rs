@@ -50,7 +50,7 @@ impl Store {
     }
 }
 
-pub(super) fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
+fn open_read_only(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)
 }
 
@@ -80,7 +80,7 @@ pub(super) fn companions(path: &Path, other: &Path) -> [(PathBuf, PathBuf); 2] {
 }
 
 /// Copies the files without taking a lock. When the copy is opened, SQLite undoes any write that was under way.
-fn copy_files(path: &Path) -> Result<(TempDir, PathBuf), StoreError> {
+pub(super) fn copy_files(path: &Path) -> Result<(TempDir, PathBuf), StoreError> {
     for _ in 0..COPY_ATTEMPTS {
         let folder = private_folder()?;
         let copy = folder.path().join("history.db");

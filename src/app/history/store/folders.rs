@@ -26,15 +26,17 @@ pub(crate) struct CurrentFolder {
     pub path: PathBuf,
     /// The path as it was given, with `~` for the home. This stays the same when the home moves.
     pub name: Option<String>,
-    /// The ids of the sessions that have transcripts in it.
+    /// The ids of the sessions and agents that have transcripts in it.
     pub sessions: HashSet<String>,
 }
 
-/// Stored history whose config folder no longer exists.
+/// Stored history that reports leave out, although it may belong to a current folder.
 #[derive(Clone, Debug)]
 pub(crate) struct StrandedFolder {
     pub path: PathBuf,
     pub requests: usize,
+    /// What is so about the folder, as words that follow "which".
+    pub state: &'static str,
 }
 
 struct StoredFolder {
@@ -60,18 +62,27 @@ impl Store {
         Ok(folders.iter().map(|current| find_or_create(&self.connection, current)).collect::<Result<_>>()?)
     }
 
-    /// The folders other than `current` that have spend, and are no longer where they were.
-    pub fn stranded_folders(&self, current: &[FolderId]) -> Result<Vec<StrandedFolder>, StoreError> {
+    /// The other folders with spend that may belong to a current one: those that are gone or empty, and those that a
+    /// current one is a copy of.
+    pub fn stranded_folders(&self, current: &[CurrentFolder]) -> Result<Vec<StrandedFolder>, StoreError> {
         let mut count = self.connection.prepare(
-            "SELECT total(requests) FROM sessions CROSS JOIN threads ON session = sessions.id \
-             CROSS JOIN sums ON thread = threads.id WHERE folder = ?",
+            "SELECT session_id, total(requests) FROM sessions CROSS JOIN threads ON session = sessions.id \
+             CROSS JOIN sums ON thread = threads.id WHERE folder = ? GROUP BY sessions.id",
         )?;
+        let is_current = |session: &String| current.iter().any(|folder| folder.sessions.contains(session));
         let mut stranded = Vec::new();
         for StoredFolder { id, path, .. } in stored_folders(&self.connection)? {
-            if !current.contains(&id) && !path.exists() {
-                let requests = count.query_row([id.0], |row| row.get::<_, f64>(0))? as usize;
-                stranded.extend((requests > 0).then_some(StrandedFolder { path, requests }));
-            }
+            let state = match projects_of(&path).read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
+                _ if current.iter().any(|folder| folder.path == path) => continue,
+                _ if !path.exists() => "no longer exists",
+                false => "has no transcripts left",
+                true if session_ids(&self.connection, id)?.iter().any(is_current) => "shares sessions with this folder",
+                true => continue,
+            };
+            let sessions: Vec<(String, f64)> =
+                count.query_map([id.0], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_>>()?;
+            let requests = sessions.iter().filter(|(id, _)| !is_current(id)).map(|(_, count)| *count as usize).sum();
+            stranded.extend((requests > 0).then_some(StrandedFolder { path, requests, state }));
         }
         Ok(stranded)
     }
@@ -118,26 +129,30 @@ fn find_or_create(connection: &Connection, current: &CurrentFolder) -> Result<Fo
 }
 
 /// A folder has moved if its old path now leads to the new one, or if it is gone and the new one is called the same. It
-/// has also moved if the new one holds some of its sessions, and the old one holds none of them any more.
+/// has also moved if the new one holds some of its sessions, and the old one is gone or holds only new ones.
 fn has_moved_to(connection: &Connection, stored: &StoredFolder, current: &CurrentFolder) -> Result<bool> {
     if real_path(&stored.path).is_ok_and(|target| target == current.path)
         || (stored.name.is_some() && stored.name == current.name && !stored.path.exists())
     {
         return Ok(true);
     }
-    let sessions: HashSet<String> = connection
-        .prepare_cached(
-            "SELECT session_id FROM sessions WHERE folder = ?1 \
-             UNION ALL SELECT session_id FROM forgotten WHERE folder = ?1",
-        )?
-        .query_map([stored.id.0], |row| row.get(0))?
-        .collect::<Result<_>>()?;
+    let sessions = session_ids(connection, stored.id)?;
     if sessions.is_disjoint(&current.sessions) {
         return Ok(false);
     }
     let projects = projects_of(&stored.path);
     let remaining = Listing::under(&projects, &projects).files;
-    Ok(!remaining.iter().filter_map(TranscriptFile::session_id).any(|session| sessions.contains(session)))
+    // A folder that is still there but empty may only be unmounted, while its backup is looked at.
+    let is_used_anew = !remaining.is_empty()
+        && !remaining.iter().filter_map(TranscriptFile::session_id).any(|session| sessions.contains(session));
+    Ok(is_used_anew || !stored.path.exists())
+}
+
+/// This includes the sessions that were forgotten.
+fn session_ids(connection: &Connection, folder: FolderId) -> Result<HashSet<String>> {
+    let query = "SELECT session_id FROM sessions WHERE folder = ?1 \
+                 UNION ALL SELECT session_id FROM forgotten WHERE folder = ?1";
+    connection.prepare_cached(query)?.query_map([folder.0], |row| row.get(0))?.collect()
 }
 
 /// Adds the records of `source` to `target`, each request once, and deletes `source`.
@@ -146,6 +161,12 @@ fn merge_folder(connection: &Connection, source: FolderId, target: FolderId) -> 
     let has_forgotten = connection.prepare("SELECT 1 FROM forgotten WHERE folder = ?")?.exists([source.0])?;
     let mut batches = if has_forgotten { take_records(connection, target)? } else { Vec::new() };
     batches.extend(take_records(connection, source)?);
+    connection.execute(
+        "UPDATE forgotten SET until = max(forgotten.until, other.until), is_whole = forgotten.is_whole | other.is_whole \
+         FROM forgotten AS other WHERE forgotten.folder = ? AND other.folder = ? \
+         AND other.session_id = forgotten.session_id",
+        [target.0, source.0],
+    )?;
     for table in ["five_hour_resets", "forgotten", "forgotten_keys"] {
         connection
             .execute(&format!("UPDATE OR IGNORE {table} SET folder = ? WHERE folder = ?"), [target.0, source.0])?;
@@ -159,6 +180,7 @@ fn merge_folder(connection: &Connection, source: FolderId, target: FolderId) -> 
         writer.save_records(batch, version)?;
     }
     connection.execute("DELETE FROM folders WHERE id = ?", [source.0])?;
+    // Open screens must load all sessions again, as after `forget`.
     connection.execute("UPDATE state SET forgotten_at = revision", []).map(drop)
 }
 

@@ -48,10 +48,16 @@ pub(super) fn drop_forgotten(connection: &Connection, folder: FolderId, batch: &
 
     for (id, mut summary) in std::mem::take(&mut batch.summaries) {
         match sessions.get(&session_hash(id.as_bytes())).filter(|session| session.is_whole) {
+            Some(session) if session.until == 0 => summary.forget_titles(),
             Some(session) if summary.last_at() < Some(session.until) => continue,
             Some(session) => summary.forget_before(session.until),
             None if summary.first_prompt_key().map(&mut is_forgotten_key).transpose()? == Some(true) => {
                 summary.forget_titles();
+                // The fork will write its title again, in lines that are read without its first prompt.
+                connection.execute(
+                    "INSERT OR IGNORE INTO forgotten (folder, session_id, until, is_whole) VALUES (:folder, :id, 0, 1)",
+                    named_params! {":folder": folder.0, ":id": id},
+                )?;
             }
             None => {}
         }

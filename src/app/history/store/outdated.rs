@@ -22,7 +22,8 @@ struct Changes {
 /// Call this before the requests of `lines` are saved.
 ///
 /// A row is deleted if the line that it came from is among `lines`. If only a copy of that line is, the row may be all
-/// that is left of the original. It then gets the copy's key, so that the two are merged.
+/// that is left of the original. It then gets the copy's key, so that the two are merged. That is done in
+/// every folder, since a report on several merges their rows by key.
 pub(super) fn remove_replaced_rows(connection: &Connection, folder: FolderId, lines: &[RecountedLine]) -> Result<()> {
     if lines.is_empty() {
         return Ok(());
@@ -42,10 +43,10 @@ pub(super) fn remove_replaced_rows(connection: &Connection, folder: FolderId, li
             let stored = columns.read(row, rows::read_thread(row)?, &mut names)?;
             let stored_folder: i64 = row.get(columns.folder)?;
             let changes = by_folder.entry(stored_folder).or_default();
-            let mut lines = candidates.iter().map(|(_, line)| *line);
+            let lines = candidates.iter().map(|(_, line)| *line);
             if stored_folder == folder.0 && lines.clone().any(|line| line.is_source_of(&stored)) {
                 changes.deleted.push(stored);
-            } else if let Some(copy) = lines.find(|line| line.has_time_of(&stored) && line.key != stored.key) {
+            } else if let Some(copy) = copy_of(&stored, lines).filter(|line| line.key != stored.key) {
                 let rekeyed = changes.rekeyed.entry(row.get(columns.counting_version)?).or_default();
                 rekeyed.push(Request { key: copy.key, ..stored.clone() });
                 changes.deleted.push(stored);
@@ -60,4 +61,11 @@ pub(super) fn remove_replaced_rows(connection: &Connection, folder: FolderId, li
         }
     }
     Ok(())
+}
+
+/// If a gateway gave several requests one id, their row has the time of the first and the usage of the largest.
+fn copy_of<'a>(stored: &Request, lines: impl Iterator<Item = &'a RecountedLine> + Clone) -> Option<&'a RecountedLine> {
+    let same_time = lines.clone().filter(|line| line.has_time_of(stored)).min_by_key(|line| line.key == stored.key)?;
+    let mut in_same_thread = std::iter::once(same_time).chain(lines).filter(|line| line.thread == same_time.thread);
+    in_same_thread.find(|line| line.prompt_tokens == stored.call.tokens.prompt()).or(Some(same_time))
 }

@@ -9,7 +9,7 @@ use rusqlite::{Connection, Result, Row, named_params, params_from_iter};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::columns::{Columns, HookRunColumns, RequestColumns, SumColumns};
-use super::copy::{SOUND_HEADER, companions, in_memory, open_read_only, with_ending};
+use super::copy::{SOUND_HEADER, companions, copy_files, in_memory, with_ending};
 use super::database::{FolderId, PrivatePlace, Store, create_privately};
 use super::error::StoreError;
 use super::readable_rows::for_each_readable_row;
@@ -22,6 +22,8 @@ use crate::app::history::summary::SessionSummary;
 use crate::cost::request::{Claim, Request};
 use crate::cost::sums::{BucketKey, Counts, UsageAggregator};
 use crate::cost::{Call, Tokens};
+use crate::system::real_path;
+use crate::transcript::Thread;
 
 /// The tables that are carried over. `sums` is worked out again, and `cursors` stays empty, so that every transcript is
 /// read again.
@@ -51,8 +53,9 @@ const ADOPT_ORPHANS: &str = "
 
 impl Store {
     /// Replaces a damaged database with what can be read of it, and returns where the damaged file is kept.
-    /// `with_transcripts` has the ids of the sessions that can be read again.
+    /// `with_transcripts` has the ids of the sessions and agents that can be read again.
     pub fn repair(path: &Path, with_transcripts: &HashSet<String>) -> Result<PathBuf, StoreError> {
+        let path = &real_path(path)?;
         let identity = identity_at(path)?;
         let kept = unused_name(path);
         let fresh = tempfile::TempPath::try_from_path(with_ending(path, &format!(".new-{}", std::process::id())))?;
@@ -67,7 +70,7 @@ impl Store {
             return Err(StoreError::Replaced);
         }
         // The damaged file is copied, not moved, so that no crash can leave the path without a database.
-        fs::copy(path, &kept)?;
+        fs::copy(path, &kept).inspect_err(|_| drop(fs::remove_file(&kept)))?;
         for (companion, kept) in companions(path, &kept).into_iter().filter(|(companion, _)| companion.exists()) {
             fs::rename(companion, kept)?;
         }
@@ -89,21 +92,27 @@ impl Store {
         Ok(store)
     }
 
-    /// The damaged files that were kept beside a database.
-    pub fn damaged_files(path: &Path) -> impl Iterator<Item = PathBuf> {
-        let prefix = with_ending(path, ".damaged");
+    /// The damaged files that were kept beside a database, and what an interrupted repair left there.
+    pub fn damaged_files(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+        let path = real_path(path).unwrap_or_else(|_| path.to_owned());
+        let prefixes = [".damaged", ".new-"].map(|ending| with_ending(&path, ending));
         let siblings = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-        let starts_so = move |file: &PathBuf| {
-            file.as_os_str().as_encoded_bytes().starts_with(prefix.as_os_str().as_encoded_bytes())
+        let is_left_by_repair = move |file: &PathBuf| {
+            prefixes.iter().any(|it| file.as_os_str().as_encoded_bytes().starts_with(it.as_os_str().as_encoded_bytes()))
         };
-        siblings.map(|entry| entry.path()).filter(starts_so)
+        siblings.map(|entry| entry.path()).filter(is_left_by_repair)
     }
 
     /// Returns whether all spend was recovered.
     fn carry_over(&mut self, path: &Path, with_transcripts: &HashSet<String>) -> Result<bool, StoreError> {
+        // A copy is read, so that no lock of another process can pass for damage.
+        let copy = copy_files(path);
+        let mut damaged = match &copy {
+            Ok((_, file)) => Connection::open(file)?,
+            Err(_) => in_memory(path, &SOUND_HEADER[..20])?,
+        };
         // This makes SQLite read on in a file that is shorter than its header says.
         let read_leniently = "PRAGMA writable_schema = ON; SELECT count(*) FROM sqlite_schema";
-        let mut damaged = open_read_only(path)?;
         if damaged.execute_batch(read_leniently).is_err() {
             damaged = in_memory(path, &SOUND_HEADER).unwrap_or(damaged);
             // If this fails too, each table counts as lost.
@@ -240,9 +249,13 @@ fn restore_from_sums(
         let columns = SumColumns::locate(|name| Ok(row.as_ref().column_index(name).unwrap_or(usize::MAX)))?;
         Ok::<(i64, _), rusqlite::Error>((folder, columns.read(row, thread, &mut names)?))
     };
+    // A subagent of Claude Code 1.0 has a UUID for an id, and its lines are in its session's file.
+    let can_be_read_again = |thread: &Thread| {
+        with_transcripts.contains(thread.agent.as_ref().filter(|id| id.len() != 36).unwrap_or(&thread.session))
+    };
     let is_whole = for_each_readable_row(damaged, SumColumns::TABLE, |row| {
         match read_sum(row) {
-            Ok((_, sum)) if with_transcripts.contains(&sum.key.thread.session) => {}
+            Ok((_, sum)) if can_be_read_again(&sum.key.thread) => {}
             Ok((folder, sum)) => {
                 let known = recovered.get(&folder).and_then(|sums| sums.get(&sum.key)).copied().unwrap_or_default();
                 missing.entry(folder).or_default().extend(stand_ins(&sum.key, sum.counts, known));

@@ -15,11 +15,10 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"cchT");
 pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
     // The versions are checked first, so that nothing is written to a newer database or to that of another program.
     let is_current = version(connection)? == VERSION && counting_version(connection)? == COUNTING_VERSION;
-    // A power cut can lose the last save, but it loses that save's checkpoints too, so those lines are read again.
     // A write-ahead log would need shared memory, which network file systems lack. It also stays behind when the file
     // is moved, and cannot be read on a read-only disk.
     connection.execute_batch(
-        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = OFF; PRAGMA secure_delete = FAST; \
+        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA secure_delete = FAST; \
          PRAGMA journal_mode = DELETE",
     )?;
     if is_current {

@@ -68,7 +68,7 @@ pub(crate) struct ThreadSummary {
     pub(super) source: Option<u32>,
     pub first_at: Option<Millis>,
     pub last_at: Option<Millis>,
-    pub(super) replied_at: Option<Millis>,
+    pub replied_at: Option<Millis>,
     /// The thread's latest phase, with the time of the line that set it.
     pub phase: Option<(Millis, Phase)>,
     /// The model that answered first in the range of lines that this summary covers.

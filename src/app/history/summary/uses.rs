@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::system::time::Millis;
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum UseKind {
     /// A skill or a command, since a transcript does not tell them apart.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::system::time::Millis;
-use crate::transcript::{AgentState, HookRun, Phase, Thread};
+use crate::transcript::{AgentState, HookRun, Line, Phase, Thread};
 
 /// The position of a line in its file, from which the whole line can be read again.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +76,11 @@ pub(crate) enum FeedKind {
 }
 
 impl FeedEntry {
+    /// The id of the entry at this position among those of a line.
+    pub fn id_in(line: &Line, position: usize) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(line.bytes(), position as u64)
+    }
+
     pub fn is_shown(&self) -> bool {
         !matches!(self.kind, FeedKind::Request | FeedKind::Permitted { .. } | FeedKind::TurnEnd)
     }

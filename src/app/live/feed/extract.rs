@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::entry::{FeedEntry, FeedKind, LinePlace};
 use crate::app::live::call_summary;
@@ -28,7 +28,7 @@ impl EntryExtractor<'_> {
         line.for_each_event(origin, |event| {
             phase = Phase::after(&event).or(phase);
             let mut add = |shared_id: Option<u64>, (kind, text)| {
-                let id = shared_id.unwrap_or_else(|| xxh3_64_with_seed(line.bytes(), entries.len() as u64));
+                let id = shared_id.unwrap_or_else(|| FeedEntry::id_in(line, entries.len()));
                 let place = LinePlace { path: self.path.clone(), offset: line.range().start, end: line.range().end };
                 entries.push(FeedEntry {
                     id,

@@ -2,13 +2,15 @@
 
 mod entry;
 mod extract;
+mod failures;
 mod follower;
 mod rows;
 mod tail;
 mod thread_state;
 
-pub(crate) use entry::{FeedEntry, FeedKind};
+pub(crate) use entry::{FeedEntry, FeedKind, LinePlace};
 pub(crate) use extract::masked_output;
+pub(crate) use failures::{FailureStreaks, LOOP_FAILURES};
 pub(crate) use follower::{Follower, ThreadStates};
 pub(crate) use rows::{Feed, MAX_ROWS};
 pub(crate) use tail::TailLimits;

@@ -1,6 +1,9 @@
 //! The detail behind a thread's phase: the calls that are open, and the request that is under way.
 
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
 use super::entry::{FeedEntry, FeedKind};
+use super::failures::{FailureStreaks, LOOP_FAILURES};
 use crate::app::live::state_file::{DIALOG, QUESTION};
 use crate::system::time::Millis;
 use crate::transcript::ToolName;
@@ -20,6 +23,11 @@ pub(crate) struct OpenCall {
 impl OpenCall {
     pub fn name(&self) -> ToolName<'_> {
         ToolName::new(&self.tool)
+    }
+
+    /// The same for each call that has this tool and summary.
+    fn key(&self) -> u64 {
+        xxh3_64_with_seed(self.summary.as_bytes(), xxh3_64(self.tool.as_bytes()))
     }
 
     pub fn launches_agent(&self) -> bool {
@@ -44,6 +52,9 @@ pub(crate) struct ThreadState {
     pub first_prompt: Option<String>,
     /// How the last turn ended: its reply, its error, or that it was interrupted.
     pub last_word: Option<String>,
+    failures: FailureStreaks,
+    /// The call that keeps failing, and how often it has.
+    pub looping: Option<(OpenCall, usize)>,
 }
 
 impl ThreadState {
@@ -53,7 +64,10 @@ impl ThreadState {
             self.first_prompt = Some(event.text.clone());
         }
         match event.kind {
-            FeedKind::Prompt => self.last_word = None,
+            FeedKind::Prompt => {
+                self.last_word = None;
+                self.looping = None;
+            }
             FeedKind::Reply | FeedKind::Error | FeedKind::Interruption => self.last_word = Some(event.text.clone()),
             _ => {}
         }
@@ -72,8 +86,10 @@ impl ThreadState {
                     call.is_permitted = true;
                 }
             }
-            FeedKind::ToolResult { call_id, tool, duration_ms, .. } => {
-                if let Some(call) = self.open_calls.extract_if(.., |call| call.id == *call_id).next() {
+            FeedKind::ToolResult { call_id, tool, duration_ms, is_error } => {
+                let answered = self.open_calls.extract_if(.., |call| call.id == *call_id).next();
+                if let Some(call) = answered {
+                    self.note_outcome(&call, *is_error);
                     *tool = Some(call.tool);
                     *duration_ms = Some((event.time - call.since).max(0));
                 }
@@ -87,6 +103,14 @@ impl ThreadState {
             }
             _ => {}
         }
+    }
+
+    fn note_outcome(&mut self, call: &OpenCall, is_error: bool) {
+        let failures = self.failures.note(call.key(), FailureStreaks::is_edit(&call.tool), is_error);
+        if failures >= LOOP_FAILURES {
+            self.looping = Some((call.clone(), failures));
+        }
+        self.looping.take_if(|(call, _)| !self.failures.is_failing(call.key()));
     }
 
     pub fn open_calls(&self) -> Vec<String> {

@@ -8,6 +8,7 @@ use crate::app::live::Session;
 use crate::app::tui::panes;
 use crate::app::tui::symbols;
 use crate::app::tui::table::{TableRow, cell};
+use crate::app::tui::target::Target;
 use crate::app::tui::theme::{ACCENT, DOUBTFUL, FAINT, PLAIN, STRONG};
 use crate::app::tui::view::View;
 use crate::cost::{Money, Total};
@@ -36,6 +37,7 @@ pub(super) fn write(page: &mut Page, view: View) {
     if let Some(advice) = missing_prices(&recent.month) {
         page.text(&advice, DOUBTFUL);
     }
+    recent_days(page, view);
     if let Some(session) = view.session() {
         by_thread(page, session);
         by_rate(page, view);
@@ -44,8 +46,12 @@ pub(super) fn write(page: &mut Page, view: View) {
             page.text(reason, DOUBTFUL);
         }
     }
+}
 
+/// Each day leads to its sessions.
+fn recent_days(page: &mut Page, view: View) {
     page.heading("Recent days, all sessions");
+    let recent = &view.live().recent;
     let days = &recent.days[recent.days.len().saturating_sub(DAYS_CHARTED)..];
     let highest = days.iter().map(|(_, total)| total.cost).max().unwrap_or_default();
     let room = page.columns.saturating_sub(24).min(50);
@@ -60,6 +66,7 @@ pub(super) fn write(page: &mut Page, view: View) {
             ])
         }),
     );
+    page.link_last_lines(days.iter().rev().map(|(day, _)| Some(Target::Day(*day))).collect());
 }
 
 pub(super) fn by_thread(page: &mut Page, session: &Session) {

@@ -5,13 +5,13 @@ use crate::app::display::format;
 use crate::app::extensions::ItemKind;
 use crate::app::health::ProjectHealth;
 use crate::app::history::UseKind;
+use crate::app::insight::config_cost::ItemTraces;
 use crate::app::tui::theme::PLAIN;
 use crate::app::tui::view::View;
 use crate::inventory::Item;
 use crate::settings::Scope;
 use crate::system::FolderKey;
 use crate::text;
-use crate::text::tool_name::ToolName;
 
 pub(super) fn write(page: &mut Page, view: View, kind: ItemKind, item: &Item) {
     page.title = format!("{} · {}", kind.name(), item.name());
@@ -25,10 +25,20 @@ pub(super) fn write(page: &mut Page, view: View, kind: ItemKind, item: &Item) {
     page.field("path", item.path().map(|path| view.short_path(path)));
     page.field("shadows", view.health().map(|health| items_shadowed(view, health, kind, item)));
     page.field("used", view.health().map(|health| usage(view, health, kind, item)));
+    page.field("context", view.health().and_then(|health| context_share(view, health, kind, item)));
     if let Some(config) = item.config() {
         page.heading("Definition");
         page.text(&format!("{config:#}"), PLAIN);
     }
+}
+
+/// What the item adds to each request of the selected session, and what that has cost there.
+fn context_share(view: View, health: &ProjectHealth, kind: ItemKind, item: &Item) -> Option<String> {
+    let (why, parts) = (view.why()?, ItemTraces::of(kind, item, &health.inventory).standing_parts);
+    let tokens: u64 = why.parts.iter().filter(|(part, _)| parts.contains(part)).map(|(_, tokens)| tokens).sum();
+    let cost = format::money(parts.iter().filter_map(|part| why.explanation.parts.get(part)).map(|it| it.cost).sum());
+    let share = format!("{} tokens in each request of this session, {cost} so far", format::number(tokens));
+    (tokens > 0 && item.is_active()).then_some(share)
 }
 
 /// Lists the items of the same name that this one shadows. An item that is shadowed says so in its reason.
@@ -58,13 +68,7 @@ fn use_of(kind: ItemKind) -> Option<UseKind> {
 /// Describes the item's use. A plugin counts as used when any of its parts is. A transcript records only names, so a
 /// use is credited to the item of that name that Claude Code loads.
 fn usage(view: View, health: &ProjectHealth, kind: ItemKind, item: &Item) -> String {
-    let is_part = |(_, part): &(ItemKind, &Item)| kind == ItemKind::Plugin && part.plugin_id() == Some(item.name());
-    let names: Vec<(UseKind, String)> = (health.inventory.items().filter(is_part).chain([(kind, item)]))
-        .filter_map(|(kind, item)| Some((use_of(kind)?, item.name())))
-        .map(|(used, name)| {
-            (used, if used == UseKind::Server { ToolName::spell_server(name) } else { name.to_owned() })
-        })
-        .collect();
+    let names = ItemTraces::of(kind, item, &health.inventory).used_as;
     let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
     let project = FolderKey::new(health.setup.places().project());
     let is_here = |cwd: &String| project.contains(&FolderKey::new(cwd));

@@ -1,6 +1,7 @@
 //! The pages, which cover the panes. Enter opens the page of the selected row, and some pages have a key of their own.
 
 mod cost;
+mod day;
 mod entry;
 mod help;
 mod hook;
@@ -10,6 +11,7 @@ mod lanes;
 mod page;
 mod session;
 mod timeline;
+mod why;
 
 use std::sync::LazyLock;
 
@@ -26,7 +28,7 @@ use crate::app::files::describe_skipped;
 use crate::app::insight::request::AnyRequest;
 
 /// A page that is listed here gets its key, its place in the footer and its line in the help.
-const KEYED_PAGES: &[KeyedPage] = &[lanes::PAGE, timeline::PAGE];
+const KEYED_PAGES: &[KeyedPage] = &[why::PAGE, lanes::PAGE, timeline::PAGE];
 
 /// The whole keymap, with the keys of the pages above.
 pub(super) static BINDINGS: LazyLock<Vec<Binding>> =
@@ -43,6 +45,8 @@ pub(super) fn request(view: View) -> Option<AnyRequest> {
         Target::KeyedPage(name) => (keyed_page(name)?.request)(view),
         Target::Agent { session, agent } => Some(AnyRequest::new(session::agent_request(session, agent))),
         Target::FeedEntry(_) => Some(AnyRequest::new(entry::request(view, open.event.as_ref()?))),
+        Target::Day(day) => Some(AnyRequest::new(day::sessions_request(view, *day))),
+        Target::PromptsOfDay { session, day } => Some(AnyRequest::new(day::prompts_request(view, session, *day))),
         _ => None,
     }
 }
@@ -66,6 +70,8 @@ fn write(page: &mut Page, view: View, open: &OpenPage) -> Option<()> {
         }
         Target::FeedEntry(_) => entry::write(page, view, open.event.as_ref()?),
         Target::Cost(_) => cost::write(page, view),
+        Target::Day(day) => day::sessions(page, view, *day),
+        Target::PromptsOfDay { session, day } => day::prompts(page, view, view.live().session(session)?, *day),
         Target::Finding(key) => hook::finding(page, view, view.health()?, view.finding(key)?),
         Target::Hook(key) => hook::hook(page, view, view.health()?, view.hook_index(key)?),
         Target::Item(key) if key.is_empty() => item::overview(page, view, view.health()?),
@@ -76,7 +82,7 @@ fn write(page: &mut Page, view: View, open: &OpenPage) -> Option<()> {
         Target::KeyedPage(name) => (keyed_page(name)?.write)(page, view),
         Target::Warnings => warnings(page, view),
         Target::Help => help::write(page, view, &BINDINGS),
-        Target::EndedSessions | Target::EarlierAgents => return None,
+        Target::EndedSessions | Target::EarlierAgents | Target::PlaceInFeed { .. } => return None,
     }
     Some(())
 }

@@ -7,7 +7,9 @@ use crate::app::display::columns::Column;
 use crate::app::display::terminal_text::wrap;
 use crate::app::insight::sections::Section;
 use crate::app::tui::layout::Size;
+use crate::app::tui::page_links::Links;
 use crate::app::tui::table::{self, Cell, TableRow, cell};
+use crate::app::tui::target::Target;
 use crate::app::tui::theme::{BAD, FAINT, GOOD, PLAIN, STRONG, span};
 use crate::text;
 
@@ -16,6 +18,7 @@ const NAME_COLUMNS: usize = 12;
 pub(in crate::app::tui) struct Page {
     pub title: String,
     pub lines: Vec<Line<'static>>,
+    pub links: Links,
     pub(super) columns: usize,
     /// How many lines are in view at once. A page may have more, and then scrolls.
     pub(super) height: usize,
@@ -23,7 +26,7 @@ pub(in crate::app::tui) struct Page {
 
 impl Page {
     pub(super) fn new(size: Size) -> Self {
-        Self { title: String::new(), lines: Vec::new(), columns: size.width, height: size.height }
+        Self { title: String::new(), lines: Vec::new(), links: Links::new(), columns: size.width, height: size.height }
     }
 
     pub(super) fn heading(&mut self, heading: &str) {
@@ -68,6 +71,18 @@ impl Page {
             cell.insert(0, span(" ", PLAIN));
         }
         self.lines.extend(table::lay_out(columns, rows, self.columns.min(90)).into_iter().flatten());
+    }
+
+    /// Like `table`, for rows of one line each that may lead somewhere.
+    pub(super) fn linked_table(&mut self, columns: &[Column], rows: impl Iterator<Item = (Option<Target>, TableRow)>) {
+        let (targets, rows): (Vec<_>, Vec<_>) = rows.unzip();
+        self.table(columns, rows);
+        self.link_last_lines(targets);
+    }
+
+    pub(super) fn link_last_lines(&mut self, targets: Vec<Option<Target>>) {
+        let lines = self.lines.len().saturating_sub(targets.len())..;
+        self.links.extend(lines.zip(targets).filter_map(|(line, target)| Some((line, target?))));
     }
 
     pub(super) fn rows(&mut self, columns: &[Column], rows: impl IntoIterator<Item = TableRow>) {

@@ -1,19 +1,24 @@
-//! What the selected session costs, by model and by agent.
+//! What the selected session costs, and what fills its context. Zoomed, it adds the cost by model and by agent.
 
 use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
+use crate::app::insight::why::ChartPoint;
 use crate::app::live::{Agent, Session};
 use crate::app::tui::layout::Size;
 use crate::app::tui::symbols;
 use crate::app::tui::table::{Cell, TableRow, cell, fit_parts};
 use crate::app::tui::target::Target;
-use crate::app::tui::theme::{ACCENT, FAINT, PLAIN, STRONG, span};
+use crate::app::tui::theme::{ACCENT, FAINT, GOOD, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
 use crate::cost::Total;
+use crate::system::time::MINUTE;
 
 const COLUMNS: &[Column] =
-    &[Column::new("model", Fit::Text(10), 0), Column::new("share", Fit::Word, 1), Column::new("cost", Fit::Number, 0)];
+    &[Column::new("name", Fit::Text(16), 0), Column::new("share", Fit::Word, 1), Column::new("cost", Fit::Number, 0)];
+const GROWTH_COLUMNS: usize = 12;
+const PARTS: usize = 4;
+const ZOOMED_PARTS: usize = 12;
 
 pub(super) fn summary(view: View) -> Vec<(u8, Cell)> {
     let recent = &view.live().recent;
@@ -37,22 +42,58 @@ pub(in crate::app::tui) fn by_thread(session: &Session) -> Vec<(String, Total)> 
 }
 
 pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
-    let models = view.cost_by_model();
-    let threads = view.session().map(by_thread).unwrap_or_default();
-    let highest = models.first().map(|(_, total)| total.cost).unwrap_or_default();
-    let share_row = |(name, total): &(String, Total)| {
-        let bar = symbols::bar(total.cost, highest, (size.width / 4).min(40));
-        TableRow::of([cell(name, PLAIN), cell(bar, ACCENT), cell(format::cost(total), PLAIN)])
-    };
     let mut rows = vec![TableRow::across(fit_parts(summary(view), "  ", size.width))];
-    rows.extend(models.iter().map(share_row));
-    if !threads.is_empty() {
-        rows.push(TableRow::across(cell("by agent", FAINT)));
+    if let Some(session) = view.session() {
+        rows.extend(context_rows(view, session, size.width));
+        if view.ui.is_zoomed || rows.len() == 1 {
+            rows.extend(share_rows("by model", view.cost_by_model(), size.width));
+            rows.extend(share_rows("by agent", &by_thread(session), size.width));
+        }
     }
-    rows.extend(threads.iter().map(share_row));
-    Rows::new(
-        COLUMNS,
-        rows.into_iter().enumerate().map(|(index, row)| (Target::Cost(index), row)).collect(),
-        TableRow::clone,
-    )
+    let rows = rows.into_iter().enumerate().map(|(index, row)| (Target::Cost(index), row));
+    Rows::new(COLUMNS, rows.collect(), TableRow::clone)
+}
+
+fn bar_columns(columns: usize) -> usize {
+    (columns / 5).min(40)
+}
+
+/// How full the context is, how it grew, how long it stays cached, and its largest parts.
+fn context_rows(view: View, session: &Session, columns: usize) -> Vec<TableRow> {
+    let Some(tokens) = session.main.context_tokens else { return Vec::new() };
+    let window = session.main.window.map(|window| format!(" of {}", format::tokens(window.tokens)));
+    let size =
+        vec![span("context ", FAINT), span(format::tokens(tokens), STRONG), span(window.unwrap_or_default(), FAINT)];
+    let points = ChartPoint::at_most(view.why().map_or(&[], |why| &why.chart), GROWTH_COLUMNS);
+    let sizes: Vec<u128> = points.iter().map(|point| point.tokens.into()).collect();
+    let growth = if sizes.len() > 1 { cell(symbols::column_chart(&sizes, 1).concat(), ACCENT) } else { Vec::new() };
+    let mut rows = vec![TableRow::across(fit_parts(vec![(0, size), (1, growth)], "  ", columns))];
+    if let Some(left) = session.cache_expires_at().map(|expiry| expiry - view.now) {
+        // Whole minutes spare the screen a redraw for each second.
+        let state = match left {
+            1.. => span(format!("warm for {}m", (left + MINUTE - 1) / MINUTE), GOOD),
+            _ => span("cold", PLAIN),
+        };
+        rows.push(TableRow::across(vec![span("cache ", FAINT), state]));
+    }
+    let parts = view.why().map_or(&[][..], |why| &why.largest_parts);
+    let largest = parts.first().map_or(0, |(_, tokens)| *tokens);
+    rows.extend(parts.iter().take(if view.ui.is_zoomed { ZOOMED_PARTS } else { PARTS }).map(|(label, tokens)| {
+        TableRow::of([
+            cell(format!(" {}", format::with_tilde(label, view.home)), PLAIN),
+            cell(symbols::bar_of_counts((*tokens).into(), largest.into(), bar_columns(columns)), ACCENT),
+            cell(format::tokens(*tokens), PLAIN),
+        ])
+    }));
+    rows
+}
+
+/// `totals` must have the dearest first.
+fn share_rows(heading: &str, totals: &[(String, Total)], columns: usize) -> Vec<TableRow> {
+    let Some((_, dearest)) = totals.first() else { return Vec::new() };
+    let row = |(name, total): &(String, Total)| {
+        let bar = symbols::bar(total.cost, dearest.cost, bar_columns(columns));
+        TableRow::of([cell(format!(" {name}"), PLAIN), cell(bar, ACCENT), cell(format::cost(total), PLAIN)])
+    };
+    [TableRow::across(cell(heading, FAINT))].into_iter().chain(totals.iter().map(row)).collect()
 }

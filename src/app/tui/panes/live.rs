@@ -1,15 +1,18 @@
 //! The selected session's feed.
 
-use foldhash::HashSet;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::insight::replay::Anchor;
+use crate::app::insight::why::PricedRebuild;
 use crate::app::live::{FeedEntry, FeedKind, Session, State};
 use crate::app::tui::keymap::Toggle;
 use crate::app::tui::layout::Size;
-use crate::app::tui::table::{TableRow, cell};
+use crate::app::tui::table::{Cell, TableRow, cell};
 use crate::app::tui::target::Target;
 use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
@@ -45,11 +48,42 @@ pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
         (!view.ui.shows(Toggle::Hooks)).then(|| "no hooks".to_owned()),
         is_reading.then(|| "reading…".to_owned()),
     ];
-    let entries =
-        events.into_iter().filter(|event| is_shown(view, event)).map(|event| (Target::FeedEntry(event.id), event));
-    Rows::new(COLUMNS, entries.collect(), move |event| event_row(view, session, event, size.width))
+    let shown: Vec<_> = events.into_iter().filter(|event| is_shown(view, event)).collect();
+    let rebuilds = rebuilds_after_rows(view, session, &shown);
+    let row = move |event: &&Arc<FeedEntry>| {
+        let mut row = event_row(view, session, event, size.width);
+        let rebuilds = rebuilds.get(&event.id).into_iter().flatten();
+        row.lines.extend(rebuilds.map(|priced| rebuild_line(session, priced, size.width)));
+        row
+    };
+    Rows::new(COLUMNS, shown.into_iter().map(|event| (Target::FeedEntry(event.id), event)).collect(), row)
         .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
         .when_empty(why_empty)
+}
+
+/// The rebuilds of the cache that are within these rows, by the id of the last row before each.
+fn rebuilds_after_rows<'a>(
+    view: View<'a>,
+    session: &Session,
+    rows: &[&Arc<FeedEntry>],
+) -> HashMap<u64, Vec<&'a PricedRebuild>> {
+    let (scope, mut placed) = (view.ui.scope(session), HashMap::<u64, Vec<_>>::default());
+    let is_covered =
+        |agent: &Option<String>| scope.agents.is_empty() || agent.iter().any(|it| scope.agents.contains(it));
+    for priced in view.why().into_iter().flat_map(|why| &why.explanation.rebuilds).filter(|it| is_covered(&it.agent)) {
+        let after = rows.partition_point(|row| row.time < priced.time);
+        if after > 0 && after < rows.len() {
+            placed.entry(rows[after - 1].id).or_default().push(priced);
+        }
+    }
+    placed
+}
+
+fn rebuild_line(session: &Session, priced: &PricedRebuild, columns: usize) -> Cell {
+    let whose = priced.agent.as_deref().map(|agent| format!("{} ", session.thread_label(Some(agent))));
+    let (cause, cost) = (priced.describe_cause(), format::derived_cost(priced.extra, &session.total));
+    let label = format!("──── {cost}: {}cache rebuilt after {cause} ", whose.unwrap_or_default());
+    cell(format!("{label}{}", "─".repeat(columns.saturating_sub(text::width(&label)))), DOUBTFUL)
 }
 
 pub(in crate::app::tui) fn is_shown(view: View, event: &FeedEntry) -> bool {
@@ -103,7 +137,10 @@ pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Feed
         Some((false, detail)) => cell(format!("{detail} ✖"), BAD),
         None if is_awaited(session, event) => cell("waits ◆", NEEDS_YOU),
         None if is_running(session, event) => cell(format!("{} ●", format::duration(view.now - event.time)), ACCENT),
-        None => Vec::new(),
+        None => {
+            let cost = view.why().and_then(|why| why.prompt_costs.get(&event.id));
+            cost.map(|&cost| cell(format::derived_cost(cost, &session.total), PLAIN)).unwrap_or_default()
+        }
     };
     let label = cell(text::cut(session.thread_label(agent), 12), if agent.is_some() { PLAIN } else { FAINT });
     TableRow::of([cell(format::local(event.time, view.zone, "%T"), FAINT), label, what, ending])

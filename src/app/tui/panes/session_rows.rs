@@ -50,6 +50,9 @@ pub(super) fn session_row(view: View, session: &Session) -> TableRow {
 }
 
 pub(super) fn session_action(view: View, session: &Session) -> Cell {
+    if let Some(looping) = loop_cell(&session.main).filter(|_| session.state() == State::Working) {
+        return looping;
+    }
     let action = session.action(view.now, view.zone).unwrap_or_default();
     match (session.short_reason(), &session.main.doing) {
         (Some(reason), _) => {
@@ -66,6 +69,11 @@ pub(super) fn session_action(view: View, session: &Session) -> Cell {
         _ if session.has_failed() => cell(format!("✖ {action}"), BAD),
         _ => cell(action, FAINT),
     }
+}
+
+pub(super) fn loop_cell(stats: &ThreadStats) -> Option<Cell> {
+    let (call, failures) = stats.looping.as_ref()?;
+    Some(cell(format!("▲ looping: {failures}× {} {}", call.name(), call.summary), DOUBTFUL))
 }
 
 pub(super) fn doing_cell(view: View, doing: &Doing) -> Cell {

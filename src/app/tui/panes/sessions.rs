@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::row_list::Rows;
-use super::session_rows::{agent_row, doing_cell, session_action, session_row};
+use super::session_rows::{agent_row, doing_cell, loop_cell, session_action, session_row};
 use crate::app::display::columns::{Column, Fit};
 use crate::app::live::{Agent, Session, State, tree_branches};
 use crate::app::tui::keymap::Toggle;
@@ -98,6 +98,7 @@ pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
         }
     });
     let folders = view.snapshot.config_dirs.iter().map(|folder| view.short_path(folder)).collect::<Vec<_>>().join(", ");
+    let rows = rows.about(view.ui.shows(Toggle::SortByCost).then(|| "by cost".to_owned()));
     rows.when_empty(if view.live().progress.has_begun {
         format!("No sessions yet. Watching {folders} for Claude Code.")
     } else {
@@ -117,7 +118,8 @@ fn action(view: View, entry: &SessionsEntry) -> Cell {
     match entry {
         SessionsEntry::Session(session) => session_action(view, session),
         SessionsEntry::Agent(_, agent, _) => {
-            agent.stats.doing.as_ref().map(|doing| doing_cell(view, doing)).unwrap_or_default()
+            let doing = || agent.stats.doing.as_ref().map(|doing| doing_cell(view, doing));
+            loop_cell(&agent.stats).or_else(doing).unwrap_or_default()
         }
         SessionsEntry::Fold { .. } | SessionsEntry::EarlierAgents(_) | SessionsEntry::Warning(_) => Vec::new(),
     }
@@ -131,6 +133,10 @@ fn entries(view: View<'_>) -> Vec<(Target, SessionsEntry<'_>)> {
         session.state() != State::Ended || is_recent(session.last_at) || view.ui.unseen.contains(&session.id)
     });
     current.sort_by_key(|session| (session.state(), Reverse(session.started_at)));
+    if view.ui.shows(Toggle::SortByCost) {
+        current.append(&mut ended);
+        current.sort_by_key(|session| Reverse(session.total.cost));
+    }
     let is_open = view.ui.shows(Toggle::EndedSessions) || !view.ui.list(Pane::Sessions).search.is_empty();
     let fold = (!current.is_empty() && !ended.is_empty())
         .then_some((Target::EndedSessions, SessionsEntry::Fold { count: ended.len(), is_open }));

@@ -4,6 +4,7 @@ mod alerts;
 mod feed;
 mod glance;
 mod screens;
+mod why;
 
 use crossterm::event::{KeyCode, KeyEvent};
 use jiff::tz::TimeZone;
