@@ -34,3 +34,11 @@ pub(crate) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     #[cfg(windows)]
     return String::from_utf8_lossy(bytes).into_owned().into();
 }
+
+/// Creates a folder, and those above it, that only its owner can enter.
+pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut folder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
+}

@@ -88,6 +88,10 @@ impl<'a> Context<'a> {
         commands(&self.hooks)
     }
 
+    pub fn delays(&self) -> &'a [super::evidence::HookDelay] {
+        self.evidence.delays
+    }
+
     /// The recent runs of each hook for which transcripts recorded any.
     pub fn current_runs(&self) -> impl Iterator<Item = CurrentRuns<'a>> {
         self.evidence.current_runs(&self.hooks, self.setup)

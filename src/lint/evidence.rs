@@ -18,8 +18,33 @@ pub(crate) struct RecordedRuns<'a> {
     pub last_error: Option<&'a str>,
 }
 
+/// The time that the hooks of one event add to the calls of one tool, going by the gaps around those calls.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct HookDelay {
+    pub event: &'static str,
+    pub tool: String,
+    /// The indices of the hooks that were due to fire.
+    pub hooks: Vec<usize>,
+    pub typical: Millis,
+    /// The calls that were held up in the last week, and for how long in all.
+    pub calls: usize,
+    pub total: Millis,
+}
+
+impl HookDelay {
+    pub fn describe(&self) -> String {
+        let total = match self.total / 1000 {
+            seconds @ ..120 => crate::text::count(seconds as usize, "second"),
+            seconds => crate::text::count((seconds as usize + 30) / 60, "minute"),
+        };
+        let (seconds, tool) = (self.typical as f64 / 1000.0, crate::transcript::ToolName::new(&self.tool));
+        format!("{} hooks add {seconds:.1}s to each {tool} call, {total} this week", self.event)
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Evidence<'a> {
+    pub delays: &'a [HookDelay],
     /// In the order of the setup's hooks.
     pub runs: &'a [RecordedRuns<'a>],
     pub now: Millis,

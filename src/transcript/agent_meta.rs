@@ -22,6 +22,10 @@ pub struct AgentMetadata {
     pub is_finished: bool,
     /// Whether the user stopped it.
     pub is_stopped: bool,
+    /// Its name, if it is a member of a team.
+    pub teammate_name: Option<String>,
+    /// The phase of its workflow, if it is part of one.
+    pub workflow_phase: Option<String>,
 }
 
 impl AgentMetadata {
@@ -32,6 +36,8 @@ impl AgentMetadata {
         Some(Self {
             agent_type: label("agentType"),
             description: label("description"),
+            teammate_name: label("name").filter(|_| file.get("teamName").is_present()),
+            workflow_phase: label("workflowPhase"),
             call_id: file.get("toolUseId").string(),
             parent_id: file.get("parentAgentId").string(),
             is_background: file.get("requestShape").word() == b"background",

@@ -196,6 +196,12 @@ impl TranscriptFile {
         }
     }
 
+    /// The id of the workflow's run, for the files of a workflow's agent.
+    pub fn workflow_run(&self) -> Option<&str> {
+        let mut folders = self.parts().rev().skip(1);
+        folders.next().filter(|_| folders.next() == Some("workflows"))
+    }
+
     /// The subagent's id, for a subagent's file.
     pub fn agent_id(&self) -> Option<&str> {
         let name = self.parts().next_back().filter(|_| matches!(self.kind, FileKind::Agent | FileKind::AgentMeta))?;

@@ -121,6 +121,13 @@ impl<'a> Line<'a> {
         Text::encoded(self.record.entrypoint)
     }
 
+    /// The team and the name of the teammate that wrote it, if that runs as a session of its own.
+    pub fn teammate(&self) -> Option<(Text<'a>, Text<'a>)> {
+        let (team, name) = (self.record.team_name, self.record.teammate_name);
+        let is_teammate = team.is_present() && !matches!(name.word(), b"" | b"team-lead");
+        is_teammate.then(|| (Text::encoded(team), Text::encoded(name)))
+    }
+
     /// When it happened. The lines of a file are not always in order of time.
     pub fn timestamp(&self) -> Option<Timestamp> {
         self.time_in_millis().map(crate::system::time::timestamp)

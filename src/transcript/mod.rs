@@ -43,8 +43,8 @@ pub use event::hook_run::{HookOutcome, HookRun, HookTally, HookText};
 pub use event::phase::Phase;
 pub use event::text::{InputValue, Text};
 pub use event::{
-    AgentLaunch, AgentProgress, AgentState, Compaction, ModelResponse, PlanLimit, ServerState, TaskEnd, TaskProgress,
-    TaskState, TitleKind, ToolOutput, ToolUse, TranscriptEvent,
+    AgentLaunch, AgentProgress, AgentState, Compaction, ModelResponse, Permission, PlanLimit, ServerState, TaskEnd,
+    TaskProgress, TaskState, TitleKind, ToolOutput, ToolUse, TranscriptEvent,
 };
 pub use files::{Listing, TranscriptFile, find};
 pub use line::Line;

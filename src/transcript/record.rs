@@ -29,6 +29,16 @@ pub(super) struct Record<'a> {
     /// The call that a progress line belongs to.
     pub parent_call_id: Json<'a>,
     pub tool_use_result: Json<'a>,
+    pub permission_decision: Json<'a>,
+    pub denial_kind: Json<'a>,
+    /// The team and the name of a teammate that has a session of its own.
+    pub team_name: Json<'a>,
+    pub teammate_name: Json<'a>,
+    pub is_denied_by_person: bool,
+    /// The turn is over with this result, and no reply follows.
+    pub ends_turn: bool,
+    /// It is the result of a call that started a team or a workflow.
+    pub reports_group: bool,
     pub time: Option<Millis>,
     pub is_sidechain: bool,
     /// Claude Code wrote it into the conversation. Nobody typed it.
@@ -107,6 +117,12 @@ impl<'a> Record<'a> {
             b"attachment" => walker.keep(&mut self.attachment),
             b"data" => walker.keep(&mut self.data),
             b"parentToolUseID" => walker.keep(&mut self.parent_call_id),
+            b"permissionDecision" => walker.keep(&mut self.permission_decision),
+            b"toolDenialKind" => walker.keep(&mut self.denial_kind),
+            b"toolDenialByPerson" => walker.read(&mut self.is_denied_by_person, Json::is_true),
+            b"toolEndsTurn" => walker.read(&mut self.ends_turn, Json::is_true),
+            b"teamName" => walker.keep(&mut self.team_name),
+            b"agentName" => walker.keep(&mut self.teammate_name),
             b"timestamp" => walker.read(&mut self.time, parse_time),
             b"isSidechain" => walker.read(&mut self.is_sidechain, Json::is_true),
             b"isMeta" | b"isCompactSummary" => walker.read(&mut (), |value| self.is_meta |= value.is_true()),
@@ -125,6 +141,7 @@ impl<'a> Record<'a> {
                 self.tool_use_result = walker.spanning(|walker| {
                     walker.object(|walker, key| {
                         self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
+                        self.reports_group |= matches!(key, b"team_name" | b"workflowName");
                         walker.skip()
                     })
                 })?;

@@ -5,6 +5,7 @@ mod support;
 
 mod context;
 mod gateway;
+mod glance;
 mod hooks;
 mod lint;
 mod observer;

@@ -35,6 +35,7 @@ fn subagents_appear_work_and_end_and_the_total_is_the_clients() {
     let rig = Rig::start(&scenario("subagents"));
     rig.open("top", (150, 40), "cch-top");
     rig.wait_for("top", "the empty screen", |screen| screen.contains("No sessions yet"));
+    rig.press("top", "E");
     rig.open(
         "client",
         (80, 24),
@@ -91,7 +92,7 @@ fn a_subagents_request_for_permission_is_shown_as_its_own() {
     rig.open("client", (100, 40), "claude --permission-mode default");
     rig.prompt("client", "Delegate @thread:subask");
     rig.wait_for("top", "the agent's call", |screen| {
-        screen.contains("permission for general: Bash touch made.txt") && screen.contains("└ ◆ general")
+        screen.contains("permission for ") && screen.contains(": Bash touch made.txt") && screen.contains("└ ◆ ")
     });
 }
 

@@ -5,6 +5,7 @@ mod support;
 
 #[cfg(target_os = "linux")]
 mod bombs;
+mod call_times;
 mod cloned;
 mod configuration;
 mod context_window;
@@ -27,12 +28,14 @@ mod pty;
 mod run;
 mod sessions;
 mod spec;
+mod statusline;
 mod store;
 mod store_faults;
 mod store_moves;
 mod stored_secrets;
 mod surface;
 mod tail;
+mod teams;
 mod terminal;
 mod variants;
 mod which;

@@ -70,7 +70,7 @@ fn every_call_of_every_agent_is_told_once_and_paired_with_its_result() {
 fn hooks_retries_and_compactions_are_told() {
     let text = Home::recorded("hooks").run(&["tail", "60fb", "--no-follow"]).stdout;
     assert_eq!(
-        text.lines().filter(|line| line.contains("Stop notify-me done") && line.ends_with("✖ 127")).count(),
+        text.lines().filter(|line| line.contains("Stop notify-me done") && line.ends_with("✖ exit 127")).count(),
         2,
         "{text}"
     );

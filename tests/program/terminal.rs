@@ -198,7 +198,7 @@ fn a_demo_command_that_a_signal_ends_leaves_nothing_behind() {
     for name in ["TERM", "INT", "HUP"] {
         let (home, scratch) = (Home::new(), tempfile::tempdir().unwrap());
         let terminal = Terminal::run(&home, home.command(&["--demo", "tail"]).env("TMPDIR", scratch.path()), (140, 40));
-        terminal.wait_for("general");
+        terminal.wait_for("Discount");
         let entries = || scratch.path().read_dir().unwrap().count();
         assert_eq!(entries(), 1);
         terminal.signal(name);

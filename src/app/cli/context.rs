@@ -61,6 +61,8 @@ pub(super) struct CommandContext {
     /// `--project`, if it was given.
     pub named_project: Option<PathBuf>,
     pub store: Option<PathBuf>,
+    /// Our own data folder. The demo has none.
+    pub data_folder: Option<PathBuf>,
     pub config_file: ConfigFile,
     pub config: Config,
     pub secrets: SecretWatcher,
@@ -118,7 +120,17 @@ impl CommandContext {
         let mut config_file = ConfigFile::at(folders.config.join("config.toml"), places.clone());
         let config = config_file.read();
         let secrets = SecretWatcher::new(&places, &config_dirs);
-        Ok(Self { places, config_dirs, named_project, store, config_file, config, secrets, _demo: None })
+        Ok(Self {
+            places,
+            config_dirs,
+            named_project,
+            store,
+            data_folder: Some(folders.data),
+            config_file,
+            config,
+            secrets,
+            _demo: None,
+        })
     }
 
     fn of_demo(caller: Caller) -> Result<Self> {
@@ -131,6 +143,7 @@ impl CommandContext {
             places,
             named_project: None,
             store: None,
+            data_folder: None,
             config_file: ConfigFile::default(),
             config: Config::default(),
             _demo: Some(demo),
@@ -143,6 +156,7 @@ impl CommandContext {
             has_named_project: self.named_project.is_some(),
             config_dirs: self.config_dirs.clone(),
             store: self.store.clone(),
+            data_folder: self.data_folder.clone(),
             config_file: self.config_file.clone(),
             config: Arc::new(self.config.clone()),
             secrets: self.secrets.clone(),

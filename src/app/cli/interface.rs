@@ -31,8 +31,8 @@ pub(super) struct ScreenArgs {
     /// Select and scroll with the mouse
     #[arg(long)]
     mouse: bool,
-    /// Alert on these occasions [default: all three]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "waiting,finished,hook")]
+    /// Alert on these occasions [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', num_args = 0..=1, default_missing_value = "waiting,finished,hook,limit")]
     alert: Option<Vec<AlertKind>>,
     /// How to alert [default: bell]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]

@@ -21,6 +21,7 @@ mod session_id;
 mod sessions;
 mod spec;
 mod status;
+mod statusline;
 mod table;
 mod tail;
 mod why;
@@ -55,8 +56,10 @@ struct CommandLine {
 enum CliCommand {
     /// List sessions with their subagents, newest first
     Sessions(sessions::SessionsArgs),
-    /// Print one short line, for a tmux bar or for statusLine
+    /// Print one short line, for a tmux bar
     Status(status::StatusArgs),
+    /// Be Claude Code's statusLine, and save the plan limits that it is told
+    Statusline(statusline::StatuslineArgs),
     /// Print the live feed, a line for each event
     Tail(tail::TailArgs),
     /// Report what was spent
@@ -123,6 +126,7 @@ fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
     match command {
         CliCommand::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
         CliCommand::Status(arguments) => status::run(&arguments, &context()?, output),
+        CliCommand::Statusline(arguments) => statusline::run(&arguments, context, output),
         CliCommand::Tail(arguments) => tail::run(&arguments, &context()?, output),
         CliCommand::Cost(arguments) => cost::run(&arguments, &context()?, output),
         CliCommand::Why(arguments) => why::run(&arguments, &context()?, output),

@@ -60,6 +60,7 @@ impl CommandContext {
         let mut tracker =
             SessionTracker::new(self.places(), &self.config_dirs, self.config.prices.clone(), self.secrets.clone());
         tracker.files = FileIndex::new(files);
+        tracker.plan = self.observer_inputs().plan_readings();
         tracker.refresh_state_files();
         // A waiting session may have been silent for long, and its history is still needed for its title.
         let selection = match (selection, tracker.longest_wait_since()) {
@@ -85,7 +86,15 @@ impl CommandContext {
         let histories = history.histories(Selection::All).histories;
         printer::warn(history.warnings());
         let files = FileIndex::new(files);
-        let health = ProjectHealth::new(setup, options, histories.values(), &files, &self.secrets, self.now());
+        let health = ProjectHealth::new(
+            setup,
+            options,
+            histories.values(),
+            &files,
+            &self.secrets,
+            &mut Default::default(),
+            self.now(),
+        );
         Ok(CheckedProject { health, histories, files, warnings: reading_warnings(&history) })
     }
 

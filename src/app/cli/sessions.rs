@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use color_eyre::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
@@ -83,8 +83,15 @@ pub(super) fn run(arguments: &SessionsArgs, context: &CommandContext, output: &m
         output.line(&format!("No {}sessions {place}.", if arguments.running { "running " } else { "" }))?;
     } else {
         let mut table = Table::new(&COLUMNS);
-        for session in sessions.iter() {
-            add_rows(&mut table, session, now, &zone);
+        let by_id: HashMap<&String, &Arc<Session>> = sessions.iter().map(|session| (&session.id, session)).collect();
+        let is_nested = |session: &Session| {
+            session.belongs_to.as_ref().and_then(|id| by_id.get(id)).is_some_and(|outer| outer.belongs_to.is_none())
+        };
+        for session in sessions.iter().filter(|session| !is_nested(session)) {
+            add_rows(&mut table, session, "", now, &zone);
+            for member in session.members.iter().filter_map(|(id, _)| by_id.get(id)).filter(|it| is_nested(it)) {
+                add_rows(&mut table, member, "↳ ", now, &zone);
+            }
         }
         table.print(output)?;
     }
@@ -99,7 +106,7 @@ fn keep_within(project: &Path, sessions: &mut Vec<Arc<Session>>, histories: &Ses
     sessions.retain(|session| within.contains(&session.id) || session.cwd.as_ref().is_some_and(starts_within));
 }
 
-fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) {
+fn add_rows(table: &mut Table, session: &Session, mark: &str, now: Millis, zone: &TimeZone) {
     let fill = |stats: &ThreadStats| stats.context_percent().map(|percent| format!("{percent}%")).unwrap_or_default();
     let waited = session.status.since.map(|since| format::duration(now - since)).unwrap_or_default();
     let wait = session.short_reason().map(|reason| format!("{reason} {waited}").trim_end().to_owned());
@@ -107,7 +114,7 @@ fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) 
         session.id.chars().take(8).collect(),
         session.state().name().to_owned(),
         session.project_name(),
-        session.title.clone().unwrap_or_default(),
+        format!("{mark}{}", session.title.as_deref().unwrap_or_default()),
         wait.into_iter().chain(session.action(now, zone)).collect::<Vec<_>>().join(": "),
         session.last_at.map(|time| format::ago(time, now)).unwrap_or_default(),
         fill(&session.main),
@@ -115,11 +122,12 @@ fn add_rows(table: &mut Table, session: &Session, now: Millis, zone: &TimeZone) 
         session.claude_code_total().map(format::money).unwrap_or_default(),
     ]);
     for (agent, branch) in session.agents.iter().zip(tree_branches(&session.agents)) {
+        let (name, rest) = agent.full_name();
         table.add([
             String::new(),
-            agent.state.name().to_owned(),
+            agent.state_name().to_owned(),
             String::new(),
-            format!("{branch}{} {}", agent.label, agent.description.as_deref().unwrap_or_default()),
+            format!("{branch}{name} {rest}"),
             agent.stats.doing.as_ref().map(Doing::describe).unwrap_or_default(),
             agent.duration(now).map(format::duration).unwrap_or_default(),
             fill(&agent.stats),
@@ -144,6 +152,10 @@ fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
         "action": session.action(now, zone),
         "branch": session.branch(),
         "worktree": session.worktree(),
+        "repository": session.history.summary.repository(),
+        "teammate": session.teammate_name(),
+        "lead_id": session.belongs_to.as_ref().filter(|_| session.teammate_name().is_some()),
+        "continued_in": session.history.summary.continued_in,
         "print_mode": session.is_print_mode,
         "pid": session.pid,
         "started_at": session.started_at.map(timestamp),
@@ -154,6 +166,7 @@ fn session_json(session: &Session, now: Millis, zone: &TimeZone) -> Value {
         "compacts_at": session.main.window.and_then(|window| window.compacts_at),
         "cache_expires_at": session.cache_expires_at().map(timestamp),
         "cost_usd": session.total.cost,
+        "group_cost_usd": session.total_with_members().cost,
         "unpriced_models": session.total.unpriced_models,
         "client_cost_usd": session.claude_code_total(),
         "agents": session.agents.iter().map(|agent| agent_json(agent, now)).collect::<Vec<_>>(),
@@ -166,7 +179,9 @@ fn agent_json(agent: &Agent, now: Millis) -> Value {
         "parent_id": agent.parent,
         "type": agent.kind,
         "description": agent.description,
-        "state": agent.state,
+        "state": agent.state_name(),
+        "workflow": agent.workflow,
+        "phase": agent.phase,
         "background": agent.is_background,
         "action": agent.stats.doing.as_ref().map(Doing::describe),
         "started_at": agent.started_at.map(timestamp),

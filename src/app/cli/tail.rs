@@ -246,9 +246,9 @@ impl TailPrinter<'_> {
         let session_label =
             if self.only.is_some() { String::new() } else { format!("{} {:.8} ", session.project_name(), session.id) };
         let start = format!(
-            "{} {session_label}{:<9} {word:<8} ",
+            "{} {session_label}{:<14} {word:<8} ",
             format::local(event.time, &self.zone, "%T"),
-            known.map_or_else(|| session.thread_label(agent), |agent| &agent.label)
+            text::cut(known.map_or_else(|| session.thread_label(agent), |agent| &agent.label), 14)
         );
         let ending = ending.as_deref().unwrap_or_default().trim_end();
         let room = output

@@ -16,9 +16,9 @@ use crate::lint;
 /// Reading stops after this many mistakes, since the file is then probably not a config file at all.
 pub(super) const MAX_MISTAKES: usize = 50;
 #[rustfmt::skip]
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "screen.ascii", "screen.mouse", "alerts.on", "alerts.by", "alerts.daily_budget", "alerts.monthly_budget",
-    "lint.profile", "lint.ignore",
+    "alerts.limit_percent", "lint.profile", "lint.ignore",
 ];
 
 impl Config {
@@ -55,15 +55,17 @@ impl Config {
     fn set(&mut self, key: &str, assignment: &Assignment) -> Result<(), String> {
         let value = assignment.value.as_ref();
         let switch = || value.and_then(Value::as_bool).ok_or("expected true or false");
-        let budget = || {
-            let dollars = value.and_then(|value| value.as_float().or(value.as_integer().map(|whole| whole as f64)));
-            Budget::try_from(dollars.unwrap_or(f64::NAN))
-        };
+        let number = value.and_then(|value| value.as_float().or(value.as_integer().map(|whole| whole as f64)));
+        let budget = || Budget::try_from(number.unwrap_or(f64::NAN));
         match key {
             "screen.ascii" => self.screen.ascii = switch()?,
             "screen.mouse" => self.screen.mouse = switch()?,
             "alerts.daily_budget" => self.alerts.daily_budget = Some(budget()?),
             "alerts.monthly_budget" => self.alerts.monthly_budget = Some(budget()?),
+            "alerts.limit_percent" => {
+                let percent = number.filter(|percent| (1.0..=100.0).contains(percent));
+                self.alerts.limit_percent = percent.ok_or("expected a number from 1 to 100")?;
+            }
             "alerts.on" => return set_choices(&mut self.alerts.on, value),
             "alerts.by" => return set_choices(&mut self.alerts.by, value),
             "lint.profile" => {

@@ -51,7 +51,7 @@ fn the_rest_of_a_table_and_of_a_list_still_applies() {
     assert_eq!(config.alerts.monthly_budget, Some(Budget(Money::from_dollars(90.0))));
     assert_eq!(
         config.warnings[0],
-        "config.toml: line 2: `alerts.on`: `done` is not one of waiting, finished, hook. It is ignored"
+        "config.toml: line 2: `alerts.on`: `done` is not one of waiting, finished, hook, limit. It is ignored"
     );
     assert!(config.warnings[1].starts_with("config.toml: line 6: `alerts.by`"));
 }

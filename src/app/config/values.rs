@@ -29,6 +29,8 @@ pub(crate) struct AlertOptions {
     pub by: Vec<AlertChannel>,
     pub daily_budget: Option<Budget>,
     pub monthly_budget: Option<Budget>,
+    /// The share of a plan limit at which its alert is given.
+    pub limit_percent: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -39,6 +41,8 @@ pub(crate) enum AlertKind {
     Finished,
     /// A hook starts failing
     Hook,
+    /// A plan limit is nearly used up
+    Limit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -62,7 +66,13 @@ impl TryFrom<f64> for Budget {
 
 impl Default for AlertOptions {
     fn default() -> Self {
-        Self { on: Vec::new(), by: vec![AlertChannel::Bell], daily_budget: None, monthly_budget: None }
+        Self {
+            on: Vec::new(),
+            by: vec![AlertChannel::Bell],
+            daily_budget: None,
+            monthly_budget: None,
+            limit_percent: 90.0,
+        }
     }
 }
 

@@ -126,8 +126,12 @@ impl DemoScript {
         });
         let earlier: Vec<_> = earlier.collect();
         let mut writes = Vec::new();
-        let trusted =
-            json!({"projects": {home.join(&self.project).to_string_lossy(): {"hasTrustDialogAccepted": true}}});
+        let limit = |percent: u8, left: Millis| json!({"utilization": percent, "resets_at": timestamp(now + left)});
+        let limits = json!({"five_hour": limit(71, 72 * 60 * SECOND), "seven_day": limit(38, 3 * DAY)});
+        let trusted = json!({
+            "projects": {home.join(&self.project).to_string_lossy(): {"hasTrustDialogAccepted": true}},
+            "cachedUsageUtilization": {"fetchedAtMs": now, "utilization": limits},
+        });
         writes.push(TimedWrite { time: 0, file: home.join(".claude.json"), content: trusted });
         for (number, thread) in (1..).zip(self.sessions.iter().chain(&earlier)) {
             let session = format!("{:08x}-0000-4000-8000-000000000000", 0x9e37_79b9_u32.wrapping_mul(number));

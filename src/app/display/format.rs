@@ -80,6 +80,15 @@ pub fn duration(length: Millis) -> String {
     }
 }
 
+/// `41m`, `1h12m`, `3d4h`. Whole minutes spare the screen a redraw for each second.
+pub fn countdown(left: Millis) -> String {
+    match left.max(0).saturating_add(MINUTE - 1) / MINUTE * MINUTE {
+        left @ ..HOUR => format!("{}m", left / MINUTE),
+        left @ HOUR..DAY => duration(left),
+        left => format!("{}d{}h", left / DAY, left % DAY / HOUR),
+    }
+}
+
 /// `40ms`, `1.2s`. It is for calls and hooks, where tenths of a second matter.
 pub fn short_duration(length: Millis) -> String {
     match length {

@@ -1,10 +1,13 @@
 //! One project's configuration, together with what lint and the transcripts say of it.
 
+mod delays;
 mod runs;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use delays::CallGaps;
+use foldhash::HashSet;
 pub(crate) use runs::Runs;
 
 use crate::Setup;
@@ -12,10 +15,10 @@ use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::{FileIndex, SessionHistory};
 use crate::app::insight::sections::output_of;
 use crate::inventory::{Health, Inventory};
-use crate::lint::evidence::{Evidence, RecordedRuns};
+use crate::lint::evidence::{Evidence, HookDelay, RecordedRuns};
 use crate::lint::{self, Finding, Severity};
 use crate::system::time::Millis;
-use crate::transcript::ServerState;
+use crate::transcript::{HookRun, ServerState};
 
 pub(crate) struct ProjectHealth {
     pub setup: Arc<Setup>,
@@ -24,6 +27,26 @@ pub(crate) struct ProjectHealth {
     pub findings: Vec<Finding>,
     /// The recorded runs of each hook, in the order of the setup's hooks.
     pub runs: Vec<Runs>,
+    pub delays: Vec<HookDelay>,
+    /// Whether the project's folder is on this machine. If not, its own settings could not be checked.
+    pub is_checked: bool,
+}
+
+/// The number of lint errors, and of hooks that are failing without being named in one.
+pub(crate) fn hook_errors<'a>(
+    setup: &Setup,
+    findings: &[Finding],
+    failing: impl IntoIterator<Item = &'a HookRun>,
+) -> usize {
+    let errors = findings.iter().filter(|finding| finding.severity() == Severity::Error);
+    let mut failing: HashSet<_> = failing.into_iter().map(|run| (run.event(), run.handler)).collect();
+    for hook in errors.clone().filter_map(Finding::hook).map(|index| &setup.hooks()[index]) {
+        if !failing.is_empty() {
+            let keys = runs::keys_of(hook, setup.places().project());
+            failing.retain(|(event, handler)| *event != hook.event() || !keys.contains(handler));
+        }
+    }
+    errors.count() + failing.len()
 }
 
 impl ProjectHealth {
@@ -33,6 +56,7 @@ impl ProjectHealth {
         histories: impl Iterator<Item = &'a SessionHistory> + Clone,
         files: &FileIndex,
         secrets: &SecretWatcher,
+        gaps: &mut CallGaps,
         now: Millis,
     ) -> Self {
         let mut inventory = setup.inventory().clone();
@@ -54,6 +78,7 @@ impl ProjectHealth {
             );
         }
         let secrets = secrets.including(histories.clone().filter_map(|history| history.summary.cwd()));
+        let delays = gaps.delays(&setup, histories.clone(), files, now);
         let mut runs = runs::credit(&setup, histories);
         for runs in &mut runs {
             runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files, &secrets));
@@ -62,8 +87,8 @@ impl ProjectHealth {
             .iter()
             .map(|runs| RecordedRuns { tallies: &runs.tallies, last_error: runs.last_error.as_deref() })
             .collect();
-        let findings = lint::check_with(&setup, options, Evidence { runs: &records, now });
-        Self { runs, findings, inventory, setup }
+        let findings = lint::check_with(&setup, options, Evidence { delays: &delays, runs: &records, now });
+        Self { runs, delays, is_checked: setup.places().project().is_dir(), findings, inventory, setup }
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -120,7 +120,7 @@ fn owner_of(run: &HookRun, is_here: bool, hooks: &[Hook], keys: &[Vec<HandlerKey
 }
 
 /// Returns every key by which a transcript's record can refer to the hook.
-fn keys_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
+pub(super) fn keys_of(hook: &Hook, project: &Path) -> Vec<HandlerKey> {
     let handler = hook.handler();
     let command_line = handler.command().map(|command| {
         [command].into_iter().chain(handler.arguments().unwrap_or_default()).collect::<Vec<_>>().join(" ")

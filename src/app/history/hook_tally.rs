@@ -8,6 +8,16 @@ use crate::transcript::event::hook_run::HandlerKey;
 use crate::transcript::{HookOutcome, HookRun, HookTally, Thread};
 
 impl HookRun {
+    /// The event's name, without the value that the matcher was compared with.
+    pub(crate) fn event(&self) -> &str {
+        self.name.split(':').next().unwrap_or_default()
+    }
+
+    /// Whether it failed, timed out or had its answer dropped.
+    pub(crate) fn is_failure(&self) -> bool {
+        matches!(self.outcome, HookOutcome::Failed | HookOutcome::TimedOut | HookOutcome::Discarded)
+    }
+
     /// Merges in another record of the same run.
     pub(crate) fn absorb(&mut self, other: Self) {
         let duration = self.duration.max(other.duration);

@@ -146,6 +146,16 @@ impl<'a> Evidence<'a> {
     }
 }
 
+impl SessionSummary {
+    /// The repository that the session's folder is a worktree of, as far as this session alone tells.
+    pub fn repository(&self) -> Option<&str> {
+        let cwd = self.cwd()?;
+        let recorded = ancestors(cwd).find_map(|above| self.repositories.get(above)).map(String::as_str);
+        let path = cwd.replace('\\', "/");
+        recorded.or_else(|| Some(&cwd[..INNER_WORKTREE_FOLDERS.iter().filter_map(|marker| path.find(marker)).min()?]))
+    }
+}
+
 /// The folder and those above it. Either kind of slash separates, since transcripts can come from another system.
 fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::once(folder).chain(folder.rmatch_indices(['/', '\\']).map(|(end, _)| &folder[..end]))

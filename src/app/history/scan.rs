@@ -92,7 +92,7 @@ fn scan_meta(file: &TranscriptFile) -> Result<(ScanBatch, Checkpoint), ReadError
     let meta = AgentMetadata::parse(&bytes);
     if let (Some(meta), Some(session), Some(agent)) = (meta.clone(), file.session_id(), file.agent_id()) {
         let mut summary = SessionSummary::in_file(file, session);
-        summary.note_meta(agent, meta, file.modified);
+        summary.note_meta(agent, meta, file);
         batch.add_summaries([(session.to_owned(), summary)]);
     }
     Ok((batch, Checkpoint { stamp: file.stamp, cursor: Cursor::default(), skipped_lines: meta.is_none().into() }))

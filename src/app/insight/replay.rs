@@ -121,11 +121,15 @@ impl Replay {
         for file in &files {
             self.follower.notice(file);
         }
-        let events: Vec<_> = std::iter::from_fn(|| self.follower.next_event()).take(EVENTS_PER_STEP).collect();
+        let mut events: Vec<_> = std::iter::from_fn(|| self.follower.next_event()).take(EVENTS_PER_STEP).collect();
         let has_more = events.len() == EVENTS_PER_STEP;
         self.found.is_caught_up |= !has_more;
         // Discard the read errors, since the history scan reads the same files and reports them.
         self.follower.take_problems();
+        // A parent's copies count only for an agent whose own file is missing.
+        let has_own_file =
+            |event: &FeedEntry| files.iter().any(|file| file.agent_id() == event.thread.agent.as_deref());
+        events.retain(|event| !matches!(event.kind, FeedKind::Progress { .. }) || !has_own_file(event));
         self.add(events);
 
         match anchor.and_then(|anchor| self.page_of(anchor)) {
@@ -142,7 +146,12 @@ impl Replay {
         events.retain(|event| self.scope.covers(event));
         if let [_] = self.scope.agents[..] {
             let in_full = |event: &FeedEntry| read_in_full(event, &self.follower.secrets).into();
-            let prompt = || events.iter().find(|event| event.kind == FeedKind::Prompt).map(in_full);
+            let prompt = || {
+                events
+                    .iter()
+                    .find(|event| matches!(event.kind, FeedKind::Prompt | FeedKind::Message { .. }))
+                    .map(in_full)
+            };
             let last_reply = events.iter().rfind(|event| matches!(event.kind, FeedKind::Reply | FeedKind::Error));
             found.prompt = found.prompt.take().or_else(prompt);
             found.last_reply = last_reply.map(in_full).or(found.last_reply.take());

@@ -97,6 +97,7 @@ fn sections_of(entry: &FeedEntry, event: &TranscriptEvent) -> Vec<Section> {
         (FeedKind::Hook { .. }, Event::HookRun(run, text)) if run.key == entry.id => hook_sections(run, text),
         (FeedKind::TaskEnd { .. }, Event::TaskEnded(end)) => whole(&end.message),
         (FeedKind::Prompt, Event::Prompt(text))
+        | (FeedKind::Message { .. }, Event::TeamMessage { text, .. })
         | (FeedKind::Reply, Event::Reply(text))
         | (FeedKind::Thinking, Event::Thinking(text))
         | (FeedKind::Error, Event::ApiError(text))

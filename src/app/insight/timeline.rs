@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::app::live::{FeedEntry, FeedKind, SILENT_WORK};
 use crate::system::time::{Millis, SECOND};
-use crate::transcript::{Phase, ToolName};
+use crate::transcript::{Permission, Phase, ToolName};
 
 /// This is far more spans than a screen has columns. Beyond it, neighbouring spans are joined in pairs, and only the
 /// totals stay exact.
@@ -55,7 +55,7 @@ impl ThreadTimeline {
         // Lines can be missing or late. So if the entry itself shows which activity has just ended, that takes
         // precedence over the phase.
         let ended = match &event.kind {
-            FeedKind::Prompt => Activity::Idle,
+            FeedKind::Prompt | FeedKind::Message { .. } => Activity::Idle,
             FeedKind::Thinking | FeedKind::Retry | FeedKind::Reply | FeedKind::Error | FeedKind::ToolCall { .. } => {
                 Activity::Model
             }
@@ -67,10 +67,25 @@ impl ThreadTimeline {
         self.ongoing = event.phase.map_or(ongoing, Activity::from);
         self.calls += u64::from(matches!(event.kind, FeedKind::ToolCall { .. }));
         self.extend_to(event.time, ended);
+        match &event.kind {
+            FeedKind::Progress { calls } => self.calls += *calls as u64,
+            // Only the result says what the call waited for before it started.
+            FeedKind::ToolResult { times, permission, .. } => {
+                let start = event.time - times.duration.unwrap_or_default();
+                let in_hooks = times.in_hooks.filter(|&wait| wait >= SECOND / 2).map(|wait| (wait, Activity::Hooks));
+                let judged = times.waited.zip(times.queued).filter(|_| *permission == Permission::Judged);
+                let judged = judged.map(|(waited, queued)| (waited - queued, Activity::Model));
+                let for_user = times.for_user.map(|wait| (wait, Activity::Waiting));
+                if let Some((wait, spent)) = for_user.or(in_hooks).or(judged) {
+                    self.overwrite(start - wait, start, spent);
+                }
+            }
+            _ => {}
+        }
         if let FeedKind::Hook { run, .. } = &event.kind
             && let Some(length @ 1..) = run.duration
         {
-            self.overwrite(event.time.saturating_sub(length.into()), event.time);
+            self.overwrite(event.time.saturating_sub(length.into()), event.time, Activity::Hooks);
         }
         if self.spans.len() > MAX_SPANS {
             self.spans = self.spans.chunks(2).filter_map(joined).collect();
@@ -90,15 +105,15 @@ impl ThreadTimeline {
         }
     }
 
-    /// Reassigns the time from `start` to `end` to hooks. A hook's run is recorded only when it ends, and by then its
-    /// time has been counted as another activity.
-    fn overwrite(&mut self, start: Millis, end: Millis) {
+    /// Reassigns the time from `start` to `end` to another activity. A hook's run or a wait is recorded only when it
+    /// ends, and by then its time has been counted as something else.
+    fn overwrite(&mut self, start: Millis, end: Millis, spent: Activity) {
         let touched = self.spans.split_off(self.spans.partition_point(|span| span.end <= start));
         self.until = touched.first().map(|first| first.start).or(self.until);
         for old in touched {
             self.totals[old.spent as usize] -= old.end - old.start;
             self.extend_to(start.min(old.end), old.spent);
-            self.extend_to(end.min(old.end), Activity::Hooks);
+            self.extend_to(end.min(old.end), spent);
             self.extend_to(old.end, old.spent);
         }
     }

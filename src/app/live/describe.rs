@@ -2,13 +2,13 @@
 
 use jiff::tz::TimeZone;
 
-use super::feed::{Doing, FeedEntry, FeedKind, OpenCall};
+use super::feed::{CallTimes, Doing, FeedEntry, FeedKind, OpenCall};
 use super::session::{Agent, Session};
 use super::state_file::{DIALOG, PERMISSION, QUESTION};
 use super::status::State;
 use crate::app::display::format;
-use crate::system::time::Millis;
-use crate::transcript::{AgentState, HookOutcome, ToolName};
+use crate::system::time::{Millis, SECOND};
+use crate::transcript::{AgentState, HookOutcome, Permission, ToolName};
 
 impl OpenCall {
     pub fn describe(&self) -> String {
@@ -35,7 +35,8 @@ impl Doing {
 
     pub fn since(&self) -> Millis {
         match self {
-            Self::Call(OpenCall { since, .. }) | Self::Thinking { since, .. } => *since,
+            Self::Call(call) => call.since(),
+            Self::Thinking { since, .. } => *since,
         }
     }
 }
@@ -53,7 +54,9 @@ impl Session {
 
     /// Describes what the session is doing, or what it is waiting for.
     pub fn action(&self, now: Millis, zone: &TimeZone) -> Option<String> {
-        let limit = self.limited_until.map(|until| format!("plan limit until {}", format::moment(until, now, zone)));
+        let continues = self.history.summary.continues_after_limit == Some(true) && self.state() != State::Ended;
+        let words = if continues { "plan limit, continues by itself at" } else { "plan limit until" };
+        let limit = self.limited_until.map(|until| format!("{words} {}", format::moment(until, now, zone)));
         match self.state() {
             State::Waiting => self.awaited.as_ref().map(|(_, call)| call.describe()),
             State::Working => {
@@ -61,9 +64,11 @@ impl Session {
                 let own = self.main.doing.as_ref().filter(|doing| running == 0 || !doing.is_delegating());
                 own.map(Doing::describe)
                     .or((running > 0).then(|| format!("{} running", crate::text::count(running, "agent"))))
+                    .or((self.busy_teammates > 0)
+                        .then(|| format!("{} working", crate::text::count(self.busy_teammates, "teammate"))))
             }
             State::Idle => limit.or(self.idle_note.clone()),
-            State::Ended => limit,
+            State::Ended => limit.or(self.was_stopped.then(|| "stopped".to_owned())),
         }
     }
 }
@@ -91,6 +96,10 @@ impl FeedEntry {
                     [tokens_before, tokens_after].into_iter().flatten().copied().map(format::tokens).collect();
                 return ("compacted".to_owned(), sizes.join(" → "));
             }
+            FeedKind::Message { from } if !from.is_empty() => {
+                return ("message".to_owned(), format!("{from}: {}", self.text));
+            }
+            FeedKind::Message { .. } => "message",
             FeedKind::Prompt => "prompt",
             FeedKind::Reply => "reply",
             FeedKind::Thinking => "thinks",
@@ -98,7 +107,11 @@ impl FeedEntry {
             FeedKind::Retry => "retry",
             FeedKind::Error => "error",
             FeedKind::Interruption => "stop",
-            FeedKind::Notice | FeedKind::Request | FeedKind::Permitted { .. } | FeedKind::TurnEnd => "note",
+            FeedKind::Notice
+            | FeedKind::Request
+            | FeedKind::Permitted { .. }
+            | FeedKind::TurnEnd
+            | FeedKind::Progress { .. } => "note",
         };
         (word.to_owned(), self.text.clone())
     }
@@ -108,15 +121,31 @@ impl FeedEntry {
         let took = |duration: &Option<Millis>| duration.map(format::short_duration).unwrap_or_default();
         Some(match &self.kind {
             FeedKind::ToolCall { result, .. } => result.as_ref()?.ending()?,
-            FeedKind::ToolResult { is_error, duration_ms, .. } => (!is_error, took(duration_ms)),
+            FeedKind::ToolResult { is_refused: true, .. } => (false, "refused".to_owned()),
+            FeedKind::ToolResult { is_error, times, permission, .. } => (!is_error, times.describe(*permission)),
             FeedKind::Hook { run, .. } => match (run.outcome, run.exit_code) {
                 (HookOutcome::Succeeded, _) => (true, took(&run.duration.map(Into::into))),
-                (HookOutcome::Failed, Some(code @ 1..)) => (false, code.to_string()),
+                (HookOutcome::Failed, Some(code @ 1..)) => (false, format!("exit {code}")),
                 (outcome, _) => (false, outcome.name().to_owned()),
             },
             FeedKind::TaskEnd { state, .. } => (*state == AgentState::Completed, String::new()),
             _ => return None,
         })
+    }
+}
+
+impl CallTimes {
+    /// How long the call ran, after any wait that is worth naming. `≤` marks a time that may include waits.
+    fn describe(&self, permission: Permission) -> String {
+        let Some(duration) = self.duration else { return String::new() };
+        let ran = format::short_duration(duration);
+        let waits = [("you", self.for_user), ("hooks", self.in_hooks)];
+        match waits.into_iter().find_map(|(cause, wait)| Some((cause, wait.filter(|&wait| wait >= SECOND / 2)?))) {
+            Some((cause, wait)) => format!("{cause} {} + {ran}", format::short_duration(wait)),
+            None if self.waited.is_some() || duration < SECOND => ran,
+            None if permission == Permission::Asked => format!("{ran} with you"),
+            None => format!("≤{ran}"),
+        }
     }
 }
 

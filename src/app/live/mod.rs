@@ -3,6 +3,8 @@
 pub(crate) mod call_summary;
 mod describe;
 mod feed;
+pub(crate) mod limits;
+mod links;
 mod process;
 mod session;
 mod session_facts;
@@ -13,10 +15,11 @@ pub(crate) mod window;
 
 pub(crate) use describe::tree_branches;
 pub(crate) use feed::{
-    Doing, FailureStreaks, Feed, FeedEntry, FeedKind, Follower, LOOP_FAILURES, LinePlace, MAX_ROWS, OpenCall,
-    TailLimits, masked_output,
+    CallClock, Doing, FailureStreaks, Feed, FeedEntry, FeedKind, Follower, LOOP_FAILURES, LinePlace, MAX_ROWS,
+    OpenCall, TailLimits, masked_output,
 };
 pub(crate) use session::{Agent, Session, ThreadStats};
-pub(crate) use state_file::state_files_folder;
+pub(crate) use session_facts::FAILING_FOR;
+pub(crate) use state_file::{state_files_folder, waiting_sessions};
 pub(crate) use status::{SILENT_END, SILENT_WORK, State};
 pub(crate) use tracker::{Lanes, SessionTracker};

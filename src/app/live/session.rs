@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::feed::{Doing, OpenCall, ThreadState, ThreadStates};
+use super::limits::WindowReport;
 use super::process::Liveness;
 use super::state_file::{DIALOG, ReportedState, StateFile};
 use super::status::{SILENT_WORK, SessionStatus, State};
@@ -14,7 +15,6 @@ use crate::app::history::summary::{LinkedAgent, ThreadSummary};
 use crate::cost::total::Pricer;
 use crate::cost::{Money, Prices, Total};
 use crate::system::time::{Millis, SECOND};
-use crate::text;
 use crate::transcript::{AgentState, Phase, TaskProgress};
 
 #[derive(Clone, Debug)]
@@ -31,6 +31,7 @@ pub(crate) struct Session {
     pub limited_until: Option<Millis>,
     pub is_print_mode: bool,
     pub pid: Option<u32>,
+    pub(super) process_started_at: Option<Millis>,
     pub tmux_pane: Option<u32>,
     pub started_at: Option<Millis>,
     pub last_at: Option<Millis>,
@@ -39,6 +40,13 @@ pub(crate) struct Session {
     pub agents: Vec<Agent>,
     /// The cost of the main thread and all agents.
     pub total: Total,
+    /// The id of its lead if it is a teammate, or of the session in which it went on.
+    pub belongs_to: Option<String>,
+    /// The ids and the totals of the sessions that belong to it.
+    pub members: Vec<(String, Total)>,
+    pub(super) busy_teammates: usize,
+    /// Whether it is a teammate that its lead has stopped.
+    pub was_stopped: bool,
     pub history: Arc<SessionHistory>,
 }
 
@@ -47,10 +55,15 @@ pub(crate) struct Agent {
     pub id: String,
     pub parent: Option<String>,
     pub depth: usize,
-    /// The agent's type, shortened. The second and later agents of a type also get a number.
+    /// Its name in a team, or else its task, or else its type. It does not depend on other agents.
     pub label: String,
     pub kind: Option<String>,
     pub description: Option<String>,
+    /// The name of its workflow, and its phase in it.
+    pub workflow: Option<String>,
+    pub phase: Option<String>,
+    /// Whether it is a teammate that has finished its turn and can be given more work. Its state is then `Completed`.
+    pub is_idle: bool,
     pub is_background: bool,
     pub(super) is_inherited: bool,
     pub state: AgentState,
@@ -69,8 +82,8 @@ pub(crate) struct ThreadStats {
     /// The call that keeps failing, and how often it has.
     pub looping: Option<(OpenCall, usize)>,
     pub progress: Option<TaskProgress>,
-    /// The ids of its calls that have no result yet.
-    pub open_calls: Vec<String>,
+    /// Its calls that have no result yet, in order.
+    pub open_calls: Vec<OpenCall>,
     /// The cost of the thread's own requests, without those of the agents that it launched.
     pub total: Total,
 }
@@ -82,6 +95,8 @@ pub(crate) struct SessionInputs<'a> {
     pub thread_states: Option<&'a ThreadStates>,
     pub prices: &'a Prices,
     pub window_settings: &'a WindowSettings,
+    /// What the session's status line was told.
+    pub window_report: Option<&'a WindowReport>,
     pub now: Millis,
 }
 
@@ -124,21 +139,29 @@ impl Session {
             None => is_active && (wrote_lately(agent) || status.state == State::Waiting),
         };
         let mut main = stats(None, &summary.main, is_active);
+        if let Some((report, model)) =
+            inputs.window_report.zip(summary.main.requested_model.as_ref().or(main.model.as_ref()))
+        {
+            main.window = inputs.window_settings.corrected(main.window, report, model);
+        }
         main.progress = summary.tasks.progress().or(main.progress);
-        let mut agents: Vec<Agent> = (linked.iter())
+        let agents: Vec<Agent> = (linked.iter())
             .map(|agent| {
                 let state =
                     agent.end.unwrap_or(if can_be_running(agent) { AgentState::Running } else { AgentState::Unknown });
                 let mut view =
                     Agent::new(agent, state, stats(Some(agent.id), agent.thread, state == AgentState::Running));
-                // A workflow's agents have no description, so their first prompt is used instead.
+                let is_alive =
+                    status.state != State::Ended && agent.thread.last_at >= process.and_then(|it| it.started_at);
+                view.is_idle = agent.teammate_name.is_some() && state == AgentState::Completed && is_alive;
+                // A workflow's agent may have no description, so its first prompt is used instead.
                 let prompt = || inputs.thread_states?.get(&Some(agent.id.to_owned()))?.first_prompt.clone();
                 view.description = view.description.or_else(prompt);
+                let kind = agent.kind.map(|kind| kind.strip_suffix("-purpose").unwrap_or(kind));
+                view.label = agent.teammate_name.or(view.description.as_deref()).or(kind).unwrap_or("agent").to_owned();
                 view
             })
             .collect();
-
-        number_labels(&mut agents);
 
         let entrypoint =
             state_file.and_then(|state_file| state_file.entrypoint.as_ref()).or(summary.entrypoint.as_ref());
@@ -151,6 +174,11 @@ impl Session {
             limited_until: summary.limited_until(now),
             is_print_mode: entrypoint.is_some_and(|entrypoint| entrypoint.starts_with("sdk")),
             pid: process.map(|process| process.pid),
+            process_started_at: process.and_then(|process| process.started_at),
+            belongs_to: None,
+            members: Vec::new(),
+            busy_teammates: 0,
+            was_stopped: false,
             tmux_pane: state_file.filter(|_| process.is_some()).and_then(|state_file| state_file.tmux_pane),
             started_at: summary.first_at().or(state_file.and_then(|state_file| state_file.process.started_at)),
             last_at: summary.last_at().or(status.since),
@@ -189,12 +217,6 @@ impl Session {
         self.status.state
     }
 
-    /// Returns the last component of the path of the session's folder.
-    pub fn project_name(&self) -> String {
-        let folder = self.cwd.as_deref().or(self.history.summary.project.as_deref()).unwrap_or("?");
-        text::one_line(folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder))
-    }
-
     pub fn claude_code_total(&self) -> Option<Money> {
         self.history.summary.claude_code_total.map(Money::from_dollars)
     }
@@ -219,12 +241,14 @@ impl Session {
 
 impl Agent {
     fn new(agent: &LinkedAgent, state: AgentState, stats: ThreadStats) -> Self {
-        let kind = agent.kind.unwrap_or("agent");
         Self {
             id: agent.id.to_owned(),
             parent: agent.parent.map(str::to_owned),
             depth: agent.depth,
-            label: kind.strip_suffix("-purpose").or(kind.strip_suffix("-subagent")).unwrap_or(kind).to_owned(),
+            label: String::new(),
+            workflow: agent.workflow.map(str::to_owned),
+            phase: agent.phase.map(str::to_owned),
+            is_idle: false,
             kind: agent.kind.map(str::to_owned),
             description: agent.description.map(str::to_owned),
             is_background: agent.is_background,
@@ -234,6 +258,19 @@ impl Agent {
             last_at: agent.thread.last_at,
             stats,
         }
+    }
+
+    pub fn state_name(&self) -> &'static str {
+        if self.is_idle { "idle" } else { self.state.name() }
+    }
+
+    /// `audit › Scan › cart` for an agent of a workflow, and otherwise its label with whatever that leaves out.
+    pub fn full_name(&self) -> (String, String) {
+        let name: Vec<&str> =
+            self.workflow.iter().chain(&self.phase).chain([&self.label]).map(String::as_str).collect();
+        let kind = self.kind.as_deref().filter(|kind| !["general-purpose", "workflow-subagent"].contains(kind));
+        let rest = self.description.as_deref().into_iter().chain(kind).find(|text| *text != self.label);
+        (name.join(" › "), rest.unwrap_or_default().to_owned())
     }
 
     pub fn duration(&self, now: Millis) -> Option<Millis> {
@@ -273,19 +310,6 @@ impl ThreadStats {
     }
 }
 
-fn number_labels(agents: &mut [Agent]) {
-    let mut by_start: Vec<&mut Agent> = agents.iter_mut().collect();
-    by_start.sort_by_key(|agent| agent.started_at);
-    let mut counts = HashMap::<String, usize>::default();
-    for agent in by_start {
-        let count = counts.entry(agent.label.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            agent.label += &count.to_string();
-        }
-    }
-}
-
 /// Returns the call that awaits the user, and its agent. Claude Code does not say which thread is asking, so this picks
 /// the last call that was made before the wait began.
 fn awaited_call(
@@ -299,7 +323,7 @@ fn awaited_call(
         .filter_map(|(agent, thread_state)| Some((agent, thread_state.awaited_call(waiting_for)?)))
         // A call that launches an agent stays open while the agent works, so it is chosen only as a last resort.
         .max_by_key(|(_, call)| {
-            (!call.launches_agent(), status.since.is_none_or(|since| call.since <= since + SECOND / 10), call.since)
+            (!call.launches_agent(), status.since.is_none_or(|since| call.since() <= since + SECOND / 10), call.since())
         })
         .map(|(agent, call)| (agent.clone(), call.clone()))
 }

@@ -54,6 +54,21 @@ pub(crate) fn state_files_folder(config_dir: &Path) -> PathBuf {
     config_dir.join("sessions")
 }
 
+pub(super) fn folder_name(path: &str) -> String {
+    text::one_line(path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path))
+}
+
+/// The folder's name for each session, other than `except`, whose state file says that it waits for the user.
+pub(crate) fn waiting_sessions(config_dirs: &[PathBuf], except: Option<&str>) -> Vec<String> {
+    let files = StateFiles::default().refreshed(config_dirs);
+    let waits = |file: &&StateFile| {
+        matches!(&file.status, ReportedState::Waiting(reason) if reason != DIALOG)
+            && !matches!(file.liveness, Liveness::Dead | Liveness::Suspended | Liveness::Unknowable)
+            && Some(file.session.as_str()) != except
+    };
+    files.by_session().into_values().filter(waits).map(|file| folder_name(file.cwd.as_deref().unwrap_or("?"))).collect()
+}
+
 impl StateFiles {
     /// Reads the files again. A file that cannot be read, as when it is being rewritten, keeps its previous state.
     pub fn refreshed(&self, config_dirs: &[PathBuf]) -> Self {

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::feed::{Feed, Follower, TailLimits};
+use super::limits::PlanReadings;
+use super::links::link_sessions;
 use super::session::{Agent, Session, SessionInputs};
-use super::state_file::{ReportedState, StateFiles};
+use super::state_file::{ReportedState, StateFile, StateFiles};
 use super::status::{SILENT_END, State};
 use super::window::WindowSettingsCache;
 use crate::Places;
@@ -37,6 +39,7 @@ pub(crate) struct SessionTracker {
     /// A cache of the sessions that have ended. One is rebuilt only when it gets a new line or a new process.
     finished: HashMap<String, Option<Arc<Session>>>,
     pub files: FileIndex,
+    pub plan: PlanReadings,
     followed: HashMap<String, Followed>,
     watcher: SecretWatcher,
     /// The secrets that all text in this tracker is masked with.
@@ -62,6 +65,7 @@ impl SessionTracker {
             histories: HashMap::default(),
             finished: HashMap::default(),
             files: FileIndex::default(),
+            plan: PlanReadings::default(),
             followed: HashMap::default(),
             watcher,
             secrets: KnownSecrets::default(),
@@ -139,12 +143,21 @@ impl SessionTracker {
     }
 
     pub fn five_hour_resets(&self) -> Vec<Millis> {
-        self.histories.values().flat_map(|history| &history.summary.five_hour_resets).copied().collect()
+        let recorded = self.histories.values().flat_map(|history| &history.summary.five_hour_resets);
+        recorded.copied().chain(self.plan.five_hour_resets()).collect()
+    }
+
+    /// Whether the user has a plan, and `cch-top statusline` is not there to read its limits.
+    pub fn lacks_status_line(&self) -> bool {
+        let latest = self.histories.values().filter(|it| !it.sums.is_empty()).max_by_key(|it| it.summary.last_at());
+        let is_subscriber = self.plan.is_subscriber() || latest.is_some_and(|it| it.summary.uses_subscription);
+        is_subscriber && !self.plan.has_status_line()
     }
 
     /// Newest first.
     pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
-        let state_files = self.state_files.by_session();
+        let mut state_files = self.state_files.by_session();
+        follow_clears(&mut state_files, &self.histories);
         let without_history = state_files.keys().copied().filter(|id| !self.histories.contains_key(*id));
         let mut sessions = Vec::with_capacity(self.histories.len());
         for id in self.histories.keys().map(String::as_str).chain(without_history) {
@@ -162,10 +175,13 @@ impl SessionTracker {
                 thread_states,
                 prices: &self.prices,
                 window_settings: &window_settings,
+                window_report: self.plan.window_of(id),
                 now,
             };
             let view = Session::new(id, history, inputs).map(Arc::new);
+            let is_teammate = view.as_ref().is_some_and(|view| view.teammate_name().is_some());
             if is_unwatched
+                && (!is_teammate || view.as_ref().is_some_and(|view| view.history.summary.is_closed == Some(true)))
                 && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
             {
                 self.finished.insert(id.to_owned(), view.clone());
@@ -174,6 +190,7 @@ impl SessionTracker {
         }
         sessions.sort_unstable_by(|a, b| (Reverse(a.last_at), &a.id).cmp(&(Reverse(b.last_at), &b.id)));
         join_inherited_agents(&mut sessions);
+        link_sessions(&mut sessions);
         sessions
     }
 
@@ -231,6 +248,31 @@ impl SessionTracker {
 
     pub fn warnings(&self) -> &[String] {
         &self.state_files.problems
+    }
+}
+
+/// Earlier releases of Claude Code leave the old id in the state file after `/clear`. A file that was updated after a
+/// `/clear` in its folder, while its own session stayed silent, belongs to the session that the `/clear` started.
+fn follow_clears<'a>(
+    state_files: &mut HashMap<&'a str, &'a StateFile>,
+    histories: &'a HashMap<String, Arc<SessionHistory>>,
+) {
+    let mut cleared: Vec<_> = histories.iter().filter_map(|(id, it)| Some((it.summary.cleared_at?, id, it))).collect();
+    let earliest = state_files.values().filter_map(|file| file.process.started_at).min();
+    cleared.retain(|(at, id, _)| earliest.is_some_and(|it| *at >= it) && !state_files.contains_key(id.as_str()));
+    cleared.sort_by_key(|(at, ..)| *at);
+    for (at, id, history) in cleared {
+        let is_its_file = |(named, file): &(&str, &StateFile)| {
+            let silent_since = histories.get(*named).and_then(|it| it.summary.last_at());
+            file.cwd.as_deref() == history.summary.cwd()
+                && (file.process.started_at..=file.status_since).contains(&Some(at))
+                && silent_since.is_some_and(|time| time <= at)
+        };
+        let found = state_files.iter().map(|(id, file)| (*id, *file)).find(is_its_file);
+        if let Some((named, file)) = found.filter(|_| history.summary.is_closed != Some(true)) {
+            state_files.remove(named);
+            state_files.insert(id, file);
+        }
     }
 }
 

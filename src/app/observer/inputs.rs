@@ -10,6 +10,7 @@ use crate::Places;
 use crate::app::config::{Config, ConfigFile};
 use crate::app::history::HistorySources;
 use crate::app::history::secret_watcher::SecretWatcher;
+use crate::app::live::limits::PlanReadings;
 
 pub(crate) struct ObserverInputs {
     pub places: Places,
@@ -18,6 +19,8 @@ pub(crate) struct ObserverInputs {
     pub config_dirs: Vec<PathBuf>,
     /// The path of `history.db`, unless nothing is to be stored.
     pub store: Option<PathBuf>,
+    /// Where `cch-top statusline` saves what it is told.
+    pub data_folder: Option<PathBuf>,
     pub config_file: ConfigFile,
     /// What the config file held at the start.
     pub config: Arc<Config>,
@@ -46,6 +49,10 @@ impl ObserverInputs {
             prices: &self.config.prices,
             secrets: &self.secrets,
         }
+    }
+
+    pub fn plan_readings(&self) -> PlanReadings {
+        PlanReadings::new(self.data_folder.as_deref(), &self.config_dirs[0], self.places.state_files())
     }
 
     pub fn empty_snapshot(&self) -> Snapshot {

@@ -47,14 +47,12 @@ pub(super) struct LiveJob {
 
 impl LiveJob {
     pub fn new(inputs: Arc<ObserverInputs>) -> Self {
+        let (prices, secrets) = (inputs.config.prices.clone(), inputs.secrets.clone());
+        let mut tracker = SessionTracker::new(&inputs.places, &inputs.config_dirs, prices, secrets);
+        tracker.plan = inputs.plan_readings();
         Self {
             config_file: inputs.config_file.clone(),
-            tracker: SessionTracker::new(
-                &inputs.places,
-                &inputs.config_dirs,
-                inputs.config.prices.clone(),
-                inputs.secrets.clone(),
-            ),
+            tracker,
             live: LiveSnapshot::new(inputs.config.clone()),
             progress: ScanProgress::default(),
             request: ViewRequest::default(),
@@ -83,6 +81,8 @@ impl LiveJob {
             has_new_figures = true;
         }
         has_new_figures |= work.check_settings && self.tracker.refresh_window_settings();
+        has_new_figures |= work.check_processes && self.tracker.plan.refresh_saved();
+        has_new_figures |= work.check_settings && self.tracker.plan.refresh_account();
         for update in work.history_updates {
             self.apply(update);
         }
@@ -93,6 +93,8 @@ impl LiveJob {
         }
         if is_new_minute || has_new_figures {
             self.live.hook_runs = self.tracker.hook_runs();
+            self.live.limits = self.tracker.plan.limits(now);
+            self.live.lacks_status_line = self.live.limits.is_empty() && self.tracker.lacks_status_line();
             let resets = self.tracker.five_hour_resets();
             self.live.recent = Arc::new(RecentSpend::new(
                 self.tracker.sums(),

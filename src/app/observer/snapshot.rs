@@ -8,6 +8,7 @@ use crate::app::health::ProjectHealth;
 use crate::app::history::FileIndex;
 use crate::app::history::report::RecentSpend;
 use crate::app::insight::request::{AnyRequest, Responses};
+use crate::app::live::limits::LimitUsage;
 use crate::app::live::{Feed, Session, State};
 use crate::text;
 
@@ -32,6 +33,9 @@ pub(crate) struct LiveSnapshot {
     /// The transcripts, as of the last sweep or the last new file.
     pub files: Arc<FileIndex>,
     pub recent: Arc<RecentSpend>,
+    pub limits: Vec<LimitUsage>,
+    /// Whether the user has a plan whose limits cannot be read.
+    pub lacks_status_line: bool,
     /// The number of recorded hook runs in all sessions.
     pub hook_runs: u64,
     pub progress: ScanProgress,

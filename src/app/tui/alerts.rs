@@ -9,6 +9,7 @@ use super::view::FrameInput;
 use crate::app::config::{AlertKind, Budget};
 use crate::app::display::format;
 use crate::app::history::report::missing_prices;
+use crate::app::live::limits::{LimitUsage, LimitWindow};
 use crate::app::live::{Session, State};
 use crate::cost::Total;
 use crate::system::time::{Millis, SECOND};
@@ -38,6 +39,7 @@ pub(super) struct AlertDetector {
     failing_hooks: HashSet<(String, HandlerKey)>,
     /// For the daily and the monthly budget: the first day of its period, and whether it was passed in that period.
     budgets: [Option<(Date, bool)>; 2],
+    passed_limits: HashSet<LimitWindow>,
     /// The models without a price that a budget has already warned of.
     unpriced_models: BTreeSet<String>,
 }
@@ -67,6 +69,7 @@ impl AlertDetector {
             }
         }
         alerts.extend(self.passed_budgets(frame));
+        alerts.extend(self.passed_limits(frame));
         alerts
     }
 
@@ -149,13 +152,24 @@ impl AlertDetector {
 
     fn failures_in(&mut self, session: &Session) -> Vec<Alert> {
         let mut alerts = Vec::new();
-        for (event, handler) in session.hooks_failing_since(self.opened_at) {
-            if self.failing_hooks.insert((event.to_owned(), handler)) {
+        for run in session.hooks_failing_since(self.opened_at) {
+            let event = run.event();
+            if self.failing_hooks.insert((event.to_owned(), run.handler)) {
                 let text = format!("{}: a {event} hook is failing", session.project_name());
                 alerts.push(Alert { occasion: Some(AlertKind::Hook), text });
             }
         }
         alerts
+    }
+
+    /// A limit alerts again only after it has been below the threshold, or has reset.
+    fn passed_limits(&mut self, frame: FrameInput) -> Vec<Alert> {
+        let live = &frame.snapshot.live;
+        let passed = live.limits.iter().filter(|limit| limit.reading.used_percent >= live.config.alerts.limit_percent);
+        let before = std::mem::replace(&mut self.passed_limits, passed.clone().map(|it| it.reading.window).collect());
+        let new = passed.filter(|it| !before.contains(&it.reading.window) && it.reading.seen_at >= self.opened_at);
+        let text = |limit: &LimitUsage| format!("Plan limit: {}", limit.describe(frame.now, frame.zone));
+        new.map(|limit| Alert { occasion: Some(AlertKind::Limit), text: text(limit) }).collect()
     }
 
     fn passed_budgets(&mut self, frame: FrameInput) -> Vec<Alert> {

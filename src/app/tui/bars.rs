@@ -8,15 +8,16 @@ use super::target::Target;
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, span};
 use super::view::View;
 use crate::app::display::format;
-use crate::app::live::{Session, State};
+use crate::app::health::hook_errors;
+use crate::app::live::State;
+use crate::app::live::limits::LimitWindow;
 use crate::cost::Money;
 use crate::lint::Severity;
-use crate::text;
 
 /// How much the header spells out, from most to least.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Wording {
-    WithFolder,
+    WithRemarks,
     Full,
     Short,
     Bare,
@@ -29,7 +30,7 @@ pub(super) fn header(view: View, columns: usize) -> Cell {
     let fits = |parts: &Vec<(u8, Cell)>| {
         parts.iter().filter(|(rank, _)| *rank == 0).map(|(_, part)| width(part) + 2).sum::<usize>() <= columns + 2
     };
-    let parts = [Wording::WithFolder, Wording::Full, Wording::Short]
+    let parts = [Wording::WithRemarks, Wording::Full, Wording::Short]
         .into_iter()
         .map(|wording| header_parts(view, wording))
         .find(fits);
@@ -61,18 +62,23 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let mut warnings = found(Severity::Warning)
         .filter(|&warnings| warnings > 0)
         .map(|warnings| span(format!("▲ {warnings}"), DOUBTFUL));
-    let worst = match found(Severity::Error) {
-        None => span("…", FAINT),
-        Some(0) => warnings.take().unwrap_or(span("✔", GOOD)),
-        Some(errors) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
+    let failing = live.sessions.iter().flat_map(|session| session.hooks_failing_now());
+    let worst =
+        match view.health().map(|health| (hook_errors(&health.setup, &health.findings, failing), health.is_checked)) {
+            None => span("…", FAINT),
+            Some((0, false)) => warnings.take().unwrap_or(span("?", FAINT)),
+            Some((0, true)) => warnings.take().unwrap_or(span("✔", GOOD)),
+            Some((errors, _)) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
+        };
+    let limit = |window: LimitWindow| {
+        let Some(limit) = live.limits.iter().find(|limit| limit.reading.window == window) else { return Vec::new() };
+        let mut part = cell(limit.share(), symbols::style_of_limit(limit));
+        part.extend((wording <= Wording::Full).then(|| span(format!(" {}", limit.reset(view.now)), FAINT)));
+        let remark =
+            limit.remark(view.now, view.zone).filter(|_| wording == Wording::WithRemarks || limit.full_at.is_none());
+        part.extend(remark.filter(|_| wording < Wording::Bare).map(|remark| span(format!(" ({remark})"), FAINT)));
+        part
     };
-    // The other figures cover every session, but the hook count covers one folder. So the header names that folder if a
-    // session is running in another one.
-    let is_elsewhere = |selected: &&Session| {
-        live.sessions.iter().any(|other| other.state() != State::Ended && other.cwd != selected.cwd)
-    };
-    let folder = view.session().filter(is_elsewhere).filter(|_| wording == Wording::WithFolder);
-    let folder = folder.map(|session| text::cut(&session.project_name(), 12).to_string() + " ").unwrap_or_default();
     let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
     let alerts = &view.snapshot.live.config.alerts;
     let budgets = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)];
@@ -96,11 +102,13 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
                 Vec::new()
             },
         ),
+        (u8::from(wording == Wording::Bare), limit(LimitWindow::FiveHour)),
+        (u8::from(wording >= Wording::Short) * 2, limit(LimitWindow::SevenDay)),
         (0, vec![label("today "), span(today, STRONG)]),
         (2, budget_state),
         (5, rate.unwrap_or_default()),
         (8, if has_recent_spend { cell(symbols::sparkline(&recent.quarter_hours), ACCENT) } else { Vec::new() }),
-        (0, vec![label(&folder), label("hooks "), worst]),
+        (0, vec![label("hooks "), worst]),
         (4, warnings.into_iter().collect()),
         (1, live.progress.percent.map(|percent| cell(format!("loading {percent}%"), ACCENT)).unwrap_or_default()),
         (2, if skipped > 0 { cell(format!("{skipped} skipped"), DOUBTFUL) } else { Vec::new() }),

@@ -15,6 +15,7 @@ use super::theme::{ACCENT, FAINT, FOCUS, PLAIN, SELECTED, STRONG, Theme, span};
 use super::view::{FrameInput, View};
 use super::{bars, pages};
 use crate::app::display::terminal_text::wrap;
+use crate::app::live::State;
 use crate::text;
 
 /// A screen with fewer lines than this has a footer only while there is a search or a message to show.
@@ -40,10 +41,15 @@ pub(super) fn draw(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, the
 
     if ui.pages.is_empty() {
         let wanted = |pane: Pane, width: u16| {
-            panes::rows(pane, view, Size { width: width.into(), height: usize::MAX }).wanted_height(body.height.into())
-                as u16
+            let rows = panes::rows(pane, view, Size { width: width.into(), height: usize::MAX });
+            // Where the panes are stacked, an empty one gives up its room.
+            let gives_way = width == whole.width && pane != ui.focus && panes::is_empty(pane, view);
+            if gives_way { 0 } else { rows.wanted_height(body.height.into()) as u16 }
         };
-        let layout = layout::arrange(body, ui.focus, ui.is_zoomed, wanted);
+        let running = view.live().sessions.iter().filter(|session| session.state() != State::Ended);
+        let session_lines: usize = running.map(|session| 1 + usize::from(session.state() == State::Waiting)).sum();
+        let layout =
+            layout::arrange(body, ui.focus, ui.is_zoomed, session_lines.min(body.height.into()) as u16, wanted);
         if let Some(area) = layout.tabs {
             let hidden = Pane::ALL.into_iter().filter(|pane| layout.panes.iter().all(|(shown, ..)| shown != pane));
             put(

@@ -62,6 +62,13 @@ impl UiState {
                 effect = Some(Effect::JumpToPane(pane.ok_or("This session is not running in tmux.")?));
             }
             KeyAction::Narrow => self.narrow(frame)?,
+            KeyAction::Fold => {
+                let session = self.session.clone().ok_or("No session is selected.")?;
+                if !self.folded.remove(&session) {
+                    self.list_mut(Pane::Sessions).selected = Some(Target::Session(session.clone()));
+                    self.folded.insert(session);
+                }
+            }
             KeyAction::NextPane => self.focus_on(Pane::ALL[(self.focus as usize + 1) % pane_count]),
             KeyAction::PreviousPane => self.focus_on(Pane::ALL[(self.focus as usize + pane_count - 1) % pane_count]),
             KeyAction::Focus(pane) => self.focus_on(pane),
@@ -239,13 +246,16 @@ impl UiState {
         let Some(target) = (if self.pages.is_empty() { view.selection() } else { view.selected_link() }) else {
             return;
         };
+        let event = view.event(&target);
         if let Target::PlaceInFeed { session, entry } = target {
             return self.show_in_feed(session, entry);
         }
-        if matches!(target, Target::EndedSessions | Target::EarlierAgents) {
+        if matches!(&target, Target::FoldedAgents(session) if self.folded.remove(session)) {
+            return;
+        }
+        if matches!(target, Target::EndedSessions | Target::FoldedAgents(_)) {
             return self.toggle(Toggle::EndedSessions);
         }
-        let event = view.event(&target);
         self.mark_seen(&target, frame);
         self.pages.push(OpenPage::new(target, event));
     }

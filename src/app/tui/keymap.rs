@@ -18,6 +18,7 @@ pub(super) enum KeyAction {
     Follow,
     Pause,
     Narrow,
+    Fold,
     /// Opens or closes the page of this name.
     OpenPage(&'static str),
     Edit,
@@ -90,6 +91,7 @@ const NAVIGATION: &[Binding] = &[
 
 const COMMANDS: &[Binding] = &[
     bind(&["a"], KeyAction::Narrow, "Narrow the feed to the selected agent and its children").hinted("narrow", 4),
+    bind(&["o"], KeyAction::Fold, "Fold or unfold the selected session's agents"),
     bind(&["e"], KeyAction::Edit, "Open a finding, hook or item in $EDITOR").hinted("edit", 3),
     bind(&["J"], KeyAction::Jump, "Jump to the session's tmux pane").hinted("jump", 3),
     bind(&["y"], KeyAction::Copy, "Copy the page, the row, or the session's id").hinted("copy", 8),
@@ -100,7 +102,7 @@ const COMMANDS: &[Binding] = &[
     bind(&["T"], KeyAction::Toggle(Toggle::Thinking), "Show or hide thinking"),
     bind(&["C"], KeyAction::Toggle(Toggle::Tools), "Show or hide tool calls"),
     bind(&["H"], KeyAction::Toggle(Toggle::Hooks), "Show or hide hook runs"),
-    bind(&["E"], KeyAction::Toggle(Toggle::EndedSessions), "Show or fold ended sessions and earlier agents"),
+    bind(&["E"], KeyAction::Toggle(Toggle::EndedSessions), "Show or fold ended sessions and finished agents"),
     bind(&["$"], KeyAction::Toggle(Toggle::SortByCost), "List all sessions by cost, or by state again"),
     bind(&["m"], KeyAction::Mouse, "Use the mouse, or leave it to select text"),
     bind(&["ctrl-l"], KeyAction::Redraw, "Draw the screen again"),

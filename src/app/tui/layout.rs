@@ -50,8 +50,15 @@ impl Border {
     }
 }
 
-/// `wanted` says how many lines a pane could fill at a given width.
-pub(super) fn arrange(area: Rect, focus: Pane, is_zoomed: bool, wanted: impl Fn(Pane, u16) -> u16) -> Layout {
+/// `wanted` says how many lines a pane could fill at a given width. `session_lines` is how many the running sessions
+/// need.
+pub(super) fn arrange(
+    area: Rect,
+    focus: Pane,
+    is_zoomed: bool,
+    session_lines: u16,
+    wanted: impl Fn(Pane, u16) -> u16,
+) -> Layout {
     use Pane::{Cost, Hooks, Inventory, Live, Sessions};
 
     let border = if area.width >= MIN_WIDTH_FOR_TWO_COLUMNS && area.height >= MIN_HEIGHT_FOR_BOXES {
@@ -62,7 +69,8 @@ pub(super) fn arrange(area: Rect, focus: Pane, is_zoomed: bool, wanted: impl Fn(
     let mut layout = Layout::default();
     let mut stack = |panes: &[Pane], x: u16, width: u16, height: u16| {
         let column = Rect { x: area.x + x, width, height, ..area };
-        let heights = share_rows(panes, focus, height, border, |pane| wanted(pane, border.inner(column).width));
+        let heights =
+            share_rows(panes, focus, height, border, session_lines, |pane| wanted(pane, border.inner(column).width));
         let mut y = area.y;
         for (&pane, height) in panes.iter().zip(heights).filter(|(_, height)| *height > 0) {
             layout.panes.push((pane, Rect { y, height, ..column }, border));
@@ -94,10 +102,18 @@ pub(super) fn arrange(area: Rect, focus: Pane, is_zoomed: bool, wanted: impl Fn(
 }
 
 /// Returns the height of each pane, including its border.
-fn share_rows(panes: &[Pane], focus: Pane, height: u16, border: Border, wanted: impl Fn(Pane) -> u16) -> Vec<u16> {
+fn share_rows(
+    panes: &[Pane],
+    focus: Pane,
+    height: u16,
+    border: Border,
+    session_lines: u16,
+    wanted: impl Fn(Pane) -> u16,
+) -> Vec<u16> {
     let mut order: Vec<usize> = (0..panes.len()).collect();
     order.sort_by_key(|&index| (panes[index] != focus, panes[index].precedence()));
-    let wanted: Vec<u16> = panes.iter().map(|&pane| wanted(pane).max(1).saturating_add(border.rows())).collect();
+    let wanted: Vec<u16> =
+        panes.iter().map(|&pane| wanted(pane).max((pane == focus).into()).saturating_add(border.rows())).collect();
     let mut heights = vec![0; panes.len()];
     let mut left = height;
     let mut grow = |index: usize, to: u16| {
@@ -110,8 +126,12 @@ fn share_rows(panes: &[Pane], focus: Pane, height: u16, border: Border, wanted: 
     for &index in order.iter() {
         grow(index, border.rows() + u16::from(border == Border::Box));
     }
-    // Each round gives every pane a larger share, in order, until the rows run out.
     let rows = height.saturating_sub(border.rows() * panes.len() as u16);
+    if let Some(index) = panes.iter().position(|&pane| pane == Pane::Sessions) {
+        let kept_for_focus = if focus == Pane::Sessions { 0 } else { 2 };
+        grow(index, wanted[index].min(border.rows() + session_lines.min(rows.saturating_sub(kept_for_focus))));
+    }
+    // Each round gives every pane a larger share, in order, until the rows run out.
     for (focused, main, other) in [(rows / 3, rows / 4, 0), (rows / 2, rows / 3, 2), (rows * 3 / 4, rows / 3, rows / 6)]
     {
         for &index in &order {
@@ -132,6 +152,6 @@ fn share_rows(panes: &[Pane], focus: Pane, height: u16, border: Border, wanted: 
             grow(index, wanted[index]);
         }
     }
-    grow(feed.or(panes.iter().position(|&pane| pane == Pane::Hooks)).unwrap_or(0), height);
+    grow(feed.or(panes.iter().position(|&pane| pane == Pane::Cost)).unwrap_or(0), height);
     heights
 }

@@ -64,6 +64,8 @@ pub(crate) struct UiState {
     pub(super) paused_at: Option<Arc<FeedEntry>>,
     /// The ids of sessions and agents that have finished since the user last selected them.
     pub(super) unseen: HashSet<String>,
+    /// The ids of the sessions whose agents the user has folded away.
+    pub(super) folded: HashSet<String>,
     /// A message for the footer, and when it was first shown.
     pub(super) message: Option<(String, Millis)>,
     /// The area of each pane and row in the last frame, for mouse clicks. A pane's rows come after the pane.
@@ -115,7 +117,9 @@ impl UiState {
     pub(super) fn correct_selection(&mut self, live: &LiveSnapshot) {
         let current = self.session.as_deref().and_then(|id| live.session(id));
         let picked = match &self.list(Pane::Sessions).selected {
-            Some(Target::Session(id) | Target::Agent { session: id, .. }) => live.session(id),
+            Some(Target::Session(id) | Target::Agent { session: id, .. } | Target::FoldedAgents(id)) => {
+                live.session(id)
+            }
             Some(_) => current,
             // A newer session must not take over while the user is reading this one.
             None if self.anchor.is_some() || self.narrowed.is_some() || !self.pages.is_empty() => {

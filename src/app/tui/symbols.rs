@@ -1,10 +1,12 @@
 //! The glyph and the colour of each state, and small charts.
 
 use ratatui::style::Style;
+use ratatui::text::Span;
 
 use super::theme::{ACCENT, BAD, DOUBTFUL, FAINT, GOOD, NEEDS_YOU, PLAIN};
 use crate::app::insight::timeline::Activity;
 use crate::app::live::State;
+use crate::app::live::limits::LimitUsage;
 use crate::cost::Money;
 use crate::lint::Severity;
 use crate::transcript::AgentState;
@@ -50,6 +52,21 @@ pub(super) fn of_severity(severity: Severity) -> Symbol {
         Severity::Warning => ("▲", DOUBTFUL),
         Severity::Notice => ("·", FAINT),
     }
+}
+
+pub(super) fn style_of_limit(limit: &LimitUsage) -> Style {
+    match limit.reading.used_percent {
+        90.0.. => BAD.bold(),
+        percent if percent >= 75.0 || limit.full_at.is_some() => DOUBTFUL,
+        _ => PLAIN,
+    }
+}
+
+/// `███░░`.
+pub(super) fn gauge(limit: &LimitUsage) -> Vec<Span<'static>> {
+    const COLUMNS: usize = 5;
+    let filled = ((limit.reading.used_percent / 100.0 * COLUMNS as f64).round() as usize).min(COLUMNS);
+    vec![Span::styled("█".repeat(filled), style_of_limit(limit)), Span::styled("░".repeat(COLUMNS - filled), FAINT)]
 }
 
 /// How many of `steps` a part fills. Any amount above zero fills at least one.

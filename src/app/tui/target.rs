@@ -19,7 +19,8 @@ pub(super) enum Target {
         agent: String,
     },
     EndedSessions,
-    EarlierAgents,
+    /// The row that stands for the agents of this session that have none of their own.
+    FoldedAgents(String),
     FeedEntry(u64),
     /// The row's position, since every row of the Cost pane opens the same page.
     Cost(usize),

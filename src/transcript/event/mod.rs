@@ -28,6 +28,14 @@ pub enum TranscriptEvent<'a> {
     Command(Text<'a>),
     /// A slash command that Claude Code answered by itself.
     LocalCommand(Text<'a>),
+    /// Another member of a team wrote to this thread.
+    #[non_exhaustive]
+    TeamMessage {
+        /// The sender's name.
+        from: Text<'a>,
+        /// What it says. If the sender has only finished its turn, this says so.
+        text: Text<'a>,
+    },
     /// The user stopped the turn.
     Interruption,
 
@@ -53,6 +61,10 @@ pub enum TranscriptEvent<'a> {
     ApiError(Text<'a>),
     /// A limit of the user's plan stopped the session.
     PlanLimit(PlanLimit),
+    /// Whether the session will go on by itself when that limit resets.
+    AutoContinue(bool),
+    /// Requests are made with a subscription, and so count against its limits.
+    Subscription,
     /// The turn is over.
     TurnEnded,
 
@@ -91,6 +103,18 @@ pub enum TranscriptEvent<'a> {
         /// `None` if the subagent goes on in the background.
         end: Option<AgentState>,
     },
+    /// A call started a member of the team with this name.
+    TeammateStarted(Text<'a>),
+    /// A call started a workflow.
+    #[non_exhaustive]
+    WorkflowStarted {
+        /// The id of the run, which also names the folder of its agents.
+        run_id: Text<'a>,
+        /// The workflow's name.
+        name: Text<'a>,
+    },
+    /// A call asks to stop the task with this id, or the teammate with this name.
+    StopRequested(Text<'a>),
     /// A copy of a subagent's line, which some releases of Claude Code write into its parent's transcript.
     AgentProgress(AgentProgress<'a>),
     /// The model was told that a background agent or shell has ended.
@@ -123,6 +147,8 @@ pub enum TranscriptEvent<'a> {
         /// The folder that the session came from.
         original_cwd: Text<'a>,
     },
+    /// The conversation goes on in the session with this id.
+    ContinuedIn(Text<'a>),
     /// Claude Code exited, or went on in another session.
     #[non_exhaustive]
     Exit {
@@ -189,6 +215,25 @@ pub struct ToolOutput<'a> {
     pub is_error: bool,
     /// Whether it was the user who refused or interrupted it.
     pub is_stopped_by_user: bool,
+    /// Whether it never ran, because the user or a rule said no.
+    pub is_refused: bool,
+    /// Who decided whether it may run.
+    pub permission: Permission,
+}
+
+/// Who decided whether a call may run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Permission {
+    /// The transcript does not say.
+    #[default]
+    Unknown,
+    /// A rule, a hook or the permission mode.
+    Automatic,
+    /// A model judged it, in auto mode.
+    Judged,
+    /// The user was asked.
+    Asked,
 }
 
 /// The call that starts a subagent.
@@ -217,6 +262,8 @@ pub struct AgentProgress<'a> {
     pub time: Option<i64>,
     /// Present if that line was an answer of the model.
     pub response: Option<ModelResponse<'a>>,
+    /// How many calls that line made.
+    pub calls: usize,
 }
 
 /// The end of a background agent or shell.

@@ -40,7 +40,7 @@ impl Phase {
         use TranscriptEvent::*;
 
         Some(match event {
-            Prompt(_) | RequestStarted | ToolResult(_) | TaskEnded(_) => Self::Thinking,
+            Prompt(_) | TeamMessage { .. } | RequestStarted | ToolResult(_) | TaskEnded(_) => Self::Thinking,
             Response(response) => match response.stop_reason.as_written() {
                 b"" if response.has_text => Self::Spoke,
                 b"" | b"tool_use" | b"pause_turn" => Self::Thinking,

@@ -63,11 +63,12 @@ pub(super) fn tool_use<'a>(id: Json<'a>, name: Json<'a>, input: Json<'a>) -> Too
     ToolUse { id: Text::encoded(id), name: name.text().unwrap_or_default(), input: InputValue(input) }
 }
 
-/// The extra event that a call implies if it uses a skill, replaces the to-do list or starts a subagent.
+/// The extra event that a call implies if it uses a skill, replaces the to-do list, or starts or stops a task.
 fn meaning_of<'a>(call: &ToolUse<'a>) -> Option<TranscriptEvent<'a>> {
     let input = call.input.0;
     match call.name().as_str() {
         "Skill" => Some(TranscriptEvent::SkillUsed(Text::encoded(input.get("skill")))),
+        "TaskStop" => Some(TranscriptEvent::StopRequested(Text::encoded(input.get("task_id")))),
         "TodoWrite" => {
             let todos = input.get("todos").items();
             let done = todos.iter().filter(|todo| todo.get("status").word() == b"completed").count();
@@ -106,6 +107,7 @@ pub(super) fn agent_progress<'a>(record: &Record<'a>, emit: &mut impl FnMut(Tran
             agent_id: Text::encoded(agent_id),
             call_id: Text::encoded(record.parent_call_id),
             time: inner.time,
+            calls: inner.message.blocks.iter().filter(|block| block.kind == BlockKind::ToolUse).count(),
             response: is_response.then(|| response(&inner)),
         }));
     }

@@ -20,7 +20,11 @@ pub(super) fn interpret<'a>(record: &Record<'a>, emit: &mut impl FnMut(Transcrip
                 emit(TranscriptEvent::WorktreeLocation { path, original_cwd });
             }
         }
-        b"continued-in" => emit(TranscriptEvent::Exit { total_usd: None }),
+        b"continued-in" => {
+            emit(TranscriptEvent::ContinuedIn(Text::encoded(field("continuedInSessionId"))));
+            emit(TranscriptEvent::Exit { total_usd: None });
+        }
+        b"api-request-route" if field("credential").word() == b"login" => emit(TranscriptEvent::Subscription),
         b"cost-state" => emit(TranscriptEvent::Exit { total_usd: field("totalCostUSD").number() }),
         b"queue-operation" => {
             let [operation, content] = record.whole.fields(["operation", "content"]);

@@ -31,7 +31,12 @@ pub(super) fn interpret<'a>(record: &Record<'a>, origin: &LineOrigin, emit: &mut
             if let Some(window) = (tag.word() == b"auto_compact_window").then(|| raised_window(content)).flatten() {
                 emit(TranscriptEvent::WindowStated(window));
             }
-            if !content.word().is_empty() {
+            let notice = content.word();
+            if notice.starts_with(b"Usage limit reached") || notice.starts_with(b"Automatic continue cancelled") {
+                let will_continue = memchr::memmem::find(notice, b"continue automatically").is_some();
+                emit(TranscriptEvent::AutoContinue(will_continue));
+            }
+            if !notice.is_empty() {
                 emit(TranscriptEvent::Notice(Text::encoded(content)));
             }
         }

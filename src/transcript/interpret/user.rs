@@ -3,7 +3,7 @@
 use super::{hook_runs, user_text};
 use crate::text::json::Json;
 use crate::transcript::event::text::Text;
-use crate::transcript::event::{AgentState, TaskState, ToolOutput, TranscriptEvent};
+use crate::transcript::event::{AgentState, Permission, TaskState, ToolOutput, TranscriptEvent};
 use crate::transcript::record::{BlockKind, ContentBlock, Record};
 use crate::transcript::thread::LineOrigin;
 
@@ -37,10 +37,23 @@ fn tool_result<'a>(
         content: Text::encoded(result.body),
         is_error: result.is_error,
         is_stopped_by_user: result.is_error
-            && (starts_with("[Request interrupted") || record.whole.get("toolDenialKind").word() == b"user-rejected"),
+            && (starts_with("[Request interrupted") || record.denial_kind.word() == b"user-rejected"),
+        is_refused: result.is_error && is_refusal(record),
+        permission: permission(record),
     }));
+    if record.ends_turn {
+        emit(TranscriptEvent::TurnEnded);
+    }
     if result.is_error {
         return;
+    }
+    if record.reports_group {
+        let [team, run_id, name] = record.tool_use_result.fields(["team_name", "runId", "workflowName"]);
+        emit(if team.is_present() {
+            TranscriptEvent::TeammateStarted(Text::encoded(team))
+        } else {
+            TranscriptEvent::WorkflowStarted { run_id: Text::encoded(run_id), name: Text::encoded(name) }
+        });
     }
     if record.reports_agent {
         let [status, agent_id] = record.tool_use_result.fields(["status", "agentId"]);
@@ -50,6 +63,26 @@ fn tool_result<'a>(
         emit(TranscriptEvent::AgentReported { call_id, agent_id: Text::encoded(agent_id), end });
     } else if starts_with("Task #") || starts_with("Updated task #") {
         emit(task_change(record.tool_use_result));
+    }
+}
+
+/// A call that the user interrupts while it runs is marked as rejected too, but it had been accepted.
+fn is_refusal(record: &Record) -> bool {
+    match record.permission_decision.get("decision").word() {
+        b"" => record.is_denied_by_person && record.whole.get("toolDenialBeforeRun").is_true(),
+        decision => decision == b"reject",
+    }
+}
+
+/// A source that starts with `user_` can also be the user's settings. Then there is a type of reason.
+fn permission(record: &Record) -> Permission {
+    let [source, reason] = record.permission_decision.fields(["source", "reasonType"]).map(Json::word);
+    match (source, reason) {
+        (b"", _) if record.is_denied_by_person => Permission::Asked,
+        (b"", _) => Permission::Unknown,
+        (_, b"") if source.starts_with(b"user_") => Permission::Asked,
+        (_, b"classifier") => Permission::Judged,
+        _ => Permission::Automatic,
     }
 }
 

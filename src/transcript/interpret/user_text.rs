@@ -15,6 +15,12 @@ pub(super) fn interpret<'a>(body: Json<'a>, record: &Record) -> Option<Transcrip
     if text.starts_with("[Request interrupted") {
         return Some(TranscriptEvent::Interruption);
     }
+    if let Some(rest) = text.strip_prefix("[Workflow harness") {
+        return workflow_task(rest);
+    }
+    if text.starts_with("<teammate-message") || text.starts_with("Another Claude session sent a message:") {
+        return Some(team_message(text));
+    }
     let inner = |name| element(text, name).unwrap_or_default();
     let tag = text.strip_prefix('<').and_then(|rest| rest.split_once(['>', ' '])).map_or("", |(tag, _)| tag);
     let typed = match tag {
@@ -38,6 +44,33 @@ pub(super) fn interpret<'a>(body: Json<'a>, record: &Record) -> Option<Transcrip
     };
     let prompt = if typed.len() == decoded.len() { decoded } else { typed.to_owned().into() };
     Some(TranscriptEvent::Prompt(Text::decoded(prompt)))
+}
+
+/// A workflow's agent first gets a copy of the user's prompt, and then its task. In both, the text is indented below a
+/// paragraph of Claude Code's own.
+fn workflow_task<'a>(message: &str) -> Option<TranscriptEvent<'a>> {
+    let (heading, rest) = message.split_once(']')?;
+    let lines = rest.lines().skip_while(|line| !line.starts_with("  "));
+    let task: Vec<&str> = lines.map(|line| line.strip_prefix("  ").unwrap_or(line)).collect();
+    (!heading.ends_with("user request")).then(|| TranscriptEvent::Prompt(Text::decoded(task.join("\n"))))
+}
+
+/// One line can hold the messages of several senders.
+fn team_message<'a>(text: &str) -> TranscriptEvent<'a> {
+    let (mut senders, mut bodies) = (Vec::new(), Vec::new());
+    let elements = text.rsplit_once("</teammate-message>").map_or(text, |(elements, _)| elements);
+    for (tag, body) in elements.split("</teammate-message>").filter_map(|it| it.split_once('<')?.1.split_once(">\n")) {
+        senders.extend(tag.split_once("teammate_id=\"").and_then(|(_, rest)| rest.split('"').next()));
+        let [kind, result] = Json::parse(body.as_bytes()).unwrap_or_default().fields(["type", "result"]);
+        bodies.push(match (kind.word(), result.text()) {
+            (b"idle_notification", Some(result)) => format!("is idle: {result}"),
+            (b"idle_notification", None) => "is idle".to_owned(),
+            _ => body.trim().to_owned(),
+        });
+    }
+    senders.dedup();
+    let text = if bodies.is_empty() { text.to_owned() } else { bodies.join("\n") };
+    TranscriptEvent::TeamMessage { from: Text::decoded(senders.join(", ")), text: Text::decoded(text) }
 }
 
 /// The final state that the status of a result or a notification stands for. `async_launched` is not a final state.

@@ -50,7 +50,8 @@ pub(super) fn run(arguments: &CostArgs, context: &CommandContext, output: &mut P
     let (mut history, _) = context.history_since(if needs_names { Depth::Everything } else { Depth::Spend }, i64::MIN);
     let histories = if needs_names { history.histories(Selection::All).histories } else { SessionHistories::default() };
     let projects = Projects::new(&histories, context.places());
-    let SpendHistory { mut sums, five_hour_resets } = history.spend();
+    let SpendHistory { mut sums, mut five_hour_resets } = history.spend();
+    five_hour_resets.extend(context.observer_inputs().plan_readings().five_hour_resets());
     // A five-hour block belongs to the account, so the requests of all projects decide when it starts.
     let blocks = Blocks::new(&sums, &five_hour_resets);
     if let Some(project) = project {

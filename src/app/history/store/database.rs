@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::error::StoreError;
 use super::schema;
-use crate::app::files::identity_at;
+use crate::app::files::{create_private_folder, identity_at};
 
 /// Another process holds the lock for one batch at a time. After this long, a report goes on with a private copy.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(600);
@@ -86,15 +86,9 @@ pub(super) fn create_privately(path: &Path) -> std::io::Result<()> {
     if path.exists() {
         return Ok(());
     }
-    let mut folder = fs::DirBuilder::new();
+    path.parent().map(create_private_folder).transpose()?;
     let mut file = fs::File::options();
     #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    if let Some(parent) = path.parent() {
-        folder.recursive(true).create(parent)?;
-    }
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
     file.create(true).append(true).open(path).map(drop)
 }

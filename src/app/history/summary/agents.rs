@@ -17,6 +17,10 @@ pub(crate) struct LinkedAgent<'a> {
     pub depth: usize,
     pub kind: Option<&'a str>,
     pub description: Option<&'a str>,
+    pub teammate_name: Option<&'a str>,
+    /// The name of its workflow, or else the id of the run, and its phase in it.
+    pub workflow: Option<&'a str>,
+    pub phase: Option<&'a str>,
     pub is_background: bool,
     /// Whether the agent was launched in an earlier session. `/clear` passes agents on to the new session.
     pub is_inherited: bool,
@@ -80,8 +84,18 @@ impl SessionSummary {
             .map(|launch| launch.kind.as_deref().unwrap_or("general-purpose"));
         let own_kind =
             [("acompact-", "compaction"), ("aside_question", "btw")].into_iter().find(|(part, _)| id.contains(part));
+        let teammate_name = meta.and_then(|meta| meta.teammate_name.as_deref());
+        let run = meta.and_then(|meta| meta.workflow_run.as_ref());
+        // A teammate is stopped by its name, and is given no notice of it.
+        let stop = teammate_name.and_then(|name| self.stop_requests.get(name));
+        let is_stopped = stop.is_some_and(|&at| Some(at) >= agent.thread.first_at);
+        // The first line of a workflow's agent has the time of the user's prompt.
+        let task_at = run.and(agent.thread.first_prompt.as_ref()).map(|prompt| prompt.at);
         LinkedAgent {
             id,
+            teammate_name,
+            workflow: run.map(|run| self.workflows.get(run).unwrap_or(run).as_str()),
+            phase: meta.and_then(|meta| meta.workflow_phase.as_deref()),
             parent: parent.filter(|parent| self.agents.contains_key(*parent)),
             depth: 0,
             kind: meta.and_then(|meta| meta.kind.as_deref()).or(launched_kind).or(own_kind.map(|(_, kind)| kind)),
@@ -90,10 +104,10 @@ impl SessionSummary {
                 .or(agent.thread.prompt_as_title()),
             is_background: meta.is_some_and(|meta| meta.is_background),
             is_inherited: launch.is_none() && meta.is_some_and(|meta| meta.call_id.is_some()),
-            end: end_of(agent, self.ends.get(id).copied().max(launch.and_then(|launch| launch.end))),
-            started_at: agent
-                .thread
-                .first_at
+            end: (is_stopped.then_some(AgentState::Stopped))
+                .or_else(|| end_of(agent, self.ends.get(id).copied().max(launch.and_then(|launch| launch.end)))),
+            started_at: task_at
+                .or(agent.thread.first_at)
                 .or(launch.and_then(|launch| launch.at))
                 .or(meta.map(|meta| meta.written_at)),
             thread: &agent.thread,

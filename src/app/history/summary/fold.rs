@@ -3,13 +3,13 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::merge::{keep_least, update};
-use super::model::{AgentEnd, AgentMeta, FirstPrompt, LaunchCall, SessionSummary, ThreadSummary};
+use super::model::{AgentEnd, AgentMeta, FirstPrompt, LaunchCall, SessionSummary, Teammate, ThreadSummary};
 use super::uses::UseKind;
 use crate::system::time::Millis;
 use crate::text;
 use crate::transcript::{
     AgentLaunch, AgentMetadata, AgentState, Line, LineOrigin, ModelResponse, Phase, TaskEnd, Text, TitleKind,
-    TranscriptEvent,
+    TranscriptEvent, TranscriptFile,
 };
 
 const TITLE_COLUMNS: usize = 100;
@@ -22,6 +22,9 @@ impl SessionSummary {
             self.is_closed = Some(false);
             refresh(&mut self.branch, &line.git_branch());
             refresh(&mut self.entrypoint, &line.entrypoint());
+            if let Some((team, name)) = line.teammate().filter(|_| self.teammate.is_none()) {
+                self.teammate = label(&team).zip(label(&name)).map(|(team, name)| Teammate { team, name });
+            }
         }
         let Some(at) = line.time_in_millis() else { return };
         if self.start.as_ref().is_none_or(|(start, _)| at < *start) {
@@ -57,6 +60,11 @@ impl SessionSummary {
             TranscriptEvent::McpServer(name, state) => {
                 self.mcp_servers.insert(name.clone(), *state);
             }
+            TranscriptEvent::AutoContinue(will_continue) => self.continues_after_limit = Some(*will_continue),
+            TranscriptEvent::Subscription => self.uses_subscription = true,
+            TranscriptEvent::ContinuedIn(session) => self.continued_in = label(session),
+            TranscriptEvent::TeammateStarted(team) => self.teams.extend(label(team)),
+            TranscriptEvent::WorkflowStarted { run_id, name } => self.workflows.extend(label(run_id).zip(label(name))),
             TranscriptEvent::Exit { total_usd } => {
                 self.is_closed = Some(true);
                 update(&mut self.claude_code_total, *total_usd);
@@ -74,11 +82,15 @@ impl SessionSummary {
                 if let Some(name) = command.strip_prefix('/').and_then(|line| line.split(' ').next()) {
                     self.uses.note(UseKind::Skill, name, at);
                 }
+                if command == "/clear" {
+                    keep_least(&mut self.cleared_at, Some(at));
+                }
                 self.note_prompt(&command, true, agent, at);
             }
             TranscriptEvent::PlanLimit(limit) => {
                 self.five_hour_resets.extend(limit.is_five_hour.then_some(limit.until));
                 self.limit = self.limit.max(Some(*limit));
+                self.continues_after_limit = Some(false);
             }
             TranscriptEvent::Compaction(compaction) => {
                 let thread = self.thread(agent);
@@ -104,6 +116,7 @@ impl SessionSummary {
                 }
             }
 
+            TranscriptEvent::StopRequested(task) => self.stop_requests.extend(label(task).map(|task| (task, at))),
             TranscriptEvent::AgentLaunched(launch) => self.note_launch(launch, agent, at),
             TranscriptEvent::AgentReported { call_id, agent_id, end } => {
                 let end = end.map(|state| AgentEnd { at, state });
@@ -161,9 +174,12 @@ impl SessionSummary {
         }
     }
 
-    pub fn note_meta(&mut self, agent: &str, meta: AgentMetadata, written_at: Millis) {
+    pub fn note_meta(&mut self, agent: &str, meta: AgentMetadata, file: &TranscriptFile) {
         self.agents.entry(agent.to_owned()).or_default().meta = Some(AgentMeta {
-            written_at,
+            written_at: file.modified,
+            teammate_name: meta.teammate_name,
+            workflow_run: file.workflow_run().map(str::to_owned),
+            workflow_phase: meta.workflow_phase,
             kind: meta.agent_type,
             description: meta.description,
             call_id: meta.call_id,

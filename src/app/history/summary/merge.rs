@@ -30,6 +30,14 @@ impl SessionSummary {
         update(&mut self.claude_code_total, later.claude_code_total);
         update(&mut self.is_closed, later.is_closed);
         self.limit = self.limit.max(later.limit);
+        update(&mut self.continues_after_limit, later.continues_after_limit);
+        self.uses_subscription |= later.uses_subscription;
+        keep_least(&mut self.cleared_at, later.cleared_at);
+        update(&mut self.continued_in, later.continued_in);
+        update(&mut self.teammate, later.teammate);
+        self.teams.extend(later.teams);
+        self.stop_requests.extend(later.stop_requests);
+        self.workflows.extend(later.workflows);
         self.five_hour_resets.extend(later.five_hour_resets);
         self.mcp_servers.extend(later.mcp_servers);
         self.tasks.merge(later.tasks);

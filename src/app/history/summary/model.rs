@@ -43,6 +43,28 @@ pub(crate) struct SessionSummary {
     /// Claude Code has exited, and no conversation has followed.
     pub is_closed: Option<bool>,
     pub(super) limit: Option<PlanLimit>,
+    /// Whether the session goes on by itself when that limit resets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continues_after_limit: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub uses_subscription: bool,
+    /// When `/clear` started this session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cleared_at: Option<Millis>,
+    /// The id of the session in which the conversation went on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continued_in: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub teammate: Option<Teammate>,
+    /// The teams that it has led.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub teams: BTreeSet<String>,
+    /// When it last asked to stop each task or teammate.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stop_requests: BTreeMap<String, Millis>,
+    /// The name of each workflow, by the id of its run.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) workflows: BTreeMap<String, String>,
     pub five_hour_resets: BTreeSet<Millis>,
     /// The keys are the servers' names as tool names spell them.
     pub mcp_servers: BTreeMap<String, ServerState>,
@@ -86,6 +108,13 @@ pub(crate) struct ThreadSummary {
     pub(super) first_prompt: Option<FirstPrompt>,
 }
 
+/// Who a session is, if it is a teammate in a pane of its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Teammate {
+    pub team: String,
+    pub name: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct FirstPrompt {
     /// Whether the prompt is a slash command. A command becomes the session's title only if there is no other prompt.
@@ -113,6 +142,12 @@ pub(super) struct AgentMeta {
     pub(super) is_background: bool,
     pub(super) is_finished: bool,
     pub(super) is_stopped: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) teammate_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) workflow_run: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) workflow_phase: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -158,7 +193,7 @@ impl SessionSummary {
 
     pub fn title(&self) -> Option<&str> {
         let named = self.custom_title.as_ref().or(self.generated_title.as_ref()).or(self.legacy_title.as_ref());
-        named.map(String::as_str).or(self.main.prompt_as_title())
+        named.or(self.teammate.as_ref().map(|it| &it.name)).map(String::as_str).or(self.main.prompt_as_title())
     }
 
     pub fn cwd(&self) -> Option<&str> {
@@ -210,13 +245,19 @@ impl SessionSummary {
         for agent in self.agents.values_mut() {
             texts.extend(agent.thread.first_prompt.as_mut().map(|prompt| &mut prompt.title));
             if let Some(meta) = &mut agent.meta {
-                texts.extend([&mut meta.kind, &mut meta.description]);
+                texts.extend([
+                    &mut meta.kind,
+                    &mut meta.description,
+                    &mut meta.teammate_name,
+                    &mut meta.workflow_phase,
+                ]);
             }
         }
         for launch in self.launches.values_mut() {
             texts.extend([&mut launch.kind, &mut launch.description]);
         }
-        for text in texts.into_iter().flatten() {
+        let names = self.workflows.values_mut().chain(self.teammate.as_mut().map(|teammate| &mut teammate.name));
+        for text in texts.into_iter().flatten().chain(names) {
             visit(text);
         }
         self.uses.for_each_name(visit);

@@ -186,7 +186,11 @@ impl SessionContext {
                 TranscriptEvent::CompactionResponse(_) => self.compactions.extend(found),
                 TranscriptEvent::AgentProgress(_) => self.reported_requests.extend(found),
                 TranscriptEvent::ToolResult(result) => results.push(result),
-                TranscriptEvent::Prompt(text) | TranscriptEvent::Command(text) if !is_prompt && !is_repeat => {
+                TranscriptEvent::Prompt(text)
+                | TranscriptEvent::Command(text)
+                | TranscriptEvent::TeamMessage { text, .. }
+                    if !is_prompt && !is_repeat =>
+                {
                     is_prompt = true;
                     if agent.is_none() && kind == FileKind::Main {
                         self.add_prompt(&text.decode(), line, &origin, &file.path);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::call_clock::CallTimes;
 use crate::system::time::Millis;
-use crate::transcript::{AgentState, HookRun, Line, Phase, Thread};
+use crate::transcript::{AgentState, HookRun, Line, Permission, Phase, Thread};
 
 /// The position of a line in its file, from which the whole line can be read again.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +34,10 @@ pub(crate) struct FeedEntry {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum FeedKind {
     Prompt,
+    /// From another member of the team.
+    Message {
+        from: String,
+    },
     Reply,
     Thinking,
     ToolCall {
@@ -44,10 +49,14 @@ pub(crate) enum FeedKind {
     },
     ToolResult {
         call_id: String,
-        /// `tool` and `duration_ms` are set once the result is paired with its call.
+        /// `tool` and `times` are set once the result is paired with its call.
         tool: Option<String>,
-        duration_ms: Option<Millis>,
+        #[serde(flatten)]
+        times: Box<CallTimes>,
         is_error: bool,
+        is_refused: bool,
+        #[serde(skip)]
+        permission: Permission,
     },
     Hook {
         #[serde(flatten)]
@@ -73,6 +82,10 @@ pub(crate) enum FeedKind {
         call_id: String,
     },
     TurnEnd,
+    /// A line of a subagent that its parent's transcript repeats.
+    Progress {
+        calls: usize,
+    },
 }
 
 impl FeedEntry {
@@ -82,6 +95,9 @@ impl FeedEntry {
     }
 
     pub fn is_shown(&self) -> bool {
-        !matches!(self.kind, FeedKind::Request | FeedKind::Permitted { .. } | FeedKind::TurnEnd)
+        !matches!(
+            self.kind,
+            FeedKind::Request | FeedKind::Permitted { .. } | FeedKind::TurnEnd | FeedKind::Progress { .. }
+        )
     }
 }

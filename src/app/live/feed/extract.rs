@@ -54,6 +54,14 @@ impl EntryExtractor<'_> {
                     let output = self.excerpt(&masked_output(text), self.columns);
                     add(Some(run.key), (FeedKind::Hook { run, handler }, output));
                 }
+                TranscriptEvent::AgentProgress(progress) => {
+                    add(None, (FeedKind::Progress { calls: progress.calls }, String::new()));
+                    if let Some(entry) = entries.last_mut() {
+                        let LineOrigin { thread, time, .. } = origin.of_subagent(&progress.agent_id, progress.time);
+                        (entry.thread, entry.time) = (thread, time);
+                        entry.phase = Some(if progress.calls > 0 { Phase::Calling } else { Phase::Thinking });
+                    }
+                }
                 other => {
                     if let Some(shown) = self.kind_and_text(other) {
                         add(None, shown);
@@ -78,8 +86,18 @@ impl EntryExtractor<'_> {
             TranscriptEvent::RequestStarted => (FeedKind::Request, "".into()),
             TranscriptEvent::TurnEnded => (FeedKind::TurnEnd, "".into()),
             TranscriptEvent::ToolResult(result) => {
-                let (call_id, is_error) = (result.call_id.decode().into_owned(), result.is_error);
-                (FeedKind::ToolResult { call_id, tool: None, duration_ms: None, is_error }, result.content.decode())
+                let kind = FeedKind::ToolResult {
+                    call_id: result.call_id.decode().into_owned(),
+                    tool: None,
+                    times: Box::default(),
+                    is_error: result.is_error,
+                    is_refused: result.is_refused,
+                    permission: result.permission,
+                };
+                (kind, result.content.decode())
+            }
+            TranscriptEvent::TeamMessage { from, text } => {
+                (FeedKind::Message { from: self.excerpt(&from.decode(), NAME_COLUMNS) }, text.decode())
             }
             TranscriptEvent::TaskEnded(end) => {
                 let task_id = self.excerpt(&end.task_id.decode(), NAME_COLUMNS);

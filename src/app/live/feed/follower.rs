@@ -66,6 +66,7 @@ impl Follower {
             tail.file = file.clone();
             tail.is_due = true;
         }
+        tail.is_due |= !tail.held.is_empty();
         if tail.is_due {
             self.due.insert(file.agent_id().map(str::to_owned));
         }

@@ -1,5 +1,7 @@
 //! What a session is doing now, from the latest lines of its files.
 
+mod call_clock;
+mod causal_order;
 mod entry;
 mod extract;
 mod failures;
@@ -8,6 +10,7 @@ mod rows;
 mod tail;
 mod thread_state;
 
+pub(crate) use call_clock::{CallClock, CallTimes};
 pub(crate) use entry::{FeedEntry, FeedKind, LinePlace};
 pub(crate) use extract::masked_output;
 pub(crate) use failures::{FailureStreaks, LOOP_FAILURES};

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::causal_order::HeldLines;
 use super::entry::FeedEntry;
 use super::extract::EntryExtractor;
 use crate::system::time::Millis;
@@ -34,6 +36,7 @@ pub(super) struct Tail {
     attribution: Attribution,
     cwd: String,
     seen: SeenEntries,
+    pub held: HeldLines,
     /// The file may hold lines that have not been read.
     pub is_due: bool,
     pub skipped_lines: u64,
@@ -46,6 +49,7 @@ impl Tail {
             attribution: Attribution::new(&file),
             cwd: String::new(),
             seen: SeenEntries::default(),
+            held: HeldLines::default(),
             is_due: true,
             skipped_lines: 0,
             file,
@@ -78,10 +82,15 @@ impl Tail {
             let origin = line.origin(&mut self.attribution);
             let extractor = EntryExtractor { path: &path, cwd: &self.cwd, columns: limits.text_columns, secrets };
             let entries = extractor.entries(&line, &origin);
-            fresh.extend(entries.into_iter().filter(|entry| self.seen.admits(entry.id, entry.time)));
+            let due = self.held.pass(entries, |call_id| self.seen.ids.contains(&xxh3_64(call_id.as_bytes())));
+            fresh.extend(due.into_iter().filter(|entry| self.seen.admits(entry.id, entry.time)));
             self.is_due = line.range().end >= turn_end;
         }
         self.cursor = Some(reader.cursor()?);
+        if !self.is_due {
+            let overdue = self.held.release_before(jiff::Timestamp::now().as_millisecond());
+            fresh.extend(overdue.into_iter().filter(|entry| self.seen.admits(entry.id, entry.time)));
+        }
         Ok(fresh)
     }
 

@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::call_clock::CallClock;
 use super::entry::{FeedEntry, FeedKind};
 use super::failures::{FailureStreaks, LOOP_FAILURES};
 use crate::app::live::state_file::{DIALOG, QUESTION};
@@ -16,8 +17,7 @@ pub(crate) struct OpenCall {
     pub id: String,
     pub tool: String,
     pub summary: String,
-    pub since: Millis,
-    is_permitted: bool,
+    pub clock: CallClock,
 }
 
 impl OpenCall {
@@ -28,6 +28,15 @@ impl OpenCall {
     /// The same for each call that has this tool and summary.
     fn key(&self) -> u64 {
         xxh3_64_with_seed(self.summary.as_bytes(), xxh3_64(self.tool.as_bytes()))
+    }
+
+    /// When it began to run, or else when it was made.
+    pub fn since(&self) -> Millis {
+        self.clock.started_at.unwrap_or(self.clock.called_at)
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.clock.started_at.is_some()
     }
 
     pub fn launches_agent(&self) -> bool {
@@ -52,6 +61,8 @@ pub(crate) struct ThreadState {
     pub first_prompt: Option<String>,
     /// How the last turn ended: its reply, its error, or that it was interrupted.
     pub last_word: Option<String>,
+    /// Whether the last entry that is shown was the refusal of a call.
+    was_refused: bool,
     failures: FailureStreaks,
     /// The call that keeps failing, and how often it has.
     pub looping: Option<(OpenCall, usize)>,
@@ -63,8 +74,13 @@ impl ThreadState {
         if event.kind == FeedKind::Prompt && self.first_prompt.is_none() {
             self.first_prompt = Some(event.text.clone());
         }
+        // Claude Code ends the turn after a refusal just as after an interruption.
+        if event.kind == FeedKind::Interruption && self.was_refused {
+            event.text = "refused".to_owned();
+        }
+        self.was_refused &= !event.is_shown();
         match event.kind {
-            FeedKind::Prompt => {
+            FeedKind::Prompt | FeedKind::Message { .. } => {
                 self.last_word = None;
                 self.looping = None;
             }
@@ -79,26 +95,30 @@ impl ThreadState {
                 self.request = None;
                 self.open_calls.drain(..self.open_calls.len().saturating_sub(MAX_OPEN_CALLS));
                 let (id, tool, summary) = (call_id.clone(), tool.clone(), event.text.clone());
-                self.open_calls.push(OpenCall { id, tool, summary, since: event.time, is_permitted: false });
+                self.open_calls.push(OpenCall { id, tool, summary, clock: CallClock::new(event.time) });
             }
             FeedKind::Permitted { call_id } => {
                 for call in self.open_calls.iter_mut().filter(|call| call.id == *call_id) {
-                    call.is_permitted = true;
+                    call.clock.started_at = Some(event.time);
                 }
             }
-            FeedKind::ToolResult { call_id, tool, duration_ms, is_error } => {
+            FeedKind::ToolResult { call_id, tool, times, is_error, is_refused, permission } => {
+                self.was_refused = *is_refused;
                 let answered = self.open_calls.extract_if(.., |call| call.id == *call_id).next();
                 if let Some(call) = answered {
                     self.note_outcome(&call, *is_error);
                     *tool = Some(call.tool);
-                    *duration_ms = Some((event.time - call.since).max(0));
+                    **times = call.clock.finish(event.time, *permission, *is_refused);
+                }
+                for call in &mut self.open_calls {
+                    call.clock.note_other_result(event.time);
                 }
             }
             FeedKind::Reply | FeedKind::Thinking => self.request = None,
             // The line that starts a request or a call can reach the disk before the prompt that led to it. So only the
             // calls and the request that began no later than this entry are closed.
             FeedKind::Prompt | FeedKind::Interruption | FeedKind::Error | FeedKind::TurnEnd => {
-                self.open_calls.retain(|call| call.since > event.time);
+                self.open_calls.retain(|call| call.clock.called_at > event.time);
                 self.request = self.request.filter(|(since, _)| *since > event.time);
             }
             _ => {}
@@ -113,8 +133,8 @@ impl ThreadState {
         self.looping.take_if(|(call, _)| !self.failures.is_failing(call.key()));
     }
 
-    pub fn open_calls(&self) -> Vec<String> {
-        self.open_calls.iter().map(|call| call.id.clone()).collect()
+    pub fn open_calls(&self) -> Vec<OpenCall> {
+        self.open_calls.clone()
     }
 
     pub fn doing(&self) -> Option<Doing> {
@@ -128,7 +148,7 @@ impl ThreadState {
         match waiting_for {
             DIALOG => None,
             QUESTION => calls.find(|call| call.name().asks_the_user() || call.name().is_mcp()),
-            _ => calls.filter(|call| !call.is_permitted).min_by_key(|call| call.launches_agent()),
+            _ => calls.filter(|call| !call.has_started()).min_by_key(|call| call.launches_agent()),
         }
     }
 }

@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 pub(crate) use cache::WindowSettingsCache;
 use serde_json::Value;
 
+use super::limits::WindowReport;
 use crate::Places;
 use crate::app::history::summary::window_evidence::{Sign, WindowEvidence};
 use crate::cost::ModelWindow;
@@ -108,6 +109,25 @@ impl WindowSettings {
             [Some(first), shown, assumed, usual.filter(|_| !self.is_compaction_off), largest, Some(LARGE_WINDOW)];
         let tokens =
             candidates.into_iter().flatten().find(|&window| window >= prompt).unwrap_or(first.max(LARGE_WINDOW));
+        Some(Window { tokens, compacts_at: (!self.is_compaction_off).then(|| self.threshold(tokens)) })
+    }
+
+    /// Corrects a window by what Claude Code told the status line. That gives the model's whole window, and a rounded
+    /// percentage of the one that applies. So the roundest size that fits the percentage is taken.
+    pub fn corrected(&self, window: Option<Window>, report: &WindowReport, model: &str) -> Option<Window> {
+        if short_model_name(&report.model) != short_model_name(model) || report.largest == 0 {
+            return window;
+        }
+        let assumed = window.map_or(report.largest, |window| window.tokens.min(report.largest));
+        let fitting =
+            report.tokens.zip(report.used_percent.filter(|percent| *percent < 100.0)).and_then(|(tokens, percent)| {
+                let fits = |size: &u64| (tokens as f64 * 100.0 / *size as f64 - percent).abs() <= 0.5;
+                let steps = [100_000, 10_000, 1000].into_iter();
+                let round =
+                    steps.flat_map(|step| (1..=(report.largest / step).min(10_000)).map(move |count| count * step));
+                [assumed, report.largest].into_iter().chain(round).find(fits)
+            });
+        let tokens = fitting.unwrap_or(assumed);
         Some(Window { tokens, compacts_at: (!self.is_compaction_off).then(|| self.threshold(tokens)) })
     }
 

@@ -5,6 +5,7 @@ use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::history::report::{missing_prices, undercount_reasons};
 use crate::app::live::Session;
+use crate::app::live::limits::SETTINGS_LINE;
 use crate::app::tui::panes;
 use crate::app::tui::symbols;
 use crate::app::tui::table::{TableRow, cell};
@@ -33,6 +34,17 @@ pub(super) fn write(page: &mut Page, view: View) {
             )
         }),
     );
+    for limit in &view.live().limits {
+        let reset = format::moment(limit.reading.resets_at, view.now, view.zone);
+        page.field("plan limit", Some(format!("{}, resets {reset}", limit.describe(view.now, view.zone))));
+    }
+    if view.live().lacks_status_line {
+        let advice = "To keep a status line that you have, use `cch-top statusline -- YOUR-COMMAND`.";
+        page.field(
+            "plan limits",
+            Some(format!("Add this line to Claude Code's settings.json:\n{SETTINGS_LINE}\n{advice}")),
+        );
+    }
     page.field("month", Some(format::cost(&recent.month)));
     if let Some(advice) = missing_prices(&recent.month) {
         page.text(&advice, DOUBTFUL);

@@ -12,6 +12,8 @@ use crate::transcript::AgentState;
 
 pub(super) fn write(page: &mut Page, view: View, bindings: &[Binding]) {
     page.title = "Help".to_owned();
+    legend(page);
+    page.heading("Keys");
     let key_columns = if page.columns >= 60 { 22 } else { 10 };
     for binding in bindings {
         let keys = Some(binding.keys.join(" "))
@@ -24,22 +26,40 @@ pub(super) fn write(page: &mut Page, view: View, bindings: &[Binding]) {
             ]);
         }
     }
-    page.heading("Sessions");
-    for state in [State::Waiting, State::Working, State::Idle, State::Ended] {
-        let (glyph, style) = symbols::of_session(state);
-        page.line(vec![span(glyph, style), span(format!(" {}", state.name()), PLAIN)]);
-    }
-    page.heading("Agents");
-    for state in
-        [AgentState::Running, AgentState::Completed, AgentState::Failed, AgentState::Stopped, AgentState::Unknown]
-    {
-        let (glyph, style) = symbols::of_agent(state);
-        page.line(vec![span(glyph, style), span(format!(" {}", state.name()), PLAIN)]);
-    }
-    page.heading("Figures");
-    page.text("★ marks what has finished since you were last on it. 3/7 is tasks done, and a percentage how full the context is. A cost that ends in + leaves out a model with no price. -p marks a run of `claude -p`. A hook's runs are ✔ succeeded, ■ blocked and ✖ failed or timed out.", PLAIN);
     page.heading("Watching");
     for folder in view.snapshot.config_dirs.iter() {
         page.text(&view.short_path(folder), PLAIN);
+    }
+}
+
+fn legend(page: &mut Page) {
+    use AgentState::{Completed, Failed, Running, Stopped, Unknown};
+
+    let sessions = [State::Waiting, State::Working, State::Idle, State::Ended];
+    let sessions = sessions.map(|state| format!("{} {}", symbols::of_session(state).0, state.name()));
+    let agents = [Running, Completed, Failed, Stopped, Unknown];
+    let agents = agents.map(|state| format!("{} {}", symbols::of_agent(state).0, state.name()));
+    for (name, text) in [
+        ("sessions", sessions.join("  ").as_str()),
+        ("agents", &agents.join("  ")),
+        (
+            "header",
+            "The sessions that need you and that are working, the plan's five-hour and weekly limits with ↻ the time \
+             until they reset, today's cost, the hourly rate and the last two hours. `hooks ✖` counts errors in the \
+             selected folder and hooks that are failing in any running session. `hooks ?` is a folder that is not here.",
+        ),
+        (
+            "rows",
+            "★ has finished since you were last on it. ↳ is a teammate, or the earlier part of a conversation. 3/7 is \
+             tasks done, and a percentage how full the context is. -p is a run of `claude -p`. A cost that ends in + \
+             leaves out a model with no price.",
+        ),
+        (
+            "calls",
+            "`you 3s + 0.2s` waited for you and then ran, and `hooks` for hooks. A time with ≤ may include such waits.",
+        ),
+        ("hooks", "✔ succeeded  ■ blocked  ✖ failed or timed out"),
+    ] {
+        page.field(name, Some(text));
     }
 }

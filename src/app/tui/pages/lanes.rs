@@ -96,8 +96,7 @@ fn heading(view: View, session: &Session, agent: &Agent, width: usize) -> Cell {
     let name = vec![
         span(format!("{glyph} "), style),
         span(if is_selected { String::new() } else { session.project_name() + " " }, FAINT),
-        span(&agent.label, STRONG),
-        span(format!(" {} ", agent.description.as_deref().unwrap_or_default()), STRONG),
+        span(format!("{} ", agent.full_name().0), STRONG),
     ];
     let length = agent.duration(view.now).map(format::duration).unwrap_or_default();
     let figures = vec![

@@ -82,7 +82,7 @@ fn write(page: &mut Page, view: View, open: &OpenPage) -> Option<()> {
         Target::KeyedPage(name) => (keyed_page(name)?.write)(page, view),
         Target::Warnings => warnings(page, view),
         Target::Help => help::write(page, view, &BINDINGS),
-        Target::EndedSessions | Target::EarlierAgents | Target::PlaceInFeed { .. } => return None,
+        Target::EndedSessions | Target::FoldedAgents(_) | Target::PlaceInFeed { .. } => return None,
     }
     Some(())
 }

@@ -23,6 +23,10 @@ pub(super) fn session(page: &mut Page, view: View, session: &Session) {
     page.field("folder", session.cwd.as_ref().map(|cwd| view.short_path(cwd.as_ref())));
     page.field("branch", session.branch());
     page.field("worktree", session.worktree());
+    page.field("repository", session.history.summary.repository().map(|path| view.short_path(path.as_ref())));
+    page.field(if session.teammate_name().is_some() { "lead" } else { "goes on in" }, session.belongs_to.as_ref());
+    let members = session.members.iter().map(|(id, total)| format!("{id:.8} {}", format::cost(total)));
+    page.field("includes", Some(members.collect::<Vec<_>>().join(", ")));
     stats(page, &session.main);
     // The cost has as many decimal places as Claude Code's own total, which is shown below it.
     let total = &session.total;
@@ -67,7 +71,9 @@ pub(super) fn agent(page: &mut Page, view: View, session: &Session, agent: &Agen
             .map(|kind| format!("{kind}{}", if agent.is_background { ", in the background" } else { "" })),
     );
     let length = agent.duration(view.now).map(|length| format!(", {}", format::duration(length))).unwrap_or_default();
-    page.field("state", Some(format!("{}{length}", agent.state.name())));
+    page.field("state", Some(format!("{}{length}", agent.state_name())));
+    page.field("workflow", agent.workflow.as_ref());
+    page.field("phase", agent.phase.as_ref());
     page.field(
         if session.is_asking(Some(&agent.id)) { "asks you" } else { "now" },
         agent.stats.doing.as_ref().map(Doing::describe),

@@ -100,6 +100,9 @@ fn write(page: &mut Page, view: View) {
             )
         }),
     );
+    for delay in view.health().into_iter().flat_map(|health| &health.delays) {
+        page.text(&format!("{}.", delay.describe()), PLAIN);
+    }
 }
 
 fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<ChartedThread<'a>>> {
@@ -128,12 +131,7 @@ fn threads<'a>(view: View, session: &'a Session) -> Option<Vec<ChartedThread<'a>
     };
     let agents = session.agents.iter().zip(tree_branches(&session.agents)).map(|(agent, branch)| {
         let (glyph, style) = agent_symbol(session, agent);
-        let name = vec![
-            span(branch, FAINT),
-            span(format!("{glyph} "), style),
-            span(&agent.label, PLAIN),
-            span(format!(" {}", agent.description.as_deref().unwrap_or_default()), FAINT),
-        ];
+        let name = vec![span(branch, FAINT), span(format!("{glyph} "), style), span(agent.full_name().0, PLAIN)];
         ChartedThread {
             name,
             timeline: timeline(Some(&agent.id), &agent.stats, agent.state == AgentState::Running),

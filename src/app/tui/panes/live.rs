@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use jiff::civil::Date;
+use ratatui::style::Style;
 
 use super::row_list::Rows;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
+use crate::app::history::report::{date_of, end_of};
 use crate::app::insight::replay::Anchor;
 use crate::app::insight::why::PricedRebuild;
-use crate::app::live::{FeedEntry, FeedKind, Session, State};
+use crate::app::live::{FeedEntry, FeedKind, OpenCall, Session, State};
 use crate::app::tui::keymap::Toggle;
 use crate::app::tui::layout::Size;
 use crate::app::tui::table::{Cell, TableRow, cell};
@@ -50,15 +53,40 @@ pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
     ];
     let shown: Vec<_> = events.into_iter().filter(|event| is_shown(view, event)).collect();
     let rebuilds = rebuilds_after_rows(view, session, &shown);
+    let new_days = days_after_rows(view, &shown);
+    let last_day =
+        shown.last().map(|last| date_of(last.time, view.zone)).filter(|day| *day != date_of(view.now, view.zone));
+    let notes = notes.into_iter().chain([last_day.map(|day| day.strftime("%b %-d").to_string())]);
     let row = move |event: &&Arc<FeedEntry>| {
         let mut row = event_row(view, session, event, size.width);
+        row.lines.extend(
+            new_days.get(&event.id).map(|day| rule(&day.strftime("%A, %B %-d").to_string(), size.width, FAINT)),
+        );
         let rebuilds = rebuilds.get(&event.id).into_iter().flatten();
         row.lines.extend(rebuilds.map(|priced| rebuild_line(session, priced, size.width)));
         row
     };
     Rows::new(COLUMNS, shown.into_iter().map(|event| (Target::FeedEntry(event.id), event)).collect(), row)
-        .about(notes.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        .about(notes.flatten().collect::<Vec<_>>().join(" · "))
         .when_empty(why_empty)
+}
+
+/// Each day that starts within these rows, by the id of the last row before it.
+fn days_after_rows(view: View, rows: &[&Arc<FeedEntry>]) -> HashMap<u64, Date> {
+    let (mut days, mut rest) = (HashMap::default(), rows);
+    while let Some(first) = rest.first() {
+        let end = end_of(date_of(first.time, view.zone), view.zone);
+        let (same_day, later) = rest.split_at(rest.partition_point(|row| row.time < end).max(1));
+        days.extend(same_day.last().zip(later.first()).map(|(last, next)| (last.id, date_of(next.time, view.zone))));
+        rest = later;
+    }
+    days
+}
+
+/// A line across the feed, with a label.
+fn rule(label: &str, columns: usize, style: Style) -> Cell {
+    let start = format!("──── {label} ");
+    cell(format!("{start}{}", "─".repeat(columns.saturating_sub(text::width(&start)))), style)
 }
 
 /// The rebuilds of the cache that are within these rows, by the id of the last row before each.
@@ -82,8 +110,7 @@ fn rebuilds_after_rows<'a>(
 fn rebuild_line(session: &Session, priced: &PricedRebuild, columns: usize) -> Cell {
     let whose = priced.agent.as_deref().map(|agent| format!("{} ", session.thread_label(Some(agent))));
     let (cause, cost) = (priced.describe_cause(), format::derived_cost(priced.extra, &session.total));
-    let label = format!("──── {cost}: {}cache rebuilt after {cause} ", whose.unwrap_or_default());
-    cell(format!("{label}{}", "─".repeat(columns.saturating_sub(text::width(&label)))), DOUBTFUL)
+    rule(&format!("{cost}: {}cache rebuilt after {cause}", whose.unwrap_or_default()), columns, DOUBTFUL)
 }
 
 pub(in crate::app::tui) fn is_shown(view: View, event: &FeedEntry) -> bool {
@@ -114,13 +141,10 @@ pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Feed
     let what = match event.kind {
         FeedKind::Compaction { .. } => {
             let whose = agent.map(|_| format!("{} ", session.thread_label(agent))).unwrap_or_default();
-            let label = format!("──── {whose}{word} {text} ");
-            return TableRow::across(cell(
-                format!("{label}{}", "─".repeat(columns.saturating_sub(text::width(&label)))),
-                FAINT,
-            ));
+            return TableRow::across(rule(&format!("{whose}{word} {text}"), columns, FAINT));
         }
         FeedKind::Prompt => vec![span("› ", ACCENT), span(text, if agent.is_none() { STRONG } else { PLAIN })],
+        FeedKind::Message { .. } => vec![span("message ", ACCENT), span(text, PLAIN)],
         FeedKind::Reply => cell(text, PLAIN),
         FeedKind::Thinking => cell(format!("{word} {text}"), FAINT.italic()),
         FeedKind::Error => cell(format!("✖ {text}"), BAD),
@@ -136,13 +160,18 @@ pub(in crate::app::tui) fn event_row(view: View, session: &Session, event: &Feed
         Some((true, detail)) => vec![span(format!("{detail} "), FAINT), span("✔", GOOD)],
         Some((false, detail)) => cell(format!("{detail} ✖"), BAD),
         None if is_awaited(session, event) => cell("waits ◆", NEEDS_YOU),
-        None if is_running(session, event) => cell(format!("{} ●", format::duration(view.now - event.time)), ACCENT),
+        None if matches!(event.kind, FeedKind::ToolCall { .. }) => {
+            progress_of_call(view, session, event).unwrap_or_default()
+        }
         None => {
             let cost = view.why().and_then(|why| why.prompt_costs.get(&event.id));
             cost.map(|&cost| cell(format::derived_cost(cost, &session.total), PLAIN)).unwrap_or_default()
         }
     };
-    let label = cell(text::cut(session.thread_label(agent), 12), if agent.is_some() { PLAIN } else { FAINT });
+    let label = cell(
+        text::cut(session.thread_label(agent), (columns / 6).clamp(8, 20)),
+        if agent.is_some() { PLAIN } else { FAINT },
+    );
     TableRow::of([cell(format::local(event.time, view.zone, "%T"), FAINT), label, what, ending])
 }
 
@@ -151,9 +180,17 @@ fn is_awaited(session: &Session, event: &FeedEntry) -> bool {
 }
 
 /// A call from an earlier turn, or of an agent that has ended, will get no result.
-fn is_running(session: &Session, event: &FeedEntry) -> bool {
+fn progress_of_call(view: View, session: &Session, event: &FeedEntry) -> Option<Cell> {
+    let FeedKind::ToolCall { call_id, .. } = &event.kind else { return None };
     let stats =
         event.thread.agent.as_deref().map_or(Some(&session.main), |id| session.agent(id).map(|agent| &agent.stats));
-    let is_open = |call_id: &String| stats.is_some_and(|stats| stats.open_calls.contains(call_id));
-    session.state() <= State::Working && matches!(&event.kind, FeedKind::ToolCall { call_id, .. } if is_open(call_id))
+    let calls = &stats.filter(|_| session.state() <= State::Working)?.open_calls;
+    let position = calls.iter().position(|call| call.id == *call_id)?;
+    // A call whose start is recorded runs alone, and so does one that awaits permission.
+    let is_awaited = |call: &OpenCall| session.awaited.as_ref().is_some_and(|(_, awaited)| awaited.id == call.id);
+    let blocks = |call: &OpenCall| !call.launches_agent() && (call.has_started() || is_awaited(call));
+    if !calls[position].has_started() && calls[..position].iter().any(blocks) {
+        return Some(cell("queued", FAINT));
+    }
+    Some(cell(format!("{} ●", format::duration(view.now - calls[position].since())), ACCENT))
 }

@@ -5,6 +5,7 @@ mod hooks;
 mod inventory;
 mod live;
 mod row_list;
+mod session_entries;
 mod session_rows;
 mod sessions;
 
@@ -47,5 +48,14 @@ pub(super) fn summary(pane: Pane, view: View) -> Vec<(u8, Cell)> {
         Pane::Cost => cost::summary(view),
         Pane::Hooks => hooks::summary(view),
         Pane::Inventory => inventory::summary(view),
+    }
+}
+
+/// Whether a pane has nothing to show but a sentence that says so.
+pub(super) fn is_empty(pane: Pane, view: View) -> bool {
+    match pane {
+        Pane::Sessions | Pane::Live | Pane::Cost => false,
+        Pane::Hooks => view.health().is_none_or(|health| health.findings.is_empty() && health.setup.hooks().is_empty()),
+        Pane::Inventory => inventory::summary(view).iter().all(|(_, part)| part.is_empty()),
     }
 }

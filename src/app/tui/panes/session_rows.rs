@@ -9,6 +9,7 @@ use crate::app::tui::symbols::{self, Symbol};
 use crate::app::tui::table::{Cell, TableRow, cell};
 use crate::app::tui::theme::{ACCENT, BAD, DOUBTFUL, FAINT, NEEDS_YOU, PLAIN, STRONG, span};
 use crate::app::tui::view::View;
+use crate::cost::Total;
 use crate::system::time::{MINUTE, Millis};
 use crate::text;
 use crate::transcript::AgentState;
@@ -34,6 +35,23 @@ pub(super) fn session_row(view: View, session: &Session) -> TableRow {
         span(if session.is_print_mode { " -p " } else { " " }, FAINT),
         span(session.title.as_deref().unwrap_or("(no prompt)"), PLAIN),
     ];
+    with_figures(view, session, name, &session.total_with_members())
+}
+
+pub(super) fn member_row(view: View, session: &Session) -> TableRow {
+    let stopped = session.was_stopped.then(|| symbols::of_agent(AgentState::Stopped));
+    let (glyph, style) = stopped.unwrap_or(symbols::of_session(session.state()));
+    let is_selected = view.ui.session.as_ref() == Some(&session.id);
+    let name = session.teammate_name().unwrap_or("earlier part");
+    let name = vec![
+        span("  ↳ ", FAINT),
+        span(format!("{glyph} "), style),
+        span(name, if is_selected { PLAIN.underlined() } else { PLAIN }),
+    ];
+    with_figures(view, session, name, &session.total)
+}
+
+fn with_figures(view: View, session: &Session, name: Cell, total: &Total) -> TableRow {
     let time = match session.state() {
         State::Waiting | State::Working => session.status.since.map(|since| format::duration(view.now - since)),
         State::Idle | State::Ended => session.last_at.map(|time| format::ago(time, view.now)),
@@ -45,7 +63,7 @@ pub(super) fn session_row(view: View, session: &Session) -> TableRow {
         progress(&session.main),
         cell(time.unwrap_or_default(), time_style),
         context(&session.main),
-        cell(format::cost(&session.total), PLAIN),
+        cell(format::cost(total), PLAIN),
     ])
 }
 
@@ -90,6 +108,8 @@ pub(super) fn doing_cell(view: View, doing: &Doing) -> Cell {
 pub(in crate::app::tui) fn agent_symbol(session: &Session, agent: &Agent) -> Symbol {
     if session.is_asking(Some(&agent.id)) {
         symbols::of_session(State::Waiting)
+    } else if agent.is_idle {
+        symbols::of_session(State::Idle)
     } else {
         symbols::of_agent(agent.state)
     }
@@ -97,17 +117,16 @@ pub(in crate::app::tui) fn agent_symbol(session: &Session, agent: &Agent) -> Sym
 
 pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &str) -> TableRow {
     let (glyph, style) = agent_symbol(session, agent);
+    let (name, rest) = agent.full_name();
     let name = vec![
         span(format!("  {branch}"), FAINT),
         span(format!("{glyph} "), style),
         unseen(view, &agent.id),
-        span(text::cut(&agent.label, 20), PLAIN),
-        span(
-            format!(" {}", agent.description.as_deref().unwrap_or_default()),
-            if agent.state == AgentState::Running { PLAIN } else { FAINT },
-        ),
+        span(name, if agent.state == AgentState::Running { PLAIN } else { FAINT }),
+        span(if rest.is_empty() { rest } else { format!(" {rest}") }, FAINT),
     ];
     let time = match agent.state {
+        _ if agent.is_idle => cell("idle", FAINT),
         AgentState::Failed | AgentState::Stopped => cell(agent.state.name(), style),
         _ => cell(agent.duration(view.now).map(format::duration).unwrap_or_default(), FAINT),
     };
@@ -119,6 +138,27 @@ pub(super) fn agent_row(view: View, session: &Session, agent: &Agent, branch: &s
         context(&agent.stats),
         cell(format::cost(&agent.stats.total), PLAIN),
     ])
+}
+
+/// `└ ✔ 3 finished ✖ 1 failed`, with what they cost together.
+pub(super) fn folded_agents_row(agents: &[&Agent]) -> TableRow {
+    use AgentState::{Completed, Failed, Running, Stopped, Unknown};
+
+    let mut name = cell("  └", FAINT);
+    for state in [Running, Completed, Failed, Stopped, Unknown] {
+        let (count, (glyph, style)) = (agents.iter().filter(|it| it.state == state).count(), symbols::of_agent(state));
+        if count > 0 {
+            let word = if state == Completed { "finished" } else { state.name() };
+            name.extend([span(format!(" {glyph} "), style), span(format!("{count} {word}"), FAINT)]);
+        }
+    }
+    let totals = agents.iter().map(|agent| &agent.stats.total);
+    let total = Total {
+        cost: totals.clone().map(|total| total.cost).sum(),
+        unpriced_models: totals.flat_map(|total| total.unpriced_models.clone()).collect(),
+        ..Total::default()
+    };
+    TableRow::of([name, Vec::new(), Vec::new(), Vec::new(), Vec::new(), cell(format::cost(&total), PLAIN)])
 }
 
 fn progress(stats: &ThreadStats) -> Cell {

@@ -7,7 +7,7 @@ use crate::app::insight::timeline::Activity;
 const AGENT: &str = "~/.claude/projects/-shop/aaaaaaaa-0000-4000-8000-000000000001/subagents/agent-";
 
 fn numbers_in(screen: &str) -> Vec<usize> {
-    screen.split("line ").skip(1).filter_map(|rest| rest.split(' ').next()?.parse().ok()).collect()
+    screen.split("› line ").skip(1).filter_map(|rest| rest.split(' ').next()?.parse().ok()).collect()
 }
 
 fn time(second: usize) -> jiff::Timestamp {

@@ -58,6 +58,7 @@ impl TestScreen {
             has_named_project: true,
             config_dirs,
             store: None,
+            data_folder: Some(self.home.path("~/data")),
             config_file: Default::default(),
             config: self.config.clone().into(),
             zone: TimeZone::UTC,

@@ -1,7 +1,7 @@
 //! A hook that holds up every turn or call, as transcripts recorded.
 
 use crate::lint::context::Context;
-
+use crate::lint::evidence::HookDelay;
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::text;
 
@@ -17,7 +17,8 @@ pub const RULE: Rule = Rule {
     code: "CCH063",
     name: "slow-hook",
     explanation: "Transcripts record three or more runs of a hook that Claude Code waits for at every turn or call, and \
-        they took two seconds or more on average.",
+        they took two seconds or more on average. A hook that prints nothing leaves no record. It is timed from the gap \
+        before a call starts or after an edit, and gets a notice from half a second on.",
     example_profile: Profile::Default,
     bad: &[
         (
@@ -60,9 +61,37 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         Some(
             Finding::new(Severity::Warning, checked.hook.location().clone(), message)
                 .with_consequence(format!("holds up {held_up}"))
-                .with_help("narrow it with a matcher or `if`, or set `async` if it decides nothing")
+                .with_help(help_for(&checked.event.name))
                 .about(checked.index),
         )
     });
-    findings.collect()
+    let mut findings: Vec<Finding> = findings.collect();
+    let is_named = |index: &usize| findings.iter().any(|finding| finding.hook() == Some(*index));
+    let delays = context.delays().iter().filter(|delay| !delay.hooks.iter().all(is_named));
+    let silent: Vec<Finding> = delays.filter_map(|delay| of_delay(delay, context)).collect();
+    findings.extend(silent);
+    findings
+}
+
+fn of_delay(delay: &HookDelay, context: &Context<'_>) -> Option<Finding> {
+    let hooks = context.setup.hooks();
+    let handlers: Vec<_> = delay.hooks.iter().map(|&index| format!("`{}`", hooks[index].handler().label())).collect();
+    let is_slow = delay.typical as u64 >= SLOW && delay.calls as u64 >= FEWEST_RUNS;
+    let first = *delay.hooks.first()?;
+    let severity = if is_slow { Severity::Warning } else { Severity::Notice };
+    let finding = Finding::new(severity, hooks[first].location().clone(), delay.describe());
+    Some(
+        finding
+            .with_consequence(format!("waits for {}", handlers.join(", ")))
+            .with_help(help_for(delay.event))
+            .about(first),
+    )
+}
+
+/// A turn has no matcher, and `if` never holds on one.
+fn help_for(event: &str) -> &'static str {
+    match event {
+        "UserPromptSubmit" | "Stop" => "make it quicker, or set `async` if it decides nothing",
+        _ => "narrow it with a matcher or `if`, or set `async` if it decides nothing",
+    }
 }
