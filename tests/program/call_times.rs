@@ -87,7 +87,8 @@ fn a_silent_hook_is_timed_only_for_the_tool_that_it_matches_and_only_while_it_is
         let group = json!({"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]});
         home.write(".claude/settings.json", json!({"hooks": {"PreToolUse": [group]}}).to_string());
         let findings = home.json(&["lint", "--format", "json"])["findings"].as_array().unwrap().clone();
-        Vec::from_iter(findings.iter().map(|finding| finding["message"].as_str().unwrap().to_owned()))
+        let warnings = findings.iter().filter(|finding| finding["severity"] == "warning");
+        Vec::from_iter(warnings.map(|finding| finding["message"].as_str().unwrap().to_owned()))
     };
     let found = messages("Bash", &[4, 4, 4]);
     assert!(found[0].starts_with("PreToolUse hooks add 4.0s to each Bash call, 12 seconds this week"), "{found:?}");
