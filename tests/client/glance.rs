@@ -41,6 +41,8 @@ fn the_limits_go_from_the_status_line_to_the_screen() {
     };
     let rig = watched(json!({
         "files": {"~/.claude/settings.json": {"statusLine": {"type": "command", "command": "cch-top statusline"}}},
+        // Every reply replaces the limits, also the one that gives the session its title.
+        "asides": {"title": {"when": "\"title\"", "say": "{}", "headers": headers("allowed", "0.24")}},
         "threads": {
             "low": [{"say": "Fine.", "headers": headers("allowed", "0.24")}],
             "hit": [{"fail": [429, 429, 429], "headers": headers("rejected", "1.0")}],
@@ -110,7 +112,12 @@ fn teammates_in_panes_are_under_their_lead_and_the_one_that_asks_is_marked() {
     rig.prompt("client", "Form a team @thread:team");
     both_show(&rig, &["◆ 1 needs you", "↳ ○ scout", "↳ ◆ builder", "permission: Bash touch built"]);
 
-    rig.press("client", "Enter");
+    // The lead shows its teammate's question. Keys that come at once are ignored.
+    rig.wait_for("client", "the question", |screen| screen.contains("touch built"));
+    rig.wait_for("client", "the answer", |_| {
+        rig.press("client", "Enter");
+        rig.project("built").exists()
+    });
     both_show(&rig, &["↳ ○ builder", "○ shop"]);
     rig.prompt("client", "Stop one @thread:stop");
     both_show(&rig, &["↳ ■ scout", "↳ ○ builder", "○ shop"]);

@@ -20,7 +20,7 @@ use crate::app::health::hook_errors;
 use crate::app::live::limits::{PlanReadings, SavedStatus, StatusInput};
 use crate::app::live::{FAILING_FOR, waiting_sessions};
 use crate::cost::Money;
-use crate::system::time::Millis;
+use crate::system::time::{Millis, SECOND};
 use crate::transcript::{Attribution, HookRun, Reader, TranscriptEvent, TranscriptFile};
 use crate::{Setup, lint};
 
@@ -116,7 +116,8 @@ fn own_parts(input: &StatusInput, now: Millis) -> Vec<String> {
         let tokens = window.tokens.map(|tokens| format!(" ({})", format::tokens(tokens))).unwrap_or_default();
         Some(format!("context {:.0}%{tokens}", window.used_percent?))
     });
-    let cache = input.cache_expires_at.map(|expiry| match expiry - now {
+    // Claude Code rounds the time up to a second, which would make five minutes read as six.
+    let cache = input.cache_expires_at.map(|expiry| match expiry - SECOND - now {
         left @ 1.. => format!("cache {}", format::countdown(left)),
         _ => "cache cold".to_owned(),
     });
