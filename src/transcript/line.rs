@@ -67,6 +67,12 @@ impl<'a> Line<'a> {
         self.record.uuid.text()
     }
 
+    /// The id that the record had in the session that it was first written in. Some forks give their copies new ids.
+    pub fn original_uuid(&self) -> Option<Cow<'a, str>> {
+        let original = self.record.is_copy.then(|| self.record.whole.get("forkedFrom").get("messageUuid"));
+        original.and_then(|id| id.text()).or_else(|| self.uuid())
+    }
+
     /// The id of the record that this one follows in the conversation.
     pub fn parent_uuid(&self) -> Option<Cow<'a, str>> {
         self.record.parent_uuid.text()

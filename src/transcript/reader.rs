@@ -113,6 +113,22 @@ impl Reader {
         }))
     }
 
+    /// Passes over lines without parsing them, up to the first that is of interest.
+    ///
+    /// `find` is given the raw bytes of many whole lines at once, and returns an offset within the first line that it
+    /// wants. Oversize lines, and a last line without a line end, are never passed over.
+    pub fn skip_to_line_with(&mut self, find: impl FnMut(&[u8]) -> Option<usize>) -> Result<(), ReadError> {
+        // A line can hold a second record.
+        if padding(self.lines.bytes(&self.rest)) == self.lines.bytes(&self.rest).len() {
+            let was_whole = self.after_line.take().is_some() || self.consumed == self.lines.position();
+            self.lines.skip_to_line_with(find).map_err(|cause| ReadError::new(&self.path, cause))?;
+            let position = self.lines.position();
+            self.rest = position..position;
+            self.consumed = if was_whole { position } else { self.consumed };
+        }
+        Ok(())
+    }
+
     /// Hands every line to `take`, and returns how many were skipped. Unlike `next_entry`, it never moves a `Line`,
     /// which is large. An oversize line that may hold usage is handed over in a shortened form.
     pub(crate) fn for_each_line(&mut self, mut take: impl FnMut(&Line)) -> Result<u64, ReadError> {
@@ -182,6 +198,15 @@ impl Reader {
     /// The bytes that this reader has yet to go through.
     pub fn remaining(&self) -> Range<u64> {
         self.consumed..self.lines.limit.max(self.consumed)
+    }
+
+    /// The bytes of the lines that start within `span`. Adjacent spans give adjacent ranges.
+    pub fn lines_starting_in(path: &Path, span: &Range<u64>) -> Result<Range<u64>, ReadError> {
+        let line_start = |offset: u64| match offset {
+            0 | u64::MAX => Ok(offset),
+            _ => Self::line_start_after(path, offset - 1).map(|start| start.unwrap_or(u64::MAX)),
+        };
+        Ok(line_start(span.start)?..line_start(span.end)?)
     }
 
     /// The start of the first line that begins after `offset`, if one does.

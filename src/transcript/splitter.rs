@@ -66,6 +66,27 @@ impl Splitter {
         }
     }
 
+    /// Moves on to the first line in which `find` returns an offset. It also stops at an oversize or unfinished line.
+    pub fn skip_to_line_with(&mut self, mut find: impl FnMut(&[u8]) -> Option<usize>) -> io::Result<()> {
+        let after_separator = |bytes: &[u8]| memchr::memrchr2(b'\n', 0, bytes).map(|found| found as u64 + 1);
+        let mut searched = self.next;
+        loop {
+            let end = self.base + self.filled as u64;
+            if let Some(length) = after_separator(self.bytes(&(searched..end))) {
+                let whole_lines = self.bytes(&(self.next..searched + length));
+                if let Some(found) = find(whole_lines) {
+                    self.next += after_separator(&whole_lines[..found.min(whole_lines.len() - 1)]).unwrap_or(0);
+                    return Ok(());
+                }
+                self.next = searched + length;
+            }
+            searched = end;
+            if end - self.next > self.max_line as u64 || self.refill(self.next)? == 0 {
+                return Ok(());
+            }
+        }
+    }
+
     /// Drops what lies before `keep_from`, and reads on.
     fn refill(&mut self, keep_from: u64) -> io::Result<usize> {
         let dropped = (keep_from - self.base) as usize;

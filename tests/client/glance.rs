@@ -16,7 +16,8 @@ fn watched(scenario: Value) -> Rig {
 
 fn both_show(rig: &Rig, texts: &[&str]) {
     for (window, _) in WINDOWS {
-        let shows_all = |screen: &str| texts.iter().all(|text| screen.contains(text));
+        // Whether a row has a star depends on when its turn ended.
+        let shows_all = |screen: &str| texts.iter().all(|text| screen.replace("★ ", "").contains(text));
         println!("{}", rig.wait_for(window, &texts.join(", "), shows_all));
     }
 }

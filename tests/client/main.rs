@@ -9,6 +9,7 @@ mod glance;
 mod hooks;
 mod lint;
 mod observer;
+mod resume;
 mod rig;
 mod trace;
 mod watches;

@@ -96,6 +96,10 @@ impl Rig {
         self.tmux(&["send-keys", "-t", &format!("={window}:"), key]);
     }
 
+    pub fn select_window(&self, window: &str, index: usize) {
+        self.tmux(&["select-window", "-t", &format!("={window}:{index}")]);
+    }
+
     pub fn screen(&self, window: &str) -> String {
         self.tmux(&["capture-pane", "-p", "-t", &format!("={window}:")])
     }

@@ -180,7 +180,7 @@ proptest! {
         const CAP: usize = 200_000;
         let home = Home::new();
         let (mut path, mut cursor, mut seen, mut queued) = (home.write("0.jsonl", ""), Cursor::default(), Vec::new(), Vec::new());
-        for (number, step) in steps.into_iter().chain([Step::Read(usize::MAX)]).enumerate() {
+        for (number, step) in steps.into_iter().enumerate() {
             let mut bytes = fs::read(&path).unwrap();
             match step {
                 Step::Append { piece, padding, share } => {
@@ -210,6 +210,11 @@ proptest! {
                 }
             }
         }
+        // A cut can leave damage that was reported at the end of the file, where it would pass for an unfinished line.
+        fs::write(&path, [fs::read(&path).unwrap(), b"\n".to_vec()].concat()).unwrap();
+        let (words, restarted) = read(&path, &mut cursor, CAP, usize::MAX);
+        seen.retain(|_| !restarted);
+        seen.extend(words);
         let mut fresh = Cursor::default();
         prop_assert_eq!(seen, read(&path, &mut fresh, CAP, usize::MAX).0);
         prop_assert_eq!(cursor, fresh);

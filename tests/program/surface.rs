@@ -69,7 +69,9 @@ fn keys(path: String, value: &Value, found: &mut Vec<String>) {
 
 #[test]
 fn json_keys_and_csv_columns() {
-    let commands: [&[&str]; 9] = [
+    let commands: [&[&str]; 11] = [
+        &["why", "--since", "2000-01-01", "--json"],
+        &["search", "--json", "e"],
         &["sessions", "--json"],
         &["status", "--json"],
         &["cost", "--json"],
@@ -88,6 +90,8 @@ fn json_keys_and_csv_columns() {
             keys(name.map(|word| format!("{word} ")).collect(), &home.json(&[flags, command].concat()), &mut found);
         }
         for session in home.json(&["sessions", "--json"])["sessions"].as_array().unwrap() {
+            let context = home.json(&["context", session["id"].as_str().unwrap(), "--json"]);
+            keys("context ".to_owned(), &context, &mut found);
             let feed = home.run(&["tail", session["id"].as_str().unwrap(), "--json", "--no-follow"]).stdout;
             for event in feed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
                 let common = ["time", "session_id", "agent_id", "agent_type", "kind", "text"];

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
-use super::session_id::by_prefix;
+use super::session_id::{agent_by_prefix, by_prefix};
 use super::table::Table;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
@@ -43,8 +43,7 @@ pub(super) fn run(arguments: &ContextArgs, context: &CommandContext, output: &mu
     let mut tracker = context.tracker(&mut history, files, Selection::All);
     let sessions = tracker.sessions(context.now());
     let session = by_prefix("session", &arguments.session, &sessions, |session| &session.id)?;
-    let agent = arguments.agent.as_deref().map(|id| id.strip_prefix("agent-").unwrap_or(id));
-    let agent = agent.map(|prefix| by_prefix("subagent", prefix, &session.agents, |agent| &agent.id)).transpose()?;
+    let agent = arguments.agent.as_deref().map(|prefix| agent_by_prefix(prefix, session)).transpose()?;
 
     let mut files = tracker.files_of(&session.id);
     ensure!(!files.is_empty(), "session {} has no transcript, so its context cannot be told", session.id);

@@ -17,8 +17,10 @@ mod outcome;
 mod period;
 mod printer;
 mod reading;
+mod search;
 mod session_id;
 mod sessions;
+mod show;
 mod spec;
 mod status;
 mod statusline;
@@ -39,7 +41,7 @@ use printer::Printer;
 
 /// Live sessions, subagents, cost and hook lint for Claude Code.
 ///
-/// Without a command it opens the interface. Exit status: 0 fine, 1 lint errors or drift, 2 could not run.
+/// Without a command it opens the interface. Exit status: 0 fine, 1 lint errors, drift or no match, 2 could not run.
 #[derive(Parser)]
 #[command(name = "cch-top", version, max_term_width = 110)]
 #[group(skip)]
@@ -62,6 +64,10 @@ enum CliCommand {
     Statusline(statusline::StatuslineArgs),
     /// Print the live feed, a line for each event
     Tail(tail::TailArgs),
+    /// Find text in all conversations, newest first
+    Search(search::SearchArgs),
+    /// Print a conversation as Markdown
+    Show(show::ShowArgs),
     /// Report what was spent
     Cost(cost::CostArgs),
     /// Explain where the money went, in a session or a period
@@ -114,11 +120,11 @@ pub fn main() -> ExitCode {
 fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     let Some(command) = arguments.command else {
-        return interface::run(&arguments.interface, arguments.global, output);
+        return interface::run(&arguments.interface, arguments.global, &CommandLine::command, output);
     };
     ensure!(
         arguments.interface == interface::ScreenArgs::default(),
-        "the flags under Options in `cch-top --help` are for the interface, and do not go with a command"
+        "SESSION and the flags under Options in `cch-top --help` are for the interface, and do not go with a command"
     );
     // Some commands need no home folder, as when a package is built.
     let context =
@@ -128,6 +134,8 @@ fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
         CliCommand::Status(arguments) => status::run(&arguments, &context()?, output),
         CliCommand::Statusline(arguments) => statusline::run(&arguments, context, output),
         CliCommand::Tail(arguments) => tail::run(&arguments, &context()?, output),
+        CliCommand::Search(arguments) => search::run(&arguments, &context()?, output),
+        CliCommand::Show(arguments) => show::run(&arguments, &context()?, output),
         CliCommand::Cost(arguments) => cost::run(&arguments, &context()?, output),
         CliCommand::Why(arguments) => why::run(&arguments, &context()?, output),
         CliCommand::Context(arguments) => context_parts::run(&arguments, &context()?, output),

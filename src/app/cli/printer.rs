@@ -36,6 +36,12 @@ impl Printer {
         writeln!(self.0, "{}", without_workflow_commands(lines))
     }
 
+    /// Makes sanitised text bold, if the output is a terminal that may show styles.
+    pub fn emphasised(&self, text: &str) -> String {
+        let has_styles = self.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        if has_styles { crossterm::style::Stylize::bold(text).to_string() } else { text.to_owned() }
+    }
+
     /// Prints prose, wrapped between words if there is a width to keep to.
     pub fn paragraph(&mut self, prose: &str) -> io::Result<()> {
         wrap(&text::sanitise(prose), self.width().unwrap_or(usize::MAX)).iter().try_for_each(|line| self.line(line))
@@ -63,6 +69,11 @@ impl Printer {
 
     pub fn json_line(&mut self, value: &impl Serialize) -> io::Result<()> {
         self.serialised(&serde_json::to_string(value)?)
+    }
+
+    /// Prints the members of `object` and its closing brace, to end an object whose start was printed piece by piece.
+    pub fn json_ending(&mut self, object: &serde_json::Value) -> io::Result<()> {
+        self.serialised(object.to_string().strip_prefix('{').unwrap_or("}"))
     }
 
     fn serialised(&mut self, json: &str) -> io::Result<()> {

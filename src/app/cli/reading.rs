@@ -100,11 +100,19 @@ impl CommandContext {
 
     /// Says on stderr what history could not read or store, and returns all that makes a report on it incomplete.
     pub fn warn_of(&self, history: &History) -> Vec<String> {
+        self.warn(reading_warnings(history))
+    }
+
+    /// Like `warn_of`, for a command that reads the lines itself and reports those that it skips.
+    pub fn warn_of_files(&self, history: &History) -> Vec<String> {
+        self.warn(history.warnings())
+    }
+
+    fn warn(&self, warnings: Vec<String>) -> Vec<String> {
         let missing = self.config_dirs.iter().filter(|folder| !projects_of(folder).exists());
         printer::warn(
             missing.map(|folder| format!("no transcripts in {}: it has no `projects` folder", folder.display())),
         );
-        let warnings = reading_warnings(history);
         printer::warn(&warnings);
         // The mistakes in the configuration were printed when it was read.
         [warnings, self.config.warnings.clone()].concat()

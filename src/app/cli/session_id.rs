@@ -3,6 +3,13 @@
 use color_eyre::Result;
 use color_eyre::eyre::bail;
 
+use crate::app::live::{Agent, Session};
+
+/// The id may be given as in the name of the agent's file.
+pub(super) fn agent_by_prefix<'a>(prefix: &str, session: &'a Session) -> Result<&'a Agent> {
+    by_prefix("subagent", prefix.strip_prefix("agent-").unwrap_or(prefix), &session.agents, |agent| &agent.id)
+}
+
 /// `noun` says what the candidates are.
 pub(super) fn by_prefix<'a, T>(
     noun: &str,

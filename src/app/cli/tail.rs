@@ -42,6 +42,12 @@ pub(super) struct TailArgs {
     lines: Option<usize>,
 }
 
+impl TailArgs {
+    pub fn whole_session_as_json(session: &str) -> Self {
+        Self { session: Some(session.to_owned()), json: true, no_follow: true, lines: None }
+    }
+}
+
 struct TailPrinter<'a> {
     arguments: &'a TailArgs,
     context: &'a CommandContext,

@@ -45,6 +45,11 @@ impl FileIndex {
         }
     }
 
+    /// The transcripts of all sessions and subagents.
+    pub fn all(&self) -> impl Iterator<Item = &TranscriptFile> {
+        self.by_session.values().chain(self.by_agent.values()).flatten()
+    }
+
     pub fn count(&self) -> usize {
         self.by_session.values().chain(self.by_agent.values()).map(Vec::len).sum()
     }

@@ -243,6 +243,14 @@ impl History {
         update
     }
 
+    /// The stored sessions whose ids are wanted, with only their summaries. It needs no transcript to be read first.
+    pub fn stored_summaries(&mut self, is_wanted: impl Fn(&str) -> bool) -> SessionHistories {
+        let summaries = self.query(|store, ids, _| store.summaries(ids, &is_wanted), |_| Vec::new());
+        let mut histories = batch::gather_histories(summaries, Vec::new(), Default::default());
+        self.storage.masker.mask_loaded(&mut histories);
+        histories
+    }
+
     /// Each existing file that has unreadable lines, with the number of those lines.
     pub fn skipped_lines(&self) -> Vec<(PathBuf, u64)> {
         self.scanner.skipped_lines()

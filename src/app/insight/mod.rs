@@ -2,12 +2,17 @@
 
 pub(crate) mod config_cost;
 pub(crate) mod context;
+pub(crate) mod conversation;
 pub(crate) mod cost_by_model;
 pub(crate) mod day;
 pub(crate) mod full_entry;
 pub(crate) mod lanes;
+pub(crate) mod lines;
 pub(crate) mod replay;
 pub(crate) mod request;
+pub(crate) mod resume;
+pub(crate) mod saved_output;
+pub(crate) mod search;
 pub(crate) mod sections;
 pub(crate) mod timeline;
 pub(crate) mod why;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::saved_output::{self, SavedOutput};
 use crate::app::history::FileIndex;
 use crate::app::live::call_summary::changes;
 use crate::app::live::{FeedEntry, FeedKind, masked_output};
@@ -22,21 +23,17 @@ pub(crate) struct Section {
 
 impl Section {
     fn new(heading: &str, text: &str) -> Self {
-        let kept = &text[..text.floor_char_boundary(MAX_SECTION_BYTES)];
-        let mut shown = secret::mask(&text::sanitise(&kept.replace('\t', "    "))).trim_end().to_owned();
-        if kept.len() < text.len() {
-            shown += &format!("\n… and {} more bytes", text.len() - kept.len());
-        }
-        Self { heading: text::excerpt(heading, 60), text: shown, is_diff: false }
+        Self::of_start(heading, text, text.len())
     }
 
-    fn of_value(key: &str, value: InputValue) -> Self {
-        let pretty = || Some(format!("{:#}", serde_json::from_str::<serde_json::Value>(&value.to_json()).ok()?));
-        let shown = value.text().map(String::from).or_else(pretty).unwrap_or_else(|| value.to_json());
-        // Often only the key shows that a value is a secret, so the two are checked together, as in the feed's row.
-        let start = format!("{key}={}", &shown[..shown.floor_char_boundary(200)]);
-        let is_secret = secret::find(&start).first().is_some_and(|secret| secret.span.start == key.len() + 1);
-        Self::new(key, if is_secret { secret::MASK } else { &shown })
+    /// `text` is the start of a text of `length` bytes.
+    fn of_start(heading: &str, text: &str, length: usize) -> Self {
+        let kept = &text[..text.floor_char_boundary(MAX_SECTION_BYTES)];
+        let mut shown = secret::mask(&text::sanitise(&kept.replace('\t', "    "))).trim_end().to_owned();
+        if kept.len() < length {
+            shown += &format!("\n… and {} more bytes", length - kept.len());
+        }
+        Self { heading: text::excerpt(heading, 60), text: shown, is_diff: false }
     }
 
     fn diff(old: InputValue, new: InputValue) -> Self {
@@ -45,18 +42,39 @@ impl Section {
     }
 }
 
-pub(crate) fn read_in_full(event: &FeedEntry, secrets: &KnownSecrets) -> Vec<Section> {
-    let mut sections = map_events_at(&event.place.path, event.place.offset, |found| sections_of(event, found));
+/// A member of a call's input as text. It still has to be masked, unless its key shows that all of it is a secret.
+pub(super) fn text_of_value(key: &str, value: InputValue) -> String {
+    let pretty = || Some(format!("{:#}", serde_json::from_str::<serde_json::Value>(&value.to_json()).ok()?));
+    let shown = value.text().map(String::from).or_else(pretty).unwrap_or_else(|| value.to_json());
+    // Often only the key shows that a value is a secret, so the two are checked together, as in the feed's row.
+    let start = format!("{key}={}", &shown[..shown.floor_char_boundary(200)]);
+    let is_secret = secret::find(&start).first().is_some_and(|secret| secret.span.start == key.len() + 1);
+    if is_secret { secret::MASK.to_owned() } else { shown }
+}
+
+/// The whole text of an entry, and of its result if it is a call.
+pub(crate) fn read_in_full(entry: &FeedEntry, secrets: &KnownSecrets) -> Vec<Section> {
+    let found = map_events_at(&entry.place.path, entry.place.offset, |found| sections_of(entry, found));
+    let mut sections = finished(entry, found, secrets);
+    if let FeedKind::ToolCall { result: Some(result), .. } = &entry.kind {
+        sections.extend(read_in_full(result, secrets));
+    }
+    sections
+}
+
+/// The whole text of an entry, from the event that it was made from.
+pub(crate) fn sections_in(entry: &FeedEntry, event: &TranscriptEvent, secrets: &KnownSecrets) -> Vec<Section> {
+    finished(entry, sections_of(entry, event), secrets)
+}
+
+fn finished(entry: &FeedEntry, mut sections: Vec<Section>, secrets: &KnownSecrets) -> Vec<Section> {
     if sections.is_empty() {
         // The file was moved or truncated, or the line holds no more text. Show the entry's own text instead.
-        sections.push(Section::new(&event.describe().0, &event.describe().1));
+        sections.push(Section::new(&entry.describe().0, &entry.describe().1));
     }
     for section in &mut sections {
         secrets.hide_in(&mut section.heading);
         secrets.hide_in(&mut section.text);
-    }
-    if let FeedKind::ToolCall { result: Some(result), .. } = &event.kind {
-        sections.extend(read_in_full(result, secrets));
     }
     sections
 }
@@ -92,7 +110,9 @@ fn sections_of(entry: &FeedEntry, event: &TranscriptEvent) -> Vec<Section> {
             input_sections(call.input)
         }
         (FeedKind::ToolResult { call_id, .. }, Event::ToolResult(result)) if result.call_id.decode() == *call_id => {
-            vec![Section::new(if result.is_error { "error" } else { "output" }, &result.content.decode())]
+            let content = result.content.decode();
+            let told = Section::new(if result.is_error { "error" } else { "output" }, &content);
+            [told].into_iter().chain(saved_section(&content, &entry.place.path)).collect()
         }
         (FeedKind::Hook { .. }, Event::HookRun(run, text)) if run.key == entry.id => hook_sections(run, text),
         (FeedKind::TaskEnd { .. }, Event::TaskEnded(end)) => whole(&end.message),
@@ -106,6 +126,13 @@ fn sections_of(entry: &FeedEntry, event: &TranscriptEvent) -> Vec<Section> {
     }
 }
 
+fn saved_section(result: &str, transcript: &Path) -> Option<Section> {
+    let name = saved_output::name_in(result)?;
+    let output = SavedOutput::open(&saved_output::folder_of(transcript).join(name)).ok()?;
+    let start = output.read(0..MAX_SECTION_BYTES as u64).ok()?;
+    Some(Section::of_start("saved output", &String::from_utf8_lossy(&start), output.length() as usize))
+}
+
 fn input_sections(input: InputValue) -> Vec<Section> {
     let [old, new, path] = ["old_string", "new_string", "file_path"].map(|key| input.get(key));
     let mut sections = Vec::new();
@@ -114,7 +141,7 @@ fn input_sections(input: InputValue) -> Vec<Section> {
             "old_string" if new.is_present() => {}
             "new_string" => sections.push(Section::diff(old, new)),
             "content" if path.is_present() => sections.push(Section::diff(InputValue::default(), value)),
-            _ => sections.push(Section::of_value(&key, value)),
+            _ => sections.push(Section::new(&key, &text_of_value(&key, value))),
         }
     }
     sections

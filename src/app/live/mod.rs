@@ -15,8 +15,8 @@ pub(crate) mod window;
 
 pub(crate) use describe::tree_branches;
 pub(crate) use feed::{
-    CallClock, Doing, FailureStreaks, Feed, FeedEntry, FeedKind, Follower, LOOP_FAILURES, LinePlace, MAX_ROWS,
-    OpenCall, TailLimits, masked_output,
+    CallClock, Doing, EntryExtractor, FailureStreaks, Feed, FeedEntry, FeedKind, Follower, LOOP_FAILURES, LinePlace,
+    MAX_ROWS, OpenCall, TailLimits, masked_output,
 };
 pub(crate) use session::{Agent, Session, ThreadStats};
 pub(crate) use session_facts::FAILING_FOR;

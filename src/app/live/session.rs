@@ -54,6 +54,8 @@ pub(crate) struct Session {
 pub(crate) struct Agent {
     pub id: String,
     pub parent: Option<String>,
+    /// The id of the call that launched it.
+    pub call_id: Option<String>,
     pub depth: usize,
     /// Its name in a team, or else its task, or else its type. It does not depend on other agents.
     pub label: String,
@@ -244,6 +246,7 @@ impl Agent {
         Self {
             id: agent.id.to_owned(),
             parent: agent.parent.map(str::to_owned),
+            call_id: agent.call_id.map(str::to_owned),
             depth: agent.depth,
             label: String::new(),
             workflow: agent.workflow.map(str::to_owned),

@@ -1,6 +1,6 @@
 //! The header and the footer.
 
-use super::keymap::KeyAction;
+use super::keymap::{KeyAction, Landmark};
 use super::pages::BINDINGS;
 use super::symbols;
 use super::table::{Cell, cell, cut, fit_parts, width};
@@ -117,13 +117,20 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
 
 pub(super) fn footer(view: View, columns: usize) -> Cell {
     let ui = view.ui;
-    if ui.is_typing {
-        return cut(vec![span(format!(" /{}", ui.list(ui.focus).search), PLAIN), span("▏", ACCENT)], columns);
+    let typed = ui.reading().and_then(|reading| reading.typed.as_ref());
+    if let Some(typed) = typed.or(ui.is_typing.then(|| &ui.list(ui.focus).search)) {
+        return cut(vec![span(format!(" /{typed}"), PLAIN), span("▏", ACCENT)], columns);
     }
     if let Some((message, _)) = &ui.message {
         return cut(cell(format!(" {message}"), STRONG), columns);
     }
     let has_page = !ui.pages.is_empty();
+    // Letters are typed into the search, so it has keys of its own.
+    if ui.page() == Some(&Target::Search) {
+        let keys =
+            [(0, "enter", "read"), (3, "↑↓", "pick"), (1, "esc", "back"), (2, "tab", "kind"), (2, "ctrl-r", "regex")];
+        return hint_line(keys.into_iter(), columns);
+    }
     let selection = view.selection();
     let applies = |action: KeyAction| match action {
         KeyAction::Back => has_page || ui.is_zoomed || ui.narrowed.is_some() || !ui.list(ui.focus).search.is_empty(),
@@ -135,13 +142,32 @@ pub(super) fn footer(view: View, columns: usize) -> Cell {
             matches!(selection, Some(Target::Session(_)))
                 && view.session().is_some_and(|session| session.tmux_pane.is_some())
         }
-        KeyAction::Open => !has_page || view.selected_link().is_some(),
+        KeyAction::Open => {
+            let can_run = ui.is_in_tmux && matches!(selection, Some(Target::Resume(_)));
+            !has_page || can_run || ui.reading().is_some() || view.selected_link().is_some()
+        }
+        KeyAction::Resume => ui.reading().is_some() || (has_page && matches!(selection, Some(Target::Session(_)))),
+        KeyAction::Read => !has_page || matches!(selection, Some(Target::Session(_) | Target::Agent { .. })),
+        KeyAction::Search => !has_page || ui.reading().is_some(),
+        KeyAction::Seek(landmark, _) => {
+            ui.reading().is_some_and(|reading| landmark == Landmark::Prompt || reading.pattern.is_some())
+        }
         KeyAction::Follow => !has_page && ui.anchor.is_some(),
         _ => !has_page,
     };
     let hints = BINDINGS.iter().filter(|binding| applies(binding.action)).filter_map(|binding| {
         let (word, rank) = binding.hint?;
-        Some((rank, vec![span(binding.keys[0], STRONG), span(format!(" {word}"), FAINT)]))
+        Some((rank, binding.keys[0], word))
+    });
+    hint_line(hints, columns)
+}
+
+/// Each hint is a rank, a key and a word. Neighbours with the same word share it.
+fn hint_line<'a>(hints: impl Iterator<Item = (u8, &'a str, &'a str)>, columns: usize) -> Cell {
+    let hints: Vec<_> = hints.collect();
+    let hints = hints.chunk_by(|one, next| one.2 == next.2).map(|group| {
+        let keys: Vec<&str> = group.iter().map(|(_, key, _)| *key).collect();
+        (group[0].0, vec![span(keys.join(" "), STRONG), span(format!(" {}", group[0].2), FAINT)])
     });
     [cell(" ", PLAIN), fit_parts(hints.collect(), "  ", columns.saturating_sub(1))].concat()
 }

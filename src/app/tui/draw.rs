@@ -148,8 +148,12 @@ fn draw_pane(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, pane: Pan
         }
     }
     if rows.targets.is_empty() {
-        let why = if search.is_empty() { rows.why_empty.clone() } else { "Nothing matches.".to_owned() };
-        for (y, line) in (0..).zip(wrap(&text::sanitise(&why), size.width)) {
+        let why = match pane {
+            _ if search.is_empty() => &rows.why_empty,
+            Pane::Sessions => "Nothing matches here. Enter searches all that was said.",
+            _ => "Nothing matches.",
+        };
+        for (y, line) in (0..).zip(wrap(&text::sanitise(why), size.width)) {
             put(screen, inner, y, cell(line, FAINT));
         }
     }
@@ -184,13 +188,15 @@ fn draw_page(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, area: Rec
     let page = pages::build(View { frame, ui }, open, Size { width: inner.width.into(), height });
     let top = open.top.min(page.lines.len().saturating_sub(height));
     let below = page.lines.len().saturating_sub(top + height);
+    // A page's own note matters more than the end of its title.
+    let note_columns = if page.note.is_empty() { 0 } else { table::width(&page.note) + 4 };
     draw_border(
         screen,
         area,
         border,
         true,
-        cell(&page.title, FOCUS),
-        (below > 0).then(|| (0, cell(format!("↓ {below}"), FAINT))).into_iter().collect(),
+        table::cut(cell(&page.title, FOCUS), usize::from(area.width).saturating_sub(4 + note_columns)),
+        vec![(0, if below > 0 { cell(format!("↓ {below}"), FAINT) } else { page.note })],
     );
     for (y, line) in (0..inner.height).zip(page.lines.into_iter().skip(top)) {
         put(screen, inner, y, line);
@@ -199,8 +205,9 @@ fn draw_page(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, area: Rec
     ui.page_columns = inner.width.into();
     if let Some(open) = ui.pages.last_mut() {
         open.top = top;
-        if let Some(link) = open.selected_link(&page.links, height) {
-            highlight(screen, Rect { y: inner.y + (page.links[link].0 - top) as u16, height: 1, ..inner });
+        let link = open.selected_link(&page.links, height).map(|link| page.links[link].0 - top);
+        if let Some(line) = link.or(page.selected_line).filter(|&line| line < height) {
+            highlight(screen, Rect { y: inner.y + line as u16, height: 1, ..inner });
         }
     }
 }

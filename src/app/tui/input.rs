@@ -1,33 +1,22 @@
 //! What each key and click does to the interface's state.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
+use super::effect::{Effect, KeyOutcome};
 use super::keymap::{KeyAction, Motion, Toggle, action_of};
 use super::layout::Size;
 use super::pages::BINDINGS;
 use super::pane::Pane;
 use super::panes;
+use super::search_keys::edit_line;
 use super::state::{ListState, OpenPage, UiState};
 use super::target::Target;
 use super::view::{FrameInput, View};
 use crate::app::insight::replay::Anchor;
 use crate::app::live::FeedEntry;
-
-/// Something that a key asks for and that only the event loop can do.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Effect {
-    Quit,
-    Suspend,
-    Redraw,
-    ToggleMouse,
-    Copy(String),
-    Edit(PathBuf, usize),
-    JumpToPane(u32),
-}
 
 impl UiState {
     pub(super) fn press(&mut self, key: KeyEvent, frame: FrameInput) -> Option<Effect> {
@@ -35,14 +24,18 @@ impl UiState {
         if self.is_typing && self.type_search(key, frame) {
             return None;
         }
-        self.perform(action_of(&BINDINGS, key)?, frame).unwrap_or_else(|reason| {
+        let typed = self.type_search_of_all(key, frame).or_else(|| self.type_in_reader(key, frame));
+        let outcome = typed.or_else(|| {
+            let action = action_of(&BINDINGS, key)?;
+            self.perform_in_reader(action, frame).or_else(|| Some(self.perform(action, frame)))
+        });
+        outcome?.unwrap_or_else(|reason| {
             self.show_message(reason, frame.now);
             None
         })
     }
 
-    /// An error is a sentence for the footer that says why the key does nothing here.
-    fn perform(&mut self, action: KeyAction, frame: FrameInput) -> Result<Option<Effect>, &'static str> {
+    fn perform(&mut self, action: KeyAction, frame: FrameInput) -> KeyOutcome {
         let view = View { frame, ui: self };
         let pane_count = Pane::ALL.len();
         let mut effect = None;
@@ -74,10 +67,15 @@ impl UiState {
             KeyAction::Focus(pane) => self.focus_on(pane),
             KeyAction::Zoom => self.is_zoomed ^= self.pages.is_empty(),
             KeyAction::Move(motion) => self.move_by(motion, frame),
+            KeyAction::Open if matches!(self.page(), Some(Target::Resume(_))) => return self.run_resume_command(frame),
             KeyAction::Open => self.open(frame),
+            KeyAction::SearchAll => self.search_all(frame),
+            KeyAction::Read => self.read_selection(frame)?,
+            KeyAction::Resume => return self.resume(frame),
+            KeyAction::Seek(..) => return Err("That key works in the reader: press r first."),
             KeyAction::Back => self.back(),
             KeyAction::Search if self.pages.is_empty() => self.is_typing = true,
-            KeyAction::Search => return Err("Search works in a pane: press esc first."),
+            KeyAction::Search => return Err("That works in a pane: press esc first, or s to search all sessions."),
             KeyAction::Toggle(toggle) => self.toggle(toggle),
             KeyAction::Pause => self.pause(frame),
             KeyAction::Follow => {
@@ -114,21 +112,21 @@ impl UiState {
     fn type_search(&mut self, key: KeyEvent, frame: FrameInput) -> bool {
         let search = &mut self.lists[self.focus as usize].search;
         match key.code {
-            KeyCode::Char(letter) if !key.modifiers.contains(KeyModifiers::CONTROL) => search.push(letter),
             KeyCode::Backspace => self.is_typing = search.pop().is_some(),
             KeyCode::Enter => {
                 self.is_typing = false;
                 // The other panes follow the selected session, which the search may have hidden. Select a visible one.
-                let found = View { frame, ui: self }.selection().filter(|_| self.focus == Pane::Sessions);
-                if let Some(found) = found {
-                    self.select(found, frame);
+                match (View { frame, ui: self }).selection() {
+                    _ if self.focus != Pane::Sessions => {}
+                    Some(found) => self.select(found, frame),
+                    None => self.search_all(frame),
                 }
             }
             KeyCode::Esc => {
                 search.clear();
                 self.is_typing = false;
             }
-            _ => return false,
+            _ => return edit_line(search, key),
         }
         true
     }
@@ -182,6 +180,14 @@ impl UiState {
             Motion::First => 0,
             Motion::Last => usize::MAX,
         };
+        if self.reading().is_some() {
+            return self.move_in_reader(motion, frame);
+        }
+        if self.page() == Some(&Target::Search) {
+            let count = View { frame, ui: self }.search_results().map_or(0, |results| results.rows.len());
+            self.search.selected = moved(self.search.selected).min(count.saturating_sub(1));
+            return;
+        }
         let links = View { frame, ui: self }.links();
         if let Some(page) = self.pages.last_mut() {
             return page.move_by(motion, &links, self.page_rows);

@@ -3,6 +3,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::pane::Pane;
+use crate::app::insight::search::Direction;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum KeyAction {
@@ -14,6 +15,10 @@ pub(super) enum KeyAction {
     Open,
     Back,
     Search,
+    SearchAll,
+    Read,
+    Resume,
+    Seek(Landmark, Direction),
     Toggle(Toggle),
     Follow,
     Pause,
@@ -39,6 +44,13 @@ pub(super) enum Motion {
     PageDown,
     First,
     Last,
+}
+
+/// What the reader can go to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Landmark {
+    Prompt,
+    Match,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,14 +102,26 @@ const NAVIGATION: &[Binding] = &[
 ];
 
 const COMMANDS: &[Binding] = &[
+    bind(&["s"], KeyAction::SearchAll, "Search all that was said, in all sessions. Enter reads on from a match")
+        .hinted("search all", 2),
+    bind(&["r"], KeyAction::Read, "Read the conversation. Enter opens a call, or leads to its subagent")
+        .hinted("read", 2),
+    bind(&["R"], KeyAction::Resume, "Resume the session: copy the command, or go to its tmux pane").hinted("resume", 1),
+    bind(&["n"], KeyAction::Seek(Landmark::Match, Direction::Later), "In the reader, the next match")
+        .hinted("next match", 3),
+    bind(&["N"], KeyAction::Seek(Landmark::Match, Direction::Earlier), "In the reader, the previous match"),
+    bind(&["["], KeyAction::Seek(Landmark::Prompt, Direction::Earlier), "In the reader, the previous prompt")
+        .hinted("prompt", 3),
+    bind(&["]"], KeyAction::Seek(Landmark::Prompt, Direction::Later), "In the reader, the next prompt")
+        .hinted("prompt", 3),
     bind(&["a"], KeyAction::Narrow, "Narrow the feed to the selected agent and its children").hinted("narrow", 4),
     bind(&["o"], KeyAction::Fold, "Fold or unfold the selected session's agents"),
     bind(&["e"], KeyAction::Edit, "Open a finding, hook or item in $EDITOR").hinted("edit", 3),
     bind(&["J"], KeyAction::Jump, "Jump to the session's tmux pane").hinted("jump", 3),
     bind(&["y"], KeyAction::Copy, "Copy the page, the row, or the session's id").hinted("copy", 8),
     bind(&["z"], KeyAction::Zoom, "Zoom the pane, or zoom out").hinted("zoom", 6),
-    bind(&["/"], KeyAction::Search, "Search the pane").hinted("search", 7),
-    bind(&["space", "p"], KeyAction::Pause, "Pause the feed, or go on"),
+    bind(&["/"], KeyAction::Search, "Find in the pane, or in the reader").hinted("find", 7),
+    bind(&["space", "p"], KeyAction::Pause, "Pause the feed, or go on. In the reader, a page down"),
     bind(&["f"], KeyAction::Follow, "Follow the newest session and its newest line again").hinted("follow", 2),
     bind(&["T"], KeyAction::Toggle(Toggle::Thinking), "Show or hide thinking"),
     bind(&["C"], KeyAction::Toggle(Toggle::Tools), "Show or hide tool calls"),

@@ -4,6 +4,7 @@ mod alerts;
 mod bars;
 mod clipboard;
 mod draw;
+mod effect;
 mod input;
 mod keymap;
 mod layout;
@@ -15,8 +16,12 @@ mod pane;
 mod panes;
 mod plain_text;
 mod programs;
+mod prose;
+mod reader_keys;
+mod reading;
 mod requests;
 mod run;
+mod search_keys;
 mod selection;
 mod signals;
 mod state;
@@ -48,13 +53,14 @@ pub(crate) fn keys() -> impl Iterator<Item = (String, &'static str)> {
 /// Reads everything once, and returns one frame as lines of text.
 pub(crate) fn frame_once(
     inputs: ObserverInputs,
+    session: Option<String>,
     now: Millis,
     (width, height): (u16, u16),
     theme: Theme,
 ) -> Vec<String> {
     let zone = inputs.zone.clone();
     let home = inputs.places.home().to_owned();
-    let mut ui = UiState::default();
+    let mut ui = UiState::starting_on(session);
     let snapshot = observer::look_once(inputs, now, |snapshot| {
         requests::update(&mut ui, FrameInput { snapshot, now, zone: &zone, home: &home })
     });

@@ -69,6 +69,17 @@ pub(super) fn jump_to(pane: u32) -> Result<(), String> {
     if is_in_tmux() {
         tmux.args([";", "switch-client", "-t", &pane]);
     }
+    run_tmux(tmux)
+}
+
+/// The command is typed into a new shell, so that the user's aliases apply, and any error stays in view.
+pub(super) fn run_in_window(command: &str) -> Result<(), String> {
+    let mut tmux = Command::new("tmux");
+    tmux.args(["new-window", ";", "send-keys", "-l", command, ";", "send-keys", "Enter"]);
+    run_tmux(tmux)
+}
+
+fn run_tmux(mut tmux: Command) -> Result<(), String> {
     let output = tmux.output().map_err(|error| format!("Cannot start tmux: {error}."))?;
     let complaint = || format!("tmux: {}", text::one_line(&String::from_utf8_lossy(&output.stderr)));
     output.status.success().then_some(()).ok_or_else(complaint)

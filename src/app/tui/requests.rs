@@ -14,6 +14,7 @@ use crate::app::observer::ViewRequest;
 /// Corrects the selection for a new snapshot, and returns what the panes and the open page now need.
 pub(super) fn update(ui: &mut UiState, frame: FrameInput) -> ViewRequest {
     ui.correct_selection(&frame.snapshot.live);
+    ui.finish_seek(frame);
     let view = View { frame, ui };
     let mut requests = Vec::new();
     if let Some(session) = view.session() {
@@ -25,6 +26,7 @@ pub(super) fn update(ui: &mut UiState, frame: FrameInput) -> ViewRequest {
     }
     // The page covers the panes. Its request comes last, so that it replaces a pane's request of the same type.
     requests.extend(pages::request(view));
+    requests.extend(ui.reading().and_then(|reading| reading.seek.clone()).map(AnyRequest::new));
     ViewRequest {
         session: ui.session.clone(),
         folder: view.session().and_then(|session| session.cwd.as_ref()).map(PathBuf::from),

@@ -11,7 +11,7 @@ use tokio::task::spawn_blocking;
 
 use super::alerts::{Alert, AlertDetector};
 use super::draw::draw;
-use super::input::Effect;
+use super::effect::Effect;
 use super::signals::{SignalMeaning, Signals};
 use super::state::UiState;
 use super::terminal::{self, Terminal};
@@ -22,9 +22,9 @@ use crate::app::live::State;
 use crate::app::observer::{self, Consumer, ObserverInputs, ViewRequest};
 use crate::system::time::{Millis, SECOND};
 
-pub(crate) fn run(inputs: ObserverInputs, theme: Theme) -> Result<()> {
+pub(crate) fn run(inputs: ObserverInputs, session: Option<String>, theme: Theme) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let result = runtime.block_on(interact(inputs, theme));
+    let result = runtime.block_on(interact(inputs, session, theme));
     // There is no need to wait for a running scan, because the next run reads again whatever was not saved.
     runtime.shutdown_background();
     result
@@ -34,7 +34,7 @@ fn now() -> Millis {
     Timestamp::now().as_millisecond()
 }
 
-async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
+async fn interact(inputs: ObserverInputs, session: Option<String>, mut theme: Theme) -> Result<()> {
     let zone = inputs.zone.clone();
     let home = inputs.places.home().to_owned();
     let store_gate = inputs.store_gate.clone();
@@ -45,7 +45,8 @@ async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
     let mut observer = tokio::spawn(observer::observe(inputs, consumer));
     let mut signals = Signals::listen()?;
     let mut detector = AlertDetector::new(now());
-    let mut ui = UiState::default();
+    let mut ui = UiState::starting_on(session);
+    ui.is_in_tmux = programs::is_in_tmux();
     let mut terminal = Terminal::take(configured.mouse)?;
     let mut events = EventStream::new();
     loop {
@@ -91,6 +92,9 @@ async fn interact(inputs: ObserverInputs, mut theme: Theme) -> Result<()> {
                 terminal.suspend().map(|()| None)?
             }
             Some(Effect::JumpToPane(pane)) => spawn_blocking(move || programs::jump_to(pane)).await?.err(),
+            Some(Effect::RunInWindow(command)) => {
+                spawn_blocking(move || programs::run_in_window(&command)).await?.err()
+            }
             Some(Effect::Copy(content)) => Some(spawn_blocking(move || clipboard::copy(&content)).await?),
             Some(Effect::ToggleMouse) => {
                 terminal.set_mouse(!terminal.has_mouse())?;

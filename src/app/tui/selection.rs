@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::layout::Size;
 use super::page_links::Links;
+use super::pages::reader::Surroundings;
 use super::target::Target;
 use super::view::View;
 use super::{pages, panes};
@@ -21,9 +22,8 @@ impl View<'_> {
 
     /// The rows of the open page that lead somewhere.
     pub fn links(&self) -> Links {
-        let size = Size { width: self.ui.page_columns, height: self.ui.page_rows };
         let open = self.ui.pages.last().filter(|open| open.target.can_have_links());
-        open.map(|open| pages::build(*self, open, size).links).unwrap_or_default()
+        open.map(|open| pages::build(*self, open, self.ui.page_size()).links).unwrap_or_default()
     }
 
     pub fn selected_link(&self) -> Option<Target> {
@@ -53,6 +53,14 @@ impl View<'_> {
     }
 
     pub fn text_to_copy(&self) -> Option<String> {
+        if let Some(reading) = self.ui.reading() {
+            let item = Surroundings::of(*self, reading, self.ui.page_size())?.item();
+            let texts = item.sections.as_ref().map(|all| Vec::from_iter(all.iter().map(|it| it.text.as_str())));
+            return Some(texts.map_or(item.entry.text.clone(), |texts| texts.join("\n")));
+        }
+        if let Some(Target::Resume(id)) = self.ui.page() {
+            return Some(pages::resume::of(*self, self.live().session(id)?).ok()?.command);
+        }
         if let Some(open) = self.ui.pages.last() {
             let is_chart = open.target.can_have_links();
             let page = pages::build(*self, open, Size { width: if is_chart { 120 } else { COPY_COLUMNS }, height: 40 });

@@ -6,7 +6,9 @@ use foldhash::HashSet;
 use ratatui::layout::Rect;
 
 use super::keymap::Toggle;
+use super::layout::Size;
 use super::pane::Pane;
+use super::reading::{Reading, SearchInput};
 use super::target::Target;
 use crate::app::insight::replay::{Anchor, ReplayScope};
 use crate::app::live::{FeedEntry, Session, State};
@@ -33,11 +35,13 @@ pub(super) struct OpenPage {
     pub top: usize,
     /// The index of the chosen row, among those that lead somewhere.
     pub link: usize,
+    /// The state of a page that is the reader.
+    pub reading: Option<Reading>,
 }
 
 impl OpenPage {
     pub fn new(target: Target, event: Option<Arc<FeedEntry>>) -> Self {
-        Self { target, event, top: 0, link: 0 }
+        Self { target, event, top: 0, link: 0, reading: None }
     }
 }
 
@@ -48,6 +52,10 @@ pub(crate) struct UiState {
     pub(super) is_typing: bool,
     pub(super) lists: [ListState; Pane::ALL.len()],
     pub(super) pages: Vec<OpenPage>,
+    pub(super) search: SearchInput,
+    /// How many times the reader has looked for a prompt or a match.
+    pub(super) seeks: u64,
+    pub(super) is_in_tmux: bool,
     /// The toggles that differ from their defaults.
     pub(super) toggled: HashSet<Toggle>,
     /// The session that the other panes follow.
@@ -77,6 +85,25 @@ pub(crate) struct UiState {
 }
 
 impl UiState {
+    pub(super) fn starting_on(session: Option<String>) -> Self {
+        let mut ui = Self::default();
+        ui.list_mut(Pane::Sessions).selected = session.map(Target::Session);
+        ui
+    }
+
+    /// The state of the reader, if that is the page in view.
+    pub(super) fn reading(&self) -> Option<&Reading> {
+        self.pages.last()?.reading.as_ref()
+    }
+
+    pub(super) fn reading_mut(&mut self) -> Option<&mut Reading> {
+        self.pages.last_mut()?.reading.as_mut()
+    }
+
+    pub(super) fn page_size(&self) -> Size {
+        Size { width: self.page_columns, height: self.page_rows }
+    }
+
     pub(super) fn list(&self, pane: Pane) -> &ListState {
         &self.lists[pane as usize]
     }

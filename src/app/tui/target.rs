@@ -41,6 +41,11 @@ pub(super) enum Target {
         session: String,
         entry: Arc<FeedEntry>,
     },
+    /// The search of all sessions.
+    Search,
+    /// The reader. Its page says which thread it shows.
+    Conversation,
+    Resume(String),
     /// A page that has a key of its own, by its name.
     KeyedPage(&'static str),
     Help,

@@ -18,6 +18,7 @@ pub(super) const DOUBTFUL: Style = Style::new().fg(Color::Yellow);
 pub(super) const NEEDS_YOU: Style = STRONG.fg(Color::Magenta);
 pub(super) const ACCENT: Style = Style::new().fg(Color::Cyan);
 pub(super) const FOCUS: Style = STRONG.fg(Color::Cyan);
+pub(super) const MATCH: Style = STRONG.fg(Color::Yellow).add_modifier(Modifier::UNDERLINED);
 pub(super) const SELECTED: Style = Style::new().add_modifier(Modifier::REVERSED);
 
 /// Makes a span of sanitised text. ratatui alone would drop only the ESC of an escape sequence, and keep bidi
@@ -52,7 +53,7 @@ fn in_ascii(glyph: char) -> char {
     match glyph {
         '─' | '–' | '—' | '·' | '▁' | '▂' => '-',
         '│' | '├' | '▏' | '▎' | '▍' | '▌' => '|',
-        '┌' | '┐' | '┘' | '✔' => '+',
+        '┌' | '┐' | '┘' | '┼' | '✔' => '+',
         '└' => '`',
         '█' | '▋' | '▊' | '▉' | '▆' | '▇' => '#',
         '━' | '▃' | '▄' | '▅' | '■' => '=',

@@ -12,6 +12,7 @@ use crate::app::health::ProjectHealth;
 use crate::app::insight::cost_by_model::CostByModelRequest;
 use crate::app::insight::replay::{ReplayRequest, ReplayScope, Replayed};
 use crate::app::insight::request::PageRequest;
+use crate::app::insight::search::SearchResults;
 use crate::app::insight::why::{SessionWhy, WhyRequest};
 use crate::app::live::{Feed, FeedEntry, Session};
 use crate::app::observer::{LiveSnapshot, Snapshot};
@@ -73,6 +74,10 @@ impl<'a> View<'a> {
     pub fn why(&self) -> Option<&'a SessionWhy> {
         let request = WhyRequest::of_whole(self.ui.session.as_deref()?);
         self.response(&request)?.as_deref().filter(|why| why.period == request.period)
+    }
+
+    pub fn search_results(&self) -> Option<&'a SearchResults> {
+        self.response(self.ui.search.valid_request()?)
     }
 
     pub fn replayed(&self, scope: &ReplayScope) -> Option<&'a Replayed> {

@@ -82,6 +82,24 @@ impl Store {
         Ok(SpendHistory { sums: loader.usage_buckets(unusual_tiers)?, five_hour_resets })
     }
 
+    /// The summaries of the sessions whose ids are wanted, without their spend.
+    pub fn summaries(
+        &self,
+        folders: &[FolderId],
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, SessionSummary)>, StoreError> {
+        let query = format!("SELECT session_id, outline FROM sessions WHERE folder IN ({})", sql_list(folders));
+        let (mut select, mut summaries) = (self.connection.prepare(&query)?, Vec::new());
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let id: String = row.get("session_id")?;
+            if is_wanted(&id) {
+                summaries.push((id, rows::read_summary(row)?));
+            }
+        }
+        Ok(summaries)
+    }
+
     pub fn histories(
         &mut self,
         folders: &[FolderId],

@@ -13,6 +13,8 @@ const LATE_LINES: Millis = SECOND / 4;
 pub(crate) struct LinkedAgent<'a> {
     pub id: &'a str,
     pub parent: Option<&'a str>,
+    /// The id of the call that launched it.
+    pub call_id: Option<&'a str>,
     /// The depth in the tree of agents. It is 0 for an agent that the main thread launched.
     pub depth: usize,
     pub kind: Option<&'a str>,
@@ -42,7 +44,7 @@ impl SessionSummary {
         in_tree_order(agents)
     }
 
-    fn launch_of_each_agent(&self) -> HashMap<&str, &LaunchCall> {
+    fn launch_of_each_agent(&self) -> HashMap<&str, (&str, &LaunchCall)> {
         // Other tools report an agent's id too, but only a real launch has a time, so entries with a time are
         // preferred.
         let mut launches: Vec<_> = self.launches.iter().collect();
@@ -53,15 +55,15 @@ impl SessionSummary {
             .filter_map(|(id, agent)| Some((agent.meta.as_ref()?.call_id.as_deref()?, id.as_str())))
             .collect();
 
-        let (mut linked, mut by_prompt) = (HashMap::default(), HashMap::<u64, Vec<&LaunchCall>>::default());
+        let (mut linked, mut by_prompt) = (HashMap::default(), HashMap::<u64, Vec<(&str, &LaunchCall)>>::default());
         for (call_id, launch) in launches.into_iter().rev() {
             match by_meta.get(call_id.as_str()).copied().or(launch.agent.as_deref()) {
                 Some(agent) => {
-                    linked.insert(agent, launch);
+                    linked.insert(agent, (call_id.as_str(), launch));
                 }
                 None => {
                     if let Some(hash) = launch.prompt_hash {
-                        by_prompt.entry(hash).or_default().push(launch);
+                        by_prompt.entry(hash).or_default().push((call_id, launch));
                     }
                 }
             }
@@ -75,7 +77,13 @@ impl SessionSummary {
         linked
     }
 
-    fn link<'a>(&'a self, id: &'a str, agent: &'a AgentSummary, launch: Option<&'a LaunchCall>) -> LinkedAgent<'a> {
+    fn link<'a>(
+        &'a self,
+        id: &'a str,
+        agent: &'a AgentSummary,
+        call: Option<(&'a str, &'a LaunchCall)>,
+    ) -> LinkedAgent<'a> {
+        let (call_id, launch) = call.unzip();
         let meta = agent.meta.as_ref();
         let parent =
             meta.and_then(|meta| meta.parent.as_deref()).or(launch.and_then(|launch| launch.caller.as_deref()));
@@ -93,6 +101,7 @@ impl SessionSummary {
         let task_at = run.and(agent.thread.first_prompt.as_ref()).map(|prompt| prompt.at);
         LinkedAgent {
             id,
+            call_id,
             teammate_name,
             workflow: run.map(|run| self.workflows.get(run).unwrap_or(run).as_str()),
             phase: meta.and_then(|meta| meta.workflow_phase.as_deref()),

@@ -12,7 +12,7 @@ use crate::transcript::{AgentState, HookText, Line, LineOrigin, Phase, ToolUse, 
 
 const NAME_COLUMNS: usize = 200;
 
-pub(super) struct EntryExtractor<'a> {
+pub(crate) struct EntryExtractor<'a> {
     pub path: &'a Arc<Path>,
     /// The working directory, which is used to shorten paths in calls. It is passed in because not every line has one.
     pub cwd: &'a str,
@@ -23,10 +23,21 @@ pub(super) struct EntryExtractor<'a> {
 
 impl EntryExtractor<'_> {
     pub fn entries(&self, line: &Line, origin: &LineOrigin) -> Vec<FeedEntry> {
+        self.visit_entries(line, origin, |_, _| {})
+    }
+
+    /// Also shows each entry to `visit`, with the event that it was made from.
+    pub fn visit_entries(
+        &self,
+        line: &Line,
+        origin: &LineOrigin,
+        mut visit: impl FnMut(&FeedEntry, &TranscriptEvent),
+    ) -> Vec<FeedEntry> {
         let mut entries = Vec::new();
         let mut phase = None;
         line.for_each_event(origin, |event| {
             phase = Phase::after(&event).or(phase);
+            let earlier_entries = entries.len();
             let mut add = |shared_id: Option<u64>, (kind, text)| {
                 let id = shared_id.unwrap_or_else(|| FeedEntry::id_in(line, entries.len()));
                 let place = LinePlace { path: self.path.clone(), offset: line.range().start, end: line.range().end };
@@ -67,6 +78,9 @@ impl EntryExtractor<'_> {
                         add(None, shown);
                     }
                 }
+            }
+            for entry in &entries[earlier_entries..] {
+                visit(entry, &event);
             }
         });
         entries

@@ -12,7 +12,7 @@ mod thread_state;
 
 pub(crate) use call_clock::{CallClock, CallTimes};
 pub(crate) use entry::{FeedEntry, FeedKind, LinePlace};
-pub(crate) use extract::masked_output;
+pub(crate) use extract::{EntryExtractor, masked_output};
 pub(crate) use failures::{FailureStreaks, LOOP_FAILURES};
 pub(crate) use follower::{Follower, ThreadStates};
 pub(crate) use rows::{Feed, MAX_ROWS};

@@ -9,6 +9,9 @@ mod item;
 mod keyed;
 mod lanes;
 mod page;
+pub(super) mod reader;
+pub(super) mod resume;
+mod search;
 mod session;
 mod timeline;
 mod why;
@@ -47,6 +50,9 @@ pub(super) fn request(view: View) -> Option<AnyRequest> {
         Target::FeedEntry(_) => Some(AnyRequest::new(entry::request(view, open.event.as_ref()?))),
         Target::Day(day) => Some(AnyRequest::new(day::sessions_request(view, *day))),
         Target::PromptsOfDay { session, day } => Some(AnyRequest::new(day::prompts_request(view, session, *day))),
+        Target::Search => Some(AnyRequest::new(view.ui.search.valid_request()?.clone())),
+        Target::Conversation => Some(AnyRequest::new(open.reading.as_ref()?.request())),
+        Target::Resume(id) => Some(AnyRequest::new(resume::request(view, view.live().session(id)?)?)),
         _ => None,
     }
 }
@@ -80,6 +86,9 @@ fn write(page: &mut Page, view: View, open: &OpenPage) -> Option<()> {
             item::write(page, view, kind, found);
         }
         Target::KeyedPage(name) => (keyed_page(name)?.write)(page, view),
+        Target::Search => search::write(page, view),
+        Target::Conversation => reader::write(page, view, open.reading.as_ref()?),
+        Target::Resume(id) => resume::write(page, view, view.live().session(id)?),
         Target::Warnings => warnings(page, view),
         Target::Help => help::write(page, view, &BINDINGS),
         Target::EndedSessions | Target::FoldedAgents(_) | Target::PlaceInFeed { .. } => return None,

@@ -15,10 +15,14 @@ use crate::text;
 
 const NAME_COLUMNS: usize = 12;
 
+#[derive(Default)]
 pub(in crate::app::tui) struct Page {
     pub title: String,
     pub lines: Vec<Line<'static>>,
     pub links: Links,
+    /// These two are for a page that scrolls by itself: the text at the right of its title, and the line to highlight.
+    pub note: Cell,
+    pub selected_line: Option<usize>,
     pub(super) columns: usize,
     /// How many lines are in view at once. A page may have more, and then scrolls.
     pub(super) height: usize,
@@ -26,7 +30,7 @@ pub(in crate::app::tui) struct Page {
 
 impl Page {
     pub(super) fn new(size: Size) -> Self {
-        Self { title: String::new(), lines: Vec::new(), links: Links::new(), columns: size.width, height: size.height }
+        Self { columns: size.width, height: size.height, ..Self::default() }
     }
 
     pub(super) fn heading(&mut self, heading: &str) {

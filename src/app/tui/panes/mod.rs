@@ -30,7 +30,11 @@ pub(super) fn rows(pane: Pane, view: View<'_>, size: Size) -> Rows<'_> {
     };
     let list = view.ui.list(pane);
     let rows = within(size);
-    let rows = if list.search.is_empty() { rows } else { rows.matching(&list.search, &within(Size::ANY)) };
+    let rows = if list.search.is_empty() {
+        rows
+    } else {
+        rows.matching(&list.search, &within(Size::ANY), sessions::unseen_text(view))
+    };
     let position = |wanted: &Target| rows.targets.iter().rposition(|target| target == wanted);
     let default = || match pane {
         Pane::Sessions => position(&Target::Session(view.ui.session.clone()?)),

@@ -52,14 +52,13 @@ impl<'a> Rows<'a> {
         if rows == 0 { EXPLANATION_ROWS } else { rows }.min(most)
     }
 
-    /// Keeps the rows that contain `search`. `uncut` has the same rows, with room for all their text.
-    pub(super) fn matching(self, search: &str, uncut: &Rows) -> Self {
+    /// Keeps the rows that contain `search`, or whose `unseen_text` does. `uncut` has the same rows, with room for all
+    /// their text.
+    pub(super) fn matching(self, search: &str, uncut: &Rows, unseen_text: impl Fn(&Target) -> String) -> Self {
         let search = search.to_lowercase();
-        let found = self
-            .targets
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| uncut.row(*index).text().to_lowercase().contains(&search));
+        let found = self.targets.iter().enumerate().filter(|(index, target)| {
+            (uncut.row(*index).text() + &unseen_text(target)).to_lowercase().contains(&search)
+        });
         let entries = found.map(|(index, target)| (target.clone(), index)).collect();
         Self::new(self.columns, entries, move |&index| (self.make)(index)).about(self.subject)
     }

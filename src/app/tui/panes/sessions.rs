@@ -1,5 +1,7 @@
 //! Sessions, with their subagents as a tree.
 
+use foldhash::HashMap;
+
 use super::row_list::Rows;
 use super::session_entries::{Entries, SessionsEntry, entries};
 use super::session_rows::{
@@ -10,6 +12,7 @@ use crate::app::live::State;
 use crate::app::tui::keymap::Toggle;
 use crate::app::tui::layout::Size;
 use crate::app::tui::table::{Cell, TableRow, cell, cut, width, wrapped};
+use crate::app::tui::target::Target;
 use crate::app::tui::theme::{DOUBTFUL, FAINT, PLAIN, span};
 use crate::app::tui::view::View;
 
@@ -71,6 +74,19 @@ pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
     } else {
         format!("Reading {folders}…")
     })
+}
+
+/// Gives what a search of the pane finds beside a row's text: ids, the folder and the branch.
+pub(super) fn unseen_text(view: View<'_>) -> impl Fn(&Target) -> String {
+    let sessions: HashMap<&String, _> = view.live().sessions.iter().map(|session| (&session.id, session)).collect();
+    move |target| match target {
+        Target::Session(id) => sessions.get(id).map_or_else(String::new, |session| {
+            let folder = session.cwd.as_deref().unwrap_or_default();
+            [id, folder, &view.short_path(folder.as_ref()), session.branch().unwrap_or_default()].join("\n")
+        }),
+        Target::Agent { agent, .. } => agent.clone(),
+        _ => String::new(),
+    }
 }
 
 /// `extra_lines` is how many lines the action may take below the row.

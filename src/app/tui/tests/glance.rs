@@ -71,7 +71,7 @@ fn an_agent_that_is_known_only_from_progress_lines_has_calls_and_a_time() {
         progress(1, call("2", "Read", json!({}))),
         progress(9, result("2", "Text")),
         progress(11, reply("3")),
-        recently(12, result("1", "Done")),
+        recently(12, with(result("1", "Done"), json!({"toolUseResult": {"status": "completed", "agentId": "a1"}}))),
     ];
     home.write(TRANSCRIPT, jsonl(lines));
     let text = TestScreen::of(home).press("t").at(100, 30);

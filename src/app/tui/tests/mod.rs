@@ -3,6 +3,7 @@
 mod alerts;
 mod feed;
 mod glance;
+mod reading;
 mod screens;
 mod why;
 
@@ -10,7 +11,7 @@ use crossterm::event::{KeyCode, KeyEvent};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::input::Effect;
+use super::effect::Effect;
 use super::plain_text::lines_of;
 use super::*;
 use crate::Places;
@@ -79,6 +80,17 @@ impl TestScreen {
                 FrameInput { snapshot: &self.snapshot, now: self.now, zone: &TimeZone::UTC, home: &self.home.home() };
             self.effect = self.ui.press(KeyEvent::from(code.map_or(KeyCode::Char(key), |(_, code)| code)), frame);
             self.observe();
+            // The answer to a seek moves the cursor, which makes a new request.
+            if self.ui.reading().is_some_and(|reading| reading.seek.is_some()) {
+                let home = self.home.home();
+                self.ui.finish_seek(FrameInput {
+                    snapshot: &self.snapshot,
+                    now: self.now,
+                    zone: &TimeZone::UTC,
+                    home: &home,
+                });
+                self.observe();
+            }
         }
         self
     }

@@ -1,0 +1,74 @@
+//! `cch-top show`, and a session on the command line.
+
+use pulldown_cmark::{Event, Parser, Tag};
+use serde_json::json;
+
+use crate::support::Home;
+use crate::support::lines::*;
+
+#[test]
+fn a_conversation_is_printed_in_order_with_its_edits_as_diffs() {
+    let home = Home::new();
+    let edit = call("2", "Edit", json!({"file_path": "cart.py", "old_string": "a\nb", "new_string": "a\nc"}));
+    let started = record("call-started", json!({"toolUseId": "toolu_2", "name": "Edit", "input": {}}));
+    let lines = [
+        prompt("Fix *it*"),
+        reply("1"),
+        started,
+        edit,
+        call("3", "Bash", json!({"command": "make"})),
+        result("2", "Updated"),
+    ];
+    home.write(TRANSCRIPT, jsonl(lines));
+    let expected = format!(
+        "# Fix \\*it\\*\n\n- Session: `{SESSION}`\n- Folder: `/shop`\n- Cost: $3.00\n\n\
+         ## You · 2026-11-10 12:00:00\n\n```text\nFix *it*\n```\n\n## Claude · 2026-11-10 12:00:00\n\nReply 1.\n\n\
+         ### Edit\n\n`file_path`:\n```text\ncart.py\n```\n\n`change`:\n```diff\n a\n-b\n+c\n```\n\n\
+         ### Bash\n\n`command`:\n```text\nmake\n```\n\n### Result of `Edit cart.py +1 -1`\n\n`output`:\n```text\nUpdated\n```\n"
+    );
+    assert_eq!(home.run(&["show", "aaaa"]).stdout, expected);
+    assert_eq!(
+        home.run(&["show", "aaaa", "--json"]).stdout,
+        home.run(&["tail", "aaaa", "--no-follow", "--json"]).stdout
+    );
+}
+
+#[test]
+fn no_text_changes_the_structure_around_it() {
+    let structure = |text: &str| {
+        let home = Home::new();
+        let said = with(reply("1"), json!({"message": {"content": [{"type": "text", "text": text}]}}));
+        let lines = [prompt(text), said, call("2", text, json!({text: text})), result("2", text), prompt("Next")];
+        home.write(TRANSCRIPT, jsonl(lines));
+        let printed = home.run(&["show", "aaaa"]).stdout;
+        let shape = |event| match event {
+            Event::Start(Tag::Heading { level, .. }) => Some(level.to_string()),
+            Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }) => Some("unsafe".to_owned()),
+            _ => None,
+        };
+        Parser::new(&printed).filter_map(shape).collect::<Vec<_>>()
+    };
+    let texts = [
+        "```\n# out",
+        "````\n```\n# out",
+        "~~~\n# out",
+        "<!-- open",
+        "a\r```\r# out",
+        "![x](http://a.test) <b>",
+        "``\u{1b}[0m`\n# out",
+    ];
+    for text in texts {
+        assert_eq!(structure(text), structure("plain"), "{text:?}");
+    }
+}
+
+#[test]
+fn the_screen_opens_on_the_session_that_is_named() {
+    let home = Home::new();
+    home.write(TRANSCRIPT, jsonl([prompt("The old one"), reply("1")]));
+    home.write("~/.claude/projects/-shop/new.jsonl", jsonl([with(ago(5, reply("2")), json!({"sessionId": "new"}))]));
+    assert!(home.run(&["aaaa", "--once"]).stdout.contains("Reply 1."));
+    assert!(!home.run(&["--once"]).stdout.contains("Reply 1."));
+    let outcome = home.run(&["serach"]);
+    assert_eq!((outcome.code, outcome.stderr.contains("Did you mean `search`?")), (2, true));
+}
