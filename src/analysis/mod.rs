@@ -5,6 +5,8 @@ pub(crate) mod condition;
 pub mod firing;
 mod label;
 pub(crate) mod launch;
+pub(crate) mod package;
+pub(crate) mod permission;
 pub(crate) mod setup;
 pub(crate) mod shell;
 #[doc(hidden)]

@@ -21,13 +21,13 @@ impl InventoryScanner<'_> {
     pub(super) fn agents(&mut self, plugins: &[Plugin]) -> Vec<ScannedItem> {
         let mut agents = Vec::new();
         for scope in [Scope::Managed, Scope::Project, Scope::User] {
-            for home in self.claude_folders(scope) {
-                let files = self.markdown_below(&home.join("agents"));
+            for folder in self.part_folders(scope, "agents") {
+                let files = self.markdown_below(&folder);
                 agents.extend(files.iter().map(|(path, _)| self.agent(path, scope)));
             }
         }
         for plugin in plugins {
-            for top in plugin.paths("agents").unwrap_or_else(|| vec![plugin.root.join("agents")]) {
+            for top in plugin.folders_of("agents") {
                 let files = self.markdown_below(&top);
                 agents.extend(files.into_iter().map(|(path, folders)| self.plugin_agent(&path, folders, plugin)));
             }
@@ -58,7 +58,7 @@ impl InventoryScanner<'_> {
                 scanned.skip("malformed: the file has no frontmatter");
             }
             Some(error) => scanned.reject(error, DOES_NOT_LOAD),
-            None => {}
+            None => report_ignored_tools(&markdown, &mut scanned),
         }
         if scope == Scope::Project && self.settings.workspace.trust < Trust::Accepted {
             scanned.deactivate_hooks(&Cause::Untrusted, "the project is not trusted yet");
@@ -73,6 +73,12 @@ impl InventoryScanner<'_> {
             if let Some(error) = markdown.error.clone() {
                 let error = LoadError { kind: ProblemKind::IncompleteItem, ..error };
                 scanned.report(error, "the agent loads without its fields");
+            }
+            report_ignored_tools(&markdown, &mut scanned);
+            if let Some(mode) = markdown.fields().get("permissionMode") {
+                let error = incomplete(mode.key_location(), "Claude Code ignores `permissionMode` in a plugin's agent");
+                let error = error.with_help("remove it, and limit the agent with `tools`");
+                scanned.report(error, "the agent runs in the session's mode");
             }
             if let Some(events) = markdown.fields().get("hooks") {
                 let message = "Claude Code ignores the hooks of a plugin's agent";
@@ -98,6 +104,18 @@ impl InventoryScanner<'_> {
             Err(error) => scanned.reject(error.clone(), DOES_NOT_LOAD),
         }
         (scanned, markdown.ok())
+    }
+}
+
+/// Skills and the command line have these names for a list of tools, but an agent does not.
+fn report_ignored_tools(markdown: &Markdown, scanned: &mut ScannedItem) {
+    let fields = markdown.fields();
+    let mut names = ["allowed-tools", "allowedTools", "allowed_tools"].into_iter();
+    if let Some((name, list)) = names.find_map(|name| Some((name, fields.get(name)?)))
+        && fields.get("tools").is_none()
+    {
+        let error = incomplete(list.key_location(), format!("Claude Code ignores `{name}` in an agent"));
+        scanned.report(error.with_help("rename the key to `tools`"), "the agent gets every tool");
     }
 }
 

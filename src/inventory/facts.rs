@@ -21,6 +21,8 @@ pub(crate) struct InventoryFacts {
     pub built_in_plugins: Vec<String>,
     pub reserved_servers: Vec<String>,
     pub manifest: Shape,
+    /// The keys that an option in a manifest's `userConfig` may have.
+    pub option_keys: Vec<String>,
     /// An MCP server's fields, by its `type`.
     pub transports: IndexMap<String, Shape>,
     pub transport_aliases: IndexMap<String, String>,

@@ -44,6 +44,22 @@ impl InventoryScanner<'_> {
         }
     }
 
+    /// The `skills`, `commands` or `agents` folders of a scope, nearest first. A worktree that has no such folder uses
+    /// that of the main checkout.
+    pub fn part_folders(&mut self, scope: Scope, part: &str) -> Vec<PathBuf> {
+        let mut folders: Vec<_> = self.claude_folders(scope).iter().map(|home| home.join(part)).collect();
+        let workspace = &self.settings.workspace;
+        if let Some(worktree) = workspace.checkout.as_ref().filter(|checkout| **checkout != workspace.root)
+            && scope == Scope::Project
+            && !folders.is_empty()
+            && self.places.subject().is_none()
+            && !self.files.exists(&worktree.join(".claude").join(part))
+        {
+            folders.push(workspace.root.join(".claude").join(part));
+        }
+        folders
+    }
+
     pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         self.files.list(folder).unwrap_or_else(|error| {
             self.problems.push(error.with_consequence("nothing in it loads"));

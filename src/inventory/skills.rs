@@ -23,25 +23,27 @@ impl InventoryScanner<'_> {
     pub(super) fn skills_and_commands(&mut self, plugins: &[Plugin]) -> (Vec<ScannedItem>, Vec<ScannedItem>) {
         let (mut skills, mut commands) = (Vec::new(), Vec::new());
         for scope in [Scope::Managed, Scope::User, Scope::Project] {
-            for home in self.claude_folders(scope) {
-                skills.extend(self.skills_in(&home.join("skills"), "", Owner::Scope(scope)));
-                commands.extend(self.commands_in(&home.join("commands"), Owner::Scope(scope)));
+            for folder in self.part_folders(scope, "skills") {
+                skills.extend(self.skills_in(&folder, "", Owner::Scope(scope)));
+            }
+            for folder in self.part_folders(scope, "commands") {
+                commands.extend(self.commands_in(&folder, Owner::Scope(scope)));
             }
         }
         if self.settings.merged("syncClaudeAiSkills").is_none_or(|syncs| syncs != false) {
-            for home in self.claude_folders(Scope::User) {
-                skills.extend(self.skills_in(
-                    &home.join("skills").join(SYNCED_FOLDER),
-                    SYNCED_PREFIX,
-                    Owner::Scope(Scope::User),
-                ));
+            for folder in self.part_folders(Scope::User, "skills") {
+                // There is one folder for each account.
+                for account in self.list(&folder.join(SYNCED_FOLDER)) {
+                    skills.extend(self.skills_in(&account, SYNCED_PREFIX, Owner::Scope(Scope::User)));
+                }
             }
         }
         for plugin in plugins {
             skills.extend(self.skills_of(plugin));
-            for path in plugin.paths("commands").unwrap_or_else(|| vec![plugin.root.join("commands")]) {
+            for path in plugin.folders_of("commands") {
                 commands.extend(self.commands_in(&path, Owner::Plugin(plugin)));
             }
+            commands.extend(inline_commands(plugin));
         }
 
         self.apply_lock("skills", &mut skills);
@@ -50,12 +52,13 @@ impl InventoryScanner<'_> {
         let mut targets = HashSet::new();
         for scanned in skills.iter_mut().chain(&mut commands).filter(|scanned| scanned.item.is_active()) {
             let target = scanned.item.path().and_then(|path| real_path(path).ok());
-            if scanned.item.scope() == Scope::Plugin {
-                continue;
-            } else if overrides[scanned.item.name()] == "off" {
+            let is_in_plugin = scanned.item.scope() == Scope::Plugin;
+            // A plugin's inline commands share the file of its manifest.
+            let target = target.filter(|target| !is_in_plugin || target.ends_with(SKILL_FILE));
+            if !is_in_plugin && overrides[scanned.item.name()] == "off" {
                 scanned.skip("disabled by `skillOverrides`");
-            } else if target.is_some_and(|target| !targets.insert(target)) {
-                scanned.skip("shadowed by another link to the same file");
+            } else if target.is_some_and(|target| !targets.insert((is_in_plugin, target))) {
+                scanned.skip("shadowed by another name for the same file");
             }
         }
         shadow(skills.iter_mut().chain(&mut commands));
@@ -64,12 +67,14 @@ impl InventoryScanner<'_> {
 
     fn skills_of(&mut self, plugin: &Plugin) -> Vec<ScannedItem> {
         let (owner, standard) = (Owner::Plugin(plugin), plugin.root.join("skills"));
-        let mut folders = plugin.paths("skills").unwrap_or_default();
-        // In the skills folder, a plugin's own `SKILL.md` already loads as a plain skill.
-        if self.files.exists(&standard) {
+        let mut folders = plugin.paths("skills");
+        if plugin.picks_its_skills() && folders.iter().any(|folder| self.files.exists(folder)) {
+            // The standard folder also holds the skills of the marketplace's other plugins.
+        } else if self.files.exists(&standard) {
             folders.retain(|folder| *folder != standard);
             folders.insert(0, standard);
         } else if folders.is_empty()
+            // In the skills folder, a plugin's own `SKILL.md` already loads as a plain skill.
             && !plugin.is_in_skills_folder()
             && self.files.exists(&plugin.root.join(SKILL_FILE))
         {
@@ -79,7 +84,7 @@ impl InventoryScanner<'_> {
         for folder in folders {
             let file = folder.join(SKILL_FILE);
             if self.files.exists(&file) {
-                let name = if folder == plugin.root { plugin.name.clone() } else { file_name(&folder) };
+                let name = if folder == plugin.root { self.name_of_root_skill(plugin) } else { file_name(&folder) };
                 skills.push(self.skill(&name, &file, owner));
             } else {
                 skills.extend(self.skills_in(&folder, "", owner));
@@ -89,6 +94,11 @@ impl InventoryScanner<'_> {
         let mut listed = HashSet::new();
         skills.retain(|scanned| listed.insert(scanned.item.path.clone()));
         skills
+    }
+
+    fn name_of_root_skill(&mut self, plugin: &Plugin) -> String {
+        let markdown = Markdown::read(&plugin.root.join(SKILL_FILE), self.files).ok();
+        markdown.as_ref().and_then(|markdown| markdown.fields().text("name")).unwrap_or(&plugin.name).to_owned()
     }
 
     fn skills_in(&mut self, folder: &Path, prefix: &str, owner: Owner<'_>) -> Vec<ScannedItem> {
@@ -164,4 +174,16 @@ impl InventoryScanner<'_> {
         }
         scanned.owned_by(owner)
     }
+}
+
+/// The commands whose text is in the manifest itself.
+fn inline_commands(plugin: &Plugin) -> Vec<ScannedItem> {
+    let (owner, mut commands) = (Owner::Plugin(plugin), Vec::new());
+    for (name, command) in plugin.declarations("commands").flat_map(|commands| commands.members()) {
+        let Some(content) = command.text("content") else { continue };
+        let mut scanned = owner.item(name, command.location().file());
+        scanned.item.describe(command.text("description").or(content.lines().next()));
+        commands.push(scanned.owned_by(owner));
+    }
+    commands
 }

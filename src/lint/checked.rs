@@ -110,9 +110,8 @@ impl<'a> CheckedHook<'a> {
         Finding::new(severity, self.field("command"), message).about(self.index)
     }
 
-    /// Only JSON files are edited, and frontmatter never is.
     pub fn is_editable(&self) -> bool {
-        self.hook.location().file().extension().is_some_and(|extension| extension == "json")
+        self.hook.location().is_in_json_file()
     }
 
     pub fn with_command(&self, finding: Finding, safety: Safety, command: Option<String>) -> Finding {

@@ -8,6 +8,7 @@ use super::code::{self, Code};
 use super::evidence::{CurrentRuns, Evidence};
 use super::{Profile, Severity};
 use crate::analysis::launch::{Launch, Need};
+use crate::analysis::permission::{self, PermissionRule};
 use crate::hook::HandlerType;
 use crate::hook::catalogue::EventInfo;
 use crate::hook::matcher::Matcher;
@@ -28,6 +29,7 @@ pub(super) struct Context<'a> {
     pub hooks: Vec<CheckedHook<'a>>,
     /// The groups of those hooks.
     pub groups: Vec<MatcherGroup<'a>>,
+    pub permissions: Vec<PermissionRule<'a>>,
     /// The index of each hook, by the file and JSON Pointer of its handler.
     indices: HashMap<(&'a Path, &'a str), usize>,
     /// What each command hook runs, by its index.
@@ -65,7 +67,7 @@ impl<'a> Context<'a> {
             groups.push(MatcherGroup { event, written, matcher, location, hooks: members.to_vec() });
         }
         let code = commands(&hooks).map(|it| (it.index, code::read(it, setup.launches(it.index)))).collect();
-        Self { setup, profile, evidence, hooks, groups, indices, code }
+        Self { setup, profile, evidence, hooks, groups, permissions: permission::rules(setup), indices, code }
     }
 
     pub fn problems(&self, is_wanted: fn(&ProblemKind) -> bool) -> impl Iterator<Item = &'a Problem> {

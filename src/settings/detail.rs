@@ -25,5 +25,7 @@ pub(crate) enum ProblemDetail {
     MissingServerList,
     /// An MCP server has a `url` but no `type`.
     MissingTransport,
+    /// The problem comes with its own help.
+    Help(&'static str),
     Other,
 }

@@ -53,6 +53,10 @@ impl LoadError {
         Self { detail, ..self }
     }
 
+    pub fn with_help(self, help: &'static str) -> Self {
+        self.with_detail(ProblemDetail::Help(help))
+    }
+
     pub fn with_consequence(self, consequence: impl Into<String>) -> Problem {
         let consequence = match self.kind {
             ProblemKind::Unchecked => "it is left out here, though Claude Code may load it".to_owned(),

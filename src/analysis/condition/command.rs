@@ -33,7 +33,8 @@ pub fn spans_commands(specifier: &str) -> bool {
     shell::parse(specifier).and_then(|syntax| syntax.commands()).is_some_and(|commands| commands.len() > 1)
 }
 
-fn fits_simple(specifier: &str, command: &str) -> bool {
+/// Whether the specifier covers one simple command.
+pub fn fits_simple(specifier: &str, command: &str) -> bool {
     let glob = |pattern: &str| wildcard::matches(pattern, command);
     let specifier = specifier.trim();
     match specifier.strip_suffix(":*") {

@@ -1,7 +1,8 @@
 //! A handler's `if`: one permission rule, evaluated as Claude Code does it.
 
-mod command;
-mod path;
+pub mod command;
+pub mod habits;
+pub mod path;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +11,6 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::hook::catalogue::{CATALOGUE, EventInfo};
-pub use command::spans_commands;
 
 /// Longer rules, commands and paths are not evaluated.
 const LONGEST_TEXT: usize = 8 * 1024;

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use crate::text::wildcard;
 
 /// Returns `None` for character classes, escapes, `..` and files outside the rule's folder, which are not modelled.
-pub(super) fn fits(specifier: &str, file: &str, project: &Path, home: &Path) -> Option<bool> {
+pub fn fits(specifier: &str, file: &str, project: &Path, home: &Path) -> Option<bool> {
     let file = project.join(file);
     if specifier.contains(['[', '\\']) || file.components().any(|part| part == Component::ParentDir) {
         return None;

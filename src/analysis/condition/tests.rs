@@ -96,5 +96,5 @@ fn only_events_about_a_tool_evaluate_a_rule() {
 
 #[test]
 fn a_list_or_a_pipeline_spans_commands() {
-    assert_eq!(["a && b", "a | b | c", "a '|' b", ""].map(spans_commands), [true, true, false, false]);
+    assert_eq!(["a && b", "a | b | c", "a '|' b", ""].map(command::spans_commands), [true, true, false, false]);
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure, eyre};
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::folders::resolved;
 use super::outcome::CommandOutcome;
 use super::printer::Printer;

@@ -1,190 +1,111 @@
-//! The flags that every command takes, and the environment, resolved once.
+//! `cch-top context`.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use color_eyre::Result;
-use color_eyre::eyre::{WrapErr, ensure};
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use color_eyre::eyre::{bail, ensure};
+use serde_json::{Value, json};
 
-use super::demo_home::{Caller, DemoHome};
-use super::folders::{Folders, resolved};
-use crate::app::config::{Config, ConfigFile};
-use crate::app::history::secret_watcher::SecretWatcher;
-use crate::app::observer::ObserverInputs;
-use crate::settings::places::{Places, SettingSource};
-use crate::system::time::Millis;
+use super::command_context::CommandContext;
+use super::outcome::CommandOutcome;
+use super::printer::{self, Printer};
+use super::session_id::{agent_by_prefix, by_prefix};
+use super::table::Table;
+use crate::app::display::columns::{Column, Fit};
+use crate::app::display::format;
+use crate::app::history::Selection;
+use crate::app::insight::context::{Part, SessionContext, ThreadContext, by_label};
+use crate::app::live::window::Window;
+use crate::system::time::timestamp;
 
 #[derive(Args)]
-#[command(next_help_heading = "Where to look")]
-pub(super) struct GlobalArgs {
-    /// Claude Code's config folder; repeat it to merge several [default: $CLAUDE_CONFIG_DIR, else ~/.claude]
-    #[arg(long, global = true, value_name = "DIR")]
-    config_dir: Vec<PathBuf>,
-    /// The folder whose settings apply [default: the current one]. If given, it limits cost and sessions to that project
-    #[arg(long, global = true, value_name = "DIR")]
-    project: Option<PathBuf>,
-    /// The folder of managed settings [default: the system's]
-    #[arg(long, global = true, value_name = "DIR")]
-    managed_dir: Option<PathBuf>,
-    /// Further settings, as a file or as JSON, as in `claude --settings`
-    #[arg(long, global = true, value_name = "FILE")]
-    settings: Option<OsString>,
-    /// Which settings files to load, as in `claude --setting-sources`
-    #[arg(long, global = true, value_name = "LIST", value_delimiter = ',')]
-    setting_sources: Option<Vec<SettingSourceArg>>,
-    /// Neither read nor write history.db
-    #[arg(long, global = true)]
-    no_store: bool,
-    /// Play invented sessions in a temporary folder, and read nothing of yours
-    #[arg(long, global = true)]
-    demo: bool,
+pub(super) struct ContextArgs {
+    /// A session's id, or the start of one
+    session: String,
+    /// A subagent's id, or the start of one [default: the main thread]
+    #[arg(long, value_name = "ID")]
+    agent: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum SettingSourceArg {
-    User,
-    Project,
-    Local,
-    /// Claude Code accepts an empty list too.
-    #[value(name = "", hide = true)]
-    None,
+const COLUMNS: [Column; 3] = [
+    Column::new("TOKENS", Fit::Number, 0),
+    Column::new("SHARE", Fit::Number, 1),
+    Column::new("PART", Fit::Text(20), 0),
+];
+const ROWS: usize = 20;
+
+pub(super) fn run(arguments: &ContextArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
+    let (mut history, files) = context.history();
+    let mut tracker = context.tracker(&mut history, files, Selection::All);
+    let sessions = tracker.sessions(context.now());
+    let session = by_prefix("session", &arguments.session, &sessions, |session| &session.id)?;
+    let agent = arguments.agent.as_deref().map(|prefix| agent_by_prefix(prefix, session)).transpose()?;
+
+    let mut files = tracker.files_of(&session.id);
+    ensure!(!files.is_empty(), "session {} has no transcript, so its context cannot be told", session.id);
+    files.retain(|file| agent.is_some() || file.agent_id().is_none());
+    let read = SessionContext::of_files(files, context.secrets.including(session.cwd.as_deref()));
+    let no_lines = ThreadContext::default();
+    let thread = match (read.threads.get(&agent.map(|agent| agent.id.clone())), agent) {
+        (None, Some(agent)) => bail!("subagent {} has no transcript, so its context cannot be told", agent.id),
+        (thread, _) => thread.unwrap_or(&no_lines),
+    };
+    printer::warn(&read.errors);
+    let warnings = [context.warn_of(&history), read.errors.clone()].concat();
+
+    let parts = read.latest_parts(thread);
+    let window = agent.map_or(&session.main, |agent| &agent.stats).window;
+    if arguments.json {
+        output.json_report(&as_json(thread, &parts, window), &warnings)?;
+    } else {
+        print(&parts, window, context, output)?;
+    }
+    Ok(CommandOutcome::Fine)
 }
 
-pub(super) struct CommandContext {
-    /// These hold the first config folder, which is the one whose settings apply.
-    places: Places,
-    pub config_dirs: Vec<PathBuf>,
-    /// `--project`, if it was given.
-    pub named_project: Option<PathBuf>,
-    pub store: Option<PathBuf>,
-    /// Our own data folder. The demo has none.
-    pub data_folder: Option<PathBuf>,
-    pub config_file: ConfigFile,
-    pub config: Config,
-    pub secrets: SecretWatcher,
-    _demo: Option<DemoHome>,
+fn as_json(thread: &ThreadContext, parts: &[(&Part, u64)], window: Option<Window>) -> Value {
+    let mut merged = BTreeMap::<Part, u64>::new();
+    for (part, tokens) in parts {
+        *merged.entry(part.as_reported()).or_default() += tokens;
+    }
+    let mut merged = Vec::from_iter(merged);
+    merged.sort_by_key(|(_, tokens)| std::cmp::Reverse(*tokens));
+    let part = |(part, tokens): &(Part, u64)| json!({"kind": part.kind, "name": part.name, "tokens": tokens});
+    let requests =
+        thread.measured_steps().map(|step| json!({"time": timestamp(step.request.time), "tokens": step.tokens}));
+    json!({
+        "tokens": parts.iter().map(|(_, tokens)| tokens).sum::<u64>(),
+        "window": window.map(|window| window.tokens),
+        "compacts_at": window.and_then(|window| window.compacts_at),
+        "parts": Vec::from_iter(merged.iter().map(part)),
+        "requests": Vec::from_iter(requests),
+    })
 }
 
-impl CommandContext {
-    pub fn new(global: GlobalArgs, caller: Caller) -> Result<Self> {
-        if global.demo {
-            return Self::of_demo(caller);
-        }
-        let folders = Folders::find()?;
-        let named_project = global.project.as_deref().map(resolved).transpose()?;
-        let project = named_project.clone().map_or_else(|| resolved(Path::new(".")), Ok)?;
-
-        let from_environment =
-            std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        let named =
-            if global.config_dir.is_empty() { from_environment.into_iter().collect() } else { global.config_dir };
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        let mut places = Places::new(folders.home, project).with_env(variables);
-        if let Some(first) = named.first() {
-            places = places.with_config_dir(std::path::absolute(first)?);
-        }
-        if let Some(folder) = global.managed_dir {
-            places = places.with_managed_dir(std::path::absolute(folder)?);
-        }
-        if let Some(settings) = global.settings {
-            places = match settings.to_str().filter(|text| text.trim_start().starts_with('{')) {
-                Some(json) => places.with_flag_settings(json),
-                None => places.with_flag_file(std::path::absolute(settings)?),
-            };
-        }
-        if let Some(sources) = global.setting_sources {
-            places = places.with_setting_sources(
-                &sources.into_iter().filter_map(SettingSourceArg::into_setting_source).collect::<Vec<_>>(),
-            );
-        }
-
-        let mut config_dirs = Vec::new();
-        for folder in [places.config_dir()].into_iter().chain(named.iter().skip(1).map(PathBuf::as_path)).map(resolved)
-        {
-            let folder = folder?;
-            ensure!(
-                !folder.is_file(),
-                "{} is a file, and a config folder such as ~/.claude is needed",
-                folder.display()
-            );
-            if !config_dirs.contains(&folder) {
-                config_dirs.push(folder);
-            }
-        }
-        let store = (!global.no_store).then(|| folders.data.join("history.db"));
-        let mut config_file = ConfigFile::at(folders.config.join("config.toml"), places.clone());
-        let config = config_file.read();
-        let secrets = SecretWatcher::new(&places, &config_dirs);
-        Ok(Self {
-            places,
-            config_dirs,
-            named_project,
-            store,
-            data_folder: Some(folders.data),
-            config_file,
-            config,
-            secrets,
-            _demo: None,
-        })
+fn print(parts: &[(&Part, u64)], window: Option<Window>, context: &CommandContext, output: &mut Printer) -> Result<()> {
+    let total: u64 = parts.iter().map(|(_, tokens)| tokens).sum();
+    if total == 0 {
+        return Ok(output.line("No request has been answered yet.")?);
     }
+    let of_window = window.map(|window| format!(" of {}", format::tokens(window.tokens))).unwrap_or_default();
+    let compacts = window.and_then(|it| it.compacts_at).map(|at| format!(" It compacts at {}.", format::tokens(at)));
+    let (tokens, compacts) = (format::number(total), compacts.unwrap_or_default());
+    output.paragraph(&format!("The latest request held {tokens} tokens{of_window}.{compacts}"))?;
+    output.line("")?;
 
-    fn of_demo(caller: Caller) -> Result<Self> {
-        let (demo, places) = DemoHome::start(Timestamp::now().as_millisecond(), caller)
-            .wrap_err("cannot write the demo to a temporary folder")?;
-        let config_dirs = vec![places.config_dir().to_owned()];
-        Ok(Self {
-            secrets: SecretWatcher::new(&places, &config_dirs),
-            config_dirs,
-            places,
-            named_project: None,
-            store: None,
-            data_folder: None,
-            config_file: ConfigFile::default(),
-            config: Config::default(),
-            _demo: Some(demo),
-        })
+    let mut rows = by_label(parts.iter().copied());
+    if rows.len() > ROWS {
+        let rest = rows.split_off(ROWS - 1);
+        rows.push((format!("{} smaller parts", rest.len()), rest.iter().map(|(_, tokens)| tokens).sum()));
     }
-
-    pub fn observer_inputs(&self) -> ObserverInputs {
-        ObserverInputs {
-            places: self.places.clone(),
-            has_named_project: self.named_project.is_some(),
-            config_dirs: self.config_dirs.clone(),
-            store: self.store.clone(),
-            data_folder: self.data_folder.clone(),
-            config_file: self.config_file.clone(),
-            config: Arc::new(self.config.clone()),
-            secrets: self.secrets.clone(),
-            zone: self.zone(),
-            store_gate: Default::default(),
-        }
+    let mut table = Table::new(&COLUMNS);
+    for (label, tokens) in rows {
+        let share = format::percent(tokens.into(), total.into());
+        table.add([format::number(tokens), share, format::with_tilde(&label, context.places().home())]);
     }
-
-    pub fn places(&self) -> &Places {
-        &self.places
-    }
-
-    pub fn now(&self) -> Millis {
-        Timestamp::now().as_millisecond()
-    }
-
-    pub fn zone(&self) -> TimeZone {
-        TimeZone::system()
-    }
-}
-
-impl SettingSourceArg {
-    fn into_setting_source(self) -> Option<SettingSource> {
-        match self {
-            Self::User => Some(SettingSource::User),
-            Self::Project => Some(SettingSource::Project),
-            Self::Local => Some(SettingSource::Local),
-            Self::None => None,
-        }
-    }
+    Ok(table.print(output)?)
 }

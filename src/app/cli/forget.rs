@@ -4,7 +4,7 @@ use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::{OptionExt, ensure, eyre};
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::period::zone_named;
 use super::printer::{self, Printer};

@@ -7,7 +7,7 @@ use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::eyre;
 
-use super::context::{CommandContext, GlobalArgs};
+use super::command_context::{CommandContext, GlobalArgs};
 use super::demo_home::Caller;
 use super::outcome::CommandOutcome;
 use super::printer::Printer;

@@ -1,7 +1,8 @@
 //! `cch-top inventory`.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use color_eyre::Result;
@@ -9,6 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::printer::{self, Printer};
 use super::reading::CheckedProject;
+use super::subjects::Subjects;
 use super::table::Table;
 use super::{CommandContext, CommandOutcome};
 use crate::app::display::columns::{Column, Fit};
@@ -18,11 +20,14 @@ use crate::app::insight::config_cost::{ConfigCosts, ItemCost};
 use crate::inventory::{Health, Item};
 use crate::settings::Scope;
 use crate::system::time::Millis;
+use crate::{Places, Setup};
 
 #[derive(Args)]
 pub(super) struct InventoryArgs {
+    /// A project, plugin or marketplace to list on its own, with all that is nested in it
+    path: Option<PathBuf>,
     /// List only what is loaded and was never used, dearest first
-    #[arg(long)]
+    #[arg(long, conflicts_with = "path")]
     unused: bool,
     /// Print JSON
     #[arg(long)]
@@ -40,13 +45,47 @@ const JSON_LISTS: [(ItemKind, &str); 5] = [
 type CostedItem<'a> = (ItemKind, &'a Item, ItemCost);
 
 pub(super) fn run(arguments: &InventoryArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
-    let CheckedProject { health, histories, files, warnings } = context.check_project(&context.config.lint)?;
-    let problems: Vec<_> = health.setup.problems().iter().map(ToString::to_string).collect();
-    printer::warn(&problems);
+    match &arguments.path {
+        Some(path) => list_folder(path, arguments, context, output)?,
+        None => list_session(arguments, context, output)?,
+    }
+    Ok(CommandOutcome::Fine)
+}
 
+/// What one run lists.
+struct Listing<'a> {
+    items: Vec<CostedItem<'a>>,
+    instructions: Vec<(PathBuf, ItemCost)>,
+    warnings: Vec<String>,
+    places: &'a Places,
+}
+
+fn problems_of(setup: &Setup) -> impl Iterator<Item = String> {
+    setup.problems().iter().map(ToString::to_string)
+}
+
+fn list_folder(path: &Path, arguments: &InventoryArgs, context: &CommandContext, output: &mut Printer) -> Result<()> {
+    let Subjects { setups, mut warnings } = Subjects::at(path, context.places())?;
+    let (mut items, mut listed) = (Vec::new(), HashSet::new());
+    for setup in &setups {
+        warnings.extend(problems_of(setup));
+        let own = setup.inventory().items().filter(|(_, item)| item.scope() != Scope::Builtin);
+        let unlisted = own.filter(|(kind, item)| listed.insert((kind.name(), item.name(), item.path())));
+        items.extend(unlisted.map(|(kind, item)| (kind, item, ItemCost::default())));
+    }
+    printer::warn(&warnings);
+    let listing = Listing { items, instructions: Vec::new(), warnings, places: setups[0].places() };
+    print(listing, arguments, context.now(), output)
+}
+
+fn list_session(arguments: &InventoryArgs, context: &CommandContext, output: &mut Printer) -> Result<()> {
+    let CheckedProject { health, histories, files, warnings } = context.check_project(&context.config.lint)?;
     let (places, now, inventory) = (context.places(), context.now(), &health.inventory);
     let secrets = context.secrets.including(histories.values().filter_map(|history| history.summary.cwd()));
     let costs = ConfigCosts::read(&histories, &files, places, &context.config.prices, &secrets, now);
+    let problems: Vec<_> = problems_of(&health.setup).chain(costs.warnings.iter().cloned()).collect();
+    printer::warn(&problems);
+
     let costed = |(kind, item)| (kind, item, costs.of_item(kind, item, inventory));
     let mut items: Vec<CostedItem> = inventory.items().map(costed).collect();
     let mut instructions = costs.of_instructions(places);
@@ -55,7 +94,11 @@ pub(super) fn run(arguments: &InventoryArgs, context: &CommandContext, output: &
         items.sort_by_key(|(.., cost)| Reverse((cost.cost, cost.context_tokens)));
         instructions.clear();
     }
+    print(Listing { items, instructions, warnings: [problems, warnings].concat(), places }, arguments, now, output)
+}
 
+fn print(listing: Listing<'_>, arguments: &InventoryArgs, now: Millis, output: &mut Printer) -> Result<()> {
+    let Listing { items, instructions, warnings, places } = listing;
     if arguments.json {
         let mut report = Map::new();
         for (wanted, key) in JSON_LISTS {
@@ -65,9 +108,11 @@ pub(super) fn run(arguments: &InventoryArgs, context: &CommandContext, output: &
         let file = |path: &Path| json!({"name": places.abbreviate(path), "path": path.to_string_lossy()});
         let list = instructions.iter().map(|(path, cost)| with_cost(file(path), cost));
         report.insert("instructions".to_owned(), list.collect());
-        output.json_report(&report, &[problems, warnings].concat())?;
+        output.json_report(&report, &warnings)?;
     } else if items.is_empty() && arguments.unused {
         output.line("No transcript shows a loaded item that was never used.")?;
+    } else if items.is_empty() {
+        output.line("There are no plugins, skills, commands, agents or MCP servers here.")?;
     } else {
         let mut table = Table::new(&columns(arguments.unused));
         for (kind, item, cost) in &items {
@@ -82,20 +127,20 @@ pub(super) fn run(arguments: &InventoryArgs, context: &CommandContext, output: &
         }
         table.print(output)?;
     }
-    Ok(CommandOutcome::Fine)
+    Ok(())
 }
 
 /// For what is unused, the file to edit matters more than the state.
 fn columns(is_unused: bool) -> [Column; 9] {
     [
-        Column::new("KIND", Fit::Word, 0),
+        Column::new("KIND", Fit::Word, if is_unused { 2 } else { 0 }),
         Column::new("NAME", Fit::Text(24), 0),
         Column::new("SCOPE", Fit::Word, 4),
         Column::new("STATE", Fit::Text(12), if is_unused { 5 } else { 0 }),
         Column::new("USES", Fit::Number, if is_unused { 7 } else { 2 }),
         Column::new("LAST USE", Fit::Number, 6),
-        Column::new("TOKENS", Fit::Number, 1),
-        Column::new("30 DAYS", Fit::Number, 3),
+        Column::new("TOKENS", Fit::Number, if is_unused { 3 } else { 1 }),
+        Column::new("30 DAYS", Fit::Number, if is_unused { 0 } else { 3 }),
         Column::new("PATH", Fit::Text(20), if is_unused { 0 } else { 5 }),
     ]
 }

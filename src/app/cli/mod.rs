@@ -1,8 +1,8 @@
 //! The command line: a file for each command.
 
 mod adopt;
+mod command_context;
 mod context;
-mod context_parts;
 mod cost;
 mod demo_home;
 mod explain;
@@ -24,6 +24,7 @@ mod show;
 mod spec;
 mod status;
 mod statusline;
+mod subjects;
 mod table;
 mod tail;
 mod why;
@@ -34,7 +35,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
-use context::{CommandContext, GlobalArgs};
+use command_context::{CommandContext, GlobalArgs};
 use demo_home::Caller;
 use outcome::{CommandOutcome, despite_closed_pipe};
 use printer::Printer;
@@ -73,7 +74,7 @@ enum CliCommand {
     /// Explain where the money went, in a session or a period
     Why(why::WhyArgs),
     /// Show what fills a session's context
-    Context(context_parts::ContextArgs),
+    Context(context::ContextArgs),
     /// List plugins, skills, commands, agents and MCP servers, with their use and cost
     Inventory(inventory::InventoryArgs),
     /// List the hooks of every source, and why some do not run
@@ -138,7 +139,7 @@ fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
         CliCommand::Show(arguments) => show::run(&arguments, &context()?, output),
         CliCommand::Cost(arguments) => cost::run(&arguments, &context()?, output),
         CliCommand::Why(arguments) => why::run(&arguments, &context()?, output),
-        CliCommand::Context(arguments) => context_parts::run(&arguments, &context()?, output),
+        CliCommand::Context(arguments) => context::run(&arguments, &context()?, output),
         CliCommand::Inventory(arguments) => inventory::run(&arguments, &context()?, output),
         CliCommand::Hooks(arguments) => hooks::run(&arguments, &context()?, output),
         CliCommand::Lint(arguments) => lint::run(&arguments, &context()?, output),

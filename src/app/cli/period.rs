@@ -8,7 +8,7 @@ use color_eyre::eyre::{ensure, eyre};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use crate::app::history::report::{Days, date_of, end_of, parse_zone, start_of};
 use crate::system::time::Millis;
 

@@ -36,10 +36,13 @@ impl Printer {
         writeln!(self.0, "{}", without_workflow_commands(lines))
     }
 
+    pub fn has_styles(&self) -> bool {
+        self.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
     /// Makes sanitised text bold, if the output is a terminal that may show styles.
     pub fn emphasised(&self, text: &str) -> String {
-        let has_styles = self.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        if has_styles { crossterm::style::Stylize::bold(text).to_string() } else { text.to_owned() }
+        if self.has_styles() { crossterm::style::Stylize::bold(text).to_string() } else { text.to_owned() }
     }
 
     /// Prints prose, wrapped between words if there is a width to keep to.

@@ -7,7 +7,7 @@ use color_eyre::Result;
 use color_eyre::eyre::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::printer;
 use crate::app::files::describe_skipped;
 use crate::app::health::ProjectHealth;

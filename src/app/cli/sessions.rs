@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
 use super::table::Table;
@@ -111,7 +111,7 @@ fn add_rows(table: &mut Table, session: &Session, mark: &str, now: Millis, zone:
     let waited = session.status.since.map(|since| format::duration(now - since)).unwrap_or_default();
     let wait = session.short_reason().map(|reason| format!("{reason} {waited}").trim_end().to_owned());
     table.add([
-        session.id.chars().take(8).collect(),
+        format::short_id(&session.id),
         session.state().name().to_owned(),
         session.project_name(),
         format!("{mark}{}", session.title.as_deref().unwrap_or_default()),

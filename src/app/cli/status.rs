@@ -6,7 +6,7 @@ use clap::Args;
 use color_eyre::Result;
 use serde_json::{Value, json};
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
 use super::reading::reading_warnings;

@@ -10,7 +10,7 @@ use color_eyre::Result;
 use color_eyre::eyre::WrapErr;
 use foldhash::HashSet;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::folders::resolved;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};

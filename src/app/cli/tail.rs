@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
 use super::session_id::by_prefix;

@@ -21,11 +21,21 @@ pub fn cost(total: &Total) -> String {
 
 /// An amount that was worked out from `total`, such as a projection. It is marked in the same way as the total.
 pub fn derived_cost(amount: Money, total: &Total) -> String {
-    match (total.is_complete(), amount) {
+    marked_cost(amount, total.is_complete())
+}
+
+/// An amount that is marked unless every model in it has a price.
+pub fn marked_cost(amount: Money, is_complete: bool) -> String {
+    match (is_complete, amount) {
         (true, amount) => money(amount),
         (false, Money::ZERO) => "unpriced".to_owned(),
         (false, amount) => money(amount) + "+",
     }
+}
+
+/// The start of a session's id, which is enough to name it in a command.
+pub fn short_id(id: &str) -> String {
+    id.chars().take(8).collect()
 }
 
 /// `$3.20/h`, for a rate that was worked out from `total`.

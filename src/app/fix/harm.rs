@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde_json::Value;
 
 use super::draft::{Draft, FindingId};
 use crate::lint::context::quote;
@@ -107,8 +108,12 @@ impl LintedDraft {
             let Some(settings) = loaded.get(location.file()) else {
                 return Some(format!("Claude Code would skip all of {}", name()));
             };
+            let is_kept = settings.get(key).is_some_and(|now| match key {
+                "permissions" => has_same_entries(node.value, now),
+                _ => *now == node.value,
+            });
             // Fixes are meant to change `hooks`, which are compared one by one.
-            if key != "hooks" && settings.get(key) != Some(&node.value) {
+            if !is_kept && key != "hooks" {
                 return Some(format!("the setting {} in {} would be lost", quote(key), name()));
             }
         }
@@ -143,6 +148,15 @@ impl LintedDraft {
         let hooks = self.setup.hooks().iter();
         hooks.filter(|hook| matches!(hook.cause(), None | Some(Cause::Duplicate(_) | Cause::Untrusted)))
     }
+}
+
+/// Whether two values of `permissions` differ in nothing but the spelling of rules.
+fn has_same_entries(before: &Value, after: &Value) -> bool {
+    let is_kept = |(key, value): (&String, &Value)| match key.as_str() {
+        "allow" | "ask" | "deny" => value.as_array().map(Vec::len) == after[key].as_array().map(Vec::len),
+        _ => *value == after[key],
+    };
+    before.as_object().into_iter().flatten().all(is_kept)
 }
 
 /// Returns the offset and name of each key that is repeated within its object. Lint reports only the repeats whose

@@ -43,13 +43,20 @@ struct SessionUsage<'a> {
     /// The tokens of each part at the last request of the main thread, or else of a subagent, that had it.
     tokens: HashMap<Part, u64>,
     costs: HashMap<Part, Money>,
+    /// Whether `costs` leave out a model with no price.
+    has_unpriced: bool,
+    errors: Vec<String>,
     undescribed_skills: HashSet<String>,
     /// The key and the time of each use.
     uses: HashMap<(UseKind, String), Vec<(u64, Millis)>>,
 }
 
 /// The sessions of the project come first, and within each group the latest.
-pub(crate) struct ConfigCosts<'a>(Vec<SessionUsage<'a>>);
+pub(crate) struct ConfigCosts<'a> {
+    sessions: Vec<SessionUsage<'a>>,
+    /// What could not be read, and so is missing from the figures.
+    pub warnings: Vec<String>,
+}
 
 /// How transcripts refer to an item.
 pub(crate) struct ItemTraces {
@@ -93,8 +100,10 @@ impl<'a> ConfigCosts<'a> {
     ) -> Self {
         let project = FolderKey::new(places.project());
         let sources = histories.iter().map(|(id, history)| SessionSource::new(id, history, files));
+        let mut warnings = Vec::new();
         let without_huge_files = |mut source: SessionSource<'a>| {
             if SessionContext::is_too_large(&source.files) {
+                warnings.push(format!("session {} is too large to count uses and costs in", source.id));
                 source.files.clear();
             }
             source
@@ -103,22 +112,26 @@ impl<'a> ConfigCosts<'a> {
         let mut sessions = SessionSource::read_all(sources, secrets, |source, context| {
             let explanation =
                 explain(source.id, source.history, context, &(now - COST_DAYS * DAY..Millis::MAX), prices);
+            let has_unpriced = explanation.prompts.iter().any(|prompt| prompt.has_unpriced);
             let costs = explanation.parts.into_iter().filter(|(part, _)| is_configured(part));
             SessionUsage {
                 is_in_project: source.history.summary.cwd().is_some_and(|cwd| project.contains(&FolderKey::new(cwd))),
                 costs: costs.map(|(part, cost)| (part, cost.cost)).collect(),
+                has_unpriced,
+                errors: explanation.errors,
                 ..SessionUsage::new(source.history, context)
             }
         });
         sessions.sort_by_key(|it| std::cmp::Reverse((it.is_in_project, it.history.summary.last_at())));
-        Self(sessions)
+        warnings.extend(sessions.iter().flat_map(|session| session.errors.iter().cloned()));
+        Self { sessions, warnings }
     }
 
     /// A transcript records only names, so all that it says goes to the item of that name that Claude Code loads.
     pub fn of_item(&self, kind: ItemKind, item: &Item, inventory: &Inventory) -> ItemCost {
         let traces = ItemTraces::of(kind, item, inventory);
         let is_local = matches!(item.scope(), Scope::Project | Scope::Local);
-        let sessions: Vec<_> = self.0.iter().filter(|session| session.is_in_project || !is_local).collect();
+        let sessions: Vec<_> = self.sessions.iter().filter(|session| session.is_in_project || !is_local).collect();
         if !item.is_active() || traces.used_as.is_empty() || sessions.is_empty() {
             return ItemCost::default();
         }
@@ -138,7 +151,7 @@ impl<'a> ConfigCosts<'a> {
             uses: Some(keys.len() + in_lost_transcripts),
             last_used_at: last_use.map(timestamp),
             context_tokens: latest.map(|it| traces.standing_parts.iter().filter_map(|part| it.tokens.get(part)).sum()),
-            cost: cost_of(&sessions, traces.standing_parts.iter().chain(&bodies)).or(latest.map(|_| Money::ZERO)),
+            cost: cost_of(&sessions, traces.standing_parts.iter().chain(&bodies)).or_else(|| latest?.cost_of_nothing()),
             description_dropped: kind != ItemKind::Plugin
                 && latest.is_some_and(|session| session.undescribed_skills.contains(item.name())),
         }
@@ -154,20 +167,20 @@ impl<'a> ConfigCosts<'a> {
             places.project().join("CLAUDE.local.md"),
         ];
         let mut paths: BTreeSet<PathBuf> = usual.into_iter().filter(|path| path.is_file()).collect();
-        for session in &self.0 {
+        for session in &self.sessions {
             let sent = session.tokens.keys().filter(|part| part.kind == PartKind::Instructions);
             let applies = |path: &&Path| session.is_in_project || path.starts_with(places.config_dir().join("rules"));
             paths.extend(sent.map(|part| Path::new(&part.name)).filter(applies).map(Path::to_owned));
         }
         let cost_of_file = |path: &Path| {
             let part = Part::new(PartKind::Instructions, path.to_string_lossy());
-            let sessions: Vec<_> = self.0.iter().filter(|session| session.tokens.contains_key(&part)).collect();
+            let sessions: Vec<_> = self.sessions.iter().filter(|session| session.tokens.contains_key(&part)).collect();
             let Some(latest) = sessions.first() else { return ItemCost::default() };
             ItemCost {
                 uses: Some(sessions.len()),
                 last_used_at: sessions.iter().filter_map(|it| it.history.summary.last_at()).max().map(timestamp),
                 context_tokens: latest.tokens.get(&part).copied(),
-                cost: cost_of(&sessions, [&part].into_iter()).or(Some(Money::ZERO)),
+                cost: cost_of(&sessions, [&part].into_iter()).or(latest.cost_of_nothing()),
                 description_dropped: false,
             }
         };
@@ -180,6 +193,11 @@ fn cost_of<'p>(sessions: &[&SessionUsage], parts: impl Iterator<Item = &'p Part>
 }
 
 impl<'a> SessionUsage<'a> {
+    /// The cost of a part that the session sent, but that was not charged for in the period.
+    fn cost_of_nothing(&self) -> Option<Money> {
+        (!self.has_unpriced).then_some(Money::ZERO)
+    }
+
     fn new(history: &'a SessionHistory, context: &SessionContext) -> Self {
         let mut tokens = HashMap::default();
         // The main thread is the first, and so is visited last.
@@ -200,6 +218,8 @@ impl<'a> SessionUsage<'a> {
             is_in_project: false,
             tokens,
             costs: HashMap::default(),
+            has_unpriced: false,
+            errors: Vec::new(),
             undescribed_skills: undescribed.map(|&part| context.part(part).name.clone()).collect(),
             uses,
         }

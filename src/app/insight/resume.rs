@@ -15,12 +15,13 @@ pub(crate) struct Resume {
 }
 
 impl Resume {
-    /// `files` are the session's transcripts. The error says why it cannot be resumed.
+    /// `files` are the session's transcripts. `unusual_config_dirs` are the config folders other than `~/.claude`. The
+    /// error says why it cannot be resumed.
     pub fn of(
         id: &str,
         summary: &SessionSummary,
         files: &[&TranscriptFile],
-        config_dirs: &[PathBuf],
+        unusual_config_dirs: &[PathBuf],
     ) -> Result<Self, &'static str> {
         let main = files.iter().filter(|file| file.agent_id().is_none()).max_by_key(|file| file.modified);
         let main = main.ok_or("It has no transcript, so it cannot be resumed.")?;
@@ -28,7 +29,7 @@ impl Resume {
         let id = main.session_id().unwrap_or(id);
         let mut folders = summary.cwd().into_iter().chain(summary.repositories.keys().map(String::as_str));
         let folder = folders.find(|folder| is_named_after(main.project(), folder)).or(summary.cwd());
-        let config_dir = config_dirs.iter().skip(1).find(|folder| main.path().starts_with(folder));
+        let config_dir = unusual_config_dirs.iter().find(|folder| main.path().starts_with(folder));
         let command = command_for(System::CURRENT, id, folder, config_dir.and_then(|folder| folder.to_str()));
         let command = command.ok_or("Its id or its folder has characters that are not safe in a command.")?;
         Ok(Self { folder: folder.map(PathBuf::from), command })

@@ -15,7 +15,8 @@ const MAX_JSON_BYTES: u64 = 8 << 20;
 
 /// The folder of saved output of the session that a transcript belongs to.
 pub(super) fn folder_of(transcript: &Path) -> PathBuf {
-    let session = transcript.ancestors().find(|folder| folder.ends_with("subagents")).and_then(Path::parent);
+    let folders = transcript.ancestors().take_while(|folder| !folder.ends_with("projects"));
+    let session = folders.filter(|folder| folder.ends_with("subagents")).last().and_then(Path::parent);
     session.map_or_else(|| transcript.with_extension(""), Path::to_owned).join(FOLDER_NAME)
 }
 

@@ -1,5 +1,6 @@
 //! Reads an entry's line again, for all the text that the feed left out.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::saved_output::{self, SavedOutput};
@@ -37,19 +38,25 @@ impl Section {
     }
 
     fn diff(old: InputValue, new: InputValue) -> Self {
-        let lines: String = changes(old, new).iter().map(|(sign, line)| format!("{sign}{line}")).collect();
+        // The signs would keep a secret on one line from being recognised by its name on another.
+        let [old, new] = [old, new].map(|side| side.text().map(|text| secret::mask(&text).into_owned()));
+        let lines: String =
+            changes(old.as_deref(), new.as_deref()).iter().map(|(sign, line)| format!("{sign}{line}")).collect();
         Self { is_diff: true, ..Self::new("change", &lines) }
     }
 }
 
-/// A member of a call's input as text. It still has to be masked, unless its key shows that all of it is a secret.
-pub(super) fn text_of_value(key: &str, value: InputValue) -> String {
+/// A member of a call's input as text. It still has to be masked, unless its name shows that all of it is a secret.
+pub(super) fn text_of_member<'a>(input: InputValue, key: &str, value: InputValue<'a>) -> Cow<'a, str> {
     let pretty = || Some(format!("{:#}", serde_json::from_str::<serde_json::Value>(&value.to_json()).ok()?));
-    let shown = value.text().map(String::from).or_else(pretty).unwrap_or_else(|| value.to_json());
-    // Often only the key shows that a value is a secret, so the two are checked together, as in the feed's row.
-    let start = format!("{key}={}", &shown[..shown.floor_char_boundary(200)]);
-    let is_secret = secret::find(&start).first().is_some_and(|secret| secret.span.start == key.len() + 1);
-    if is_secret { secret::MASK.to_owned() } else { shown }
+    let shown = value.text().unwrap_or_else(|| pretty().unwrap_or_else(|| value.to_json()).into());
+    // Often only the name shows that a value is a secret, so the two are checked together, as in the feed's row.
+    let is_secret_under = |name: &str| {
+        let start = format!("{name}={}", &shown[..shown.floor_char_boundary(200)]);
+        secret::find(&start).first().is_some_and(|secret| secret.span.start == name.len() + 1)
+    };
+    let mut paired_names = ["name", "key"].into_iter().filter(|_| key == "value").filter_map(|it| input.get(it).text());
+    if is_secret_under(key) || paired_names.any(|name| is_secret_under(&name)) { secret::MASK.into() } else { shown }
 }
 
 /// The whole text of an entry, and of its result if it is a call.
@@ -141,7 +148,7 @@ fn input_sections(input: InputValue) -> Vec<Section> {
             "old_string" if new.is_present() => {}
             "new_string" => sections.push(Section::diff(old, new)),
             "content" if path.is_present() => sections.push(Section::diff(InputValue::default(), value)),
-            _ => sections.push(Section::new(&key, &text_of_value(&key, value))),
+            _ => sections.push(Section::new(&key, &text_of_member(input, &key, value))),
         }
     }
     sections

@@ -38,7 +38,7 @@ pub(crate) fn summarise(call: &ToolUse, cwd: &str, columns: usize, secrets: &Kno
     let subject = named.as_deref().map(|text| relative(text, cwd));
     let summary = match (call.name().as_str(), subject) {
         ("Edit", Some(path)) => {
-            let changes = changes(field("old_string"), field("new_string"));
+            let changes = changes(field("old_string").text().as_deref(), field("new_string").text().as_deref());
             let count = |wanted| changes.iter().filter(|(tag, _)| *tag == wanted).count();
             format!("{path} +{} -{}", count(ChangeTag::Insert), count(ChangeTag::Delete))
         }
@@ -73,9 +73,9 @@ pub(crate) fn relative<'a>(path: &'a str, cwd: &str) -> &'a str {
 }
 
 /// The lines of an edit, each as added, removed or kept. Those tags display as `+`, `-` and a space.
-pub(crate) fn changes(old: InputValue, new: InputValue) -> Vec<(ChangeTag, String)> {
-    let [old, new] = [old, new]
-        .map(|side| side.text().map(|text| text.trim_end_matches('\n').to_owned() + "\n").unwrap_or_default());
+pub(crate) fn changes(old: Option<&str>, new: Option<&str>) -> Vec<(ChangeTag, String)> {
+    let [old, new] =
+        [old, new].map(|side| side.map(|text| text.trim_end_matches('\n').to_owned() + "\n").unwrap_or_default());
     let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(&old, &new);
     diff.iter_all_changes().map(|change| (change.tag(), change.value().to_owned())).collect()
 }

@@ -17,6 +17,8 @@ pub(crate) struct ObserverInputs {
     /// Whether `--project` was given.
     pub has_named_project: bool,
     pub config_dirs: Vec<PathBuf>,
+    /// Those of them that Claude Code uses only when `CLAUDE_CONFIG_DIR` names them.
+    pub unusual_config_dirs: Vec<PathBuf>,
     /// The path of `history.db`, unless nothing is to be stored.
     pub store: Option<PathBuf>,
     /// Where `cch-top statusline` saves what it is told.
@@ -58,6 +60,7 @@ impl ObserverInputs {
     pub fn empty_snapshot(&self) -> Snapshot {
         Snapshot {
             config_dirs: self.config_dirs.as_slice().into(),
+            unusual_config_dirs: self.unusual_config_dirs.as_slice().into(),
             live: Arc::new(LiveSnapshot::new(self.config.clone())),
             health: None,
         }

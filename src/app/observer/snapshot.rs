@@ -16,6 +16,7 @@ use crate::text;
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     pub config_dirs: Arc<[PathBuf]>,
+    pub unusual_config_dirs: Arc<[PathBuf]>,
     pub live: Arc<LiveSnapshot>,
     /// Results for the most recently requested project. They may lag one request behind.
     pub health: Option<Arc<ProjectHealth>>,

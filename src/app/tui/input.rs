@@ -76,6 +76,11 @@ impl UiState {
             KeyAction::Back => self.back(),
             KeyAction::Search if self.pages.is_empty() => self.is_typing = true,
             KeyAction::Search => return Err("That works in a pane: press esc first, or s to search all sessions."),
+            KeyAction::Toggle(Toggle::SortByCost) if !self.shows(Toggle::SortByCost) => {
+                self.toggle(Toggle::SortByCost);
+                let dearest = panes::rows(Pane::Sessions, View { frame, ui: self }, Size::ANY).targets.first().cloned();
+                self.list_mut(Pane::Sessions).selected = dearest;
+            }
             KeyAction::Toggle(toggle) => self.toggle(toggle),
             KeyAction::Pause => self.pause(frame),
             KeyAction::Follow => {

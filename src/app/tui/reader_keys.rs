@@ -4,14 +4,14 @@ use crossterm::event::{KeyCode, KeyEvent};
 
 use super::effect::KeyOutcome;
 use super::keymap::{KeyAction, Landmark, Motion};
-use super::pages::reader::{ReaderLine, Surroundings, launched_agent};
+use super::pages::reader::{ReaderLine, Surroundings, agent_on_line};
 use super::prose::has_match;
 use super::reading::{Place, Reading};
 use super::search_keys::edit_line;
 use super::state::UiState;
 use super::view::{FrameInput, View};
 use crate::app::insight::conversation::ThreadFile;
-use crate::app::insight::search::{Direction, Pattern, Query, SaidKind, SeekRequest, Syntax};
+use crate::app::insight::search::{Direction, Pattern, Query, SeekRequest, Syntax, TextKind};
 use crate::transcript::Thread;
 
 fn place_of(line: &ReaderLine) -> Place {
@@ -55,7 +55,7 @@ impl UiState {
         let typed = reading.typed.as_mut()?;
         if !matches!(key.code, KeyCode::Enter | KeyCode::Esc) {
             edit_line(typed, key).then_some(())?;
-            reading.pattern = Pattern::new(typed, Syntax::Literal).ok().filter(|_| !typed.is_empty());
+            reading.pattern = Pattern::new(typed, Syntax::Phrase).ok().filter(|_| !typed.is_empty());
             return Some(Ok(None));
         }
         (reading.typed, reading.last_match, reading.seek) = (None, None, None);
@@ -91,9 +91,10 @@ impl UiState {
     fn open_item(&mut self, frame: FrameInput) -> Result<(), &'static str> {
         let view = View { frame, ui: self };
         let around = self.reading().and_then(|reading| Surroundings::of(view, reading, self.page_size()));
-        let item = around.map(|around| around.item()).filter(|item| item.can_fold());
-        let item = item.ok_or("Move to a line that starts with ▸ or → first.")?;
-        if let Some(agent) = launched_agent(view, item) {
+        let line = around.map(|around| (around.item(), around.lines[around.cursor].index));
+        let (item, line) =
+            line.filter(|(item, _)| item.can_fold()).ok_or("Move to a line that starts with ▸ or → first.")?;
+        if let Some(agent) = agent_on_line(view, item, line) {
             let thread = Thread { session: item.entry.thread.session.clone(), agent: Some(agent.id.clone()) };
             self.read(Reading::new(ThreadFile { thread, path: None }, Place::Start));
             return Ok(());
@@ -119,9 +120,9 @@ impl UiState {
         let Some(reading) = self.reading_mut() else { return Ok(()) };
         let query = match landmark {
             Landmark::Prompt => {
-                Pattern::new("", Syntax::Literal).ok().map(|any| Query::of_any_time(any, [SaidKind::Prompt]))
+                Pattern::new("", Syntax::Literal).ok().map(|any| Query::of_any_time(any, [TextKind::Prompt]))
             }
-            Landmark::Match => reading.pattern.clone().map(|it| Query::of_any_time(it, SaidKind::ALL)),
+            Landmark::Match => reading.pattern.clone().map(|it| Query::of_any_time(it, TextKind::ALL)),
         };
         let query = query.ok_or("Press / to say what to find.")?;
         if let Some(seek) = reading.seek.as_mut().filter(|seek| seek.query == query && seek.direction == direction) {
@@ -155,7 +156,7 @@ impl UiState {
         let Some(reading) = self.reading_mut() else { return };
         let answer = reading.seek.as_ref().and_then(|seek| frame.snapshot.live.responses.get(seek)?.as_ref());
         let Some((hit, seek)) = answer.and_then(|hit| Some((hit, reading.seek.take()?))) else { return };
-        let is_prompt = seek.query.kinds == [SaidKind::Prompt];
+        let is_prompt = seek.query.kinds == [TextKind::Prompt];
         match hit.as_ref().map(|hit| hit.line.start) {
             Some(offset) if is_prompt => {
                 (reading.place, reading.row, reading.last_match) = (Place::Line { offset, id: 0, line: 0 }, 0, None);

@@ -1,7 +1,7 @@
 //! What the user has chosen in the reader, and typed into the search of all sessions.
 
 use crate::app::insight::conversation::{ConversationRequest, ThreadFile};
-use crate::app::insight::search::{Direction, Hit, Pattern, Query, SaidKind, SearchRequest, SeekRequest, Syntax};
+use crate::app::insight::search::{Direction, Hit, Pattern, Query, SearchRequest, SeekRequest, Syntax, TextKind};
 use crate::system::time::Millis;
 
 /// Where the reader's cursor is. It names an item and not a row, so it stays put while more of the file is read.
@@ -78,7 +78,7 @@ impl Reading {
 pub(super) struct SearchInput {
     pub typed: String,
     pub syntax: Syntax,
-    pub kind: Option<SaidKind>,
+    pub kind: Option<TextKind>,
     /// `None` while nothing is typed. The error says what is wrong with the regex.
     pub request: Option<Result<SearchRequest, String>>,
     /// The index of the selected match.

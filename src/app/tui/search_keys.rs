@@ -10,16 +10,16 @@ use super::state::{OpenPage, UiState};
 use super::target::Target;
 use super::view::{FrameInput, View};
 use crate::app::insight::conversation::ThreadFile;
-use crate::app::insight::search::{SaidKind, Syntax};
+use crate::app::insight::search::{Syntax, TextKind};
 use crate::transcript::Thread;
 
-const KINDS: [Option<SaidKind>; 6] = [
+const KINDS: [Option<TextKind>; 6] = [
     None,
-    Some(SaidKind::Prompt),
-    Some(SaidKind::Reply),
-    Some(SaidKind::ToolCall),
-    Some(SaidKind::ToolResult),
-    Some(SaidKind::Thinking),
+    Some(TextKind::Prompt),
+    Some(TextKind::Reply),
+    Some(TextKind::ToolCall),
+    Some(TextKind::ToolResult),
+    Some(TextKind::Thinking),
 ];
 
 /// Applies a key to a line that is being typed. Returns whether it was a key for that.
@@ -59,7 +59,7 @@ impl UiState {
             KeyCode::Tab => input.kind = KINDS[(kind + 1) % KINDS.len()],
             KeyCode::BackTab => input.kind = KINDS[(kind + KINDS.len() - 1) % KINDS.len()],
             KeyCode::Char('r') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                input.syntax = if input.syntax == Syntax::Regex { Syntax::Literal } else { Syntax::Regex };
+                input.syntax = if input.syntax == Syntax::Regex { Syntax::Phrase } else { Syntax::Regex };
             }
             _ => edit_line(&mut input.typed, key).then_some(())?,
         }

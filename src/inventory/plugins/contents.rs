@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::inventory::scanned_item::{ScannedItem, incomplete, wrong_shape};
-use crate::inventory::{FACTS, Item};
+use indexmap::IndexSet;
+
+use super::manifest;
+use crate::inventory::Item;
+use crate::inventory::scanned_item::{ScannedItem, incomplete};
 use crate::settings::collector::HookCollector;
 use crate::settings::detail::ProblemDetail;
 use crate::settings::document::Node;
@@ -18,7 +21,7 @@ use crate::text;
 pub(super) const MANIFEST: &str = ".claude-plugin/plugin.json";
 /// The end of the id of a plugin that is in a skills folder.
 pub(super) const SKILLS_DIR: &str = "@skills-dir";
-const DOES_NOT_LOAD: &str = "the plugin does not load";
+pub(super) const DOES_NOT_LOAD: &str = "the plugin does not load";
 
 pub(in crate::inventory) struct Plugin {
     pub id: String,
@@ -27,8 +30,9 @@ pub(in crate::inventory) struct Plugin {
     pub root: PathBuf,
     pub scope: Scope,
     pub is_active: bool,
-    /// The manifest, then the marketplace entry, which adds to it.
-    definitions: Vec<Location>,
+    manifest: Option<Location>,
+    /// The plugin's entry in its marketplace, which adds to the manifest.
+    entry: Option<Location>,
 }
 
 impl Plugin {
@@ -41,17 +45,19 @@ impl Plugin {
     ) -> (Self, Option<LoadError>) {
         let manifest = files.json(&root.join(MANIFEST), FileFormat::Manifest);
         let fields = manifest.as_ref().map(|json| json.document.root());
-        let error = manifest.as_ref().and_then(|json| json.error.clone()).or_else(|| {
-            let fields = fields.as_ref()?;
-            let defect = FACTS.manifest.check(fields.value).err()?;
-            Some(wrong_shape(fields, &defect, "the manifest"))
-        });
+        let error = manifest.as_ref().and_then(|json| json.error.clone());
+        let error = error.or_else(|| manifest::refusal(fields.as_ref(), entry.as_ref().map(Location::node).as_ref()));
         let name = fields.as_ref().and_then(|fields| fields.text("name")).unwrap_or(name).to_owned();
-        let definitions = fields.map(|fields| fields.location()).into_iter().chain(entry).collect();
-        (
-            Self { id: name.clone(), name, root: root.to_owned(), scope: Scope::User, is_active: true, definitions },
-            error,
-        )
+        let plugin = Self {
+            id: name.clone(),
+            name,
+            root: root.to_owned(),
+            scope: Scope::User,
+            is_active: true,
+            manifest: fields.map(|fields| fields.location()),
+            entry,
+        };
+        (plugin, error)
     }
 
     pub fn is_in_skills_folder(&self) -> bool {
@@ -75,10 +81,7 @@ impl Plugin {
 
     /// Each value given for a manifest key, with lists flattened.
     pub fn declarations(&self, key: &str) -> impl Iterator<Item = Node<'_>> {
-        self.definitions
-            .iter()
-            .filter_map(move |definition| definition.node().get(key))
-            .flat_map(|node| node.one_or_many())
+        declared(&self.manifest, key).into_iter().chain(declared(&self.entry, key))
     }
 
     /// The path that a declaration names, unless it is inline or leads out of the plugin.
@@ -86,14 +89,30 @@ impl Plugin {
         inside(&self.root, declaration.value.as_str()?)
     }
 
-    /// The paths declared for a kind of part, or `None` when the key is absent.
-    pub fn paths(&self, key: &str) -> Option<Vec<PathBuf>> {
-        self.definitions.iter().find(|definition| definition.node().get(key).is_some())?;
+    /// The paths declared for a kind of part.
+    pub fn paths(&self, key: &str) -> Vec<PathBuf> {
         let sources = |node: Node<'_>| match node.value.is_object() {
             true => node.members().filter_map(|(_, part)| self.path_of(&part.get("source")?)).collect(),
             false => Vec::from_iter(self.path_of(&node)),
         };
-        Some(self.declarations(key).flat_map(sources).collect::<indexmap::IndexSet<_>>().into_iter().collect())
+        self.declarations(key).flat_map(sources).collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Where the commands or agents are. A manifest's paths replace the standard folder, and an entry's add to it.
+    pub fn folders_of(&self, key: &str) -> IndexSet<PathBuf> {
+        let is_replaced = self.manifest.as_ref().is_some_and(|manifest| manifest.node().get(key).is_some());
+        (!is_replaced).then(|| self.root.join(key)).into_iter().chain(self.paths(key)).collect()
+    }
+
+    /// Whether the plugin is its marketplace's whole folder, from which its entry picks skills.
+    pub fn picks_its_skills(&self) -> bool {
+        let is_whole_folder = |entry: &Location| matches!(entry.node().text("source"), Some("./" | "."));
+        self.entry.as_ref().is_some_and(is_whole_folder) && !declared(&self.entry, "skills").is_empty()
+    }
+
+    /// An entry's dependencies count only where there is no manifest.
+    pub(super) fn dependencies(&self) -> Vec<Node<'_>> {
+        declared(if self.manifest.is_some() { &self.manifest } else { &self.entry }, "dependencies")
     }
 
     /// Fills in the plugin's item, with its hooks and problems.
@@ -107,6 +126,9 @@ impl Plugin {
             for node in self.declarations(key).filter(names_file) {
                 let location = node.location();
                 let error = match self.path_of(&node) {
+                    Some(path) if key == "skills" && files.exists(&path) && path.is_file() => {
+                        incomplete(location, "`skills` names a file").with_help("name the folder that holds SKILL.md")
+                    }
                     Some(path) if files.exists(&path) => continue,
                     Some(_) => {
                         // A wrong path in the plugin's own manifest is not fixed by installing the plugin again.
@@ -127,9 +149,15 @@ impl Plugin {
 
     fn read_hooks(&self, scanned: &mut ScannedItem, files: &mut Files) {
         let mut collector = HookCollector::new(self.origin());
-        let named = self.declarations("hooks").filter_map(|node| self.path_of(&node));
-        for path in [self.root.join("hooks/hooks.json")].into_iter().chain(named).collect::<indexmap::IndexSet<_>>() {
-            let Some(json) = files.json(&path, FileFormat::PluginData) else { continue };
+        let named = declared(&self.manifest, "hooks").into_iter().filter_map(|node| self.path_of(&node));
+        let paths: IndexSet<_> = [self.root.join("hooks/hooks.json")].into_iter().chain(named).collect();
+        for node in declared(&self.entry, "hooks") {
+            if let Some(path) = self.path_of(&node).filter(|path| !paths.contains(path)) {
+                self.list_unread_hooks(&path, &node, scanned, files);
+            }
+        }
+        for path in &paths {
+            let Some(json) = files.json(path, FileFormat::PluginData) else { continue };
             let Some(error) = json.error else {
                 collector.read_file(&json.document.root());
                 continue;
@@ -150,6 +178,24 @@ impl Plugin {
             scanned.deactivate_hooks(&Cause::Voided, DOES_NOT_LOAD);
         }
     }
+
+    fn list_unread_hooks(&self, path: &Path, named_at: &Node<'_>, scanned: &mut ScannedItem, files: &mut Files) {
+        const CAUSE: &str = "a marketplace entry cannot name a file of hooks";
+        let Some(json) = files.json(path, FileFormat::PluginData) else { return };
+        let mut collector = HookCollector::new(self.origin());
+        collector.read_file(&json.document.root());
+        for mut hook in collector.finish(CAUSE).0 {
+            hook.deactivate(Cause::Voided, CAUSE);
+            scanned.hooks.push(hook);
+        }
+        let error = incomplete(named_at.location(), CAUSE)
+            .with_help("name the file in plugin.json instead, or write the hooks out in the entry");
+        scanned.report(error, "the hooks in that file never run");
+    }
+}
+
+fn declared<'a>(definition: &'a Option<Location>, key: &str) -> Vec<Node<'a>> {
+    definition.as_ref().and_then(|at| at.node().get(key)).map(|node| node.one_or_many()).unwrap_or_default()
 }
 
 /// Joins `relative` to `root`, unless it would lead out of `root`.

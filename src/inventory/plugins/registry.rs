@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::contents::inside;
+use super::policy;
 use crate::inventory::scanned_item::incomplete;
 use crate::inventory::scanner::InventoryScanner;
 use crate::settings::detail::ProblemDetail;
@@ -17,6 +18,8 @@ use crate::settings::{Location, Scope};
 use crate::system::FolderKey;
 
 pub(super) const CATALOGUE: &str = ".claude-plugin/marketplace.json";
+/// Renames may form a circle.
+const MOST_RENAMES: usize = 16;
 const DECLARING_KEYS: [&str; 2] = ["extraKnownMarketplaces", "additionalMarketplaces"];
 
 pub(super) struct Registry {
@@ -24,6 +27,8 @@ pub(super) struct Registry {
     marketplaces: HashMap<String, Marketplace>,
     /// Marketplaces that only an untrusted project declares.
     untrusted: Vec<String>,
+    /// Claude Code cannot read its record of marketplaces, and so loads no plugin from any of them.
+    pub is_damaged: bool,
 }
 
 struct Marketplace {
@@ -31,6 +36,8 @@ struct Marketplace {
     /// Its plugins run from where they are, not from the cache.
     is_local: bool,
     catalogue: Result<Arc<Document>, LoadError>,
+    /// The managed setting that forbids it.
+    ban: Option<(&'static str, Location)>,
 }
 
 pub(super) struct Install {
@@ -53,12 +60,11 @@ impl Registry {
         let folder = scan.places.plugins_dir();
         let [installed, known] = ["installed_plugins.json", "known_marketplaces.json"].map(|name| {
             let document = scan.files.json(&folder.join(name), FileFormat::PluginData)?.valid();
-            document
-                .map_err(|error| {
-                    scan.problems.push(error.with_consequence("the plugins that it records are not found"))
-                })
-                .ok()
+            let consequence = "the plugins that it records are not found";
+            Some(document.map_err(|error| scan.problems.push(error.with_consequence(consequence))))
         });
+        let is_damaged = matches!(known, Some(Err(())));
+        let [installed, known] = [installed, known].map(|document| document?.ok());
         let settings = scan.settings;
         let declared = DECLARING_KEYS.iter().flat_map(|key| settings.trusted_values(key)).map(|(_, names)| names);
         let mut marketplaces = HashMap::new();
@@ -71,7 +77,7 @@ impl Registry {
             DECLARING_KEYS.iter().flat_map(|key| settings.values(key)).flat_map(|(_, names)| names.members());
         let is_local = |record: &Node<'_>| record.value["source"]["path"].is_string();
         let untrusted = all_declared.filter(|(name, record)| is_local(record) && !marketplaces.contains_key(*name));
-        Self { installed, untrusted: untrusted.map(|(name, _)| name.to_owned()).collect(), marketplaces }
+        Self { installed, untrusted: untrusted.map(|(name, _)| name.to_owned()).collect(), marketplaces, is_damaged }
     }
 
     pub fn installed_ids(&self) -> IndexSet<String> {
@@ -103,6 +109,24 @@ impl Registry {
             version: record.text("version").filter(|version| *version != "unknown").map(str::to_owned),
             location: record.nearest(&["installPath"]).location(),
         })
+    }
+
+    /// The id that a plugin has now, if its marketplace has renamed it.
+    pub fn current_id(&self, id: &str) -> String {
+        let Some((mut name, origin)) = id.rsplit_once('@') else { return id.to_owned() };
+        if let Some(Ok(catalogue)) = self.marketplaces.get(origin).map(|marketplace| &marketplace.catalogue) {
+            let renames = &catalogue.root().value["renames"];
+            name = std::iter::successors(Some(name), |name| renames[name].as_str())
+                .take(MOST_RENAMES)
+                .last()
+                .unwrap_or(name);
+        }
+        format!("{name}@{origin}")
+    }
+
+    /// The managed setting that forbids the plugin's marketplace, as its key and its place.
+    pub fn ban(&self, id: &str) -> Option<&(&'static str, Location)> {
+        self.marketplaces.get(id.rsplit_once('@')?.1)?.ban.as_ref()
     }
 
     /// Fails if the plugin depends on a local marketplace that cannot be read.
@@ -153,6 +177,6 @@ impl Marketplace {
             incomplete(location, "the marketplace's catalogue does not exist").with_detail(ProblemDetail::MissingFile)
         };
         let catalogue = scan.files.json(&file, FileFormat::Catalogue).ok_or_else(absent).and_then(|json| json.valid());
-        Some(Self { folder, is_local: local.is_some(), catalogue })
+        Some(Self { folder, is_local: local.is_some(), catalogue, ban: policy::ban(scan.settings, source) })
     }
 }

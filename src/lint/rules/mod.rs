@@ -4,6 +4,7 @@ mod commands;
 mod events;
 mod files;
 mod handlers;
+mod permissions;
 #[cfg(test)]
 mod repair_tests;
 mod runs;
@@ -15,7 +16,15 @@ use super::Rule;
 
 /// Every rule, in order of code.
 pub(super) static ALL: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let topics = [commands::RULES, events::RULES, files::RULES, handlers::RULES, runs::RULES, scripts::RULES];
+    let topics = [
+        commands::RULES,
+        events::RULES,
+        files::RULES,
+        handlers::RULES,
+        permissions::RULES,
+        runs::RULES,
+        scripts::RULES,
+    ];
     let mut rules = topics.concat();
     rules.sort_by_key(Rule::code);
     rules

@@ -13,6 +13,11 @@ pub(crate) struct Edit {
 }
 
 impl Location {
+    /// Only JSON files are edited, and frontmatter never is.
+    pub(crate) fn is_in_json_file(&self) -> bool {
+        self.file().extension().is_some_and(|extension| extension == "json")
+    }
+
     /// The text of the whole document. It is not masked, so it may hold secrets.
     pub(crate) fn source(&self) -> &str {
         &self.node().document.text

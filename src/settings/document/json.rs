@@ -1,5 +1,6 @@
 //! Reads JSON with positions. serde_json decides what is valid; the lenient parser supplies the spans.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -23,7 +24,8 @@ impl Document {
             return (Self::without_text(path, Map::new().into()), None);
         }
         let mut duplicates = Vec::new();
-        let parsed = match jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default()) {
+        let paired = without_lone_surrogates(&text);
+        let parsed = match jsonc_parser::parse_to_ast(&paired, &CollectOptions::default(), &ParseOptions::default()) {
             Ok(parsed) => parsed.value.map_or(Ok(Default::default()), |root| convert(root, "", 1, &mut duplicates)),
             Err(error) => Err(SyntaxError::new(error.kind().to_string().to_lowercase(), error.range().start)),
         };
@@ -35,6 +37,23 @@ impl Document {
         };
         (Arc::new(Self { duplicates, ..Self::new(path, text, value, spans) }), error)
     }
+}
+
+/// JavaScript accepts half of a surrogate pair as an escape, and the lenient parser does not. Such an escape is
+/// replaced by one of the same length, so that every span stays right.
+fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+    let unit_at = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix(r"\u")?, 16).ok();
+    let (mut paired, mut at) = (Cow::Borrowed(text), 0);
+    while let Some(found) = text.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += found;
+        match (unit_at(at), unit_at(at + 6)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += 6,
+            (Some(0xd800..0xe000), _) => paired.to_mut().replace_range(at..at + 6, r"\ufffd"),
+            _ => {}
+        }
+        at += 2;
+    }
+    paired
 }
 
 /// Turns serde_json's error into an offset and a message that tells the user what to change.
@@ -114,7 +133,8 @@ fn convert(
 
 /// Returns how many values parsing would build and how deep they would nest, without building them.
 pub(crate) fn measure(text: &str) -> (usize, usize) {
-    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let text = without_lone_surrogates(text);
+    let mut scanner = Scanner::new(&text, &ScannerOptions::default());
     let (mut values, mut keys, mut depth, mut deepest) = (0_usize, 0, 0_usize, 0);
     while let Ok(Some(token)) = scanner.scan() {
         match token {
@@ -135,7 +155,8 @@ pub(crate) fn measure(text: &str) -> (usize, usize) {
 
 /// Returns the spans of a text's trailing commas and of its comments, which only lenient parsers accept.
 pub(crate) fn trailing_commas_and_comments(text: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let text = without_lone_surrogates(text);
+    let mut scanner = Scanner::new(&text, &ScannerOptions::default());
     let (mut commas, mut comments, mut comma) = (Vec::new(), Vec::new(), None);
     while let Ok(Some(token)) = scanner.scan() {
         let span = scanner.token_start()..scanner.token_end();

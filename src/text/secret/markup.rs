@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::name::{NameKind, SecretName};
 use super::span::{Confidence, SecretSpan};
-use super::value::{Candidate, line_before, run_end, skip_spaces};
+use super::value::{Candidate, line_before, run_end, skip_spaces, text_before};
 use super::{shape, words};
 
 /// Keeps the scan linear in a text of unclosed elements.
@@ -70,6 +70,17 @@ fn paired<'a>(text: &'a str, word: &Range<usize>) -> Option<Candidate<'a>> {
         .find(|label| text.get(key..key + label.len()).is_some_and(|written| written.eq_ignore_ascii_case(label)))?;
     let separator = skip_spaces(text, run_end(text, key + label.len(), is_quote));
     text[separator..].starts_with([':', '=']).then(|| Candidate::at(text, skip_spaces(text, separator + 1)))
+}
+
+/// The removed and the added `value:` of a name and value pair in a diff.
+pub fn changed_value(text: &str, word: &Range<usize>) -> Option<SecretSpan> {
+    if !text[word.start..].starts_with("value:") || !matches!(line_before(text, word.start).trim_end(), "+" | "-") {
+        return None;
+    }
+    let mut earlier = text_before(text, word.start, 512).lines().rev().skip(1);
+    let (_, name) = earlier.find(|line| !line.contains("value:"))?.split_once("name:")?;
+    SecretName::of(name.trim().trim_matches(['"', '\''])).filter(|name| name.implies_secret())?;
+    Candidate::at(text, skip_spaces(text, word.end + 1)).secret(Confidence::Possible)
 }
 
 /// `setPassword("…")` and `put("password", "…")`.

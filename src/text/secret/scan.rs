@@ -53,7 +53,9 @@ fn random_value(text: &str, word: &Range<usize>) -> Option<SecretSpan> {
 /// Finds the secret that this word introduces, as a name, a flag or a scheme such as `Bearer`.
 fn introduced_by(text: &str, word: &Range<usize>) -> Option<SecretSpan> {
     let written = &text[word.clone()];
-    if let Some(secret) = flag::secret(text, word).or_else(|| prose::in_sql(text, word)) {
+    if let Some(secret) =
+        flag::secret(text, word).or_else(|| prose::in_sql(text, word)).or_else(|| markup::changed_value(text, word))
+    {
         return Some(secret);
     }
     let spaced = || Some(skip_spaces(text, word.end)).filter(|&start| start > word.end);
@@ -78,7 +80,7 @@ fn introduced_by(text: &str, word: &Range<usize>) -> Option<SecretSpan> {
     let secret = if is_default || rest.starts_with('=') && !is_operator {
         assignment::variable(text, word, name)
     } else if written.starts_with('-') && !rest.starts_with(':') && !rest.starts_with(" = ") {
-        after_flag(Candidate::at(text, spaced()?), written, name)
+        after_flag(next_argument(text, word.end)?, written, name)
     } else {
         assignment::labelled(text, word, name)
             .or_else(|| markup::secret(text, word, name))
@@ -98,6 +100,21 @@ fn name_at(text: &str, word: &Range<usize>) -> Option<SecretName> {
         return Some(SecretName { kind: NameKind::Credential, ..name });
     }
     Some(SecretName { is_setting: name.is_setting || text[..word.start].ends_with('.'), ..name })
+}
+
+/// The argument after a flag that ends at `end`: on the same line, on a continued one, or as the next item of a list.
+fn next_argument(text: &str, end: usize) -> Option<Candidate<'_>> {
+    let is_quote = |byte: u8| b"\"'\\".contains(&byte);
+    let skip_blanks = |start| run_end(text, start, |byte| byte.is_ascii_whitespace());
+    let (after_quote, after_spaces) = (run_end(text, end, is_quote), skip_spaces(text, end));
+    if after_quote > end && text[after_quote..].starts_with(',') {
+        // In code that declares a flag, the next item is another flag or a description.
+        let is_value = |item: &Candidate| item.quoted && !item.text().starts_with('-') && !item.text().contains(' ');
+        return Some(Candidate::at(text, skip_blanks(after_quote + 1))).filter(is_value);
+    }
+    let is_continued = ["\\\n", "\\\r\n"].iter().any(|ending| text[after_spaces..].starts_with(ending));
+    (after_spaces > end)
+        .then(|| Candidate::at(text, if is_continued { skip_blanks(after_spaces + 1) } else { after_spaces }))
 }
 
 fn after_flag(value: Candidate<'_>, flag: &str, name: SecretName) -> Option<SecretSpan> {

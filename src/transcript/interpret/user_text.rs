@@ -69,8 +69,10 @@ fn team_message<'a>(text: &str) -> TranscriptEvent<'a> {
         });
     }
     senders.dedup();
+    senders.retain(|sender| !sender.is_empty());
+    let from = if senders.is_empty() { "a teammate".to_owned() } else { senders.join(", ") };
     let text = if bodies.is_empty() { text.to_owned() } else { bodies.join("\n") };
-    TranscriptEvent::TeamMessage { from: Text::decoded(senders.join(", ")), text: Text::decoded(text) }
+    TranscriptEvent::TeamMessage { from: Text::decoded(from), text: Text::decoded(text) }
 }
 
 /// The final state that the status of a result or a notification stands for. `async_launched` is not a final state.

@@ -34,7 +34,7 @@ impl CostReport<'_> {
     pub fn readable_keys(&self, row: &ReportRow) -> Vec<String> {
         let readable = |(grouping, key): (&Grouping, &String)| match (grouping, key.parse::<jiff::Timestamp>()) {
             (Grouping::Block, Ok(start)) => format::local(start.as_millisecond(), &self.period.zone, "%F %H:%M"),
-            (Grouping::Session, _) => key.chars().take(8).collect(),
+            (Grouping::Session, _) => format::short_id(key),
             _ => key.clone(),
         };
         self.groupings.iter().zip(&row.keys).map(readable).collect()

@@ -11,7 +11,7 @@ use color_eyre::eyre::ensure;
 use figures::CostReport;
 use foldhash::HashSet;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::period::PeriodArgs;
 use super::printer::Printer;

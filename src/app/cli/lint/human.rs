@@ -4,6 +4,7 @@ use std::io;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::report::{Checked, Report};
 use crate::app::cli::printer::Printer;
 use crate::app::fix::plan::Plan;
 use crate::lint::fix::Safety;
@@ -12,32 +13,25 @@ use crate::{Places, Setup, text};
 
 const MAX_REPEATS_NAMED: usize = 12;
 
-pub(super) fn print(findings: &[Finding], setup: &Setup, options: &Options, output: &mut Printer) -> io::Result<()> {
-    let is_coloured = output.is_terminal() && setup.places().variable("NO_COLOR").is_none();
-    let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
+pub(super) fn print(report: &Report, options: &Options, output: &mut Printer) -> io::Result<()> {
+    let renderer = if output.has_styles() { Renderer::styled() } else { Renderer::plain() };
     let renderer = renderer.term_width(output.width().unwrap_or(140));
-    for finding in findings {
+    for (finding, setup) in report.findings() {
         // Each part is sanitised already.
-        output.styled(&(renderer.render(&[report(finding, setup)]) + "\n"))?;
+        output.styled(&(renderer.render(&[snippet(finding, setup, report.parts[0].setup.places())]) + "\n"))?;
     }
-    let counts = [Severity::Error, Severity::Warning, Severity::Notice].map(|severity| {
-        text::count(findings.iter().filter(|finding| finding.severity() == severity).count(), severity.as_str())
-    });
-    output.line(&format!("Checked {}: {}.", text::count(setup.hooks().len(), "hook"), counts.join(", ")))?;
-    print_fixable(findings, setup.places(), options, output)
-}
-
-/// The fixes are tried in memory first, so that the counts leave out those that would be withheld.
-fn print_fixable(findings: &[Finding], places: &Places, options: &Options, output: &mut Printer) -> io::Result<()> {
-    let with_fix: Vec<_> = findings.iter().filter(|finding| finding.fix.is_some()).collect();
+    if report.is_empty() {
+        return output.line("Nothing was checked: there are no settings, plugins, skills, agents or MCP servers here.");
+    }
+    let counts = [Severity::Error, Severity::Warning, Severity::Notice]
+        .map(|severity| text::count(report.count(severity), severity.as_str()));
+    output.line(&format!("Checked {}: {}.", report.scope(), counts.join(", ")))?;
     let mut promised = 0;
     for (max_risk, flags) in [(Safety::Safe, "--fix"), (Safety::Unsafe, "--fix --unsafe-fixes")] {
-        let offered = with_fix.iter().filter_map(|finding| finding.fix.as_ref()).filter(|fix| fix.safety <= max_risk);
-        if offered.count() <= promised {
+        if report.parts.iter().map(|part| with_fix(part, max_risk).count()).sum::<usize>() <= promised {
             continue;
         }
-        let plan = Plan::new(places, options, max_risk);
-        let fixable = with_fix.iter().filter(|finding| plan.fixes(finding)).count();
+        let fixable = report.parts.iter().map(|part| count_fixable(part, options, max_risk)).sum();
         if fixable > promised {
             output.line(&format!("`{flags}` fixes {fixable}."))?;
             promised = fixable;
@@ -46,14 +40,28 @@ fn print_fixable(findings: &[Finding], places: &Places, options: &Options, outpu
     Ok(())
 }
 
-fn report<'a>(finding: &'a Finding, setup: &Setup) -> Group<'a> {
+fn with_fix(part: &Checked, max_risk: Safety) -> impl Iterator<Item = &Finding> {
+    part.findings.iter().filter(move |finding| finding.fix.as_ref().is_some_and(|fix| fix.safety <= max_risk))
+}
+
+/// The fixes are tried in memory first, so that the count leaves out those that would be withheld.
+fn count_fixable(part: &Checked, options: &Options, max_risk: Safety) -> usize {
+    if with_fix(part, max_risk).next().is_none() {
+        return 0;
+    }
+    let plan = Plan::new(part.setup.places(), options, max_risk);
+    with_fix(part, Safety::Unsafe).filter(|finding| plan.fixes(finding)).count()
+}
+
+/// The file's path is shown relative to `base`.
+fn snippet<'a>(finding: &'a Finding, setup: &Setup, base: &Places) -> Group<'a> {
     let level = match finding.severity() {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Notice => Level::NOTE.with_name("notice"),
     };
     let location = finding.location();
-    let path = setup.places().abbreviate(location.file());
+    let path = base.abbreviate(location.file());
     let title = level.primary_title(finding.message()).id(finding.code());
     let group = match finding.source_line(setup) {
         Some((line, marked)) => {

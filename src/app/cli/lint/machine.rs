@@ -11,7 +11,7 @@ use crate::system::System;
 use crate::text;
 
 /// Paths are relative to `base` where they can be, since code hosts look them up in the checkout.
-pub(super) fn sarif<'a>(findings: &'a [Finding], base: &'a Path) -> impl Serialize {
+pub(super) fn sarif<'a>(findings: &[&'a Finding], base: &'a Path) -> impl Serialize {
     let rules = lint::rules().iter().map(|rule| {
         json!({
             "id": rule.code(),
@@ -21,7 +21,8 @@ pub(super) fn sarif<'a>(findings: &'a [Finding], base: &'a Path) -> impl Seriali
         })
     });
     let driver = json!({"name": "cch-top", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)});
-    let results = findings.iter().flat_map(Finding::occurrences).map(|finding| SarifResult { finding, base }).collect();
+    let results =
+        findings.iter().copied().flat_map(Finding::occurrences).map(|finding| SarifResult { finding, base }).collect();
     SarifLog {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",

@@ -11,12 +11,12 @@ use color_eyre::eyre::{ensure, eyre};
 use report::{Match, Report};
 use sessions::SessionIndex;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::period::PeriodArgs;
 use super::printer::{self, Printer};
 use crate::app::history::workers;
-use crate::app::insight::search::{Hit, Passage, Pattern, Query, SaidKind, Search, Syntax};
+use crate::app::insight::search::{Hit, Passage, Pattern, Query, Search, Syntax, TextKind};
 
 /// More than this would push the newest matches off a terminal.
 const LIMIT_ON_TERMINAL: usize = 20;
@@ -33,7 +33,7 @@ pub(super) struct SearchArgs {
     regex: bool,
     /// Look only in these kinds of text [default: all but thinking]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    kind: Vec<SaidKind>,
+    kind: Vec<TextKind>,
     #[command(flatten)]
     period: PeriodArgs,
     /// Stop after this many matches, or never if it is 0 [default: 20 on a terminal, else 0]

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::sessions::FoundSession;
 use crate::app::cli::printer::{self, Printer};
 use crate::app::display::format;
-use crate::app::insight::search::{Passage, SaidKind};
+use crate::app::insight::search::{Passage, TextKind};
 use crate::system::time::{Millis, timestamp};
 use crate::text;
 
@@ -20,7 +20,7 @@ pub(super) struct Match<'a> {
     pub agent: Option<&'a str>,
     pub time: Millis,
     /// `None` for the title of a session whose transcript is gone.
-    pub kind: Option<SaidKind>,
+    pub kind: Option<TextKind>,
     pub passage: Passage,
 }
 
@@ -59,7 +59,7 @@ impl Report {
             "cwd": found.session.cwd,
             "title": found.session.title,
             "time": timestamp(found.time),
-            "kind": found.kind.map_or("title", SaidKind::name),
+            "kind": found.kind.map_or("title", TextKind::name),
             "text": found.passage.excerpt(EXCERPT_COLUMNS).concat(),
             "resume": found.session.resume.as_ref().ok().map(|resume| &resume.command),
         }))
@@ -69,7 +69,7 @@ impl Report {
         if self.latest_session.replace(found.session.id.clone()).as_ref() != Some(&found.session.id) {
             self.print_heading(found.session, output)?;
         }
-        let kind = found.kind.map_or("title", SaidKind::word);
+        let kind = found.kind.map_or("title", TextKind::word);
         let whose = if found.agent.is_some() { "agent's " } else { "" };
         let is_this_year = format::local(found.time, &self.zone, "%Y") == format::local(self.now, &self.zone, "%Y");
         let time = format::local(found.time, &self.zone, if is_this_year { "%b %e %H:%M" } else { "%b %e  %Y" });
@@ -83,7 +83,8 @@ impl Report {
         if self.count > 1 {
             output.line("")?;
         }
-        let heading = format!("{:.8}  {}", session.id, session.title.as_deref().unwrap_or("(no prompt)"));
+        let heading =
+            format!("{}  {}", format::short_id(&session.id), session.title.as_deref().unwrap_or("(no prompt)"));
         let heading = text::sanitise(&heading);
         output.styled(&output.emphasised(&text::cut(&heading, output.width().unwrap_or(usize::MAX))))?;
         if !self.introduced.insert(session.id.clone()) {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::app::cli::context::CommandContext;
+use crate::app::cli::command_context::CommandContext;
 use crate::app::history::projects::Projects;
 use crate::app::history::summary::SessionSummary;
 use crate::app::history::{Depth, FileIndex, History, Selection, workers};
@@ -69,7 +69,7 @@ impl<'a> SessionIndex<'a> {
             files.push(&hit.file);
             let main = files.iter().filter(|file| file.agent_id().is_none()).max_by_key(|file| file.modified);
             let summary = summary_from(main.unwrap_or(&&*hit.file), id);
-            (id.clone(), Resume::of(id, &summary, &files, &self.context.config_dirs), summary)
+            (id.clone(), Resume::of(id, &summary, &files, &self.context.unusual_config_dirs), summary)
         });
         let secrets = self.context.secrets.including(summaries.iter().filter_map(|(.., summary)| summary.cwd()));
         for (id, resume, mut summary) in summaries {

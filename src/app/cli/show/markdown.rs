@@ -2,7 +2,7 @@
 
 use std::io;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 
@@ -10,6 +10,7 @@ use crate::app::cli::printer::Printer;
 use crate::app::display::format;
 use crate::app::insight::conversation::Item;
 use crate::app::live::{Agent, FeedKind, Session};
+use crate::system::time::Millis;
 use crate::text;
 
 pub(super) struct MarkdownWriter<'a> {
@@ -22,6 +23,7 @@ pub(super) struct MarkdownWriter<'a> {
     open_calls: HashMap<String, String>,
     last_call: Option<String>,
     is_in_answer: bool,
+    written: HashSet<(u64, Millis)>,
 }
 
 impl<'a> MarkdownWriter<'a> {
@@ -43,11 +45,24 @@ impl<'a> MarkdownWriter<'a> {
             output.line(&format!("- {name}: {value}"))?;
         }
         let asker = if agent.is_some() { "Task" } else { "You" };
-        Ok(Self { session, asker, zone, output, open_calls: HashMap::default(), last_call: None, is_in_answer: false })
+        Ok(Self {
+            session,
+            asker,
+            zone,
+            output,
+            open_calls: HashMap::default(),
+            last_call: None,
+            is_in_answer: false,
+            written: HashSet::default(),
+        })
     }
 
     pub fn write(&mut self, item: &Item) -> io::Result<()> {
         let entry = &item.entry;
+        // Claude Code writes some lines again, with the same id.
+        if !self.written.insert((entry.id, entry.time)) {
+            return Ok(());
+        }
         let sections = item.sections.as_deref().unwrap_or_default();
         let whole = sections.first().map_or("", |section| &section.text);
         let (word, summary) = entry.describe();
@@ -67,7 +82,7 @@ impl<'a> MarkdownWriter<'a> {
             self.block(&format!("## Claude · {time}"))?;
         }
         let heading = match &entry.kind {
-            FeedKind::Reply if is_self_contained(whole) => return self.block(whole),
+            FeedKind::Reply if is_self_contained(whole) => return self.block(&with_lower_headings(whole)),
             FeedKind::Reply => return self.block(&fenced("markdown", whole)),
             FeedKind::Compaction { .. } => {
                 return self.block(format!("*The conversation was compacted.* {summary}").trim_end());
@@ -129,15 +144,36 @@ fn escaped(text: &str) -> String {
     text::one_line(text).chars().flat_map(|letter| backslash(letter).into_iter().chain([letter])).collect()
 }
 
-/// Whether a reply can stand as it is: it leaves no fence open, and has no HTML and no image that a viewer would load.
+/// Whether a reply can stand as it is: it leaves no fence open, and has no HTML, no image that a viewer would load
+/// and no heading whose level cannot be changed.
 fn is_self_contained(reply: &str) -> bool {
     let followed = format!("{reply}\n\n# next");
     let mut last = None;
-    for event in Parser::new(&followed) {
-        if matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. })) {
+    for (event, span) in Parser::new(&followed).into_offset_iter() {
+        let is_underlined =
+            matches!(event, Event::Start(Tag::Heading { .. })) && followed[span].trim_end().contains('\n');
+        if is_underlined || matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. })) {
             return false;
         }
         last = Some(event);
     }
     last == Some(Event::End(TagEnd::Heading(HeadingLevel::H1)))
+}
+
+/// Puts a reply's headings below those of the turns and calls, so that it cannot pass for one.
+fn with_lower_headings(reply: &str) -> String {
+    let (mut lowered, mut copied) = (String::new(), 0);
+    for (event, span) in Parser::new(reply).into_offset_iter() {
+        if let Event::Start(Tag::Heading {
+            level: level @ (HeadingLevel::H1 | HeadingLevel::H2 | HeadingLevel::H3),
+            ..
+        }) = event
+        {
+            let start = span.start + reply[span].find('#').unwrap_or(0);
+            lowered += &reply[copied..start];
+            lowered += &"#".repeat(4 - level as usize);
+            copied = start;
+        }
+    }
+    lowered + &reply[copied..]
 }

@@ -7,7 +7,7 @@ use color_eyre::Result;
 use color_eyre::eyre::eyre;
 use markdown::MarkdownWriter;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::printer::{self, Printer};
 use super::session_id::{agent_by_prefix, by_prefix};

@@ -7,7 +7,7 @@ use clap::Args;
 use color_eyre::Result;
 use foldhash::HashSet;
 
-use super::context::CommandContext;
+use super::command_context::CommandContext;
 use super::outcome::CommandOutcome;
 use super::period::PeriodArgs;
 use super::printer::{self, Printer};
@@ -15,9 +15,8 @@ use super::session_id::by_prefix;
 use crate::app::history::projects::Projects;
 use crate::app::history::report::price_warnings;
 use crate::app::history::{Depth, FileIndex, Selection};
-use crate::app::insight::why::{SessionSource, explain_sessions};
+use crate::app::insight::why::{SessionSource, explain_sessions, note_on_members};
 use crate::cost::total::Pricer;
-use crate::system::time::Millis;
 
 #[derive(Args)]
 pub(super) struct WhyArgs {
@@ -38,11 +37,9 @@ pub(super) fn run(arguments: &WhyArgs, context: &CommandContext, output: &mut Pr
     let period = days.resolve(context)?;
     // A project is told by what all sessions say of their folders, and an id must be found however old it is.
     let project = context.named_project.as_deref().filter(|_| arguments.session.is_none());
-    let (mut history, files) = match (project, &arguments.session) {
-        (Some(_), _) => context.history(),
-        (None, Some(_)) => context.history_since(Depth::Spend, Millis::MIN),
-        (None, None) => context.history_since(Depth::Spend, period.times.start),
-    };
+    let is_period_alone = project.is_none() && arguments.session.is_none();
+    let (mut history, files) =
+        if is_period_alone { context.history_since(Depth::Spend, period.times.start) } else { context.history() };
     let (histories, files) = (history.histories(Selection::All).histories, FileIndex::new(files));
     let mut chosen = Vec::from_iter(&histories);
     chosen.sort_unstable_by_key(|(id, _)| *id);
@@ -70,7 +67,11 @@ pub(super) fn run(arguments: &WhyArgs, context: &CommandContext, output: &mut Pr
     if arguments.json {
         output.json_report(&machine::report(&explanation, &total), &warnings)?;
     } else {
-        let scope = terminal::Scope { session, sessions, period: &period, total: &total };
+        let note_on_members = session.and_then(|id| {
+            let mut tracker = context.tracker(&mut history, files.all().cloned().collect(), Selection::All);
+            note_on_members(tracker.sessions(context.now()).iter().find(|session| session.id == id)?)
+        });
+        let scope = terminal::Scope { session, sessions, period: &period, total: &total, note_on_members };
         terminal::print(&explanation, &scope, context, output)?;
     }
     Ok(CommandOutcome::Fine)

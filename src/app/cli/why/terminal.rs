@@ -2,12 +2,12 @@
 
 use std::io;
 
-use crate::app::cli::context::CommandContext;
+use crate::app::cli::command_context::CommandContext;
 use crate::app::cli::period::Period;
 use crate::app::cli::printer::Printer;
 use crate::app::cli::table::Table;
 use crate::app::display::columns::{Column, Fit};
-use crate::app::display::format::{self, money};
+use crate::app::display::format::{self, money, short_id};
 use crate::app::insight::context::Part;
 use crate::app::insight::why::{Explanation, findings, notes};
 use crate::cost::{Money, Total};
@@ -25,6 +25,7 @@ pub(super) struct Scope<'a> {
     pub sessions: usize,
     pub period: &'a Period,
     pub total: &'a Total,
+    pub note_on_members: Option<String>,
 }
 
 pub(super) fn print(
@@ -40,20 +41,29 @@ pub(super) fn print(
         (None, None) => String::new(),
     };
     if scope.total.requests == 0 {
-        return output.line(&format!("No requests{days}."));
+        let hint = if scope.period.first_day.is_some() { " `--since` takes an earlier day." } else { "" };
+        return output.line(&format!("No requests{days}.{hint}"));
     }
-    let subject = scope.session.map_or_else(|| count(scope.sessions, "session"), |id| format!("Session {}", short(id)));
+    let subject =
+        scope.session.map_or_else(|| count(scope.sessions, "session"), |id| format!("Session {}", short_id(id)));
     let requests = count(scope.total.requests as usize, "request");
-    output.paragraph(&format!("{subject} cost {}{days}, in {requests}.", format::cost(scope.total)))?;
+    if scope.total.cost == Money::ZERO && !scope.total.is_complete() {
+        output.paragraph(&format!("{subject} made {requests}{days}, to a model with no price."))?;
+    } else {
+        output.paragraph(&format!("{subject} cost {}{days}, in {requests}.", format::cost(scope.total)))?;
+    }
 
     let home = context.places().home();
     if !why.prompts.is_empty() {
         output.line("")?;
         prompts(why, scope, context).print(output)?;
+    }
+    if !why.parts.is_empty() {
         output.line("")?;
         parts(why, context).print(output)?;
     }
-    for block in [notes(why), findings(why).into_iter().map(|finding| format!("▸ {finding}")).collect()] {
+    let notes = notes(why).into_iter().chain(scope.note_on_members.clone()).collect();
+    for block in [notes, findings(why).into_iter().map(|finding| format!("▸ {finding}")).collect::<Vec<_>>()] {
         if !block.is_empty() {
             output.line("")?;
         }
@@ -62,12 +72,8 @@ pub(super) fn print(
     Ok(())
 }
 
-fn short(id: &str) -> String {
-    id.chars().take(8).collect()
-}
-
 fn share(cost: Money, why: &Explanation) -> String {
-    format::percent(cost.picodollars(), why.cost.picodollars())
+    if cost == Money::ZERO { String::new() } else { format::percent(cost.picodollars(), why.cost.picodollars()) }
 }
 
 fn prompts(why: &Explanation, scope: &Scope, context: &CommandContext) -> Table {
@@ -81,11 +87,11 @@ fn prompts(why: &Explanation, scope: &Scope, context: &CommandContext) -> Table 
     ]);
     for prompt in why.prompts.iter().take(PROMPT_ROWS) {
         table.add([
-            format::derived_cost(prompt.cost, scope.total),
+            prompt.describe_cost(),
             share(prompt.cost, why),
             text::cut(prompt.text(), TEXT_COLUMNS).into_owned(),
             prompt.describe_agents(),
-            if scope.session.is_some() { String::new() } else { short(&prompt.session) },
+            if scope.session.is_some() { String::new() } else { short_id(&prompt.session) },
             format::moment(prompt.time, context.now(), &scope.period.zone),
         ]);
     }
@@ -97,7 +103,7 @@ fn parts(why: &Explanation, context: &CommandContext) -> Table {
         Column::new("COST", Fit::Number, 0),
         Column::new("SHARE", Fit::Number, 1),
         Column::new("DEAREST PARTS", Fit::Text(28), 0),
-        Column::new("TOKENS", Fit::Number, 2),
+        Column::new("TOKENS IN ALL", Fit::Number, 2),
     ]);
     for (label, part) in why.parts_by(Part::label).into_iter().take(PART_ROWS) {
         let label = text::cut(&format::with_tilde(&label, context.places().home()), TEXT_COLUMNS).into_owned();

@@ -10,7 +10,7 @@ use crate::app::history::summary::SessionSummary;
 use crate::text::secret::KnownSecrets;
 
 /// Raise this when `text::secret` learns to hide more, so that stored text is masked again.
-const MASKING_VERSION: u32 = 1;
+const MASKING_VERSION: u32 = 2;
 
 impl Store {
     /// The folders that the stored sessions started in.

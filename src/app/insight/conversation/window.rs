@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::item::{Detail, Item, ItemReader};
 use super::source::ThreadFile;
@@ -156,7 +156,9 @@ impl Window {
 
     fn conversation(&mut self, file: &TranscriptFile, unfolded: &[u64], secrets: &KnownSecrets) -> Conversation {
         let (mut items, mut open_calls) = (Vec::<Item>::new(), HashMap::<&str, usize>::default());
-        for item in &self.items {
+        // Claude Code writes some lines again, with the same id.
+        let mut seen = HashSet::default();
+        for item in self.items.iter().filter(|item| seen.insert((item.entry.id, item.entry.time))) {
             match &item.entry.kind {
                 FeedKind::ToolCall { call_id, .. } => drop(open_calls.insert(call_id, items.len())),
                 FeedKind::ToolResult { call_id, .. } => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::said::SaidKind;
+use super::query::TextKind;
 use crate::system::time::Millis;
 use crate::transcript::{Line, LineOrigin, Thread, TranscriptFile};
 
@@ -14,7 +14,7 @@ use crate::transcript::{Line, LineOrigin, Thread, TranscriptFile};
 pub(crate) struct Hit {
     pub time: Millis,
     pub thread: Arc<Thread>,
-    pub kind: SaidKind,
+    pub kind: TextKind,
     pub file: Arc<TranscriptFile>,
     /// The record's bytes in the file. The range is empty for saved output that no result names.
     pub line: Range<u64>,
@@ -34,7 +34,7 @@ pub(super) struct Candidate<'a, 'line> {
 }
 
 impl Candidate<'_, '_> {
-    pub fn hit(&self, position: usize, kind: SaidKind, text: &str) -> Hit {
+    pub fn hit(&self, position: usize, kind: TextKind, text: &str) -> Hit {
         let id = self.line.original_uuid();
         let id = xxh3_64(id.as_deref().map_or(self.line.bytes(), str::as_bytes));
         Hit {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::hit::Hit;
 use super::pieces::Piece;
-use super::said::Query;
+use super::query::Query;
 use crate::app::history::workers;
 use crate::transcript::{Attribution, Entry, Reader, TranscriptFile};
 

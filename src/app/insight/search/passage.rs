@@ -6,15 +6,16 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::hit::Hit;
 use super::pattern::Pattern;
-use super::said::Query;
+use super::query::Query;
 use crate::app::insight::lines::MAX_LINE_BYTES;
 use crate::app::insight::saved_output::SavedOutput;
 use crate::text::secret::{KnownSecrets, MASK};
 use crate::text::{self, sanitise};
 use crate::transcript::{Entry, Reader};
 
-/// Masking has to see the name or the opening line that comes before a secret, and a private key is long.
+/// Masking has to see the name that comes before a secret, and the opening line of a private key, however long.
 const BYTES_BEFORE: usize = 4 << 10;
+const LONGEST_KEY: usize = 64 << 10;
 const BYTES_AFTER: usize = 2 << 10;
 /// Only this much on each side is kept, since the ends of a window were masked without what is next to them.
 const BYTES_KEPT: usize = 600;
@@ -31,7 +32,7 @@ impl Passage {
     /// `None` if the file has changed since the hit was found.
     pub fn of(hit: &Hit, query: &Query, secrets: &KnownSecrets) -> Option<Self> {
         if let Some((path, offset)) = hit.saved_output.as_deref() {
-            let range = offset.saturating_sub(2 * BYTES_BEFORE as u64)..offset + 2 * BYTES_AFTER as u64;
+            let range = offset.saturating_sub(LONGEST_KEY as u64)..offset + 2 * BYTES_AFTER as u64;
             let bytes = SavedOutput::open(path).and_then(|output| output.read(range)).ok()?;
             return Some(Self::around(&String::from_utf8_lossy(&bytes), &query.pattern, secrets));
         }
@@ -44,8 +45,11 @@ impl Passage {
 
     pub fn around(whole: &str, pattern: &Pattern, secrets: &KnownSecrets) -> Self {
         let start = pattern.find(whole).map_or(0, |found| found.start);
-        let window = whole.floor_char_boundary(start.saturating_sub(BYTES_BEFORE))
-            ..whole.floor_char_boundary(start + BYTES_AFTER);
+        let [far, near] =
+            [LONGEST_KEY, BYTES_BEFORE].map(|bytes| whole.floor_char_boundary(start.saturating_sub(bytes)));
+        let key_start = whole[far..start].rfind("----BEGIN ").map(|offset| far + offset);
+        let window =
+            key_start.map_or(near, |key_start| key_start.min(near))..whole.floor_char_boundary(start + BYTES_AFTER);
         let lead = start - window.start;
         let text = secrets.mask(&sanitise(&whole[window.clone()])).into_owned();
         let hidden = || {

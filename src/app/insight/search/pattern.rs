@@ -15,8 +15,10 @@ const SHORT_ESCAPES: [(char, &str); 7] =
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Syntax {
-    #[default]
     Literal,
+    /// Like `Literal`, but a space also stands for a line break, and for the marks that rendered Markdown hides.
+    #[default]
+    Phrase,
     Regex,
 }
 
@@ -39,7 +41,11 @@ struct Compiled {
 impl Pattern {
     /// Case is ignored unless the text has a capital. The error is a sentence for the user.
     pub fn new(typed: &str, syntax: Syntax) -> Result<Self, String> {
-        let source = if syntax == Syntax::Regex { typed.to_owned() } else { regex_syntax::escape(typed) };
+        let source = match syntax {
+            Syntax::Literal => regex_syntax::escape(typed),
+            Syntax::Phrase => regex_syntax::escape(typed).replace(' ', r"[`*_]*\s+[`*_]*"),
+            Syntax::Regex => typed.to_owned(),
+        };
         let faulty = |problem: &dyn std::fmt::Display, span: &ast::Span| {
             format!("the regex is faulty at character {}: {problem}", span.start.column)
         };
@@ -174,6 +180,13 @@ mod tests {
     fn only_a_capital_that_stands_for_itself_makes_case_matter() {
         let finds = |typed| Pattern::new(typed, Syntax::Regex).unwrap().find("CAFÉ au lait").is_some();
         assert_eq!([r"café\Wau", "Café", "[A-Z]u", "CAFÉ"].map(finds), [true, false, false, true]);
+    }
+
+    #[test]
+    fn a_phrase_is_found_as_the_screen_shows_it() {
+        let pattern = Pattern::new("use cargo test", Syntax::Phrase).unwrap();
+        let texts = ["Use `cargo test`", "use **cargo**\n  test", "use cargo_test"];
+        assert_eq!(texts.map(|text| pattern.find(text).is_some()), [true, true, false]);
     }
 
     #[test]

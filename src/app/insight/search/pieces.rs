@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::said::{Query, SaidKind};
+use super::query::{Query, TextKind};
 use super::scan::Scanned;
 use crate::app::insight::saved_output;
 use crate::system::time::{MINUTE, Millis};
@@ -41,7 +41,7 @@ impl Piece {
                 let end = Some(start + PIECE_BYTES).filter(|&end| end < file.size).unwrap_or(u64::MAX);
                 pieces.push(Self::new(file.modified, Source::Lines(file.clone(), start..end)));
             }
-            if query.covers(SaidKind::ToolResult) && file.session_id().is_some() {
+            if query.covers(TextKind::ToolResult) && file.session_id().is_some() {
                 by_folder.entry(saved_output::folder_of(file.path())).or_default().push(file);
             }
         }

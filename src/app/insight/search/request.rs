@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::hit::Hit;
 use super::newest_first::Search;
 use super::passage::Passage;
-use super::said::Query;
+use super::query::Query;
 use crate::app::insight::request::{PageRequest, RequestSources, StepResult};
 use crate::system::time::Millis;
 
@@ -25,7 +25,7 @@ pub(crate) struct SearchRequest {
 pub(crate) struct Found {
     pub session: String,
     pub time: Millis,
-    /// `None` for a session whose transcript is gone, and whose title matches.
+    /// `None` for a session of which only the title matches.
     pub hit: Option<Hit>,
     pub passage: Passage,
 }
@@ -92,9 +92,12 @@ impl SearchResults {
     }
 
     fn add_titles(&mut self, query: &Query, sources: RequestSources) {
-        let gone = sources.sessions.iter().filter(|it| it.pid.is_none() && sources.tracker.files_of(&it.id).is_empty());
-        for session in gone.filter(|_| query.kinds.is_empty()) {
-            self.title_only_sessions += 1;
+        for session in sources.sessions.iter().filter(|_| query.kinds.is_empty()) {
+            self.title_only_sessions +=
+                usize::from(session.pid.is_none() && sources.tracker.files_of(&session.id).is_empty());
+            if self.counts.contains_key(&session.id) {
+                continue;
+            }
             let title = session.title.as_deref().filter(|title| query.pattern.find(title).is_some());
             if let Some(title) = title.filter(|_| self.rows.len() < MAX_ROWS) {
                 let passage = Passage::around(title, &query.pattern, sources.tracker.secrets());

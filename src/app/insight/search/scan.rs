@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::hit::{Candidate, Hit};
-use super::said::{Query, SaidKind};
+use super::query::{Query, TextKind};
 use crate::app::insight::lines::{describe_unreadable, for_each_candidate};
 use crate::app::insight::saved_output::{self, FOLDER_NAME};
 use crate::system::time::Millis;
@@ -62,7 +62,7 @@ impl Scanned {
                         let found = unclaimed.iter().find(|(path, _)| path.file_name() == named.map(AsRef::as_ref));
                         if let Some(found) = found.filter(|(path, _)| claimed.insert(path.clone())) {
                             let saved_output = Some(Box::new(found.clone()));
-                            hits.push(Hit { saved_output, ..candidate.hit(position, SaidKind::ToolResult, &content) });
+                            hits.push(Hit { saved_output, ..candidate.hit(position, TextKind::ToolResult, &content) });
                         }
                     }
                 },
@@ -114,7 +114,7 @@ fn hit_without_line(main: &Arc<TranscriptFile>, found: (PathBuf, u64)) -> Option
     Some(Hit {
         time: written,
         thread: Arc::new(Thread { session: main.session_id()?.to_owned(), agent: None }),
-        kind: SaidKind::ToolResult,
+        kind: TextKind::ToolResult,
         file: main.clone(),
         line: main.size..main.size,
         position: 0,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::hit::Hit;
-use super::said::Query;
+use super::query::Query;
 use super::scan::Scanned;
 use crate::app::insight::conversation::ThreadFile;
 use crate::app::insight::request::{PageRequest, RequestSources, StepResult};

@@ -1,9 +1,8 @@
 //! The context and the cost of a session over its requests.
 
-use super::rates::RequestCharges;
+use super::explanation::Explanation;
 use crate::app::insight::context::SessionContext;
-use crate::cost::total::Pricer;
-use crate::cost::{Money, Prices};
+use crate::cost::Money;
 use crate::system::time::Millis;
 
 /// This is more than a screen has columns.
@@ -35,22 +34,20 @@ impl ChartPoint {
     }
 }
 
-pub(super) fn chart(context: &SessionContext, prices: &Prices) -> Vec<ChartPoint> {
+pub(super) fn chart(context: &SessionContext, explanation: &Explanation) -> Vec<ChartPoint> {
     let Some(main) = context.threads.get(&None) else { return Vec::new() };
-    let mut pricer = Pricer::new(prices);
     let mut points: Vec<ChartPoint> = (main.measured_steps())
         .map(|step| ChartPoint {
             time: step.request.time,
             tokens: step.tokens,
-            cost: RequestCharges::of(&step.request, &mut pricer).total,
+            cost: Money::ZERO,
             has_rebuild: step.rebuild.is_some(),
         })
         .collect();
-    let of_agents = context.threads.values().flat_map(|thread| &thread.steps).map(|step| &step.request);
-    for request in of_agents.filter(|it| main.step_of(it.key).is_none()).chain(&context.compactions.requests) {
-        let index = points.partition_point(|point| point.time <= request.time).saturating_sub(1);
+    for &(time, cost) in &explanation.spending {
+        let index = points.partition_point(|point| point.time <= time).saturating_sub(1);
         if let Some(point) = points.get_mut(index) {
-            point.cost += RequestCharges::of(request, &mut pricer).total;
+            point.cost += cost;
         }
     }
     ChartPoint::at_most(&points, MAX_POINTS)

@@ -27,7 +27,10 @@ const BESIDE_CONTEXT: [(PartKind, &str); 5] = [
     (PartKind::Other, "advisors and further calls"),
     (PartKind::Summary, ""),
 ];
+const OUTPUT: usize = 0;
 const REBUILDS: usize = 1;
+const SEARCH_FEES: usize = 2;
+const FURTHER_CALLS: usize = 3;
 const COMPACTIONS: usize = 4;
 
 struct Explainer<'a> {
@@ -43,7 +46,7 @@ struct Explainer<'a> {
     beside_context: [f64; BESIDE_CONTEXT.len()],
     /// By the number of prompts up to and including it.
     prompts: BTreeMap<usize, PromptCost>,
-    agent_models: HashMap<(&'a str, &'a str), Money>,
+    agent_models: HashMap<(&'a str, &'a str), Tally>,
     counted_agents: HashSet<&'a str>,
     explanation: Explanation,
 }
@@ -96,7 +99,9 @@ impl<'a> Explainer<'a> {
         self.context.prompts.iter().rposition(|prompt| prompt.time <= time).map_or(0, |index| index + 1)
     }
 
-    fn add_to_prompt(&mut self, prompts_before: usize, request: &'a Request, cost: Money) {
+    fn add_to_prompt(&mut self, prompts_before: usize, request: &'a Request, charges: &RequestCharges) {
+        let (cost, has_unpriced) = (charges.total, !charges.is_priced);
+        self.explanation.spending.push((request.time, cost));
         let entry = prompts_before.checked_sub(1).map(|index| &self.context.prompts[index]);
         let prompt = self.prompts.entry(prompts_before).or_insert_with(|| PromptCost {
             session: self.session.clone(),
@@ -104,13 +109,16 @@ impl<'a> Explainer<'a> {
             time: entry.map_or(request.time, |entry| entry.time),
             requests: 0,
             cost: Money::ZERO,
+            has_unpriced: false,
             agents: Tally::default(),
         });
         prompt.requests += 1;
         prompt.cost += cost;
+        prompt.has_unpriced |= has_unpriced;
         if let Some(agent) = request.claim.thread.agent.as_deref() {
-            prompt.agents += Tally { count: self.counted_agents.insert(agent).into(), cost };
-            *self.agent_models.entry((&request.call.model, agent)).or_default() += cost;
+            prompt.agents += Tally { count: self.counted_agents.insert(agent).into(), cost, has_unpriced };
+            *self.agent_models.entry((&request.call.model, agent)).or_default() +=
+                Tally { count: 0, cost, has_unpriced };
         }
     }
 
@@ -118,7 +126,7 @@ impl<'a> Explainer<'a> {
         for request in &self.context.compactions.requests {
             let Some(charges) = self.take(request) else { continue };
             self.beside_context[COMPACTIONS] += picodollars(charges.total);
-            self.add_to_prompt(self.prompts_before(request.time), request, charges.total);
+            self.add_to_prompt(self.prompts_before(request.time), request, &charges);
         }
     }
 
@@ -130,15 +138,14 @@ impl<'a> Explainer<'a> {
             let Some(charges) = (!is_known).then(|| self.take(request)).flatten() else { continue };
             self.add_beside_context(&charges);
             self.in_context[PartId::UNKNOWN.0 as usize].0 += charges.prompt;
-            self.add_to_prompt(self.prompts_before(request.time), request, charges.total);
+            self.add_to_prompt(self.prompts_before(request.time), request, &charges);
         }
     }
 
     fn add_beside_context(&mut self, charges: &RequestCharges) {
-        let amounts = [charges.output, 0.0, charges.search_fees, charges.further_calls];
-        for (sum, amount) in self.beside_context.iter_mut().zip(amounts) {
-            *sum += amount;
-        }
+        self.beside_context[OUTPUT] += charges.output;
+        self.beside_context[SEARCH_FEES] += charges.search_fees;
+        self.beside_context[FURTHER_CALLS] += charges.further_calls;
     }
 
     fn add_thread(&mut self, agent: Option<&'a str>, thread: &'a ThreadContext) {
@@ -152,7 +159,7 @@ impl<'a> Explainer<'a> {
         for (index, step) in steps.clone().filter(|it| !is_copy(it.1)).chain(steps.filter(|it| is_copy(it.1))) {
             let is_of_main = main.is_some_and(|main| main.step_of(step.request.key).is_some());
             let Some(charges) = (!is_of_main).then(|| self.take(&step.request)).flatten() else { continue };
-            self.add_to_prompt(launching_prompt.unwrap_or(step.prompts_before), &step.request, charges.total);
+            self.add_to_prompt(launching_prompt.unwrap_or(step.prompts_before), &step.request, &charges);
             counted[index] = Some((charges.total, self.add_step(thread, index, &charges)));
         }
 
@@ -203,7 +210,8 @@ impl<'a> Explainer<'a> {
             uncached = uncached.saturating_sub(rebuild.tokens);
             let (session, agent) = (self.session.clone(), step.request.claim.thread.agent.clone());
             let time = step.request.time;
-            self.explanation.rebuilds.push(PricedRebuild { session, agent, time, rebuild, extra: money(extra) });
+            let extra = charges.is_priced.then(|| money(extra));
+            self.explanation.rebuilds.push(PricedRebuild { session, agent, time, rebuild, extra });
         }
         let premium = (left - step.tokens as f64 * charges.read_rate).max(0.0) / uncached.max(1) as f64;
         for change in thread.changes_of(index).iter().rev().filter(|change| change.tokens > 0) {
@@ -233,9 +241,9 @@ impl<'a> Explainer<'a> {
             *self.explanation.parts.entry(part).or_default() +=
                 PartCost { cost: Money::from_picodollars(share), tokens };
         }
-        for ((model, _), cost) in self.agent_models {
+        for ((model, _), tally) in self.agent_models {
             let name = self.prices.display_name(model).trim_start_matches("claude-").to_owned();
-            *self.explanation.agent_models.entry(name).or_default() += Tally::one(cost);
+            *self.explanation.agent_models.entry(name).or_default() += Tally { count: 1, ..tally };
         }
         Explanation {
             cost: self.budget.total,

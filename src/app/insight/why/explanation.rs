@@ -29,6 +29,8 @@ pub(crate) struct Explanation {
     pub long_contexts: Tally,
     /// The requests that lack a final output count, and an estimate of what that hides. It is in no total.
     pub hidden_output: Tally,
+    /// The time and the cost of each request that counts. It is kept for one session only.
+    pub(super) spending: Vec<(Millis, Money)>,
     /// Why some files could not be read.
     pub errors: Vec<String>,
 }
@@ -44,6 +46,8 @@ pub(crate) struct PromptCost {
     /// The requests and the cost include those of its subagents.
     pub requests: u64,
     pub cost: Money,
+    /// Whether a model with no price made some of its requests.
+    pub has_unpriced: bool,
     pub agents: Tally,
 }
 
@@ -60,7 +64,8 @@ pub(crate) struct PricedRebuild {
     pub agent: Option<String>,
     pub time: Millis,
     pub rebuild: Rebuild,
-    pub extra: Money,
+    /// `None` if the model has no price.
+    pub extra: Option<Money>,
 }
 
 #[derive(Clone)]
@@ -78,17 +83,24 @@ pub(crate) struct PricedLoop {
 pub(crate) struct Tally {
     pub count: usize,
     pub cost: Money,
+    /// Whether the cost leaves out a model with no price.
+    pub has_unpriced: bool,
 }
 
 impl Tally {
     pub fn one(cost: Money) -> Self {
-        Self { count: 1, cost }
+        Self { count: 1, cost, has_unpriced: false }
+    }
+
+    pub fn describe_cost(self) -> String {
+        format::marked_cost(self.cost, !self.has_unpriced)
     }
 }
 
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.count += other.count;
+        self.has_unpriced |= other.has_unpriced;
         self.cost += other.cost;
     }
 }
@@ -107,12 +119,23 @@ impl PromptCost {
 
     /// `3 for $1.20`, or nothing if it started none.
     pub fn describe_agents(&self) -> String {
-        let Tally { count, cost } = self.agents;
-        if count == 0 { String::new() } else { format!("{count} for {}", format::money(cost)) }
+        if self.agents.count == 0 {
+            String::new()
+        } else {
+            format!("{} for {}", self.agents.count, self.agents.describe_cost())
+        }
+    }
+
+    pub fn describe_cost(&self) -> String {
+        format::marked_cost(self.cost, !self.has_unpriced)
     }
 }
 
 impl PricedRebuild {
+    pub fn tally(&self) -> Tally {
+        Tally { count: 1, cost: self.extra.unwrap_or_default(), has_unpriced: self.extra.is_none() }
+    }
+
     /// Words that follow "after".
     pub fn describe_cause(&self) -> String {
         match self.rebuild.cause {
@@ -161,7 +184,7 @@ impl Explanation {
     pub fn rebuilds_by_cause(&self) -> Vec<(RebuildCause, Tally)> {
         let mut causes = BTreeMap::<RebuildCause, Tally>::new();
         for priced in &self.rebuilds {
-            *causes.entry(priced.rebuild.cause).or_default() += Tally::one(priced.extra);
+            *causes.entry(priced.rebuild.cause).or_default() += priced.tally();
         }
         let mut causes = Vec::from_iter(causes);
         causes.sort_by_key(|(_, tally)| Reverse(tally.cost));

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use super::explanation::{Explanation, LONG_CONTEXT, PricedRebuild, Tally};
 use crate::app::display::format::{self, money};
 use crate::app::insight::context::{PartKind, RebuildCause};
+use crate::app::live::Session;
 use crate::app::time::HOUR;
-use crate::cost::Money;
+use crate::cost::{Money, Total};
 use crate::text::{count, cut};
 
 const MOST_FINDINGS: usize = 3;
@@ -30,7 +31,7 @@ pub(crate) fn findings(explanation: &Explanation) -> Vec<String> {
     all.extend(dear_models.max_by_key(|(_, tally)| tally.cost).map(|(model, tally)| {
         (tally.cost, format!("{} on {model} cost {}.", count(tally.count, "subagent"), money(tally.cost)))
     }));
-    let Tally { count: requests, cost } = explanation.long_contexts;
+    let Tally { count: requests, cost, .. } = explanation.long_contexts;
     let (requests, limit) = (count(requests, "request"), format::tokens(LONG_CONTEXT));
     all.push((cost, format!("Carrying context beyond {limit} tokens, in {requests}, cost {}.", money(cost))));
 
@@ -65,7 +66,7 @@ fn about_parts(explanation: &Explanation) -> Vec<Finding> {
         |kinds: &[PartKind]| parts.iter().find(|((kind, _, is_nameless), _)| kinds.contains(kind) && !is_nameless);
     let results = dearest(&[ToolResult]).map(|((_, label, _), part)| {
         let (label, tokens) = (cut(label, NAME_COLUMNS), format::tokens(part.tokens));
-        (part.cost, format!("{label} put {tokens} tokens in the context, which cost {} to carry.", money(part.cost)))
+        (part.cost, format!("{label} returned {tokens} tokens in all, which cost {} to carry.", money(part.cost)))
     });
     let configured = dearest(&[Mcp, Instructions, Skills, SkillBody, Agents, Hook]).map(|((_, label, _), part)| {
         (part.cost, format!("Sending {label} with each request cost {}.", money(part.cost)))
@@ -73,16 +74,23 @@ fn about_parts(explanation: &Explanation) -> Vec<Finding> {
     results.into_iter().chain(configured).collect()
 }
 
+/// Says what a session's teammates and earlier parts cost, which its own explanation leaves out.
+pub(crate) fn note_on_members(session: &Session) -> Option<String> {
+    let member = |(id, total): &(String, Total)| format!("{} ({})", format::short_id(id), format::cost(total));
+    let members = Vec::from_iter(session.members.iter().map(member)).join(", ");
+    (!members.is_empty()).then(|| format!("Linked sessions, each with a why of its own: {members}."))
+}
+
 /// What the tables of prompts and parts do not show, as a line for each topic.
 pub(crate) fn notes(explanation: &Explanation) -> Vec<String> {
     let list = |topic: &str, items: Vec<String>| (!items.is_empty()).then(|| format!("{topic}: {}.", items.join(", ")));
     let rebuilds = explanation.rebuilds_by_cause().into_iter().map(|(cause, tally)| {
-        format!("{} {} ({})", tally.count, format!("{cause:?}").to_lowercase(), money(tally.cost))
+        format!("{} {} ({})", tally.count, format!("{cause:?}").to_lowercase(), tally.describe_cost())
     });
     let mut models = Vec::from_iter(&explanation.agent_models);
     models.sort_by_key(|(_, tally)| Reverse(tally.cost));
     let models =
-        models.iter().take(3).map(|(model, tally)| format!("{} on {model} ({})", tally.count, money(tally.cost)));
+        models.iter().take(3).map(|(model, tally)| format!("{} on {model} ({})", tally.count, tally.describe_cost()));
     let loops = explanation.loops.iter().take(2).map(|found| {
         format!("{} failed {} times ({})", cut(&found.call.label(), 24), found.failures, money(found.cost))
     });

@@ -17,6 +17,6 @@ mod request;
 pub(crate) use chart::ChartPoint;
 pub(crate) use explain::explain;
 pub(crate) use explanation::{Explanation, PricedRebuild, PromptCost};
-pub(crate) use findings::{findings, notes};
+pub(crate) use findings::{findings, note_on_members, notes};
 pub(crate) use period::{SessionSource, explain_sessions};
 pub(crate) use request::{SessionWhy, WhyRequest};

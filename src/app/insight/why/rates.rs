@@ -10,6 +10,8 @@ const MILLION: u64 = 1_000_000;
 /// The rates are in picodollars for each token, and the charges in picodollars.
 pub(super) struct RequestCharges {
     pub total: Money,
+    /// Whether the model that answered has a price.
+    pub is_priced: bool,
     /// These three are of the call that answered.
     pub prompt: f64,
     pub output: f64,
@@ -48,17 +50,19 @@ impl RequestCharges {
         };
         let call = &request.call;
         let answer = price(call, call.tokens, call.web_searches);
-        let rates = price(call, Tokens::new(0, MILLION).with_cache_reads(MILLION), 0).charges;
+        let [_, output_per_million, .., reads_per_million] =
+            price(call, Tokens::new(0, MILLION).with_cache_reads(MILLION), 0).charges;
         let further: Money = request.calls().skip(1).map(|call| price(call, call.tokens, call.web_searches).cost).sum();
         let [input, output, short_writes, long_writes, reads] = answer.charges.map(picodollars);
         let written = call.tokens.cache_write_5m + call.tokens.cache_write_1h;
         Self {
             total: answer.cost + further,
+            is_priced: answer.is_complete(),
             prompt: input + short_writes + long_writes + reads,
             output,
             search_fees: picodollars(answer.cost.saturating_sub(answer.charges.into_iter().sum())),
-            read_rate: picodollars(rates[4]) / MILLION as f64,
-            output_rate: picodollars(rates[1]) / MILLION as f64,
+            read_rate: picodollars(reads_per_million) / MILLION as f64,
+            output_rate: picodollars(output_per_million) / MILLION as f64,
             write_rate: (short_writes + long_writes) / written.max(1) as f64,
             further_calls: picodollars(further),
         }

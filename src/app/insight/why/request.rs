@@ -68,7 +68,7 @@ impl WhyRequest {
             prompt_costs: prompts.collect(),
             largest_parts: by_label(parts.iter().copied()),
             parts: parts.into_iter().map(|(part, tokens)| (part.clone(), tokens)).collect(),
-            chart: chart(context, prices),
+            chart: chart(context, &explanation),
             explanation,
         }
     }

@@ -25,7 +25,8 @@ pub(crate) struct PlanReadings {
     /// Where the config folder's readings are saved, and where its `.claude.json` may be.
     folder: Option<PathBuf>,
     account_files: Vec<PathBuf>,
-    stamps: [Option<u64>; 2],
+    folder_stamp: Option<u64>,
+    account_stamp: Option<u64>,
     /// By session id.
     sessions: HashMap<String, SavedStatus>,
     account: Account,
@@ -44,7 +45,7 @@ impl PlanReadings {
     pub fn refresh_saved(&mut self) -> bool {
         let Some(folder) = &self.folder else { return false };
         let stamp = folder.metadata().ok().map(|found| stamp_of(&found));
-        let has_changed = std::mem::replace(&mut self.stamps[0], stamp) != stamp;
+        let has_changed = std::mem::replace(&mut self.folder_stamp, stamp) != stamp;
         if has_changed {
             self.sessions = SavedStatus::read_all(folder).map(|saved| (saved.session.clone(), saved)).collect();
         }
@@ -54,7 +55,7 @@ impl PlanReadings {
     pub fn refresh_account(&mut self) -> bool {
         let found = self.account_files.iter().find_map(|file| Some((file, stamp_of(&file.metadata().ok()?))));
         let stamp = found.map(|(_, stamp)| stamp);
-        if std::mem::replace(&mut self.stamps[1], stamp) == stamp {
+        if std::mem::replace(&mut self.account_stamp, stamp) == stamp {
             return false;
         }
         // A file that is caught half written says nothing new. Lint reports one that stays unreadable.

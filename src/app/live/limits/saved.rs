@@ -42,7 +42,8 @@ impl SavedStatus {
     }
 
     pub(super) fn read_all(folder: &Path) -> impl Iterator<Item = Self> {
-        let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let paths = entries.filter(|entry| !is_old(entry)).map(|entry| entry.path());
         paths.filter(|path| path.extension().is_some_and(|it| it == "json")).filter_map(|path| Self::read(&path))
     }
 
@@ -87,10 +88,13 @@ impl SavedStatus {
     }
 }
 
+fn is_old(entry: &fs::DirEntry) -> bool {
+    entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok()) > Some(KEPT_FOR)
+}
+
 fn delete_old_files(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
-        if age > Some(KEPT_FOR) {
+        if is_old(&entry) {
             // Another session may be deleting it too.
             let _ = fs::remove_file(entry.path());
         }

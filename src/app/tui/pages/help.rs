@@ -3,7 +3,7 @@
 use super::page::Page;
 use crate::app::display::terminal_text::wrap;
 use crate::app::live::State;
-use crate::app::tui::keymap::Binding;
+use crate::app::tui::keymap::{Binding, KeyAction};
 use crate::app::tui::symbols;
 use crate::app::tui::theme::{PLAIN, STRONG, span};
 use crate::app::tui::view::View;
@@ -12,8 +12,32 @@ use crate::transcript::AgentState;
 
 pub(super) fn write(page: &mut Page, view: View, bindings: &[Binding]) {
     page.title = "Help".to_owned();
+    if view.ui.pages.iter().any(|open| open.reading.is_some()) {
+        page.text("In the reader", STRONG);
+        let is_for_reading = |binding: &&Binding| {
+            use KeyAction::{Back, Copy, Open, Resume, Search, Seek};
+            matches!(binding.action, Open | Back | Search | Seek(..) | Resume | Copy)
+        };
+        keys(page, bindings.iter().filter(is_for_reading));
+        page.gap();
+    }
     legend(page);
     page.heading("Keys");
+    // Moving about needs the least explaining, so it comes last.
+    let (moves, commands): (Vec<_>, Vec<_>) = bindings.iter().partition(|binding| {
+        matches!(
+            binding.action,
+            KeyAction::Move(_) | KeyAction::Focus(_) | KeyAction::NextPane | KeyAction::PreviousPane
+        )
+    });
+    keys(page, commands.into_iter().chain(moves));
+    page.heading("Watching");
+    for folder in view.snapshot.config_dirs.iter() {
+        page.text(&view.short_path(folder), PLAIN);
+    }
+}
+
+fn keys<'a>(page: &mut Page, bindings: impl Iterator<Item = &'a Binding>) {
     let key_columns = if page.columns >= 60 { 22 } else { 10 };
     for binding in bindings {
         let keys = Some(binding.keys.join(" "))
@@ -25,10 +49,6 @@ pub(super) fn write(page: &mut Page, view: View, bindings: &[Binding]) {
                 span(line, PLAIN),
             ]);
         }
-    }
-    page.heading("Watching");
-    for folder in view.snapshot.config_dirs.iter() {
-        page.text(&view.short_path(folder), PLAIN);
     }
 }
 

@@ -8,7 +8,12 @@ use crate::app::tui::view::View;
 
 pub(in crate::app::tui) fn of(view: View, session: &Session) -> Result<Resume, &'static str> {
     let summary = &session.history.summary;
-    Resume::of(&session.id, summary, &view.live().files.of(&session.id, Some(summary)), &view.snapshot.config_dirs)
+    Resume::of(
+        &session.id,
+        summary,
+        &view.live().files.of(&session.id, Some(summary)),
+        &view.snapshot.unusual_config_dirs,
+    )
 }
 
 pub(super) fn request(view: View, session: &Session) -> Option<FolderRequest> {

@@ -19,7 +19,7 @@ pub(super) fn write(page: &mut Page, view: View) {
         Measure { columns: page.columns, pattern: None }.narrowed(3).plain(&text::sanitise(&input.typed), STRONG);
     page.line([cell("› ", ACCENT), typed.last().cloned().unwrap_or_default(), cell("▏", ACCENT)].concat());
     let request = match &input.request {
-        None => return page.text("Type some words of a prompt, a reply, a command or its output.", FAINT),
+        None => return page.text("Type a word or a phrase from a prompt, a reply, a command or its output.", FAINT),
         Some(Err(problem)) => return page.text(problem, BAD),
         Some(Ok(request)) => request,
     };

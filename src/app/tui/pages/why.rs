@@ -6,7 +6,9 @@ use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
 use crate::app::insight::context::Part;
 use crate::app::insight::request::AnyRequest;
-use crate::app::insight::why::{ChartPoint, Explanation, PromptCost, SessionWhy, WhyRequest, findings, notes};
+use crate::app::insight::why::{
+    ChartPoint, Explanation, PromptCost, SessionWhy, WhyRequest, findings, note_on_members, notes,
+};
 use crate::app::live::Session;
 use crate::app::tui::symbols;
 use crate::app::tui::table::{TableRow, cell};
@@ -25,7 +27,7 @@ pub(super) const PAGE: KeyedPage = KeyedPage {
 };
 
 const ROWS: usize = 6;
-const CHART_LABEL_COLUMNS: usize = 9;
+const CHART_LABEL_COLUMNS: usize = 11;
 /// A request is drawn at most this wide, so that a short session does not look like a long one.
 const WIDEST_POINT: usize = 3;
 
@@ -48,12 +50,14 @@ fn write(page: &mut Page, view: View) {
     if !explanation.prompts.is_empty() {
         page.heading("Dearest prompts");
         prompts(page, view, session, explanation.prompts.iter().take(ROWS));
+    }
+    if !explanation.parts.is_empty() {
         page.heading("Dearest parts");
         parts(page, view, explanation);
     }
     rebuilds(page, view, session, explanation);
     page.gap();
-    for note in notes(explanation) {
+    for note in notes(explanation).into_iter().chain(note_on_members(session)) {
         page.text(&note, PLAIN);
     }
 }
@@ -76,15 +80,17 @@ fn chart(page: &mut Page, view: View, why: &SessionWhy) {
         [("context", most_tokens, tokens, ACCENT), ("cost", highest_cost, costs, GOOD)]
     {
         for (row, bars) in symbols::column_chart(&amounts, height).into_iter().enumerate() {
-            page.line(vec![label([name, &highest, ""][row]), span(bars, style)]);
+            page.line(vec![label([name, &format!("max {highest}"), ""][row]), span(bars, style)]);
         }
     }
     if columns.iter().any(|point| point.has_rebuild) {
-        let marks: String = columns.iter().map(|point| if point.has_rebuild { '▲' } else { ' ' }).collect();
+        let marks: String =
+            points.iter().map(|point| format!("{:^width$}", if point.has_rebuild { "▲" } else { "" })).collect();
         page.line(vec![label("rebuilds"), span(marks, DOUBTFUL)]);
     }
     let [start, end] = [first.time, last.time].map(|time| format::moment(time, view.now, view.zone));
-    let gap = " ".repeat(columns.len().saturating_sub(start.len() + end.len()).max(1));
+    let room = columns.len().saturating_sub(start.len() + end.len());
+    let gap = format!("{:^room$}", if room >= 14 { "by request" } else { " " });
     page.line(vec![label(""), span(format!("{start}{gap}{end}"), FAINT)]);
 }
 
@@ -105,7 +111,7 @@ pub(super) fn prompts<'a>(
     let row = |prompt: &PromptCost| {
         let link = prompt.entry.clone().map(|entry| Target::PlaceInFeed { session: session.id.clone(), entry });
         let cells = [
-            cell(format::derived_cost(prompt.cost, &session.total), PLAIN),
+            cell(prompt.describe_cost(), PLAIN),
             cell(prompt.text(), PLAIN),
             cell(format::number(prompt.requests), FAINT),
             cell(prompt.describe_agents(), FAINT),
@@ -120,7 +126,7 @@ fn parts(page: &mut Page, view: View, explanation: &Explanation) {
     const COLUMNS: &[Column] = &[
         Column::new("cost", Fit::Number, 0),
         Column::new("part", Fit::Text(24), 0),
-        Column::new("tokens", Fit::Number, 1),
+        Column::new("tokens in all", Fit::Number, 1),
         Column::new("", Fit::Word, 2),
     ];
     let parts = explanation.parts_by(Part::label);
@@ -150,7 +156,7 @@ fn rebuilds(page: &mut Page, view: View, session: &Session, explanation: &Explan
     page.heading("Dearest cache rebuilds");
     let rows = explanation.rebuilds.iter().take(ROWS).map(|priced| {
         TableRow::of([
-            cell(format::derived_cost(priced.extra, &session.total), PLAIN),
+            cell(priced.tally().describe_cost(), PLAIN),
             cell(priced.describe_cause(), PLAIN),
             cell(format::tokens(priced.rebuild.tokens), FAINT),
             cell(text::cut(session.thread_label(priced.agent.as_deref()), 12), FAINT),

@@ -109,7 +109,7 @@ fn rebuilds_after_rows<'a>(
 
 fn rebuild_line(session: &Session, priced: &PricedRebuild, columns: usize) -> Cell {
     let whose = priced.agent.as_deref().map(|agent| format!("{} ", session.thread_label(Some(agent))));
-    let (cause, cost) = (priced.describe_cause(), format::derived_cost(priced.extra, &session.total));
+    let (cause, cost) = (priced.describe_cause(), priced.tally().describe_cost());
     rule(&format!("{cost}: {}cache rebuilt after {cause}", whose.unwrap_or_default()), columns, DOUBTFUL)
 }
 

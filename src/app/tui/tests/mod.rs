@@ -58,6 +58,7 @@ impl TestScreen {
             places,
             has_named_project: true,
             config_dirs,
+            unusual_config_dirs: Vec::new(),
             store: None,
             data_folder: Some(self.home.path("~/data")),
             config_file: Default::default(),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::analysis::condition::{self, Condition, Operand};
+use crate::analysis::condition::{self, Condition, Operand, command, habits};
 use crate::hook::catalogue::{self, CATALOGUE};
 use crate::hook::matcher::Matcher;
 use crate::lint::checked::CheckedHook;
@@ -145,25 +145,10 @@ fn check_tool(rule: &str, tool: &str) -> Option<DeadCondition> {
 }
 
 fn check_specifier(specifier: &str, operand: Operand, context: &Context<'_>) -> Option<DeadCondition> {
-    let opens_a_rule = |after: &str| {
-        let next =
-            after.trim_start_matches([' ', '|', ',', '&', ';']).trim_start_matches("or ").trim_start_matches("OR ");
-        next.split_once('(').is_some_and(|(tool, _)| CATALOGUE.tool_names().any(|known| known == tool))
-    };
-    if specifier.split(')').skip(1).any(opens_a_rule) {
+    if habits::holds_several_rules(specifier) {
         return dead(Severity::Error, "holds several rules, and is read as one pattern", ONE_EACH);
     }
-    let is_regex = specifier.starts_with('^')
-        || specifier.contains("\\s+")
-        || specifier.contains(".*") && (specifier.ends_with('$') || specifier.contains("\\."))
-        || operand == Operand::Command && repeats_any(specifier);
-    let has_choice = |open, separator, close| {
-        specifier
-            .split(open)
-            .skip(1)
-            .any(|rest: &str| rest.split_once(close).is_some_and(|(inner, _)| inner.contains(separator)))
-    };
-    let is_quoted = specifier.contains(['\'', '"']);
+    let is_quoted = habits::has_quotes(specifier);
     match operand {
         Operand::Nothing => dead(
             Severity::Error,
@@ -171,12 +156,12 @@ fn check_specifier(specifier: &str, operand: Operand, context: &Context<'_>) -> 
             "name the tool alone, and test its input in the handler",
         ),
         Operand::Unknown => None,
-        _ if !is_quoted && (is_regex || has_choice('(', '|', ')')) => dead(
+        _ if habits::looks_like_regex(specifier, operand) => dead(
             Severity::Warning,
             "is read as a glob, not as a regular expression",
             "use `*` for any text, and one handler for each choice",
         ),
-        Operand::Command if condition::spans_commands(specifier) => {
+        Operand::Command if command::spans_commands(specifier) => {
             dead(Severity::Warning, "spans several commands, but is tried on each alone", ONE_EACH)
         }
         Operand::Command if !is_quoted && specifier.contains(['<', '>']) => {
@@ -188,16 +173,11 @@ fn check_specifier(specifier: &str, operand: Operand, context: &Context<'_>) -> 
         Operand::Command if specifier.starts_with('!') => {
             dead(Severity::Warning, "is not negated by its `!`", "remove `if`, and test in the handler")
         }
-        Operand::Command if !is_quoted && (has_choice('{', ',', '}') || specifier.contains("*, ")) => {
+        Operand::Command if !is_quoted && (habits::has_brace_list(specifier) || specifier.contains("*, ")) => {
             dead(Severity::Warning, "lists choices, and is read as one pattern", ONE_EACH)
         }
         Operand::Command => None,
-        Operand::Path(_)
-            if has_choice('{', ',', '}')
-                || specifier.contains('|')
-                || specifier.contains(", *")
-                || specifier.contains(",*") =>
-        {
+        Operand::Path(_) if habits::lists_paths(specifier) => {
             dead(Severity::Error, "lists choices, which a path rule cannot", ONE_EACH)
         }
         Operand::Path(_) => {
@@ -209,15 +189,4 @@ fn check_specifier(specifier: &str, operand: Operand, context: &Context<'_>) -> 
                 .filter(|_| is_absolute)
         }
     }
-}
-
-/// Whether a `.*` stands for any text, and not for hidden files or the ending of a file's name.
-fn repeats_any(specifier: &str) -> bool {
-    let program = specifier.split([' ', '.']).next().unwrap_or_default();
-    let takes_subcommand = ["git", "gh", "npm", "pnpm", "yarn", "cargo", "docker", "kubectl"].contains(&program);
-    specifier.starts_with(".*")
-        || takes_subcommand
-            && specifier.ends_with(".*")
-            && specifier.split(' ').count() <= 3
-            && !specifier.contains(" add ")
 }

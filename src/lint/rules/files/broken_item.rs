@@ -9,7 +9,9 @@ pub const RULE: Rule = Rule {
     code: "CCH012",
     name: "broken-item",
     explanation: "Claude Code leaves out an agent, plugin or MCP server whose definition it rejects, and loads a \
-        skill with broken frontmatter without any of its fields or hooks, usually without saying so. What is \
+        skill with broken frontmatter without any of its fields or hooks, usually without saying so. A plugin is \
+        refused whole, hooks included, for one path without `./`, a dependency that is not enabled, or a marketplace \
+        that policy forbids. An agent that lists its tools under another key than `tools` gets every tool. What is \
         only disabled, shadowed or awaiting approval is not reported.",
     example_profile: Profile::Default,
     bad: &[(".claude/agents/reviewer.md", "---\nname: reviewer\n---\nReview the change.\n")],
@@ -44,6 +46,7 @@ fn help(detail: ProblemDetail) -> &'static str {
         }
         ProblemDetail::BadFrontmatterFence => "frontmatter opens the file, between two `---` lines",
         ProblemDetail::MissingFile => "restore it, or install the plugin again",
+        ProblemDetail::Help(help) => help,
         ProblemDetail::InvalidEscape | ProblemDetail::Other => "correct or remove this entry",
     }
 }

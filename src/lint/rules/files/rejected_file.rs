@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
     code: "CCH006",
     name: "rejected-file",
     explanation: "Claude Code skips a whole settings file, permissions included, when it is not strict JSON or when \
-        any known setting has a value of the wrong type. Under `claude -p` it says nothing. A managed file \
+        any known setting has a value of the wrong type. Under `claude -p` it reports that on stderr, and carries on. A managed file \
         that cannot be parsed stops Claude Code from starting.",
     example_profile: Profile::Default,
     bad: &[(

@@ -20,7 +20,8 @@ pub(super) fn lines_of(view: View, item: &Item, measure: Measure) -> Vec<Cell> {
             let opened =
                 sections.iter().flat_map(|section| section_lines(section, sections.len(), measure.narrowed(4)));
             let opened = opened.map(|line| [cell("  │ ", FAINT), line].concat());
-            [folded_line(view, item, measure.columns)].into_iter().chain(opened).collect()
+            let agents = workflow_agents(view, item).into_iter().map(|agent| agent_line(agent, measure.columns));
+            [folded_line(view, item, measure.columns)].into_iter().chain(agents).chain(opened).collect()
         }
         FeedKind::Message { from } => {
             [vec![turn_rule(view, item, from, measure.columns)], measure.plain(whole, PLAIN)].concat()
@@ -74,10 +75,33 @@ fn folded_line(view: View, item: &Item, columns: usize) -> Cell {
     [padded(start, columns.saturating_sub(width(&ending))), ending].concat()
 }
 
-pub(in crate::app::tui) fn launched_agent<'a>(view: View<'a>, item: &Item) -> Option<&'a Agent> {
+fn launched_agent<'a>(view: View<'a>, item: &Item) -> Option<&'a Agent> {
     let FeedKind::ToolCall { call_id, .. } = &item.entry.kind else { return None };
     let agents = &view.live().session(&item.entry.thread.session)?.agents;
     agents.iter().find(|agent| agent.call_id.as_ref() == Some(call_id))
+}
+
+/// The agents of the run that a Workflow call started, which is the first run after it.
+fn workflow_agents<'a>(view: View<'a>, item: &Item) -> Vec<&'a Agent> {
+    let is_workflow = matches!(item.entry.kind, FeedKind::ToolCall { .. }) && item.entry.describe().0 == "Workflow";
+    let Some(session) = view.live().session(&item.entry.thread.session).filter(|_| is_workflow) else {
+        return Vec::new();
+    };
+    let later =
+        session.agents.iter().filter(|agent| agent.workflow.is_some() && agent.started_at >= Some(item.entry.time));
+    let run = later.clone().min_by_key(|agent| agent.started_at).map(|first| &first.workflow);
+    later.filter(|agent| Some(&agent.workflow) == run).collect()
+}
+
+/// The agent that Enter leads to on a line of an item. A workflow has a line for each, after its own.
+pub(in crate::app::tui) fn agent_on_line<'a>(view: View<'a>, item: &Item, line: usize) -> Option<&'a Agent> {
+    launched_agent(view, item).or_else(|| workflow_agents(view, item).get(line.checked_sub(1)?).copied())
+}
+
+fn agent_line(agent: &Agent, columns: usize) -> Cell {
+    let cost = cell(format!(" {}  ", format::cost(&agent.stats.total)), FAINT);
+    let name = Vec::from_iter(agent.phase.iter().chain([&agent.label]).map(String::as_str)).join(" › ");
+    [padded(cell(format!("  → {name}"), FAINT), columns.saturating_sub(width(&cost))), cost].concat()
 }
 
 fn section_lines(section: &Section, sections: usize, measure: Measure) -> Vec<Cell> {

@@ -2,7 +2,7 @@
 
 mod item_lines;
 
-pub(in crate::app::tui) use item_lines::launched_agent;
+pub(in crate::app::tui) use item_lines::agent_on_line;
 use item_lines::lines_of;
 
 use super::page::Page;

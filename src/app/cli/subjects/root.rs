@@ -1,9 +1,9 @@
-//! What `lint PATH` loads in order to check that path.
+//! What must be loaded in order to check one path.
 
 use std::path::{Path, PathBuf};
 
 use color_eyre::Result;
-use color_eyre::eyre::{WrapErr, ensure};
+use color_eyre::eyre::ensure;
 
 use crate::system::real_path;
 use crate::{Places, Setup};
@@ -12,9 +12,8 @@ const PLUGIN_PARTS: [&str; 4] = ["hooks", "skills", "commands", "agents"];
 
 /// Returns the `Places` for checking `path` alone, without the user's or the machine's configuration.
 pub(super) fn places_for(path: &Path, session: &Places) -> Result<Places> {
-    let path = resolve_links(path).wrap_err_with(|| format!("cannot check {}", path.display()))?;
-    let places = session.alone(root_of(&path), &path);
-    if path.is_dir() || Setup::load(&places).watched_paths().contains(&path) {
+    let places = session.alone(root_of(path), path);
+    if path.is_dir() || Setup::load(&places).watched_paths().iter().any(|read| read == path) {
         return Ok(places);
     }
     let is_json = path.extension().is_some_and(|kind| kind == "json");
@@ -23,11 +22,11 @@ pub(super) fn places_for(path: &Path, session: &Places) -> Result<Places> {
         "cannot check {}: it is no settings file, plugin part, skill, agent or hook script",
         path.display()
     );
-    Ok(places.with_flag_file(path))
+    Ok(places.with_flag_file(path.to_owned()))
 }
 
 /// Resolves links in a path, but keeps a file's own name, because the name decides what kind of file it is.
-fn resolve_links(path: &Path) -> std::io::Result<PathBuf> {
+pub(super) fn resolve_links(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     match path.parent().zip(path.file_name()).filter(|_| path.is_file()) {
         Some((folder, name)) => Ok(real_path(folder)?.join(name)),
@@ -55,6 +54,13 @@ fn root_of(path: &Path) -> &Path {
         None if PLUGIN_PARTS.iter().any(|part| folder.join(part).is_dir()) => folder,
         None => part().unwrap_or(folder),
     }
+}
+
+/// The plugin or marketplace that a session's folder is in.
+pub(super) fn enclosing_plugin(session: &Places) -> Option<&Path> {
+    let root = root_of(session.project());
+    let is_plugin = root.join(".claude-plugin").is_dir() || root.join("hooks/hooks.json").is_file();
+    (is_plugin && root != session.home() && root != session.config_dir()).then_some(root)
 }
 
 fn is_marketplace_alone(root: &Path) -> bool {

@@ -1,0 +1,37 @@
+//! An allow rule whose wildcard stands where a program takes its options.
+
+use super::fault;
+use crate::analysis::condition::Condition;
+use crate::analysis::permission::{List, PermissionRule};
+use crate::lint::context::Context;
+use crate::lint::{Finding, Profile, Rule, Severity};
+
+pub const RULE: Rule = Rule {
+    code: "CCH055",
+    name: "wide-allow",
+    explanation: "A `*` matches any text, spaces included. Before the subcommand it therefore also matches options, and \
+        some of those run other programs: `Bash(git * main)` allows `git -c core.pager=… log main`. Claude Code warns \
+        of such a rule, and applies it.",
+    example_profile: Profile::Default,
+    bad: &[(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(git * main)"]}}"#)],
+    good: &[(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(git switch main)"]}}"#)],
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Finding> {
+    let findings = context.permissions.iter().filter(|rule| is_wide(rule)).map(|rule| {
+        let message = format!("{} has a wildcard before the subcommand", fault::subject(rule));
+        Finding::new(Severity::Warning, rule.node.location(), message)
+            .with_consequence("it allows any options there, and some run other programs")
+            .with_help("write one rule for each subcommand, with any `*` after it")
+    });
+    findings.collect()
+}
+
+fn is_wide(rule: &PermissionRule<'_>) -> bool {
+    let Condition { tool: "Bash", specifier: Some(specifier) } = rule.condition() else { return false };
+    let words: Vec<_> = specifier.split_whitespace().collect();
+    let is_plain = |word: &str| word.starts_with(char::is_alphanumeric) && !word.contains('*');
+    let has_early_wildcard = matches!(words[..], [program, "*", next, ..] if is_plain(program) && is_plain(next));
+    rule.list == List::Allow && has_early_wildcard && !specifier.ends_with(":*")
+}
