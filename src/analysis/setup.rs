@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Places;
 use crate::analysis::launch::{self, Host, Launch};
+use crate::analysis::package;
 use crate::inventory::{Inventory, Scanned};
 use crate::settings::files::Files;
 use crate::settings::misplaced::{self, MisplacedHooks};
@@ -91,6 +92,12 @@ impl Setup {
                 launch.path = Some(program);
             }
         }
+        for script in launches.iter_mut().flatten().filter_map(|launch| launch.path.as_mut()) {
+            if let Some(copy) = copy_in_dotfiles(script, places) {
+                *script = copy;
+            }
+        }
+        watched.insert(places.project().join(package::FILE_NAME));
         let inventory = scanned.inventory;
         let mut setup = Self {
             places: places.clone(),
@@ -186,6 +193,14 @@ impl Setup {
         let files_in = |folder| self.places.system().program_files(&self.places.project().join(folder), name);
         Some(folders.flat_map(files_in).collect())
     }
+}
+
+/// A repository of dotfiles that is checked on its own holds the scripts that its hooks name under `~/.claude`.
+fn copy_in_dotfiles(script: &Path, places: &Places) -> Option<PathBuf> {
+    let rest = script.strip_prefix(places.home().join(".claude")).ok().filter(|_| places.subject().is_some())?;
+    [places.config_dir().join(rest), places.project().join(".claude").join(rest)]
+        .into_iter()
+        .find(|copy| copy.is_file())
 }
 
 /// A variable of Claude Code's environment, in which the settings' `env` wins.

@@ -6,14 +6,14 @@ use super::frontmatter::Markdown;
 use super::owner::Owner;
 use super::plugins::Plugin;
 use super::scanned_item::{ScannedItem, incomplete, malformed, shadow};
-use super::scanner::{InventoryScanner, file_name};
+use super::scanner::{InventoryScanner, file_name, is_documentation};
 use super::{FACTS, Item};
 use crate::settings::collector::HookCollector;
 use crate::settings::detail::ProblemDetail;
 use crate::settings::hook::Cause;
 use crate::settings::problem::{LoadError, ProblemKind};
 use crate::settings::workspace::Trust;
-use crate::settings::{Scope, Source};
+use crate::settings::{Location, Scope, Source};
 
 const DOES_NOT_LOAD: &str = "the agent does not load";
 
@@ -53,9 +53,13 @@ impl InventoryScanner<'_> {
         }
 
         match markdown.error.clone().or_else(|| required_field_error(&markdown)) {
-            // Claude Code treats such a file as documentation, so it is not reported as a problem.
             Some(_) if markdown.error.is_none() && markdown.fields().value.is_null() => {
                 scanned.skip("malformed: the file has no frontmatter");
+                if !is_documentation(path) {
+                    let help = "start it with `name` and `description` between two `---` lines, if it is an agent";
+                    let error = incomplete(Location::of_file(path), "the file has no frontmatter");
+                    scanned.report(error.with_detail(ProblemDetail::MaybeDocumentation(help)), DOES_NOT_LOAD);
+                }
             }
             Some(error) => scanned.reject(error, DOES_NOT_LOAD),
             None => report_ignored_tools(&markdown, &mut scanned),

@@ -25,6 +25,12 @@ pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Whether a file is named as documentation is, such as `README.md`.
+pub(super) fn is_documentation(path: &Path) -> bool {
+    let stem = file_name(&path.with_extension(""));
+    !stem.contains(char::is_lowercase) || stem.starts_with('_') || ["readme", "index"].contains(&&*stem.to_lowercase())
+}
+
 impl InventoryScanner<'_> {
     /// The `.claude` folders of a scope, nearest first.
     pub fn claude_folders(&self, scope: Scope) -> Vec<PathBuf> {

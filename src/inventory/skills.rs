@@ -1,13 +1,13 @@
 //! Skills and commands, which share one set of names.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::frontmatter::Markdown;
 use super::owner::Owner;
 use super::plugins::Plugin;
 use super::scanned_item::{ScannedItem, incomplete, shadow};
-use super::scanner::{InventoryScanner, file_name};
+use super::scanner::{InventoryScanner, file_name, is_documentation};
 use crate::settings::collector::HookCollector;
 use crate::settings::detail::ProblemDetail;
 use crate::settings::problem::{LoadError, ProblemKind};
@@ -108,24 +108,29 @@ impl InventoryScanner<'_> {
             let is_broken_link = |path: &Path| path.is_symlink() && !path.exists();
             if self.files.exists(&file) || is_broken_link(&entry) || is_broken_link(&file) {
                 skills.push(self.skill(&name, &file, owner));
-            } else if let Some(stray) = self.stray_skill(&entry) {
+            } else if let Some((stray, detail)) = self.stray_skill(&entry) {
                 let mut scanned = owner.item(name.trim_end_matches(".md"), &stray);
                 let error = incomplete(Location::of_file(&stray), "a skill is only read from `<name>/SKILL.md`");
-                scanned.reject(error.with_detail(ProblemDetail::MisplacedSkill), "the skill does not load");
+                scanned.reject(error.with_detail(detail), "the skill does not load");
                 skills.push(scanned.owned_by(owner));
             }
         }
         skills
     }
 
-    /// Finds a skill under a wrong name: `skills/NAME/skill.md`, or a `skills/NAME.md` that looks like a skill.
-    fn stray_skill(&mut self, entry: &Path) -> Option<std::path::PathBuf> {
+    /// Finds a skill under a wrong name: `skills/NAME/skill.md`, or a `skills/NAME.md`.
+    fn stray_skill(&mut self, entry: &Path) -> Option<(PathBuf, ProblemDetail)> {
         if entry.is_dir() {
-            return self.list(entry).into_iter().find(|file| file_name(file).eq_ignore_ascii_case(SKILL_FILE));
+            let file = self.list(entry).into_iter().find(|file| file_name(file).eq_ignore_ascii_case(SKILL_FILE))?;
+            return Some((file, ProblemDetail::MisplacedSkill));
         }
         entry.extension().filter(|end| *end == "md")?;
         let markdown = Markdown::read(entry, self.files).ok()?;
-        (markdown.mentions_hooks || markdown.fields().get("description").is_some()).then(|| entry.to_owned())
+        if markdown.mentions_hooks || markdown.fields().get("description").is_some() {
+            return Some((entry.to_owned(), ProblemDetail::MisplacedSkill));
+        }
+        let detail = ProblemDetail::MaybeDocumentation("move it there, if it is a skill");
+        (!is_documentation(entry)).then(|| (entry.to_owned(), detail))
     }
 
     fn commands_in(&mut self, folder: &Path, owner: Owner<'_>) -> Vec<ScannedItem> {

@@ -14,6 +14,8 @@ pub(super) struct CheckedHook<'a> {
     pub hook: &'a Hook,
     pub event: &'static EventInfo,
     pub host: &'a Host,
+    /// Its event can stop a call, and nothing shows that the hook only watches.
+    pub is_guard: bool,
 }
 
 impl<'a> CheckedHook<'a> {
@@ -66,14 +68,18 @@ impl<'a> CheckedHook<'a> {
             Some("block") => self.blocking_failure(),
             // Without Git Bash, Claude Code does not always let a call pass a guard that failed.
             _ if self.host.default_shell == ShellKind::PowerShell && self.shell().is_some() => "fails every time",
-            _ if self.event.guard && !self.hook.handler().is_async() => "lets every call through",
+            _ if self.is_guard => "lets every call through",
             _ => "fails every time",
         }
     }
 
     /// The consequence to report when `launch` fails with a status other than 2.
     pub fn failure(&self, launch: &Launch) -> &'static str {
-        if launch.need == Need::OrBlocks { self.blocking_failure() } else { self.failure_to_run() }
+        match launch.need {
+            Need::OrBlocks => self.blocking_failure(),
+            Need::Silenced if !self.is_guard => "fails every time, in silence",
+            _ => self.failure_to_run(),
+        }
     }
 
     /// The consequence to report when the command exits with 2.
@@ -99,7 +105,7 @@ impl<'a> CheckedHook<'a> {
             "sh" | "." => self.host.default_shell == ShellKind::Dash,
             _ => matches!(name, "dash" | "uv" | "py") || name.starts_with("python"),
         };
-        if launch.interpreter.as_deref().is_some_and(exits_with_2) {
+        if launch.need != Need::Silenced && launch.interpreter.as_deref().is_some_and(exits_with_2) {
             self.blocking_failure()
         } else {
             self.failure(launch)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::checked::CheckedHook;
-use super::code::{self, Code};
+use super::code::{self, Code, purpose};
 use super::evidence::{CurrentRuns, Evidence};
 use super::{Profile, Severity};
 use crate::analysis::launch::{Launch, Need};
@@ -47,6 +47,12 @@ pub(super) struct MatcherGroup<'a> {
     pub hooks: Vec<CheckedHook<'a>>,
 }
 
+impl MatcherGroup<'_> {
+    pub fn has_guard(&self) -> bool {
+        self.hooks.iter().any(|checked| checked.is_guard)
+    }
+}
+
 impl<'a> Context<'a> {
     pub fn new(setup: &'a Setup, profile: Profile, evidence: Evidence<'a>) -> Self {
         let mut hooks = Vec::new();
@@ -55,8 +61,15 @@ impl<'a> Context<'a> {
             indices.insert((hook.location().file(), hook.location().pointer()), index);
             let is_meant_to_run = matches!(hook.cause(), None | Some(Cause::Voided | Cause::Untrusted));
             if is_meant_to_run && let Some(event) = hook.known_event() {
-                hooks.push(CheckedHook { index, hook, event, host: setup.host() });
+                let is_guard = event.guard && !hook.handler().is_async();
+                hooks.push(CheckedHook { index, hook, event, host: setup.host(), is_guard });
             }
+        }
+        let code: HashMap<_, _> =
+            commands(&hooks).map(|it| (it.index, code::read(it, setup.launches(it.index)))).collect();
+        for checked in hooks.iter_mut().filter(|checked| checked.is_guard) {
+            let only_watches = |all: &Vec<_>| purpose::only_watches(all, setup.launches(checked.index));
+            checked.is_guard = !code.get(&checked.index).is_some_and(only_watches);
         }
         let mut groups = Vec::new();
         for members in hooks.chunk_by(|a, b| a.hook.matcher_location == b.hook.matcher_location) {
@@ -66,7 +79,6 @@ impl<'a> Context<'a> {
             let location = hook.matcher_location.clone();
             groups.push(MatcherGroup { event, written, matcher, location, hooks: members.to_vec() });
         }
-        let code = commands(&hooks).map(|it| (it.index, code::read(it, setup.launches(it.index)))).collect();
         Self { setup, profile, evidence, hooks, groups, permissions: permission::rules(setup), indices, code }
     }
 

@@ -9,13 +9,15 @@ use crate::system::time::Millis;
 use crate::transcript::{HookOutcome, HookTally};
 
 /// Older runs say little about a hook that has left no record since.
-const RECENT: Millis = 14 * 24 * 60 * 60 * 1000;
+pub(crate) const RECENT: Millis = 14 * 24 * 60 * 60 * 1000;
 
 /// The recorded runs of one configured hook.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RecordedRuns<'a> {
     pub tallies: &'a [HookTally],
     pub last_error: Option<&'a str>,
+    /// Since its last failure it has been due to fire, and left no error.
+    pub has_run_quietly: bool,
 }
 
 /// The time that the hooks of one event add to the calls of one tool, going by the gaps around those calls.
@@ -54,6 +56,7 @@ pub(crate) struct Evidence<'a> {
 pub(super) struct CurrentRuns<'a> {
     pub checked: CheckedHook<'a>,
     pub last_error: Option<&'a str>,
+    has_run_quietly: bool,
     tallies: Vec<&'a HookTally>,
 }
 
@@ -71,11 +74,10 @@ impl<'a> CurrentRuns<'a> {
         self.ended(outcome).map(|tally| tally.count as usize).sum()
     }
 
-    /// Whether every run with this outcome was followed by at least one run that succeeded or blocked on purpose.
+    /// Whether no run had this outcome, or the last such run was followed by one that went well.
     pub fn has_recovered_from(&self, outcome: HookOutcome) -> bool {
         let last = self.ended(outcome).map(|tally| tally.latest.time).max();
-        let later = self.answered().filter(|tally| Some(tally.latest.time) > last);
-        later.map(|tally| tally.count as usize).sum::<usize>() >= self.count(outcome)
+        last.is_none() || self.has_run_quietly || self.answered().any(|tally| Some(tally.latest.time) > last)
     }
 }
 
@@ -86,7 +88,7 @@ impl<'a> Evidence<'a> {
         setup: &Setup,
     ) -> impl Iterator<Item = CurrentRuns<'a>> {
         hooks.iter().filter_map(move |&checked| {
-            let RecordedRuns { tallies, last_error } = *self.runs.get(checked.index)?;
+            let RecordedRuns { tallies, last_error, has_run_quietly } = *self.runs.get(checked.index)?;
             tallies.first()?;
             // These errors can be fixed by `chmod` or by installing a program, and neither updates the modification
             // time.
@@ -105,6 +107,7 @@ impl<'a> Evidence<'a> {
             Some(CurrentRuns {
                 checked,
                 last_error,
+                has_run_quietly,
                 tallies: tallies.iter().filter(|tally| tally.latest.time >= since).collect(),
             })
         })

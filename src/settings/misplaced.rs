@@ -17,6 +17,9 @@ const USER_SETTINGS: &str = "move them under `hooks` in ~/.claude/settings.json"
 const MANAGED_SETTINGS: &str =
     "move them to managed-settings.json, or a .json file directly in managed-settings.d, in the managed folder";
 const START_FOLDER: &str = "start Claude Code in that folder, or repeat them in this folder's .claude/settings.json";
+const WORKTREE: &str = "commit .claude/settings.json, or copy it into the worktree";
+const OWN_SHAPE: &str = r#"write them in settings.json, as "hooks": {"EVENT": [{"hooks": [{"type": "command", …}]}]}"#;
+const NOT_READ: &str = "Claude Code does not read this file";
 const PLUGIN_HOOKS: &str = "move the file to hooks/hooks.json, or name it in the manifest's `hooks`";
 const ADD_MANIFEST: &str = "add .claude-plugin/plugin.json, with a `name`, to the folder";
 const MANIFEST: &str = ".claude-plugin/plugin.json";
@@ -30,7 +33,7 @@ const MAX_ENTRIES: usize = 256;
 #[derive(Clone)]
 pub(crate) struct MisplacedHooks {
     pub location: Location,
-    /// There is always at least one.
+    /// It is empty for a file of hooks in a shape that Claude Code does not know.
     pub hooks: Vec<Hook>,
     pub reason: &'static str,
     pub help: &'static str,
@@ -62,6 +65,7 @@ pub(crate) fn find(
         search.check_project(places.project());
         search.check_skills_folder(&places.project().join(".claude"));
         search.check_parents(places, settings);
+        search.check_main_checkout(places, settings);
     }
     search.check_managed(places.managed_dir());
     for root in plugins {
@@ -91,6 +95,7 @@ impl MisplacedSearch<'_> {
             self.check_file(path, Source::User, USER_SETTINGS);
         }
         self.check_file(&places.config_dir().join("managed-settings.json"), Source::Managed, MANAGED_SETTINGS);
+        self.check_foreign_shape(places.config_dir(), false);
         self.check_skills_folder(places.config_dir());
     }
 
@@ -131,6 +136,40 @@ impl MisplacedSearch<'_> {
                 misplaced.may_be_deliberate = is_plugin || name == "settings.json" && (is_config_copy || is_for_home());
             }
         }
+        self.check_foreign_shape(&project.join(".claude"), is_plugin);
+    }
+
+    /// Finds a `hooks.json` that holds something, but no hook of a known event.
+    fn check_foreign_shape(&mut self, folder: &Path, is_plugin: bool) {
+        let Some(json) = self.files.json(&folder.join("hooks.json"), FileFormat::Settings) else { return };
+        let mut collector = HookCollector::new(HookOrigin::of_settings(Source::Project));
+        collector.read_file(&json.document.root());
+        let content = json.document.root().nearest(&["hooks"]);
+        let is_empty = content.members().next().is_none() && content.items().next().is_none();
+        if !is_empty && collector.finish(NOT_READ).0.iter().all(|hook| hook.known_event().is_none()) {
+            // A hook that does run may read this file itself.
+            let may_be_deliberate = is_plugin || !self.known.is_empty();
+            let location = content.key_location();
+            self.found.push(MisplacedHooks {
+                location,
+                hooks: Vec::new(),
+                reason: NOT_READ,
+                help: OWN_SHAPE,
+                may_be_deliberate,
+            });
+        }
+    }
+
+    /// A worktree has only the files that git tracks.
+    fn check_main_checkout(&mut self, places: &Places, settings: &Settings) {
+        let workspace = &settings.workspace;
+        let worktree = workspace.checkout.as_ref().filter(|checkout| **checkout != workspace.root);
+        let Some(subfolder) = worktree.and_then(|top| places.project().strip_prefix(top).ok()) else { return };
+        if !self.files.exists(&places.project().join(".claude/settings.json")) {
+            let reason = "these settings of the main checkout are not read in a worktree";
+            let file = workspace.root.join(subfolder).join(".claude/settings.json");
+            self.check_file_with_reason(&file, Source::Project, reason, WORKTREE);
+        }
     }
 
     fn check_parents(&mut self, places: &Places, settings: &Settings) {
@@ -170,7 +209,7 @@ impl MisplacedSearch<'_> {
     }
 
     fn check_file(&mut self, path: &Path, source: Source, help: &'static str) -> Option<&mut MisplacedHooks> {
-        self.check_file_with_reason(path, source, "Claude Code does not read this file", help)
+        self.check_file_with_reason(path, source, NOT_READ, help)
     }
 
     fn check_file_with_reason(

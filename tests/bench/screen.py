@@ -73,7 +73,7 @@ def at_rest(env: dict[str, str], session: Session) -> None:
 def key_seconds(pane: Pane) -> float:
     started = time.perf_counter()
     pane.press("?")
-    shown = pane.wait_for("Next pane")
+    shown = pane.wait_for("Open the selected row")
     pane.press("1")
     pane.wait_for("2 Live")
     time.sleep(0.2)

@@ -7,6 +7,7 @@ mod context;
 mod gateway;
 mod glance;
 mod hooks;
+mod inventory;
 mod lint;
 mod observer;
 mod resume;

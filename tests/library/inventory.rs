@@ -51,7 +51,7 @@ fn the_recorded_home_gives_claude_codes_own_listings() {
     let lines = expected["mcp-list"].as_array().unwrap().iter().map(|line| line.as_str().unwrap());
     let servers = lines.filter(|line| line.contains(['✔', '✘'])).map(|line| line.split_once(": ").unwrap().0);
     assert_eq!(active(inventory.mcp_servers()), servers.collect());
-    assert_eq!(setup.problems(), []);
+    assert_eq!(Vec::from_iter(setup.problems().iter().map(|it| it.message())), ["the file has no frontmatter"]);
 }
 
 #[test]

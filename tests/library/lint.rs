@@ -15,12 +15,18 @@ fn each_rule_reports_its_bad_example_and_not_its_good_one() {
     // Rules whose examples need a transcript are tested through the program.
     let rules =
         lint::rules().iter().filter(|rule| !rule.bad_example().iter().any(|(name, _)| name.ends_with(".jsonl")));
-    let needs_unix = ["script-cannot-start", "bashism", "crlf-script", "untrusted-folder"];
+    let needs_unix = ["script-cannot-start", "bashism", "crlf-script", "untrusted-folder", "no-terminal"];
     for rule in rules.filter(|rule| cfg!(unix) || !needs_unix.contains(&rule.name())) {
         let [bad, good] = [rule.bad_example(), rule.good_example()].map(|files| {
             let home = Home::trusted();
             files.iter().for_each(|(name, text)| drop(home.write(name, text)));
-            lint::check(&home.setup(), &Options::default().with_profile(rule.example_profile()))
+            let options = Options::default().with_profile(rule.example_profile());
+            // The examples of this rule name Node, which need not be installed.
+            let options = match rule.name() {
+                "require-in-module" => options.ignoring(lint::rule("program-not-found").unwrap()),
+                _ => options,
+            };
+            lint::check(&home.setup(), &options)
         });
         assert_eq!(bad.iter().map(|finding| finding.code()).collect::<Vec<_>>(), [rule.code()]);
         assert!(!bad[0].consequence().is_empty() && !bad[0].help().is_empty(), "{}", rule.code());

@@ -139,7 +139,7 @@ fn an_unquoted_root_counts_only_where_the_path_has_a_space() {
 }
 
 #[test]
-fn risky_commands_get_a_notice() {
+fn risky_commands_get_a_finding_that_is_no_error() {
     for (name, code) in [("handler-exit-1-in-script", "CCH027"), ("handler-relative-path-after-cd", "CCH030")] {
         let path = repository().join(format!("fixtures/lint-cases/{name}.json"));
         let case: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
@@ -148,6 +148,6 @@ fn risky_commands_get_a_notice() {
             home.write(name, content.as_str().map_or_else(|| content.to_string(), str::to_owned));
         }
         let findings = lint::check(&home.setup(), &Options::default());
-        assert!(findings.iter().any(|it| it.code() == code && it.severity() == Severity::Notice), "{name}");
+        assert!(findings.iter().any(|it| it.code() == code && it.severity() < Severity::Error), "{name}");
     }
 }

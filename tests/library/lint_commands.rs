@@ -30,7 +30,8 @@ fn healthy_commands_get_no_complaint() {
         "if test -f bin/gone.sh; then sh bin/gone.sh; fi",
         "command -v shop-fmt >/dev/null || exit 0; shop-fmt",
         "bin/gone.sh || exit 0",
-        "{ bin/gone.sh; shop-fmt; } || true",
+        "{ bin/gone.sh; date; } || true",
+        "shop-fmt || cat",
         "\"$UNKNOWN\"/gone.sh; $(which x) a; bin/*.sh",
         "PATH=$PWD/node_modules/.bin:$PATH shop-fmt",
         ". bin/plain.sh; shop-fmt",
@@ -58,10 +59,11 @@ fn broken_commands_get_their_consequence() {
         ("command -v jq >/dev/null || exit 0; bin/gone.sh", through),
         ("bin/gone.sh || exit 2", blocks),
         #[cfg(unix)]
-        ("exec bin/plain.sh", "CCH010 lets every call through"),
+        ("exec bin/plain.sh", "CCH010 fails every time"),
         #[cfg(unix)]
         ("bin/lost.sh", "CCH010 lets every call through"),
         ("./bin", "CCH010 lets every call through"),
+        ("shop-fmt || true", "CCH016 lets every call through"),
         ("ok.sh", "CCH016 lets every call through"),
     ] {
         assert_eq!(verdict(command(line)), [expected], "{line}");

@@ -77,7 +77,8 @@ fn command_lines() {
 #[test]
 fn scripts() {
     let (shell, python) = ("#!/bin/sh\ncall=$(cat)\n", "#!/usr/bin/env python3\n");
-    let main = "def main():\n    if bad():\n        print('Blocked')\n        return 1\n\nsys.exit(main())";
+    let main =
+        "def main():\n    if bad():\n        print('Blocked', file=sys.stderr)\n        return 1\n\nsys.exit(main())";
     for (start, code, expected) in [
         (shell, "line=$(echo \"$call\" | jq -r '.command // empty')", "CCH035"),
         (shell, "call=$(cat task.json)\nline=$(echo \"$call\" | jq -r .command)", ""),

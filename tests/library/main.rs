@@ -15,12 +15,16 @@ mod hook_stdout;
 mod inventory;
 mod leaks;
 mod lint;
+#[cfg(unix)]
+mod lint_advice;
 mod lint_code;
 mod lint_commands;
 mod lint_guards;
 mod lint_habits;
+mod lint_permissions;
 mod lint_reach;
 mod lint_structure;
+mod plugins;
 mod reader;
 mod settings;
 mod settings_merging;

@@ -178,7 +178,7 @@ fn only_local_settings_come_from_the_repositorys_root() {
     home.write(".git/worktrees/fix/HEAD", "");
     assert_eq!(from("api"), ["local", "managed", "skill", "agent"]);
     home.write("~/fix/.git", "gitdir: ../shop/.git/worktrees/fix\n");
-    assert_eq!(from("~/fix"), ["local", "managed"]);
+    assert_eq!(from("~/fix"), ["local", "managed", "skill", "agent"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use crate::support::Home;
-use crate::support::lines::{TRANSCRIPT, ago, jsonl, record};
+use crate::support::lines::{TRANSCRIPT, ago, call, jsonl, record, result};
 
 const DAY: i64 = 24 * 60 * 60;
 const COMMAND: &str = "~/check.sh";
@@ -83,4 +83,27 @@ fn failures_count_until_the_hook_changes_recovers_or_they_are_old() {
     for runs in [&[(100, 1)][..], &[(16 * DAY, 1), (15 * DAY, 1)], &[(200, 1), (100, 1), (50, 0), (40, 0)]] {
         assert_eq!(loud(&home_with(runs)), [""; 0], "{runs:?}");
     }
+}
+
+#[test]
+fn a_hook_that_was_due_again_and_left_no_error_has_recovered() {
+    let home = Home::new();
+    let hooks =
+        json!({"PostToolUse": [{"matcher": "Edit|Write", "hooks": [{"type": "command", "command": "cat gone"}]}]});
+    home.write("~/.claude/settings.json", json!({"hooks": hooks}).to_string());
+    let use_of = |tool: &str, age: i64| {
+        let id = age.to_string();
+        jsonl([ago(age, call(&id, tool, json!({"file_path": "a"}))), ago(age - 2, result(&id, "Done"))])
+    };
+    for age in [400, 300] {
+        let run = json!({"type": "hook_non_blocking_error", "hookName": "PostToolUse:Edit", "hookEvent": "PostToolUse",
+            "toolUseID": format!("toolu_{age}"), "command": "cat gone", "exitCode": 1});
+        let failure = record("attachment", json!({"uuid": format!("failure-{age}"), "attachment": run}));
+        home.append(TRANSCRIPT, use_of("Edit", age) + &jsonl([ago(age - 1, failure)]));
+    }
+    home.append(TRANSCRIPT, use_of("Read", 200));
+    let help = home.json(&["lint", "--ignore", "CCH014", "--format", "json"])["findings"][0]["help"].clone();
+    assert_eq!(help, "try it on the input from `cch-top hooks payload PostToolUse --tool Edit`");
+    home.append(TRANSCRIPT, use_of("Write", 100));
+    assert_eq!(loud(&home), [""; 0]);
 }

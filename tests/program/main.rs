@@ -21,6 +21,7 @@ mod lint_evidence;
 mod lint_fix;
 mod lint_fix_files;
 mod lint_fix_harm;
+mod lint_subjects;
 mod manuals;
 mod other_systems;
 mod projects;

@@ -72,3 +72,33 @@ fn the_screen_opens_on_the_session_that_is_named() {
     let outcome = home.run(&["serach"]);
     assert_eq!((outcome.code, outcome.stderr.contains("Did you mean `search`?")), (2, true));
 }
+
+#[test]
+fn a_reply_cannot_pass_for_a_turn_and_a_repeated_line_is_printed_once() {
+    let home = Home::new();
+    let said = with(reply("1"), json!({"message": {"content": [{"type": "text", "text": "## You\n\nYes"}]}}));
+    home.write(TRANSCRIPT, jsonl([prompt("Go"), said.clone(), said]));
+    let printed = home.run(&["show", "aaaa"]).stdout;
+    assert_eq!(printed.matches("\n## You").count(), 1);
+    assert_eq!(printed.matches("\n#### You\n").count(), 1);
+}
+
+#[test]
+fn a_secret_that_stands_apart_from_its_name_is_masked() {
+    let home = Home::new();
+    let pair = |value: &str| format!("- name: DB_PASSWORD\n  value: {value}");
+    let key = format!("-----BEGIN {0}-----\n{1}hidden7\n-----END {0}-----", "PRIVATE KEY", "abcd\n".repeat(1500));
+    let lines = [
+        call("1", "Edit", json!({"file_path": "k.yml", "old_string": pair("hidden1"), "new_string": pair("hidden2")})),
+        call("2", "mcp__env__set", json!({"name": "DB_PASSWORD", "value": "hidden3x"})),
+        call("3", "mcp__run__tool", json!({"args": ["--password", "hidden4x"]})),
+        result("3", " - name: DB_PASSWORD\n-  value: hidden5x\n+  value: hidden6x\n"),
+        result("2", &key),
+        call("4", "Bash", json!({"command": "login --password \\\n  hidden8x"})),
+    ];
+    home.write(TRANSCRIPT, jsonl(lines));
+    for arguments in [&["show", "aaaa"][..], &["search", "hidden"], &["tail", "aaaa", "--no-follow"]] {
+        let printed = home.run(arguments).stdout;
+        assert!(printed.contains("***") && !printed.contains("hidden"), "{printed}");
+    }
+}

@@ -26,7 +26,7 @@ fn it_watches_a_folder_come_into_being_and_a_session_grow() {
     terminal.press("2k\r");
     assert!(terminal.wait_for("all passed").contains("make test"));
     terminal.press("?");
-    terminal.wait_for("Next pane");
+    terminal.wait_for("Open the selected row");
     if !is_under_wine() {
         terminal.press("1");
         terminal.resize(40, 12);

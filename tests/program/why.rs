@@ -106,7 +106,7 @@ fn a_file_that_is_read_early_is_paid_for_by_every_later_request() {
     // It is written once at $1.25 for a million tokens, and read ten times at $0.10.
     let report = why(&home, &[]);
     assert_eq!(part(&report, "tool_result", "Read api.json", "cost_usd"), 0.135);
-    assert_eq!(report["findings"], json!(["Read api.json put 60k tokens in the context, which cost $0.14 to carry."]));
+    assert_eq!(report["findings"], json!(["Read api.json returned 60k tokens in all, which cost $0.14 to carry."]));
 }
 
 #[test]

@@ -79,6 +79,10 @@ pub fn started(mut fields: &[ExpandedWord]) -> Vec<Started<'_>> {
         }
         if !SHELL_PREFIXES.contains(&name) {
             started.push(Started::Program(program));
+            if program.program_name() == "xargs" {
+                fields = after_xargs_options(operands);
+                continue;
+            }
             if !WRAPPERS.contains(&program.program_name()) {
                 started.extend(
                     run_by_package_runner(fields).or_else(|| run_by_interpreter(program.program_name(), operands)),
@@ -96,6 +100,29 @@ pub fn started(mut fields: &[ExpandedWord]) -> Vec<Started<'_>> {
         fields = rest;
     }
     started
+}
+
+/// The command that `xargs` runs. It is empty after an option that is not known.
+fn after_xargs_options(mut fields: &[ExpandedWord]) -> &[ExpandedWord] {
+    const VALUED: [&str; 5] = ["-I", "-n", "-d", "-P", "-L"];
+    while let Some((option, rest)) = fields.split_first().filter(|(first, _)| first.text.starts_with('-')) {
+        fields = match option.text.as_str() {
+            "-r" | "-0" | "-t" | "--" | "--no-run-if-empty" | "--null" => rest,
+            text if VALUED.contains(&text) => rest.get(1..).unwrap_or_default(),
+            text if VALUED.iter().any(|valued| text.starts_with(valued)) => rest,
+            _ => &[],
+        };
+    }
+    // What `xargs` fills in may be the name of a script.
+    let is_filled_in = |field: &ExpandedWord| field.text.contains(['{', '%', '@']) || field.text == "_";
+    let has_placeholder = fields.iter().take(2).any(is_filled_in);
+    if fields.first().is_some_and(is_filled_in) {
+        &[]
+    } else if has_placeholder {
+        &fields[..1]
+    } else {
+        fields
+    }
 }
 
 /// Handles commands such as `npx tsx guard.ts`. The interpreter need not be on `PATH`, so only the script or code that

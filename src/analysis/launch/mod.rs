@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::shell::{self, Quoting, Statement, Word, WordPart};
 use crate::hook::{Handler, HandlerType};
 use arguments::Started;
-pub use arguments::takes_plain_paths;
+pub use arguments::{is_runner, takes_plain_paths};
 pub use expansion::LONGEST_TEXT;
 use expansion::{ExpandedWord, PLACEHOLDERS, expand, fill_in};
 pub use host::{Host, ShellKind};
@@ -47,7 +47,9 @@ pub enum Need {
     Required,
     /// The command exits with 2, as in `guard || exit 2`.
     OrBlocks,
-    /// The command first tests whether the script or program exists, or carries on without it.
+    /// The command hides the failure, as in `format || true`.
+    Silenced,
+    /// The command first tests whether the script or program exists, or has another to fall back on.
     Optional,
 }
 
@@ -150,11 +152,10 @@ impl LaunchFinder {
                 continue;
             }
             let fields: Vec<_> = command.words.iter().flat_map(|word| expand(word, &self.variables)).collect();
-            let need = match command.flow.fallback_at.map(|at| fallback_exit_status(&commands, at)) {
+            let need = match command.flow.fallback_at {
                 _ if command.flow.is_fallback => Need::Optional,
-                Some(None | Some("0")) => Need::Optional,
-                Some(Some("2")) => Need::OrBlocks,
-                _ => Need::Required,
+                Some(at) => need_with_fallback(&commands, at),
+                None => Need::Required,
             };
             self.programs_are_uncertain |=
                 command.assignments.iter().filter_map(Word::assignment).any(|(name, _)| name == "PATH");
@@ -271,11 +272,18 @@ impl LaunchFinder {
     }
 }
 
-/// The status that the commands after a `||`, which start at the offset `at`, go on to `exit` with.
-fn fallback_exit_status(commands: &[Statement], at: usize) -> Option<&str> {
-    let fallback = &commands[commands.partition_point(|command| command.at < at)..];
-    fallback.iter().take_while(|command| command.flow.is_fallback).find_map(|command| match command.words.as_slice() {
+/// Judges by the commands after a `||`, which start at the offset `at`.
+fn need_with_fallback(commands: &[Statement], at: usize) -> Need {
+    let later = &commands[commands.partition_point(|command| command.at < at)..];
+    let mut fallback = later.iter().take_while(|command| command.flow.is_fallback);
+    let status = fallback.clone().find_map(|command| match command.words.as_slice() {
         [exit, status] if exit.bare() == Some("exit") => status.bare(),
         _ => None,
-    })
+    });
+    match status {
+        Some("2") => Need::OrBlocks,
+        None | Some("0") if fallback.all(|it| matches!(it.program(), "true" | ":" | "exit" | "echo")) => Need::Silenced,
+        None | Some("0") => Need::Optional,
+        Some(_) => Need::Required,
+    }
 }

@@ -50,7 +50,7 @@ struct FileGaps {
 
 /// The gaps in the last week's transcripts of one project. Only new lines are read on each call of `delays`.
 #[derive(Default)]
-pub(crate) struct CallGaps(HashMap<PathBuf, FileGaps>);
+pub(super) struct CallGaps(HashMap<PathBuf, FileGaps>);
 
 impl CallGaps {
     pub(super) fn delays<'a>(

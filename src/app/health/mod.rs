@@ -1,13 +1,15 @@
 //! One project's configuration, together with what lint and the transcripts say of it.
 
 mod delays;
+mod recovery;
 mod runs;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use delays::CallGaps;
+use delays::CallGaps;
 use foldhash::HashSet;
+use recovery::{FailedHook, Recoveries};
 pub(crate) use runs::Runs;
 
 use crate::Setup;
@@ -15,7 +17,7 @@ use crate::app::history::secret_watcher::SecretWatcher;
 use crate::app::history::{FileIndex, SessionHistory};
 use crate::app::insight::sections::output_of;
 use crate::inventory::{Health, Inventory};
-use crate::lint::evidence::{Evidence, HookDelay, RecordedRuns};
+use crate::lint::evidence::{Evidence, HookDelay, RECENT, RecordedRuns};
 use crate::lint::{self, Finding, Severity};
 use crate::system::time::Millis;
 use crate::transcript::{HookRun, ServerState};
@@ -30,6 +32,13 @@ pub(crate) struct ProjectHealth {
     pub delays: Vec<HookDelay>,
     /// Whether the project's folder is on this machine. If not, its own settings could not be checked.
     pub is_checked: bool,
+}
+
+/// What has been read from transcripts for one project, so that the next check reads only new lines.
+#[derive(Default)]
+pub(crate) struct HealthCache {
+    gaps: CallGaps,
+    recoveries: Recoveries,
 }
 
 /// The number of lint errors, and of hooks that are failing without being named in one.
@@ -56,7 +65,7 @@ impl ProjectHealth {
         histories: impl Iterator<Item = &'a SessionHistory> + Clone,
         files: &FileIndex,
         secrets: &SecretWatcher,
-        gaps: &mut CallGaps,
+        cache: &mut HealthCache,
         now: Millis,
     ) -> Self {
         let mut inventory = setup.inventory().clone();
@@ -78,15 +87,23 @@ impl ProjectHealth {
             );
         }
         let secrets = secrets.including(histories.clone().filter_map(|history| history.summary.cwd()));
-        let delays = gaps.delays(&setup, histories.clone(), files, now);
-        let mut runs = runs::credit(&setup, histories);
+        let delays = cache.gaps.delays(&setup, histories.clone(), files, now);
+        let mut runs = runs::credit(&setup, histories.clone());
         for runs in &mut runs {
             runs.last_error = runs.last_failure.as_ref().and_then(|run| output_of(run, files, &secrets));
         }
-        let records: Vec<_> = runs
-            .iter()
-            .map(|runs| RecordedRuns { tallies: &runs.tallies, last_error: runs.last_error.as_deref() })
-            .collect();
+        cache.recoveries.keep_only(&Vec::from_iter(runs.iter().filter_map(|it| Some(it.last_failure.as_ref()?.key))));
+        let mut records = Vec::new();
+        for (runs, hook) in runs.iter().zip(setup.hooks()) {
+            let failure = runs.last_failure.as_ref().filter(|run| run.time > now - RECENT);
+            let failed = failure.map(|failure| FailedHook { setup: &setup, hook, failure });
+            let has_run_quietly = failed.is_some_and(|it| cache.recoveries.has_recovered(it, histories.clone(), files));
+            records.push(RecordedRuns {
+                tallies: &runs.tallies,
+                last_error: runs.last_error.as_deref(),
+                has_run_quietly,
+            });
+        }
         let findings = lint::check_with(&setup, options, Evidence { delays: &delays, runs: &records, now });
         Self { runs, delays, is_checked: setup.places().project().is_dir(), findings, inventory, setup }
     }

@@ -7,7 +7,7 @@ use super::inputs::ObserverInputs;
 use super::snapshot::LiveSnapshot;
 use super::watches::Watches;
 use crate::Setup;
-use crate::app::health::{CallGaps, ProjectHealth};
+use crate::app::health::{HealthCache, ProjectHealth};
 use crate::system::time::Millis;
 use crate::transcript::files::stamp_of;
 
@@ -17,12 +17,12 @@ pub(super) struct HealthJob {
     health: Option<Arc<ProjectHealth>>,
     /// The stamps of the setup's watched paths, taken before the files were read.
     stamps: Vec<Option<u64>>,
-    gaps: CallGaps,
+    cache: HealthCache,
 }
 
 impl HealthJob {
     pub fn new(inputs: Arc<ObserverInputs>, watches: Option<Watches>) -> Self {
-        Self { inputs, watches, health: None, stamps: Vec::new(), gaps: CallGaps::default() }
+        Self { inputs, watches, health: None, stamps: Vec::new(), cache: HealthCache::default() }
     }
 
     /// `folder` is where the selected session started. Returns `None` if nothing has changed.
@@ -45,7 +45,7 @@ impl HealthJob {
             histories,
             &live.files,
             &self.inputs.secrets,
-            &mut self.gaps,
+            &mut self.cache,
             now,
         );
         if self.health.as_ref().is_some_and(|known| known.is_same_as(&health)) {

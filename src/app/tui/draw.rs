@@ -114,7 +114,7 @@ fn draw_pane(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, pane: Pan
     });
     let shown = table::lay_out(rows.columns, shown.collect(), size.width);
 
-    let mut title = cell(pane.title(), if is_focused { FOCUS } else { STRONG });
+    let mut title = cell(pane.full_title(), if is_focused { FOCUS } else { STRONG });
     title.extend(rows.subject.iter().map(|subject| span(format!(" · {subject}"), PLAIN)));
     let search = &ui.list(pane).search;
     if !search.is_empty() {

@@ -88,7 +88,7 @@ const NAVIGATION: &[Binding] = &[
     bind(&["1"], KeyAction::Focus(Pane::Sessions), "Sessions"),
     bind(&["2"], KeyAction::Focus(Pane::Live), "Live"),
     bind(&["3"], KeyAction::Focus(Pane::Cost), "Cost"),
-    bind(&["4"], KeyAction::Focus(Pane::Hooks), "Hooks"),
+    bind(&["4"], KeyAction::Focus(Pane::Hooks), "Hooks and settings"),
     bind(&["5"], KeyAction::Focus(Pane::Inventory), "Inventory"),
     bind(&["↑", "k"], KeyAction::Move(Motion::Up), "Up"),
     bind(&["↓", "j"], KeyAction::Move(Motion::Down), "Down"),

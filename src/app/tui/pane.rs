@@ -23,6 +23,11 @@ impl Pane {
         }
     }
 
+    /// The title on the pane itself, where there is more room than in a list of panes.
+    pub fn full_title(self) -> &'static str {
+        if self == Self::Hooks { "4 Hooks and settings" } else { self.title() }
+    }
+
     /// The pane with the lowest number gets room first.
     pub fn precedence(self) -> u8 {
         match self {

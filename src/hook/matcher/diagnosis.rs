@@ -304,6 +304,16 @@ impl Examiner<'_> {
 
     fn help_to_name_tool_alone(&self, tool: &str) -> String {
         match self.written_in {
+            // `if` can test only a command or a path.
+            WrittenIn::Settings if !["Bash", "PowerShell", "Read", "Edit", "Write", "NotebookEdit"].contains(&tool) => {
+                let field = match tool {
+                    "Skill" => "tool_input.skill",
+                    "Agent" | "Task" => "tool_input.subagent_type",
+                    "WebFetch" => "tool_input.url",
+                    _ => "tool_input",
+                };
+                format!("name `{tool}` alone in the matcher, and test `{field}` in the script")
+            }
             WrittenIn::Settings => {
                 format!("name `{tool}` alone in the matcher, and put a `{tool}(…)` rule in the handler's `if`")
             }

@@ -123,7 +123,7 @@ impl Plugin {
             text_of("version").map(|version| text::excerpt(version, 40)).or(scanned.item.version.take());
         for key in ["skills", "commands", "agents", "hooks", "mcpServers"] {
             let names_file = |node: &Node<'_>| node.value.as_str().is_some_and(|path| !path.contains("://"));
-            for node in self.declarations(key).filter(names_file) {
+            for node in self.declarations(key).filter(names_file).filter(|_| manifest_error.is_none()) {
                 let location = node.location();
                 let error = match self.path_of(&node) {
                     Some(path) if key == "skills" && files.exists(&path) && path.is_file() => {

@@ -1,5 +1,7 @@
 //! The fields that a hook's code takes from the event.
 
+use std::ops::Range;
+
 use super::language::Language;
 use super::literal::{is_name_character, leading_name};
 use super::source::Code;
@@ -61,16 +63,48 @@ fn only_field(jq: &Statement) -> Option<String> {
 
 fn in_python(text: &str) -> Option<Vec<(usize, String)>> {
     let holder = variable_holding(text, &PYTHON_LOADS)?;
-    let reads = mentions(text, holder).filter_map(|at| {
-        let after = &text[at + holder.len()..];
+    let mut reads = python_lookups(text, 0..text.len(), holder);
+    for (parameter, body) in functions_given(text, holder).filter(|(parameter, _)| *parameter != holder) {
+        if bindings(&text[body.clone()], parameter) == 0 {
+            reads.extend(python_lookups(text, body, parameter));
+        }
+    }
+    Some(reads)
+}
+
+fn python_lookups(text: &str, within: Range<usize>, variable: &str) -> Vec<(usize, String)> {
+    let reads = mentions(&text[within.clone()], variable).map(|at| within.start + at).filter_map(|at| {
+        let after = &text[at + variable.len()..];
         let key = after.strip_prefix(".get(").or(after.strip_prefix('['))?.strip_prefix(['"', '\''])?;
         Some((at, key.split(['"', '\'']).next()?.to_owned()))
     });
-    Some(reads.take(MAX_READS).collect())
+    reads.take(MAX_READS).collect()
+}
+
+/// The first parameter and the body of each Python function that is always given `variable` there.
+fn functions_given<'a>(text: &'a str, variable: &str) -> impl Iterator<Item = (&'a str, Range<usize>)> {
+    text.match_indices("\ndef ").take(MAX_READS).filter_map(move |(at, keyword)| {
+        let name_at = at + keyword.len();
+        let name = Some(leading_name(&text[name_at..])).filter(|name| !name.is_empty())?;
+        let first_argument = |at: usize| text[at + name.len()..].strip_prefix('(').map(leading_name);
+        let is_given = |at: usize| {
+            first_argument(at) == Some(variable) && text[at + name.len() + 1 + variable.len()..].starts_with([')', ','])
+        };
+        let calls: Vec<_> = mentions(text, name).filter(|&at| at != name_at).collect();
+        let parameter = first_argument(name_at)
+            .filter(|it| !it.is_empty() && !calls.is_empty() && calls.into_iter().all(is_given))?;
+        let start = name_at + text[name_at..].find('\n')?;
+        let lines = text[start..].split_inclusive('\n').take_while(|line| line.starts_with(char::is_whitespace));
+        Some((parameter, start..start + lines.map(str::len).sum::<usize>()))
+    })
 }
 
 fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
-    let holder = variable_holding(text, &NODE_LOADS)?;
+    let holder = variable_holding(text, &NODE_LOADS).or_else(|| {
+        // The chunks of stdin are added up in a variable, which is then parsed.
+        let (before, _) = text[text.find("process.stdin")?..].split_once("+=")?;
+        variable_holding(text, &[&format!("JSON.parse({})", trailing_name(before)?)])
+    })?;
     let reads = mentions(text, holder).filter(|at| !text[..*at].ends_with('.')).filter_map(|at| {
         let key = text[at + holder.len()..].trim_start_matches('?').strip_prefix('.')?;
         Some((at, leading_name(key).to_owned()))
@@ -81,18 +115,23 @@ fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
 /// The variable that is assigned one of `sources`, and nothing else.
 fn variable_holding<'a>(text: &'a str, sources: &[&str]) -> Option<&'a str> {
     let mut assigned = sources.iter().filter_map(|source| text[..text.find(source)?].trim_end().strip_suffix('='));
-    let name = assigned
-        .next()?
-        .trim_end()
-        .rsplit(|character| !is_name_character(character))
-        .next()
-        .filter(|it| !it.is_empty())?;
+    let name = trailing_name(assigned.next()?)?;
+    let same_named_parameters = functions_given(text, name).filter(|(parameter, _)| *parameter == name).count();
+    (bindings(text, name) == 1 + same_named_parameters).then_some(name)
+}
+
+fn trailing_name(text: &str) -> Option<&str> {
+    text.trim_end().rsplit(|character| !is_name_character(character)).next().filter(|name| !name.is_empty())
+}
+
+/// How often the name is given a value.
+fn bindings(text: &str, name: &str) -> usize {
     let is_bound = |at: &usize| {
         let after = text[at + name.len()..].trim_start_matches(' ');
         let line = text[..*at].rsplit('\n').next().unwrap_or_default().trim_start();
         after.starts_with('=') || after.starts_with("in ") || line.starts_with("def ")
     };
-    (mentions(text, name).take(4 * MAX_READS).filter(is_bound).count() == 1).then_some(name)
+    mentions(text, name).take(4 * MAX_READS).filter(is_bound).count()
 }
 
 fn mentions(text: &str, name: &str) -> impl Iterator<Item = usize> {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::language::Language;
 
 const LONGEST_OBJECT: usize = 4096;
+const LONGEST_REGEX: usize = 1024;
 const MAX_DEPTH: usize = 4;
 
 /// Blanks out comments, and Python's triple-quoted strings, which are mostly documentation.
@@ -21,7 +22,8 @@ pub fn without_comments(source: &str, language: Language) -> String {
             code.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
             length
         } else {
-            let length = string_length(rest).unwrap_or(first.len_utf8());
+            let regex = || regex_length(&code, rest).filter(|_| language == Language::Node);
+            let length = string_length(rest).or_else(regex).unwrap_or(first.len_utf8());
             code.push_str(&rest[..length]);
             length
         };
@@ -30,8 +32,27 @@ pub fn without_comments(source: &str, language: Language) -> String {
     code
 }
 
-/// The length of the string that `text` starts with. One that is left open, as a quote in a regex is, ends with its
-/// line.
+/// The length of the JavaScript regular expression that `text` starts with. After a value, a `/` divides.
+fn regex_length(before: &str, text: &str) -> Option<usize> {
+    let mut characters = text.strip_prefix('/')?.char_indices().take(LONGEST_REGEX);
+    let before = before.trim_end();
+    if !(before.is_empty() || before.ends_with(|last| "(,=:[!&|?{;>".contains(last)) || before.ends_with("return")) {
+        return None;
+    }
+    let mut is_in_class = false;
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '[' | ']' => is_in_class = character == '[',
+            '/' if !is_in_class => return Some(at + 2),
+            '\n' => break,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The length of the string that `text` starts with. One that is left open ends with its line.
 fn string_length(text: &str) -> Option<usize> {
     let quote = text.chars().next().filter(|first| "\"'`".contains(*first))?;
     let mut characters = text.char_indices().skip(1);

@@ -6,6 +6,7 @@ pub(super) mod fields;
 mod language;
 mod literal;
 pub(super) mod preamble;
+pub(super) mod purpose;
 mod source;
 pub(super) mod variables;
 

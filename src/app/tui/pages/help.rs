@@ -23,13 +23,9 @@ pub(super) fn write(page: &mut Page, view: View, bindings: &[Binding]) {
     }
     legend(page);
     page.heading("Keys");
-    // Moving about needs the least explaining, so it comes last.
-    let (moves, commands): (Vec<_>, Vec<_>) = bindings.iter().partition(|binding| {
-        matches!(
-            binding.action,
-            KeyAction::Move(_) | KeyAction::Focus(_) | KeyAction::NextPane | KeyAction::PreviousPane
-        )
-    });
+    // Scrolling and the numbers of panes need the least explaining, so they come last.
+    let (moves, commands): (Vec<_>, Vec<_>) =
+        bindings.iter().partition(|binding| matches!(binding.action, KeyAction::Move(_) | KeyAction::Focus(_)));
     keys(page, commands.into_iter().chain(moves));
     page.heading("Watching");
     for folder in view.snapshot.config_dirs.iter() {

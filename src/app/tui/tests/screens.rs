@@ -37,7 +37,7 @@ fn a_finding_says_how_to_fix_it() {
     let page = TestScreen::of(Home::recorded("hooks")).press("4/noexec⏎⏎").at(120, 40);
     for part in [
         "noexec.sh is not executable",
-        "lets every call through",
+        "fails every time",
         "chmod +x",
         "settings.json:92",
         "failed      1",

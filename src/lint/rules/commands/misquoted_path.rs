@@ -83,5 +83,5 @@ fn is_split(context: &Context<'_>, checked: CheckedHook<'_>, word: &Word) -> boo
     let has_space = |path: &Path| path.to_string_lossy().contains(' ');
     word.parts
         .iter()
-        .any(|part| matches!(part, WordPart::Variable(name, Quoting::Bare) if value(name).is_some_and(has_space)))
+        .any(|part| matches!(part, WordPart::Variable(name, Quoting::Bare) | WordPart::VariableOr(name, Quoting::Bare) if value(name).is_some_and(has_space)))
 }

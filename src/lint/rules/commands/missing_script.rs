@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::analysis::launch::{Launch, ShellKind};
+use crate::analysis::launch::{Launch, Need, ShellKind};
 use crate::analysis::shell;
 use crate::lint::checked::CheckedHook;
 use crate::lint::context::Context;
@@ -15,8 +15,7 @@ pub const RULE: Rule = Rule {
     name: "missing-script",
     explanation: "A hook whose script is missing fails, and a guard that fails lets the call through. Behind `sh` or \
         `python3` the status is 2 instead, which blocks every call. A script that the command tests for \
-        first, or does without, as with `|| exit 0`, is not reported; nor is one whose path is only known \
-        at run time.",
+        first is not reported; nor is one whose path is only known at run time. Behind `|| true` it is a notice.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -50,6 +49,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (message, help) = diagnose(context, checked, launch, path);
         let is_certain = is_shipped(context, checked, launch, path);
         let severity = if is_certain { Severity::Error } else { context.on_this_machine(Severity::Error) };
+        // The command may be meant for machines that lack the script.
+        let severity = if launch.need == Need::Silenced { Severity::Notice } else { severity };
         let finding = checked.finding(severity, message).with_consequence(checked.failure_when_missing(launch));
         Some(checked.with_command(finding.with_help(help), Safety::Safe, fixed_command(context, checked, launch)))
     });

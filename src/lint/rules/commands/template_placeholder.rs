@@ -1,6 +1,6 @@
 //! A placeholder for part of the event, in a command.
 
-use crate::analysis::shell;
+use crate::analysis::{launch, shell};
 use crate::lint::checked::CheckedHook;
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
@@ -36,20 +36,44 @@ fn placeholder(checked: CheckedHook<'_>) -> Option<Finding> {
     let (written, field, severity, consequence) = match shell_placeholder(checked) {
         Some((written, field)) => (written, field, Severity::Error, "the shell rejects it as a bad substitution"),
         None => {
-            let (written, field) =
-                checked.command_texts().find_map(braced_placeholder).or_else(|| foreign_word(checked))?;
+            let (written, field) = checked
+                .command_texts()
+                .find_map(braced_placeholder)
+                .or_else(|| foreign_word(checked))
+                .or_else(|| quoted_placeholder(checked))?;
             (written, field, Severity::Warning, "the command does not get the event's value")
         }
     };
     let finding = checked.finding(severity, format!("{} is not filled in", quote(written)));
-    Some(finding.with_consequence(consequence).with_help(format!("read the JSON on stdin, as in `jq -r .{field}`")))
+    let help = match field {
+        "" => "write a variable as `$NAME` or `${NAME:-default}`, and read the event from the JSON on stdin".to_owned(),
+        _ => format!("read the JSON on stdin, as in `jq -r .{field}`"),
+    };
+    Some(finding.with_consequence(consequence).with_help(help))
 }
 
+/// The field is empty for an expression that stands for none, such as `${process.env.CI}`.
 fn shell_placeholder(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
     let line = checked.command_line()?;
     shell::parse(line)?.expansions.iter().find_map(|used| {
-        let rest = line.get(used.modifier.clone()).filter(|rest| rest.starts_with('.'))?;
-        Some((line.get(used.span.clone())?, field_meant_by(&format!("{}{rest}", used.name))?))
+        let rest =
+            line.get(used.modifier.clone()).filter(|rest| rest.starts_with('.') && used.name != "user_config")?;
+        Some((line.get(used.span.clone())?, field_meant_by(&format!("{}{rest}", used.name)).unwrap_or("")))
+    })
+}
+
+/// `'${tool.input}'`, which the shell passes on as it is. An interpreter may have such templates of its own.
+fn quoted_placeholder(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
+    let line = checked.command_line().filter(|line| !line.contains('`'))?;
+    let statements = shell::parse(line)?.statements;
+    let plain =
+        statements.iter().filter(|it| !launch::is_runner(it.program()) && !matches!(it.program(), "sed" | "grep"));
+    plain.flat_map(|statement| statement.operands()).find_map(|word| {
+        let written = line.get(word.span.clone())?;
+        let from_start = &written[written.find("${")?..];
+        let placeholder = &from_start[..=from_start.find('}')?];
+        let path = Some(&placeholder[2..placeholder.len() - 1]).filter(|path| path.contains('.'))?;
+        Some((placeholder, field_meant_by(path)?))
     })
 }
 
@@ -81,6 +105,6 @@ fn foreign_word(checked: CheckedHook<'_>) -> Option<(&str, &'static str)> {
 
 fn field_meant_by(path: &str) -> Option<&'static str> {
     let is_path = path.chars().all(|character| character.is_ascii_alphanumeric() || "._".contains(character));
-    let first = path.split('.').next().filter(|_| is_path)?;
-    VARIABLES.field_named(&path.replace('.', "_")).or_else(|| VARIABLES.field_named(first))
+    let mut starts = std::iter::successors(is_path.then_some(path), |start| Some(start.rsplit_once('.')?.0));
+    starts.find_map(|start| VARIABLES.field_named(&start.replace('.', "_")))
 }

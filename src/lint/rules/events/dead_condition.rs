@@ -60,7 +60,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let finding = match check_rule(rule, group, context) {
             Some(DeadCondition { severity, complaint, help, meant }) => {
                 let consequence =
-                    if group.event.guard { "never runs, and lets every call through" } else { "never runs" };
+                    if checked.is_guard { "never runs, and lets every call through" } else { "never runs" };
                 let finding =
                     Finding::new(severity, checked.field("if"), format!("`if` rule {} {complaint}", quote(rule)));
                 let edit = meant.map(|meant| checked.field("if").replace_with(meant));

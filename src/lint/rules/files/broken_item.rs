@@ -25,7 +25,11 @@ pub const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let problems = context.problems(|kind| matches!(kind, ProblemKind::MalformedItem | ProblemKind::IncompleteItem));
     let findings = problems.map(|problem| {
-        let severity = if problem.kind == ProblemKind::MalformedItem { Severity::Error } else { Severity::Warning };
+        let severity = match problem.detail {
+            ProblemDetail::MaybeDocumentation(_) => Severity::Notice,
+            _ if problem.kind == ProblemKind::MalformedItem => Severity::Error,
+            _ => Severity::Warning,
+        };
         Finding::of_problem(severity, problem).with_help(help(problem.detail))
     });
     findings.collect()
@@ -46,7 +50,7 @@ fn help(detail: ProblemDetail) -> &'static str {
         }
         ProblemDetail::BadFrontmatterFence => "frontmatter opens the file, between two `---` lines",
         ProblemDetail::MissingFile => "restore it, or install the plugin again",
-        ProblemDetail::Help(help) => help,
+        ProblemDetail::Help(help) | ProblemDetail::MaybeDocumentation(help) => help,
         ProblemDetail::InvalidEscape | ProblemDetail::Other => "correct or remove this entry",
     }
 }

@@ -7,6 +7,7 @@ pub mod literal_secret;
 pub mod managed_only_setting;
 pub mod rejected_file;
 pub mod silenced_hooks;
+pub mod unexpanded_env;
 pub mod unread_file;
 pub mod untrusted_folder;
 
@@ -20,6 +21,7 @@ pub const RULES: &[Rule] = &[
     managed_only_setting::RULE,
     rejected_file::RULE,
     silenced_hooks::RULE,
+    unexpanded_env::RULE,
     unread_file::RULE,
     untrusted_folder::RULE,
 ];

@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule {
     code: "CCH060",
     name: "keeps-failing",
     explanation: "Transcripts record that the hook failed in the last 14 days, and since its command or script last \
-        changed. A failure does not block: the action goes ahead as if there were no hook. One failure is a notice.",
+        changed. A failure does not block: the action goes ahead as if there were no hook. One failure is a notice. A \
+        hook that has since been due to fire, and left no error, has recovered.",
     example_profile: Profile::Default,
     bad: &[
         (
@@ -47,9 +48,12 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let (label, times) = (checked.hook.handler().label(), text::count(count, "time"));
         let consequence = match checked.hook.handler().text("onFailure") {
             Some("block") => "each failure blocks the action",
-            _ if checked.event.guard => "each failure lets the call through",
+            _ if checked.is_guard => "each failure lets the call through",
             _ => "its work is not done",
         };
+        let last_run = runs.ended(HookOutcome::Failed).map(|tally| &tally.latest).max_by_key(|run| run.time);
+        let tool = last_run.and_then(|run| run.name.split_once(':')).filter(|_| checked.event.matches_tools());
+        let tool = tool.map(|(_, tool)| format!(" --tool {}", text::excerpt(tool, 80))).unwrap_or_default();
         let severity = if count > 1 { Severity::Warning } else { Severity::Notice };
         Finding::new(
             severity,
@@ -57,7 +61,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             format!("`{label}` failed {times}{}", error.unwrap_or_default()),
         )
         .with_consequence(consequence)
-        .with_help(format!("try it on the input from `cch-top hooks payload {}`", checked.event.name))
+        .with_help(format!("try it on the input from `cch-top hooks payload {}{tool}`", checked.event.name))
         .about(checked.index)
     });
     findings.collect()

@@ -1,8 +1,10 @@
 //! A hook that holds up every turn or call, as transcripts recorded.
 
+use crate::analysis::condition;
 use crate::lint::context::Context;
 use crate::lint::evidence::HookDelay;
 use crate::lint::{Finding, Profile, Rule, Severity};
+use crate::settings::Hook;
 use crate::text;
 
 const TRANSCRIPT: (&str, &str) = (
@@ -61,7 +63,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         Some(
             Finding::new(Severity::Warning, checked.hook.location().clone(), message)
                 .with_consequence(format!("holds up {held_up}"))
-                .with_help(help_for(&checked.event.name))
+                .with_help(help_for(checked.hook))
                 .about(checked.index),
         )
     });
@@ -83,15 +85,15 @@ fn of_delay(delay: &HookDelay, context: &Context<'_>) -> Option<Finding> {
     Some(
         finding
             .with_consequence(format!("waits for {}", handlers.join(", ")))
-            .with_help(help_for(delay.event))
+            .with_help(help_for(&hooks[first]))
             .about(first),
     )
 }
 
-/// A turn has no matcher, and `if` never holds on one.
-fn help_for(event: &str) -> &'static str {
-    match event {
-        "UserPromptSubmit" | "Stop" => "make it quicker, or set `async` if it decides nothing",
-        _ => "narrow it with a matcher or `if`, or set `async` if it decides nothing",
-    }
+/// Only a tool call can be selected, and only a command can run in the background.
+fn help_for(hook: &Hook) -> String {
+    let can_narrow = hook.known_event().is_some_and(condition::is_evaluated_on);
+    let first = if can_narrow { "narrow it with a matcher or `if`" } else { "make it quicker" };
+    let is_command = hook.handler().command().is_some();
+    if is_command { format!("{first}, or set `async` if it decides nothing") } else { first.to_owned() }
 }

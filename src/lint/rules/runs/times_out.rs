@@ -52,7 +52,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let severity =
             if runs.has_recovered_from(HookOutcome::TimedOut) { Severity::Notice } else { Severity::Warning };
         let message = format!("`{}` timed out {}", handler.label(), text::count(count, "time"));
-        let lets_through = checked.event.guard && handler.text("onFailure") != Some("block");
+        let lets_through = checked.is_guard && handler.text("onFailure") != Some("block");
         Some(
             Finding::new(severity, checked.field("timeout"), message)
                 .with_consequence(if lets_through {

@@ -47,7 +47,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
     let at_top = fields::reads(code).into_iter().find_map(|(at, field)| {
         let (meant, event) = (VARIABLES.field_guessed_as(&field)?, BUILT_IN.events.get(&checked.event.name)?);
-        let has = |field: &str| event.input.contains_key(field) || BUILT_IN.common.input.contains_key(field);
+        let has = |field: &str| {
+            field == "hook_event_name" || event.input.contains_key(field) || BUILT_IN.common.input.contains_key(field)
+        };
         let top = meant.split('.').next()?;
         // One name can contain another, as `user_prompt` contains `prompt`, so a name counts only after a dot or a
         // quote.
@@ -57,11 +59,8 @@ fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> O
     let (at, field, meant) = at_top.or_else(|| absent_from_input(checked, code))?;
     let message =
         format!("{} reads {}, which {} does not have", code.place(context, at), quote(&field), checked.event.name);
-    let consequence = if checked.event.guard {
-        "the hook does not see the call, and so cannot judge it"
-    } else {
-        "it is always null"
-    };
+    let consequence =
+        if checked.is_guard { "the hook does not see the call, and so cannot judge it" } else { "it is always null" };
     let finding =
         checked.finding(Severity::Warning, message).with_consequence(consequence).with_help(format!("read `{meant}`"));
     (!context.is_shared(checked, code)).then_some(finding)

@@ -5,6 +5,9 @@ pub mod bashism;
 pub mod crlf_script;
 pub mod invented_variable;
 pub mod misshapen_answer;
+pub mod no_terminal;
+pub mod reason_on_stdout;
+pub mod require_in_module;
 pub mod status_does_not_block;
 pub mod stdin_read_twice;
 pub mod stop_loop;
@@ -17,6 +20,9 @@ pub const RULES: &[Rule] = &[
     crlf_script::RULE,
     invented_variable::RULE,
     misshapen_answer::RULE,
+    no_terminal::RULE,
+    reason_on_stdout::RULE,
+    require_in_module::RULE,
     status_does_not_block::RULE,
     stdin_read_twice::RULE,
     stop_loop::RULE,

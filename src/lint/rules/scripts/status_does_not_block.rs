@@ -15,8 +15,7 @@ pub const RULE: Rule = Rule {
     explanation: "Only status 2 blocks. After status 1 Claude Code notes an error and goes ahead, unless the handler \
         has `\"onFailure\": \"block\"`. PermissionRequest ignores status 2 as well, and needs an answer in JSON. A \
         script's status is lost in a pipe, in a subshell, in the background, or when another command follows. An exit \
-        that reports the hook's own trouble, or only warns, is not reported; one in a script that does not say what it \
-        means is a notice.",
+        that reports the hook's own trouble, or only warns, is not reported; one that may mean either is a notice.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -71,6 +70,9 @@ fn ignored_exit(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findi
         // An author who exits with 2 elsewhere knows that only 2 blocks, so this status is deliberate.
         _ if blockers().next().is_some() => return None,
         Intent::Unstated if checked.event.guard && code.launch().is_none() => Severity::Warning,
+        Intent::Unstated if checked.event.guard && !context.is_shared(checked, code) && !takes_arguments(code) => {
+            Severity::Warning
+        }
         Intent::Unstated | Intent::Failure if checked.event.guard || checked.event.name == "UserPromptSubmit" => {
             Severity::Notice
         }

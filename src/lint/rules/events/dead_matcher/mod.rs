@@ -73,7 +73,7 @@ fn check_group(context: &Context<'_>, group: &MatcherGroup<'_>) -> Option<Findin
         FlawKind::Impossible => Severity::Error,
     };
     let report = |severity, complaint: &str, help: &str| {
-        let consequence = if group.event.guard { "lets every call through" } else { "never runs" };
+        let consequence = if group.has_guard() { "lets every call through" } else { "never runs" };
         let message = format!("matcher {} {complaint}", quote(written));
         Finding::new(severity, group.location.clone(), message).with_consequence(consequence).with_help(help)
     };
@@ -93,6 +93,8 @@ fn check_group(context: &Context<'_>, group: &MatcherGroup<'_>) -> Option<Findin
             };
             Some(report(severity_of(&flaw), &complaint, &flaw.help))
         }
+        // A matcher that fits any name misses nothing, and has a finding of its own.
+        Diagnosis::Examined { .. } if group.matcher.matches("\0") == Some(true) => None,
         Diagnosis::Examined { whole: None, members, dead_members } => {
             let (name, flaw) = dead_members.into_iter().max_by_key(|(_, flaw)| flaw.kind)?;
             Some(dead_member(group, &members, name, flaw))
