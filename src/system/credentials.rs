@@ -15,8 +15,10 @@ const FOLDERS: &[&str] = &[".ssh", ".gnupg", ".aws"];
 pub(super) fn holds_credentials(path: &Path) -> bool {
     // A session can start in a folder such as `.aws`, and then its Claude Code configuration has to be read.
     let is_configuration = path.ends_with(".mcp.json") || path.iter().any(|part| part == ".claude");
-    PATH_ENDINGS.iter().any(|ending| path.ends_with(ending))
-        || path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env."))
+    // Comparing bytes first saves taking the path of each of thousands of transcripts apart many times.
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    PATH_ENDINGS.iter().any(|ending| ending.as_bytes().ends_with(name) && path.ends_with(ending))
+        || name.starts_with(b".env.")
         || path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
         || !is_configuration && path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
 }

@@ -105,8 +105,13 @@ impl Listing {
                     let found = path.metadata();
                     self.visit(projects, path, found, links);
                 }
-            } else if kind_of(&path).is_some() {
-                self.visit(projects, path, entry.metadata(), links);
+            } else if let Some(file_kind) = kind_of(&path) {
+                match entry.metadata() {
+                    Ok(found) if found.is_file() => {
+                        self.files.push(TranscriptFile::new(projects, path, file_kind, &found))
+                    }
+                    other => self.visit(projects, path, other, links),
+                }
             } else if kind.is_dir() && !path.ends_with("tool-results") {
                 self.walk(projects, &path, links);
             }

@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::cursor::Cursor;
 use super::error::ReadError;
@@ -58,6 +61,7 @@ pub struct Reader {
     /// Everything before this offset has been returned to the caller.
     consumed: u64,
     restarted: bool,
+    wants_replies_only: bool,
 }
 
 impl Reader {
@@ -79,7 +83,15 @@ impl Reader {
     fn over(path: &Path, file: File, span: Range<u64>) -> Self {
         let start = span.start;
         let lines = Splitter::new(file, span, DEFAULT_MAX_LINE_BYTES);
-        Self { path: path.to_owned(), lines, rest: start..start, after_line: None, consumed: start, restarted: false }
+        Self {
+            path: path.to_owned(),
+            lines,
+            rest: start..start,
+            after_line: None,
+            consumed: start,
+            restarted: false,
+            wants_replies_only: false,
+        }
     }
 
     /// Sets the cap above which a line comes back as [`Entry::Oversize`].
@@ -94,6 +106,12 @@ impl Reader {
     pub fn with_end(mut self, offset: u64) -> Self {
         self.lines.limit = self.lines.limit.min(offset.max(self.consumed));
         self
+    }
+
+    /// From now on, passes over most lines that hold no reply, without checking what is inside them. That is enough to
+    /// count cost, and much faster.
+    pub fn want_replies_only(&mut self) {
+        self.wants_replies_only = true;
     }
 
     /// Whether reading restarted from the beginning because the cursor no longer matched the file. Lines that were read
@@ -167,6 +185,9 @@ impl Reader {
             let position = self.lines.position();
             self.rest = position..position;
             match split {
+                NextLine::Whole(line) if self.wants_replies_only && holds_no_reply(self.lines.bytes(&line)) => {
+                    self.after_line = Some(position);
+                }
                 NextLine::Whole(line) => (self.rest, self.after_line) = (line, Some(position)),
                 NextLine::Unfinished(line) => self.rest = line,
                 NextLine::Oversize(line) => {
@@ -215,6 +236,12 @@ impl Reader {
         let split = lines.next_line().map_err(|cause| ReadError::new(path, cause))?;
         Ok(matches!(split, NextLine::Whole(_) | NextLine::Oversize(_)).then(|| lines.position()))
     }
+}
+
+/// Whether a line looks whole, and no part of it, damaged or not, is a reply. A short line costs little to check in full.
+fn holds_no_reply(line: &[u8]) -> bool {
+    static ROLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("assistant\""));
+    line.len() > 512 && line.starts_with(b"{\"") && line.ends_with(b"}") && ROLE.find(line).is_none()
 }
 
 /// The length of the white space and byte order marks before a record.

@@ -100,57 +100,78 @@ impl<'a> Record<'a> {
         if bytes.first() != Some(&b'{') {
             return Err(Malformed);
         }
-        let mut walker = Walker::new(bytes);
-        walker.object(|walker, key| match key {
-            b"type" => walker.keep(&mut self.kind),
-            b"uuid" => walker.keep(&mut self.uuid),
-            b"parentUuid" => walker.keep(&mut self.parent_uuid),
-            b"sessionId" => walker.keep(&mut self.session_id),
-            b"agentId" => walker.keep(&mut self.agent_id),
-            b"requestId" => walker.keep(&mut self.request_id),
-            b"requestRef" => walker.keep(&mut self.request_ref),
-            b"requestedModel" => walker.keep(&mut self.requested_model),
-            b"promptCacheRequested" => walker.keep(&mut self.cache_lifetime),
-            b"cwd" => walker.keep(&mut self.cwd),
-            b"gitBranch" => walker.keep(&mut self.git_branch),
-            b"entrypoint" => walker.keep(&mut self.entrypoint),
-            b"attachment" => walker.keep(&mut self.attachment),
-            b"data" => walker.keep(&mut self.data),
-            b"parentToolUseID" => walker.keep(&mut self.parent_call_id),
-            b"permissionDecision" => walker.keep(&mut self.permission_decision),
-            b"toolDenialKind" => walker.keep(&mut self.denial_kind),
-            b"toolDenialByPerson" => walker.read(&mut self.is_denied_by_person, Json::is_true),
-            b"toolEndsTurn" => walker.read(&mut self.ends_turn, Json::is_true),
-            b"teamName" => walker.keep(&mut self.team_name),
-            b"agentName" => walker.keep(&mut self.teammate_name),
-            b"timestamp" => walker.read(&mut self.time, parse_time),
-            b"isSidechain" => walker.read(&mut self.is_sidechain, Json::is_true),
-            b"isMeta" | b"isCompactSummary" => walker.read(&mut (), |value| self.is_meta |= value.is_true()),
-            b"isApiErrorMessage" => walker.read(&mut self.is_api_error, Json::is_true),
-            b"requestSessionId" => walker.read(&mut (), |session| {
-                self.is_copy |= session.is_present();
-                self.copied_from = if session.is_present() { session } else { self.copied_from };
-            }),
-            b"forkedFrom" => walker.read(&mut (), |fork| {
-                self.is_copy |= fork.is_present();
-                self.copied_from = if self.copied_from.is_present() { self.copied_from } else { fork.get("sessionId") };
-            }),
-            b"sessionKind" => walker.read(&mut self.is_background_session, |kind| kind.word() == b"bg"),
-            b"message" => self.message.fill(walker),
-            b"toolUseResult" => {
-                self.tool_use_result = walker.spanning(|walker| {
-                    walker.object(|walker, key| {
-                        self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
-                        self.reports_group |= matches!(key, b"team_name" | b"workflowName");
-                        walker.skip()
-                    })
-                })?;
-                Ok(())
-            }
-            _ => walker.skip(),
-        })?;
-        self.whole = Json::walked(&bytes[..walker.position()]);
+        self.whole = Walker::new(bytes).spanning(|walker| self.walk(walker))?;
         Ok(())
+    }
+
+    /// Reads the record that a line of progress carries, without a pass of its own over those bytes.
+    pub fn nested(walker: &mut Walker<'a>) -> Walked<Self> {
+        let mut record = Self::default();
+        record.whole = walker.spanning(|walker| record.walk(walker))?;
+        Ok(record)
+    }
+
+    #[inline(never)]
+    fn walk(&mut self, walker: &mut Walker<'a>) -> Walked {
+        walker.object(
+            #[inline(always)]
+            |walker, key| match key {
+                b"message" => self.message.fill(walker),
+                b"toolUseResult" => {
+                    self.tool_use_result = walker.spanning(|walker| {
+                        walker.object(|walker, key| {
+                            self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
+                            self.reports_group |= matches!(key, b"team_name" | b"workflowName");
+                            walker.skip()
+                        })
+                    })?;
+                    Ok(())
+                }
+                _ => {
+                    self.set(key, walker.value()?);
+                    Ok(())
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn set(&mut self, key: &[u8], value: Json<'a>) {
+        match key {
+            b"type" => self.kind = value,
+            b"uuid" => self.uuid = value,
+            b"parentUuid" => self.parent_uuid = value,
+            b"sessionId" => self.session_id = value,
+            b"agentId" => self.agent_id = value,
+            b"requestId" => self.request_id = value,
+            b"requestRef" => self.request_ref = value,
+            b"requestedModel" => self.requested_model = value,
+            b"promptCacheRequested" => self.cache_lifetime = value,
+            b"cwd" => self.cwd = value,
+            b"gitBranch" => self.git_branch = value,
+            b"entrypoint" => self.entrypoint = value,
+            b"attachment" => self.attachment = value,
+            b"data" => self.data = value,
+            b"parentToolUseID" => self.parent_call_id = value,
+            b"permissionDecision" => self.permission_decision = value,
+            b"toolDenialKind" => self.denial_kind = value,
+            b"toolDenialByPerson" => self.is_denied_by_person = value.is_true(),
+            b"toolEndsTurn" => self.ends_turn = value.is_true(),
+            b"teamName" => self.team_name = value,
+            b"agentName" => self.teammate_name = value,
+            b"timestamp" => self.time = parse_time(value),
+            b"isSidechain" => self.is_sidechain = value.is_true(),
+            b"isMeta" | b"isCompactSummary" => self.is_meta |= value.is_true(),
+            b"isApiErrorMessage" => self.is_api_error = value.is_true(),
+            b"requestSessionId" if value.is_present() => (self.is_copy, self.copied_from) = (true, value),
+            b"forkedFrom" if value.is_present() => {
+                self.is_copy = true;
+                self.copied_from =
+                    if self.copied_from.is_present() { self.copied_from } else { value.get("sessionId") };
+            }
+            b"sessionKind" => self.is_background_session = value.word() == b"bg",
+            _ => {}
+        }
     }
 
     /// Whether Claude Code wrote this reply itself. No model was called, so the reply cost nothing.
@@ -174,47 +195,75 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Message<'a> {
+    #[inline(never)]
     fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
-        walker.object(|walker, key| match (key, walker.peek()) {
-            (b"id", _) => walker.keep(&mut self.id),
-            (b"model", _) => walker.keep(&mut self.model),
-            (b"stop_reason", _) => walker.keep(&mut self.stop_reason),
-            (b"stop_details", _) => walker.keep(&mut self.stop_details),
-            (b"diagnostics", _) => walker.keep(&mut self.diagnostics),
-            (b"usage", b'{') => Usage::walk(walker).map(|usage| self.usage = Some(usage)),
-            (b"content", b'"') => walker.read(&mut (), |body| {
-                self.blocks.push(ContentBlock { kind: BlockKind::Text, body, ..ContentBlock::default() });
-            }),
-            (b"content", _) => walker.array(|walker| {
-                let mut block = ContentBlock::default();
-                block.fill(walker)?;
-                if block.kind != BlockKind::Other {
-                    self.blocks.push(block);
+        walker.object(
+            #[inline(always)]
+            |walker, key| {
+                match (key, walker.peek()) {
+                    (b"usage", b'{') => self.usage = Some(Usage::walk(walker)?),
+                    (b"content", b'[') => walker.array(|walker| {
+                        let block = ContentBlock::walk(walker)?;
+                        if block.kind != BlockKind::Other {
+                            self.blocks.push(block);
+                        }
+                        Ok(())
+                    })?,
+                    _ => self.set(key, walker.value()?),
                 }
                 Ok(())
-            }),
-            _ => walker.skip(),
-        })
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn set(&mut self, key: &[u8], value: Json<'a>) {
+        match key {
+            b"id" => self.id = value,
+            b"model" => self.model = value,
+            b"stop_reason" => self.stop_reason = value,
+            b"stop_details" => self.stop_details = value,
+            b"diagnostics" => self.diagnostics = value,
+            b"content" if value.raw().starts_with(b"\"") => {
+                self.blocks.push(ContentBlock { kind: BlockKind::Text, body: value, ..ContentBlock::default() });
+            }
+            _ => {}
+        }
     }
 }
 
 impl<'a> ContentBlock<'a> {
-    fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
-        walker.object(|walker, key| match key {
-            b"type" => walker.read(&mut self.kind, |kind| match kind.word() {
-                b"text" => BlockKind::Text,
-                b"thinking" => BlockKind::Thinking,
-                b"tool_use" => BlockKind::ToolUse,
-                b"tool_result" => BlockKind::ToolResult,
-                b"image" | b"document" => BlockKind::Media,
-                _ => BlockKind::Other,
-            }),
-            b"id" | b"tool_use_id" => walker.keep(&mut self.call_id),
-            b"name" => walker.keep(&mut self.name),
-            b"text" | b"thinking" | b"input" | b"content" => walker.keep(&mut self.body),
-            b"is_error" => walker.read(&mut self.is_error, Json::is_true),
-            _ => walker.skip(),
-        })
+    fn walk(walker: &mut Walker<'a>) -> Walked<Self> {
+        let mut block = Self::default();
+        walker.object(
+            #[inline(always)]
+            |walker, key| {
+                let value = walker.value()?;
+                match key {
+                    b"type" => block.kind = BlockKind::named(value.word()),
+                    b"id" | b"tool_use_id" => block.call_id = value,
+                    b"name" => block.name = value,
+                    b"text" | b"thinking" | b"input" | b"content" => block.body = value,
+                    b"is_error" => block.is_error = value.is_true(),
+                    _ => {}
+                }
+                Ok(())
+            },
+        )?;
+        Ok(block)
+    }
+}
+
+impl BlockKind {
+    fn named(name: &[u8]) -> Self {
+        match name {
+            b"text" => Self::Text,
+            b"thinking" => Self::Thinking,
+            b"tool_use" => Self::ToolUse,
+            b"tool_result" => Self::ToolResult,
+            b"image" | b"document" => Self::Media,
+            _ => Self::Other,
+        }
     }
 }
 

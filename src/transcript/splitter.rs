@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 
 /// The size of one read. It is small enough that the bytes are still in the processor's cache when they are parsed.
-const READ_BYTES: usize = 64 * 1024;
+const READ_BYTES: usize = 128 * 1024;
 
 pub(super) enum NextLine {
     Whole(Range<u64>),

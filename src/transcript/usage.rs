@@ -53,37 +53,45 @@ impl<'a> Usage<'a> {
 
     pub(super) fn walk(walker: &mut Walker<'a>) -> Walked<Self> {
         let (mut counters, mut iterations) = (Counters::default(), Json::default());
-        walker.object(|walker, key| match key {
-            b"input_tokens" => walker.count(&mut counters.input),
-            b"output_tokens" => walker.count(&mut counters.output),
-            b"cache_creation_input_tokens" => walker.count(&mut counters.cache_write),
-            b"cache_read_input_tokens" => walker.count(&mut counters.cache_read),
-            b"speed" => walker.read(&mut counters.is_fast, |speed| speed.word() == b"fast"),
-            b"inference_geo" => walker.read(&mut counters.is_us, |geo| geo.word() == b"us"),
-            b"service_tier" => walker.read(&mut counters.is_batch, |tier| tier.word() == b"batch"),
-            b"cache_creation" | b"server_tool_use" | b"output_tokens_details" => {
-                walker.object(|walker, key| match key {
-                    b"thinking_tokens" => walker.count(counters.thinking.insert(0)),
-                    b"ephemeral_5m_input_tokens" => walker.count(&mut counters.cache_write_5m),
-                    b"ephemeral_1h_input_tokens" => walker.count(&mut counters.cache_write_1h),
-                    b"web_search_requests" => walker.count(&mut counters.web_searches),
-                    _ => walker.skip(),
-                })
-            }
-            b"iterations" => {
-                let (mut entries, mut kind) = (0, Json::default());
-                let list = walker.spanning(|walker| {
-                    walker.array(|walker| {
-                        entries += 1;
-                        walker.object(|walker, key| if key == b"type" { walker.keep(&mut kind) } else { walker.skip() })
-                    })
-                })?;
-                iterations =
-                    if entries > 1 || (entries == 1 && kind.word() != b"message") { list } else { Json::default() };
-                Ok(())
-            }
-            _ => walker.skip(),
-        })?;
+        walker.object(
+            #[inline(always)]
+            |walker, key| match key {
+                b"input_tokens" => walker.count(&mut counters.input),
+                b"output_tokens" => walker.count(&mut counters.output),
+                b"cache_creation_input_tokens" => walker.count(&mut counters.cache_write),
+                b"cache_read_input_tokens" => walker.count(&mut counters.cache_read),
+                b"cache_creation" | b"server_tool_use" | b"output_tokens_details" => walker.object(
+                    #[inline(always)]
+                    |walker, key| match key {
+                        b"thinking_tokens" => walker.count(counters.thinking.insert(0)),
+                        b"ephemeral_5m_input_tokens" => walker.count(&mut counters.cache_write_5m),
+                        b"ephemeral_1h_input_tokens" => walker.count(&mut counters.cache_write_1h),
+                        b"web_search_requests" => walker.count(&mut counters.web_searches),
+                        _ => walker.skip(),
+                    },
+                ),
+                b"iterations" => {
+                    let (mut entries, mut kind) = (0, Json::default());
+                    let list = walker.spanning(|walker| {
+                        walker.array(|walker| {
+                            entries += 1;
+                            walker.object(
+                                |walker, key| if key == b"type" { walker.keep(&mut kind) } else { walker.skip() },
+                            )
+                        })
+                    })?;
+                    iterations =
+                        if entries > 1 || (entries == 1 && kind.word() != b"message") { list } else { Json::default() };
+                    Ok(())
+                }
+                _ => walker.read(&mut (), |value| match key {
+                    b"speed" => counters.is_fast = value.word() == b"fast",
+                    b"inference_geo" => counters.is_us = value.word() == b"us",
+                    b"service_tier" => counters.is_batch = value.word() == b"batch",
+                    _ => {}
+                }),
+            },
+        )?;
         Ok(Self { counters, iterations })
     }
 

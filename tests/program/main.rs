@@ -10,6 +10,7 @@ mod cloned;
 mod configuration;
 mod context_window;
 mod cost;
+mod examples;
 mod faults;
 mod forget;
 mod gateways;

@@ -133,11 +133,20 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Result<T, String>)
     }
 }
 
-/// Holds the part of a page of the manual between `<!-- name -->` and `<!-- /name -->` to what the code generates.
+/// Two tests may rewrite one page.
+static MANUAL: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
+/// The part of a page of the manual between `<!-- name -->` and `<!-- /name -->`.
+pub fn part_of_manual(page: &str, name: &str) -> String {
+    let _turn = MANUAL.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let text = fs::read_to_string(repository().join("assets/docs").join(page)).unwrap();
+    let (_, rest) = text.split_once(&format!("<!-- {name} -->\n")).unwrap();
+    rest.split_once(&format!("<!-- /{name} -->")).unwrap().0.to_owned()
+}
+
+/// Holds that part to what the code generates.
 pub fn assert_in_manual(page: &str, name: &str, generated: &str) {
-    // Two tests may rewrite one page.
-    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let _turn = MANUAL.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let path = repository().join("assets/docs").join(page);
     let text = fs::read_to_string(&path).unwrap();
     let (start, end) = (format!("<!-- {name} -->\n"), format!("<!-- /{name} -->"));

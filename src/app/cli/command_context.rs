@@ -68,7 +68,7 @@ pub(super) struct CommandContext {
     pub config_file: ConfigFile,
     pub config: Config,
     pub secrets: SecretWatcher,
-    _demo: Option<DemoHome>,
+    demo: Option<DemoHome>,
 }
 
 impl CommandContext {
@@ -135,7 +135,7 @@ impl CommandContext {
             config_file,
             config,
             secrets,
-            _demo: None,
+            demo: None,
         })
     }
 
@@ -153,8 +153,15 @@ impl CommandContext {
             data_folder: None,
             config_file: ConfigFile::default(),
             config: Config::default(),
-            _demo: Some(demo),
+            demo: Some(demo),
         })
+    }
+
+    /// Lets the demo's sessions go on, if this is the demo. A command that answers once sees them stand still.
+    pub fn play_demo(&self) {
+        if let Some(demo) = &self.demo {
+            demo.play();
+        }
     }
 
     pub fn observer_inputs(&self) -> ObserverInputs {

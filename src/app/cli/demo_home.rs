@@ -35,6 +35,12 @@ impl DemoHome {
         drop(playing);
         Ok((home, places))
     }
+
+    pub fn play(&self) {
+        if let Some(demo) = self.0.lock().unwrap_or_else(PoisonError::into_inner).as_mut() {
+            demo.play();
+        }
+    }
 }
 
 fn exit_on_signal(playing: Arc<Mutex<Option<Demo>>>) -> io::Result<()> {

@@ -82,6 +82,7 @@ pub(super) fn run(
     };
     let inputs = ObserverInputs { config_file, config, ..context.observer_inputs() };
     if is_interactive {
+        context.play_demo();
         tui::run(inputs, session, theme)?;
     } else {
         // One line of the terminal is left free for the shell's prompt.

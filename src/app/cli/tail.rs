@@ -113,6 +113,7 @@ fn thread_of(file: &TranscriptFile) -> (Option<String>, Option<String>) {
 impl TailPrinter<'_> {
     fn limits(&self, backlog_bytes: u64) -> TailLimits {
         TailLimits {
+            text_bytes: u64::MAX,
             backlog_bytes,
             turn_bytes: 128 << 10,
             text_columns: if self.arguments.json { JSON_COLUMNS } else { TEXT_COLUMNS },
@@ -174,6 +175,7 @@ impl TailPrinter<'_> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let (sender, mut updates) = tokio::sync::mpsc::channel(1);
         let consumer = Consumer::Tail { history: Box::new(history), updates: sender };
+        self.context.play_demo();
         let observer = runtime.spawn(observer::observe(self.context.observer_inputs(), consumer));
         let result = runtime.block_on(async {
             let mut has_warned = false;

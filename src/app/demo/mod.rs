@@ -21,12 +21,14 @@ use crate::system::time::Millis;
 pub(crate) struct Demo {
     pub home: PathBuf,
     pub project: PathBuf,
+    /// The writes that are still to come, and the time from which they are counted.
+    future: (VecDeque<TimedWrite>, Millis),
     player: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
     _folder: TempDir,
 }
 
 impl Demo {
-    /// Starts the demo. All scripted writes from before `now` are on disk when this returns.
+    /// Writes all that the script has from before `now`.
     pub fn start(now: Millis) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("cch-top-demo").tempdir()?;
         let home = real_path(folder.path())?;
@@ -44,6 +46,12 @@ impl Demo {
         while let Some(write) = writes.pop_front_if(|write| write.time <= now) {
             write.apply()?;
         }
+        Ok(Self { project: home.join(&script.project), home, future: (writes, now), player: None, _folder: folder })
+    }
+
+    /// Writes the rest of the script as its time comes.
+    pub fn play(&mut self) {
+        let (writes, now) = std::mem::take(&mut self.future);
         let (stop, stopped) = mpsc::channel();
         let player = std::thread::spawn(move || {
             let started = std::time::Instant::now();
@@ -56,7 +64,7 @@ impl Demo {
                 }
             }
         });
-        Ok(Self { project: home.join(&script.project), home, player: Some((stop, player)), _folder: folder })
+        self.player = Some((stop, player));
     }
 }
 

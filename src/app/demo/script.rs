@@ -160,8 +160,8 @@ impl DemoScript {
             let last = if matches!(thread.steps.last(), Some(ScriptedStep::Ask(..))) { "waiting" } else { "idle" };
             for (time, status) in [(writer.prompted_at, "busy"), (writer.time, last)] {
                 // A state file counts only while its process is alive, so the demo uses its own pid.
-                let content = json!({"pid": std::process::id(), "sessionId": writer.session, "status": status,
-                    "waitingFor": "permission prompt", "statusUpdatedAt": time});
+                let content = json!({"pid": std::process::id(), "sessionId": writer.session, "cwd": writer.cwd,
+                    "status": status, "waitingFor": "permission prompt", "statusUpdatedAt": time});
                 writes.push(TimedWrite { time, file: state_file.clone(), content });
             }
         }

@@ -38,7 +38,10 @@ pub(crate) struct ScanOptions {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {
     /// Only requests, the plan limits that tell when five-hour blocks end, and where each session's files and folder are.
+    /// Most lines without a reply are passed over.
     Spend,
+    /// The same, for a file whose replies cannot be placed without its other lines.
+    SpendFromAllLines,
     Everything,
 }
 
@@ -71,12 +74,18 @@ impl ScanBatch {
         let mut current: Option<(String, SessionSummary)> = None;
         // Consecutive hook runs mostly have the same name, so they share one masked copy of it.
         let mut hook_name: Arc<str> = "".into();
+        let mut lacks_time = false;
+        if options.depth == Depth::Spend && file.kind != FileKind::ModelCalls {
+            reader.want_replies_only();
+        }
         let skipped_lines = reader.for_each_line(|line| {
             let origin = line.origin(&mut attribution);
             let session = &origin.thread.session;
-            if options.depth == Depth::Spend || file.kind == FileKind::ModelCalls {
+            if options.depth != Depth::Everything || file.kind == FileKind::ModelCalls {
                 return line.for_each_billing_event(&origin, |event| {
                     if let Some(request) = finder.find(&event, &origin) {
+                        // A line without a time takes that of the line before, which may have been passed over.
+                        lacks_time |= options.depth == Depth::Spend && origin.stated_time.is_none();
                         batch.add_request(request, &event, &origin, options);
                         if file.kind != FileKind::ModelCalls && current.as_ref().is_none_or(|(id, _)| id != session) {
                             let mut summary = SessionSummary::in_file(file, session);
@@ -110,7 +119,7 @@ impl ScanBatch {
         Ok(Reading {
             batch,
             skipped_lines,
-            lacks_earlier_lines: attribution.lacks_earlier_lines || finder.lacks_earlier_lines,
+            lacks_earlier_lines: attribution.lacks_earlier_lines || finder.lacks_earlier_lines || lacks_time,
         })
     }
 

@@ -39,14 +39,18 @@ impl ConfigFolder {
         for error in &listing.errors {
             self.record_error(error);
         }
+        let mut with_checkpoint = 0;
         for file in &listing.files {
-            let checkpoint = self.checkpoint(file);
+            let known = self.checkpoints.get(file.relative()).copied();
+            with_checkpoint += usize::from(known.is_some());
+            let checkpoint = known.unwrap_or_default();
             if checkpoint.stamp != file.stamp {
                 self.pending.insert(file.relative().to_vec(), file.clone());
             }
             self.check_last_line(file, checkpoint);
         }
-        if path == self.projects {
+        // If every checkpoint has found its file, none is gone.
+        if path == self.projects && with_checkpoint < self.checkpoints.len() {
             let present: HashSet<&[u8]> = listing.files.iter().map(TranscriptFile::relative).collect();
             let gone = self.checkpoints.extract_if(|path, _| !present.contains(path.as_slice()));
             self.unsaved.extend(gone.map(|(path, _)| CheckpointChange { path, checkpoint: None }));

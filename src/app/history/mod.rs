@@ -23,6 +23,7 @@ pub(crate) mod workers;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use batch::ScanOptions;
 pub(crate) use batch::{Depth, ScanBatch, SessionHistories, SessionHistory};
@@ -42,7 +43,10 @@ use crate::system::time::Millis;
 use crate::transcript::TranscriptFile;
 
 /// How much is read between two reports of progress.
-const STEP_BYTES: u64 = 128 << 20;
+const STEP_BYTES: u64 = 64 << 20;
+/// When only this much is left to read, a batch is saved early if it has more than `LAST_BATCH_RECORDS`.
+const LAST_BATCH_BYTES: u64 = 96 << 20;
+const LAST_BATCH_RECORDS: usize = 8000;
 
 /// What a [`History`] reads, and where it keeps it.
 pub(crate) struct HistorySources<'a> {
@@ -90,12 +94,20 @@ impl History {
 
     /// Queues every file that has changed, and returns all files, changed or not.
     pub fn find_all_changes(&mut self) -> Vec<TranscriptFile> {
-        let listings = self.scanner.list();
-        if !std::mem::replace(&mut self.is_connected, true) {
-            for (folder, listing) in self.storage.folders.iter_mut().zip(&listings) {
-                folder.sessions = scanner::sessions_in(listing);
-            }
-            self.scanner.restart(self.storage.connect());
+        let mut listings = Vec::new();
+        if std::mem::replace(&mut self.is_connected, true) {
+            listings = self.scanner.list();
+        } else {
+            // The store is opened while the files are listed. It waits for their names only if a folder may have moved.
+            let sessions: Vec<_> = self.storage.folders.iter_mut().map(CurrentFolder::expect_sessions).collect();
+            let list = || {
+                listings = self.scanner.list();
+                for (sessions, listing) in sessions.into_iter().zip(&listings) {
+                    sessions.fill(scanner::sessions_in(listing));
+                }
+            };
+            let checkpoints = workers::beside(|| self.storage.connect(), list);
+            self.scanner.restart(checkpoints);
             self.is_new_store = true;
         }
         self.scanner.queue_changes(&listings);
@@ -183,15 +195,28 @@ impl History {
             }
             progress(unread);
             let (options, records) = (self.scan_options(), self.scanner.unsaved_records());
-            if records < self.storage.batch_size(saved_records) {
+            // Nothing is left to do beside the last save, so a save just before it keeps that one small.
+            let is_near_end = self.is_stored() && unread <= LAST_BATCH_BYTES && records > LAST_BATCH_RECORDS;
+            if records < self.storage.batch_size(saved_records) && !is_near_end {
                 self.scanner.read_some(STEP_BYTES, options);
                 continue;
             }
-            // Saving uses one core, so the others read on meanwhile.
             saved_records += records;
-            let unsaved = self.take_unsaved();
-            let (saved, ()) =
-                workers::join(|| self.storage.save(unsaved), || self.scanner.read_some(STEP_BYTES, options));
+            let (unsaved, is_saved) = (self.take_unsaved(), AtomicBool::new(false));
+            let save = || {
+                let saved = self.storage.save(unsaved);
+                is_saved.store(true, Ordering::Relaxed);
+                saved
+            };
+            let read_on = || {
+                // The limit bounds memory if the disk is slow.
+                for _ in 0..4 {
+                    if !is_saved.load(Ordering::Relaxed) {
+                        self.scanner.read_some(STEP_BYTES, options);
+                    }
+                }
+            };
+            let saved = workers::beside(save, read_on);
             if let Err(error) = saved {
                 self.recover_from(error);
             }
@@ -249,6 +274,12 @@ impl History {
         let mut histories = batch::gather_histories(summaries, Vec::new(), Default::default());
         self.storage.masker.mask_loaded(&mut histories);
         histories
+    }
+
+    /// Closes the store, but does not take the time to free memory. This is for a process that is about to end.
+    pub fn close_and_leak(self) {
+        let batch = if let Backend::Memory(batch) = self.storage.backend { Some(batch) } else { None };
+        std::mem::forget((self.scanner, batch));
     }
 
     /// Each existing file that has unreadable lines, with the number of those lines.

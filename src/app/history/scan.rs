@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::workers;
 use crate::app::files::read_small;
-use crate::app::history::batch::{Reading, ScanBatch, ScanOptions};
+use crate::app::history::batch::{Depth, Reading, ScanBatch, ScanOptions};
 use crate::app::history::checkpoint::Checkpoint;
 use crate::app::history::summary::SessionSummary;
 use crate::transcript::files::FileKind;
@@ -38,6 +38,9 @@ pub(super) fn scan(
     } else {
         read_pieces(file, &pieces, options)?
     };
+    if reading.lacks_earlier_lines && options.depth == Depth::Spend {
+        return scan(file, checkpoint, budget, ScanOptions { depth: Depth::SpendFromAllLines, ..options });
+    }
     if reading.lacks_earlier_lines && (unread.start > 0 || pieces.len() > 1) {
         (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, options)?;
         skipped_before = 0;

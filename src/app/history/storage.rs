@@ -130,7 +130,7 @@ impl Storage {
     }
 
     fn sessions_with_transcripts(&self) -> HashSet<String> {
-        self.folders.iter().flat_map(|folder| &folder.sessions).cloned().collect()
+        self.folders.iter().filter_map(CurrentFolder::wait_for_sessions).flatten().cloned().collect()
     }
 
     /// Chooses the tier that `connect` tries next, and repairs the file if it is damaged.

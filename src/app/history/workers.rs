@@ -25,12 +25,18 @@ pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync)
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Does two pieces of work at once, if a thread is free.
-pub(super) fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
-    match &*POOL {
-        Some(pool) => pool.join(first, second),
-        None => (first(), second()),
-    }
+/// Does `own` on the calling thread, while the other threads do `other`. No core idles while `own` waits for the disk.
+///
+/// `own` may wait for `other`, but not the reverse. It must not be called from one of the threads.
+pub(super) fn beside<R>(own: impl FnOnce() -> R, other: impl FnOnce() + Send) -> R {
+    let Some(pool) = &*POOL else {
+        other();
+        return own();
+    };
+    pool.in_place_scope(|scope| {
+        scope.spawn(|_| other());
+        own()
+    })
 }
 
 fn thread_count() -> usize {

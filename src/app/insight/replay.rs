@@ -16,7 +16,9 @@ use crate::text::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
 
 const LIMITS: TailLimits = TailLimits { backlog_bytes: u64::MAX, ..TailLimits::ON_SCREEN };
-const EVENTS_PER_STEP: usize = 2000;
+/// The first pass needs text only for the latest rows.
+const FIRST_PASS: TailLimits = TailLimits { text_bytes: 256 << 10, ..LIMITS };
+const EVENTS_PER_STEP: usize = 5000;
 const PAGES_AROUND: usize = 2;
 const WINDOW_PAGES: usize = 2 * PAGES_AROUND + 1;
 const PAGE_EVENTS: usize = MAX_ROWS / WINDOW_PAGES;
@@ -67,6 +69,8 @@ pub(crate) struct Replay {
     page_starts: Vec<Offsets>,
     /// The index of the first page in `found.window`.
     window_start: usize,
+    /// Whether `found.latest` may have rows that the first pass read without their text.
+    may_lack_text: bool,
 }
 
 impl PageRequest for ReplayRequest {
@@ -107,11 +111,12 @@ impl Replay {
         Self {
             scope,
             found: Replayed::default(),
-            follower: Follower::new(LIMITS, secrets),
+            follower: Follower::new(FIRST_PASS, secrets),
             count: 0,
             read_to: Offsets::default(),
             page_starts: vec![Offsets::default()],
             window_start: 0,
+            may_lack_text: false,
         }
     }
 
@@ -123,14 +128,20 @@ impl Replay {
         }
         let mut events: Vec<_> = std::iter::from_fn(|| self.follower.next_event()).take(EVENTS_PER_STEP).collect();
         let has_more = events.len() == EVENTS_PER_STEP;
-        self.found.is_caught_up |= !has_more;
         // Discard the read errors, since the history scan reads the same files and reports them.
         self.follower.take_problems();
         // A parent's copies count only for an agent whose own file is missing.
         let has_own_file =
             |event: &FeedEntry| files.iter().any(|file| file.agent_id() == event.thread.agent.as_deref());
         events.retain(|event| !matches!(event.kind, FeedKind::Progress { .. }) || !has_own_file(event));
+        self.may_lack_text |= events.iter().any(|event| event.lacks_text);
         self.add(events);
+        if !has_more {
+            self.found.is_caught_up = true;
+            if std::mem::take(&mut self.may_lack_text) {
+                self.found.latest = self.read_pages(self.page_starts.len().saturating_sub(WINDOW_PAGES), &files);
+            }
+        }
 
         match anchor.and_then(|anchor| self.page_of(anchor)) {
             Some(page) if has_more || page + WINDOW_PAGES - 1 < self.page_starts.len() => {
@@ -185,16 +196,23 @@ impl Replay {
         {
             return;
         }
+        self.found.window = Some(self.read_pages(start, files));
+        self.window_start = start;
+    }
+
+    /// Reads a feed's worth of rows from the start of a page. Lines that have only just come are left to the first pass.
+    fn read_pages(&self, start: usize, files: &[&TranscriptFile]) -> Feed {
         let mut follower = Follower::new(LIMITS, self.follower.secrets.clone());
         let mut window = Feed::default();
         for file in files {
             follower.notice_from(file, self.page_starts[start].get(file.path()).copied().unwrap_or(0));
         }
         let events = std::iter::from_fn(|| follower.next_shown()).filter(|event| self.scope.covers(event));
-        for event in events.take(MAX_ROWS) {
+        let is_passed =
+            |event: &FeedEntry| self.read_to.get(&event.place.path).is_some_and(|&end| event.place.end <= end);
+        for event in events.take(MAX_ROWS).filter(|event| !self.found.is_caught_up || is_passed(event)) {
             window.add(Arc::new(event));
         }
-        self.found.window = Some(window);
-        self.window_start = start;
+        window
     }
 }

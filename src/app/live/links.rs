@@ -8,22 +8,34 @@ use foldhash::HashMap;
 use super::feed::Doing;
 use super::session::Session;
 use super::status::State;
+use crate::app::history::summary::SessionSummary;
 use crate::system::time::SECOND;
 use crate::transcript::AgentState;
 
 /// A team is called this, followed by the start of its lead's id.
 const TEAM_PREFIX: &str = "session-";
 
+/// The names by which another session can refer to this one.
+pub(super) fn names_of(session: &Session) -> impl Iterator<Item = &str> {
+    let teams = session.history.summary.teams.iter().map(String::as_str);
+    teams.chain([session.id.as_str()]).chain(session.id.get(..8))
+}
+
+/// The names by which a session refers to its lead or its successor.
+pub(super) fn names_linked_by(summary: &SessionSummary) -> impl Iterator<Item = &str> {
+    let team = summary.teammate.as_ref().map(|teammate| teammate.team.as_str());
+    [team, team.and_then(|team| team.strip_prefix(TEAM_PREFIX)), summary.continued_in.as_deref()].into_iter().flatten()
+}
+
 pub(super) fn link_sessions(sessions: &mut [Arc<Session>]) {
-    let is_linked = |it: &Session| it.history.summary.teammate.is_some() || it.history.summary.continued_in.is_some();
+    let is_linked = |it: &Session| names_linked_by(&it.history.summary).next().is_some();
     let linked: Vec<usize> = (0..sessions.len()).filter(|&index| is_linked(&sessions[index])).collect();
     if linked.is_empty() {
         return;
     }
     let mut positions = HashMap::<&str, usize>::default();
     for (index, session) in sessions.iter().enumerate() {
-        let teams = session.history.summary.teams.iter().map(String::as_str);
-        positions.extend(teams.chain([session.id.as_str()]).chain(session.id.get(..8)).map(|name| (name, index)));
+        positions.extend(names_of(session).map(|name| (name, index)));
     }
     let mut teams = HashMap::<usize, Vec<usize>>::default();
     let mut successors = Vec::new();

@@ -1,15 +1,20 @@
 //! What each session is doing now: its state, and the feed of its latest lines.
 
 pub(crate) mod call_summary;
+mod clears;
 mod describe;
 mod feed;
 pub(crate) mod limits;
 mod links;
+mod old_sessions;
 mod process;
 mod session;
+mod session_cache;
 mod session_facts;
 mod state_file;
 mod status;
+#[cfg(test)]
+mod tests;
 mod tracker;
 pub(crate) mod window;
 

@@ -6,15 +6,18 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::feed::{Feed, Follower, TailLimits};
+use super::clears::{follow_clears, join_inherited_agents};
+use super::feed::{Feed, Follower, MAX_ROWS, TailLimits};
 use super::limits::PlanReadings;
 use super::links::link_sessions;
-use super::session::{Agent, Session, SessionInputs};
-use super::state_file::{ReportedState, StateFile, StateFiles};
+use super::old_sessions::newest_first;
+use super::session::{Session, SessionInputs};
+use super::session_cache::SessionCache;
+use super::state_file::{ReportedState, StateFiles};
 use super::status::{SILENT_END, State};
 use super::window::WindowSettingsCache;
 use crate::Places;
-use crate::app::history::batch::{SessionHistories, SessionHistory};
+use crate::app::history::batch::SessionHistories;
 use crate::app::history::file_index::FileIndex;
 use crate::app::history::secret_watcher::SecretWatcher;
 use crate::cost::Prices;
@@ -24,6 +27,10 @@ use crate::text::secret::KnownSecrets;
 use crate::transcript::TranscriptFile;
 
 const LANE_ROWS: usize = 70;
+/// A session keeps lanes for this many of its latest agents.
+const MAX_LANES: usize = 100;
+/// The feeds that are not in view share this many rows.
+const ROWS_IN_ALL: usize = 20_000;
 /// The most events that are read from one session in one call of `follow`.
 const EVENTS_PER_TURN: usize = 5000;
 /// The limit on the bytes that are read from a session's newest files, which is more than enough to fill a feed. The
@@ -35,9 +42,7 @@ pub(crate) struct SessionTracker {
     prices: Arc<Prices>,
     window_settings: WindowSettingsCache,
     state_files: StateFiles,
-    histories: HashMap<String, Arc<SessionHistory>>,
-    /// A cache of the sessions that have ended. One is rebuilt only when it gets a new line or a new process.
-    finished: HashMap<String, Option<Arc<Session>>>,
+    cache: SessionCache,
     pub files: FileIndex,
     pub plan: PlanReadings,
     followed: HashMap<String, Followed>,
@@ -53,6 +58,7 @@ struct Followed {
     follower: Follower,
     feed: Feed,
     lanes: Lanes,
+    is_cut_short: bool,
 }
 
 impl SessionTracker {
@@ -62,8 +68,7 @@ impl SessionTracker {
             prices,
             window_settings: WindowSettingsCache::new(places.clone()),
             state_files: StateFiles::default(),
-            histories: HashMap::default(),
-            finished: HashMap::default(),
+            cache: SessionCache::default(),
             files: FileIndex::default(),
             plan: PlanReadings::default(),
             followed: HashMap::default(),
@@ -74,27 +79,23 @@ impl SessionTracker {
 
     pub fn set_prices(&mut self, prices: Arc<Prices>) {
         self.prices = prices;
-        self.finished.clear();
+        self.cache.invalidate();
     }
 
     /// Looks for edits to the settings of the followed sessions. Returns whether there were any.
     pub fn refresh_window_settings(&mut self) -> bool {
-        let histories = self.followed.keys().filter_map(|id| self.histories.get(id));
+        let histories = self.followed.keys().filter_map(|id| self.cache.histories().get(id));
         let folders: HashSet<_> = histories.map(|history| history.summary.cwd()).collect();
         let changed = folders.into_iter().filter(|folder| self.window_settings.drop_if_changed(*folder)).count();
         changed > 0
     }
 
     pub fn forget_histories(&mut self) {
-        self.histories.clear();
-        self.finished.clear();
+        self.cache.clear();
     }
 
     pub fn add_histories(&mut self, histories: SessionHistories) {
-        for (id, history) in histories {
-            self.finished.remove(&id);
-            self.histories.insert(id, Arc::new(history));
-        }
+        self.cache.add(histories);
     }
 
     /// Reads the state files again. Returns whether anything changed.
@@ -115,10 +116,7 @@ impl SessionTracker {
         if secrets == self.secrets {
             return false;
         }
-        for history in self.histories.values_mut() {
-            Arc::make_mut(history).summary.for_each_text(|text| secrets.hide_in(text));
-        }
-        self.finished.clear();
+        self.cache.hide(&secrets);
         self.followed.clear();
         self.secrets = secrets;
         true
@@ -134,41 +132,54 @@ impl SessionTracker {
         waiting.filter_map(|state_file| state_file.status_since).min()
     }
 
+    /// The usage of all sessions. The threads of old usage are not kept apart.
     pub fn sums(&self) -> impl Iterator<Item = &UsageBucket> + Clone {
-        self.histories.values().flat_map(|history| &history.sums)
+        self.cache.sums()
     }
 
     pub fn hook_runs(&self) -> u64 {
-        self.histories.values().flat_map(|history| &history.hook_tallies).map(|tally| tally.count).sum()
+        self.cache.hook_runs()
     }
 
     pub fn five_hour_resets(&self) -> Vec<Millis> {
-        let recorded = self.histories.values().flat_map(|history| &history.summary.five_hour_resets);
-        recorded.copied().chain(self.plan.five_hour_resets()).collect()
+        self.cache.five_hour_resets().chain(self.plan.five_hour_resets()).collect()
     }
 
     /// Whether the user has a plan, and `cch-top statusline` is not there to read its limits.
     pub fn lacks_status_line(&self) -> bool {
-        let latest = self.histories.values().filter(|it| !it.sums.is_empty()).max_by_key(|it| it.summary.last_at());
+        let latest = self.cache.latest_with_spend();
         let is_subscriber = self.plan.is_subscriber() || latest.is_some_and(|it| it.summary.uses_subscription);
         is_subscriber && !self.plan.has_status_line()
     }
 
     /// Newest first.
     pub fn sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
+        let changing = self.changing_sessions(now);
+        self.with_old_ones(&changing)
+    }
+
+    /// All sessions, given those that `changing_sessions` returned last.
+    pub fn with_old_ones(&self, changing: &[Arc<Session>]) -> Vec<Arc<Session>> {
+        self.cache.old().merged_with(changing)
+    }
+
+    /// The sessions that are running, followed, recent or linked with another, newest first.
+    pub fn changing_sessions(&mut self, now: Millis) -> Vec<Arc<Session>> {
         let mut state_files = self.state_files.by_session();
-        follow_clears(&mut state_files, &self.histories);
-        let without_history = state_files.keys().copied().filter(|id| !self.histories.contains_key(*id));
-        let mut sessions = Vec::with_capacity(self.histories.len());
-        for id in self.histories.keys().map(String::as_str).chain(without_history) {
+        follow_clears(&mut state_files, self.cache.recent(), self.cache.histories());
+        let followed = self.followed.keys().map(String::as_str).filter(|id| self.cache.histories().contains_key(*id));
+        let watched: HashSet<_> =
+            state_files.keys().copied().chain(followed).filter(|id| !self.cache.is_recent(id)).collect();
+        let (mut sessions, mut ended) = (Vec::new(), Vec::new());
+        for id in self.cache.recent().map(|(id, _)| id.as_str()).chain(watched) {
             let state_file = state_files.get(id).copied();
             let is_unwatched = state_file.is_none() && !self.followed.contains_key(id);
-            if let Some(view) = self.finished.get(id).filter(|_| is_unwatched) {
+            if let Some(view) = self.cache.ended(id).filter(|_| is_unwatched) {
                 sessions.extend(view.clone());
                 continue;
             }
             let thread_states = self.followed.get(id).map(|followed| &followed.follower.thread_states);
-            let history = self.histories.get(id).cloned().unwrap_or_default();
+            let history = self.cache.histories().get(id).cloned().unwrap_or_default();
             let window_settings = self.window_settings.get(history.summary.cwd());
             let inputs = SessionInputs {
                 state_file,
@@ -184,33 +195,44 @@ impl SessionTracker {
                 && (!is_teammate || view.as_ref().is_some_and(|view| view.history.summary.is_closed == Some(true)))
                 && view.as_ref().is_none_or(|view| view.state() == State::Ended && view.limited_until.is_none())
             {
-                self.finished.insert(id.to_owned(), view.clone());
+                ended.push((id.to_owned(), view.clone()));
             }
             sessions.extend(view);
         }
-        sessions.sort_unstable_by(|a, b| (Reverse(a.last_at), &a.id).cmp(&(Reverse(b.last_at), &b.id)));
+        self.cache.remember_ended(ended);
+        sessions.sort_unstable_by(|a, b| newest_first(a).cmp(&newest_first(b)));
         join_inherited_agents(&mut sessions);
         link_sessions(&mut sessions);
+        self.cache.set_old_ones_aside(&mut sessions, now);
         sessions
     }
 
     pub fn files_of(&self, id: &str) -> Vec<&TranscriptFile> {
-        self.files.of(id, self.histories.get(id).map(|history| &history.summary))
+        self.files.of(id, self.cache.histories().get(id).map(|history| &history.summary))
     }
 
     /// Follows only these sessions, and reads their new lines. Returns whether lines are left for another call.
-    pub fn follow(&mut self, ids: &HashSet<String>) -> bool {
-        let projects = ids.iter().filter_map(|id| self.histories.get(id)?.summary.cwd());
+    /// Only the feed of `shown` is sure to be of full length.
+    pub fn follow(&mut self, ids: &HashSet<String>, shown: Option<&str>) -> bool {
+        let projects = ids.iter().filter_map(|id| self.cache.histories().get(id)?.summary.cwd());
         self.use_secrets(self.watcher.refreshed(projects));
-        self.followed.retain(|id, _| ids.contains(id));
+        // A feed that was cut short is read again when it comes into view.
+        self.followed.retain(|id, followed| ids.contains(id) && !(followed.is_cut_short && Some(id.as_str()) == shown));
         let mut has_more = false;
         for id in ids {
-            let Followed { follower, feed, lanes } = self.followed.entry(id.clone()).or_insert_with(|| Followed {
-                follower: Follower::new(TailLimits::ON_SCREEN, self.secrets.clone()),
-                feed: Feed::default(),
-                lanes: Lanes::default(),
-            });
-            let files = self.files.of(id, self.histories.get(id).map(|history| &history.summary));
+            let max_rows = if Some(id.as_str()) == shown {
+                MAX_ROWS
+            } else {
+                (ROWS_IN_ALL / ids.len()).clamp(LANE_ROWS, MAX_ROWS)
+            };
+            let Followed { follower, feed, lanes, is_cut_short } =
+                self.followed.entry(id.clone()).or_insert_with(|| Followed {
+                    follower: Follower::new(TailLimits::ON_SCREEN, self.secrets.clone()),
+                    feed: Feed::default(),
+                    lanes: Lanes::default(),
+                    is_cut_short: false,
+                });
+            let files = self.files.of(id, self.cache.histories().get(id).map(|history| &history.summary));
             for file in worth_following(files) {
                 follower.notice(file);
             }
@@ -219,9 +241,11 @@ impl SessionTracker {
                 if let Some(agent) = &event.thread.agent {
                     lanes.entry(agent.clone()).or_default().add_within(LANE_ROWS, event.clone());
                 }
-                feed.add(event);
+                feed.add_within(max_rows, event);
                 has_more |= count == EVENTS_PER_TURN;
             }
+            *is_cut_short |= max_rows < MAX_ROWS && feed.rows.len() >= max_rows;
+            drop_oldest_lanes(lanes);
             // Discard the read errors, since the history scan reads the same files and reports them.
             follower.take_problems();
         }
@@ -231,9 +255,9 @@ impl SessionTracker {
     /// Reads the latest lines of the running sessions, and returns all sessions. This is for callers that look only
     /// once.
     pub fn sessions_with_activity(&mut self, now: Millis) -> Vec<Arc<Session>> {
-        let running = self.sessions(now).into_iter().filter(|session| session.state() != State::Ended);
+        let running = self.changing_sessions(now).into_iter().filter(|session| session.state() != State::Ended);
         let running = running.map(|session| session.id.clone()).collect();
-        while self.follow(&running) {}
+        while self.follow(&running, None) {}
         self.sessions(now)
     }
 
@@ -251,28 +275,11 @@ impl SessionTracker {
     }
 }
 
-/// Earlier releases of Claude Code leave the old id in the state file after `/clear`. A file that was updated after a
-/// `/clear` in its folder, while its own session stayed silent, belongs to the session that the `/clear` started.
-fn follow_clears<'a>(
-    state_files: &mut HashMap<&'a str, &'a StateFile>,
-    histories: &'a HashMap<String, Arc<SessionHistory>>,
-) {
-    let mut cleared: Vec<_> = histories.iter().filter_map(|(id, it)| Some((it.summary.cleared_at?, id, it))).collect();
-    let earliest = state_files.values().filter_map(|file| file.process.started_at).min();
-    cleared.retain(|(at, id, _)| earliest.is_some_and(|it| *at >= it) && !state_files.contains_key(id.as_str()));
-    cleared.sort_by_key(|(at, ..)| *at);
-    for (at, id, history) in cleared {
-        let is_its_file = |(named, file): &(&str, &StateFile)| {
-            let silent_since = histories.get(*named).and_then(|it| it.summary.last_at());
-            file.cwd.as_deref() == history.summary.cwd()
-                && (file.process.started_at..=file.status_since).contains(&Some(at))
-                && silent_since.is_some_and(|time| time <= at)
-        };
-        let found = state_files.iter().map(|(id, file)| (*id, *file)).find(is_its_file);
-        if let Some((named, file)) = found.filter(|_| history.summary.is_closed != Some(true)) {
-            state_files.remove(named);
-            state_files.insert(id, file);
-        }
+fn drop_oldest_lanes(lanes: &mut Lanes) {
+    while lanes.len() > MAX_LANES
+        && let Some((oldest, _)) = lanes.iter().min_by_key(|(_, lane)| lane.rows.back().map(|row| row.time))
+    {
+        lanes.remove(&oldest.clone());
     }
 }
 
@@ -286,29 +293,4 @@ fn worth_following(mut files: Vec<&TranscriptFile>) -> impl Iterator<Item = &Tra
         bytes += file.size.min(TailLimits::ON_SCREEN.backlog_bytes);
         has_room || file.agent_id().is_none() || newest - file.modified <= SILENT_END
     })
-}
-
-/// Joins the two records of an agent that runs through `/clear`, and so starts in one session and ends in the next.
-/// Each session keeps its own part of the cost, and both show the agent's whole duration and latest state.
-fn join_inherited_agents(sessions: &mut [Arc<Session>]) {
-    let inheriting = sessions.iter().flat_map(|session| &session.agents).filter(|agent| agent.is_inherited);
-    let mut whole: HashMap<String, Agent> = inheriting.rev().map(|agent| (agent.id.clone(), agent.clone())).collect();
-    if whole.is_empty() {
-        return;
-    }
-    for part in sessions.iter().flat_map(|session| &session.agents) {
-        if let Some(agent) = whole.get_mut(&part.id) {
-            agent.started_at = agent.started_at.into_iter().chain(part.started_at).min();
-        }
-    }
-    for session in sessions.iter_mut().filter(|session| session.agents.iter().any(|part| whole.contains_key(&part.id)))
-    {
-        for part in &mut Arc::make_mut(session).agents {
-            if let Some(agent) = whole.get(&part.id) {
-                part.state = agent.state;
-                part.started_at = agent.started_at;
-                part.last_at = agent.last_at;
-            }
-        }
-    }
 }

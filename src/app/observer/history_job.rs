@@ -8,6 +8,7 @@ use super::inputs::ObserverInputs;
 use super::snapshot::ScanProgress;
 use super::watches::Watches;
 use crate::app::history::{Depth, History, LoadedSessions, Selection};
+use crate::app::time::DAY;
 use crate::transcript::TranscriptFile;
 
 /// The first step is small, so that the newest sessions show at once. Steps then grow, since large ones are faster.
@@ -38,11 +39,20 @@ pub(crate) struct HistoryUpdate {
     pub progress: ScanProgress,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    /// The first step does only what the newest sessions need. The second sets the watches, and loads the rest.
+    HasRecentSessions,
+    Running,
+}
+
 pub(super) struct HistoryJob {
     inputs: Arc<ObserverInputs>,
     watches: Option<Watches>,
     history: History,
     revision: Option<i64>,
+    stage: Stage,
     step_bytes: u64,
     backlog_bytes: u64,
 }
@@ -50,7 +60,15 @@ pub(super) struct HistoryJob {
 impl HistoryJob {
     pub fn new(inputs: Arc<ObserverInputs>, watches: Option<Watches>) -> Self {
         let history = History::new(&inputs.history_sources(), Depth::Everything);
-        Self { inputs, watches, history, revision: None, step_bytes: FIRST_STEP_BYTES, backlog_bytes: 0 }
+        Self {
+            inputs,
+            watches,
+            history,
+            revision: None,
+            stage: Stage::Starting,
+            step_bytes: FIRST_STEP_BYTES,
+            backlog_bytes: 0,
+        }
     }
 
     /// Carries on with a history that is already open.
@@ -59,7 +77,7 @@ impl HistoryJob {
     }
 
     pub fn has_backlog(&self) -> bool {
-        self.backlog_bytes > 0
+        self.backlog_bytes > 0 || self.stage == Stage::HasRecentSessions
     }
 
     pub fn is_polling(&self) -> bool {
@@ -73,13 +91,16 @@ impl HistoryJob {
         {
             watches.retry();
         }
-        let folders_changed =
-            self.watches.as_mut().is_some_and(|watches| watches.watch_sessions(&self.inputs.config_dirs));
+        let is_first_look = self.stage == Stage::Starting && self.watches.is_some() && !work.read_all;
+        let is_second_look = self.stage == Stage::HasRecentSessions;
+        self.stage = if is_first_look { Stage::HasRecentSessions } else { Stage::Running };
+        let folders_changed = !is_first_look
+            && self.watches.as_mut().is_some_and(|watches| watches.watch_sessions(&self.inputs.config_dirs));
         let _busy = self.inputs.store_gate.hold();
         let history = &mut self.history;
         let warnings_before = history.warnings();
         let has_other_store = work.check_store && history.check_store();
-        let is_sweep = work.sweep || folders_changed || has_other_store || self.revision.is_none();
+        let is_sweep = work.sweep || folders_changed || has_other_store || self.revision.is_none() || is_second_look;
         let files = if is_sweep {
             history.find_all_changes()
         } else {
@@ -97,7 +118,12 @@ impl HistoryJob {
         }
         // Another process may have changed the store, so a sweep queries it even if no file was read.
         let is_due = unread_before > 0 || self.revision.is_none() || history.is_stored();
-        let update = is_due.then(|| history.histories(self.revision.map_or(Selection::All, Selection::ChangedSince)));
+        let selection = match self.revision {
+            None if is_first_look => Selection::ActiveSince(jiff::Timestamp::now().as_millisecond() - DAY),
+            Some(revision) if !is_second_look => Selection::ChangedSince(revision),
+            _ => Selection::All,
+        };
+        let update = is_due.then(|| history.histories(selection));
         self.revision = update.as_ref().map(|update| update.revision).or(self.revision);
 
         let unread = history.unread_bytes();
@@ -110,8 +136,11 @@ impl HistoryJob {
         }
         let polling_warning = self.watches.as_ref().and_then(Watches::warning);
         let progress = ScanProgress {
-            has_begun: true,
-            percent: (unread > 0).then(|| ((self.backlog_bytes - unread) * 100 / self.backlog_bytes).min(99)),
+            has_begun: !is_first_look || update.as_ref().is_some_and(|update| !update.histories.is_empty()),
+            percent: match unread {
+                0 => is_first_look.then_some(99),
+                _ => Some(((self.backlog_bytes - unread) * 100 / self.backlog_bytes).min(99)),
+            },
             skipped_lines: history.skipped_lines(),
             warnings: polling_warning.iter().cloned().chain(history.warnings()).collect(),
         };

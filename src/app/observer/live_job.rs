@@ -105,16 +105,20 @@ impl LiveJob {
             ));
         }
         if is_new_minute || has_new_figures || processes_changed {
-            self.live.sessions = self.tracker.sessions(now).into();
+            self.live.changing = self.tracker.changing_sessions(now).into();
         } else if !files_changed && !self.has_backlog() && *request == self.request {
             return None;
         }
 
-        let selected = request.session.clone().or(self.live.sessions.first().map(|newest| newest.id.clone()));
-        let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
+        let selected = request
+            .session
+            .clone()
+            .or_else(|| Some(self.tracker.with_old_ones(&self.live.changing).first()?.id.clone()));
+        let running = self.live.changing.iter().filter(|session| session.state() != State::Ended);
         let followed: HashSet<String> = running.map(|session| session.id.clone()).chain(selected.clone()).collect();
-        self.has_unread_lines = self.tracker.follow(&followed);
-        self.live.sessions = self.tracker.sessions(now).into();
+        self.has_unread_lines = self.tracker.follow(&followed, selected.as_deref());
+        self.live.changing = self.tracker.changing_sessions(now).into();
+        self.live.sessions = self.tracker.with_old_ones(&self.live.changing).into();
         self.live.feed = selected.and_then(|id| self.tracker.feed(&id).cloned().map(|feed| (id, feed)));
         let sources =
             RequestSources { tracker: &self.tracker, sessions: &self.live.sessions, prices: &self.live.config.prices };
@@ -154,7 +158,7 @@ impl LiveJob {
 
     /// Returns the files and folders of running sessions, which are checked more often than the rest.
     pub fn busy_paths(&self) -> Vec<PathBuf> {
-        let running = self.live.sessions.iter().filter(|session| session.state() != State::Ended);
+        let running = self.live.changing.iter().filter(|session| session.state() != State::Ended);
         let files =
             running.flat_map(|session| self.tracker.files_of(&session.id)).filter(|file| file.agent_id().is_none());
         files.flat_map(|main| [main.path().to_owned(), main.path().with_extension("")]).collect()

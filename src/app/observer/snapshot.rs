@@ -28,6 +28,9 @@ pub(crate) struct LiveSnapshot {
     pub config: Arc<Config>,
     /// The newest comes first.
     pub sessions: Arc<[Arc<Session>]>,
+    /// Those of them that are running, selected, recent or linked with another. A frame looks at no others unless it
+    /// shows them.
+    pub changing: Arc<[Arc<Session>]>,
     /// The selected session's id, and its latest lines.
     pub feed: Option<(String, Feed)>,
     pub responses: Responses,
@@ -73,13 +76,13 @@ impl LiveSnapshot {
         let shares_name = |other: &Arc<Session>| {
             other.state() != State::Ended && other.id != session.id && other.project_name() == folder
         };
-        match session.title.as_deref().filter(|_| self.sessions.iter().any(shares_name)) {
+        match session.title.as_deref().filter(|_| self.changing.iter().any(shares_name)) {
             Some(title) => format!("{folder} ({})", text::cut(title, 30)),
             None => folder,
         }
     }
 
     pub fn session(&self, id: &str) -> Option<&Arc<Session>> {
-        self.sessions.iter().find(|session| session.id == id)
+        self.changing.iter().chain(&*self.sessions).find(|session| session.id == id)
     }
 }

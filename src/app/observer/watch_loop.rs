@@ -28,6 +28,7 @@ const TICKS_PER_FULL_SWEEP: u64 = 30;
 /// These pauses between steps keep the jobs to a small share of a core while lines keep arriving. The first line after
 /// a quiet period is never delayed.
 const LIVE_REST: Duration = Duration::from_millis(25);
+const LONGEST_LIVE_REST: Duration = Duration::from_millis(150);
 const HISTORY_REST: Duration = Duration::from_millis(100);
 const HEALTH_REST: Duration = Duration::from_millis(100);
 const LONGEST_REST: Duration = Duration::from_secs(5);
@@ -179,11 +180,11 @@ impl ScreenJobs {
                     self.live.start(move |job, work| job.step(work, &request, Timestamp::now().as_millisecond()));
                 }
                 WorkerEvent::Done { output: None, .. } => {}
-                WorkerEvent::Done { output: Some(newer), .. } => {
+                WorkerEvent::Done { output: Some(newer), took } => {
                     if self.live.idle().is_some_and(LiveJob::has_backlog) {
                         self.live.ask();
                     } else {
-                        self.live.rest(LIVE_REST);
+                        self.live.rest((took * REST_PER_WORK).clamp(LIVE_REST, LONGEST_LIVE_REST));
                     }
                     self.publish_live(newer);
                 }

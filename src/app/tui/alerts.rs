@@ -60,7 +60,7 @@ impl AlertDetector {
             self.reopen(frame);
         }
         let mut alerts = Vec::new();
-        for session in frame.snapshot.live.sessions.iter() {
+        for session in frame.snapshot.live.changing.iter() {
             let is_recent = session.last_at.max(session.status.since) >= Some(self.opened_at);
             if is_recent || session.state() != State::Ended || self.known.contains_key(&session.id) {
                 alerts.extend(self.state_change(session, frame, unseen));
@@ -76,7 +76,7 @@ impl AlertDetector {
     /// Starts again after the clock was set back. Past events then seem to be in the future, and must not raise alerts.
     fn reopen(&mut self, frame: FrameInput) {
         self.opened_at = frame.now;
-        for session in frame.snapshot.live.sessions.iter().filter(|session| session.last_at >= Some(frame.now)) {
+        for session in frame.snapshot.live.changing.iter().filter(|session| session.last_at >= Some(frame.now)) {
             self.known.entry(session.id.clone()).or_insert((session.state(), None));
             self.failures_in(session);
         }
@@ -177,7 +177,7 @@ impl AlertDetector {
         let config = &frame.snapshot.live.config.alerts;
         let is_loaded = live.progress.has_begun && live.progress.percent.is_none();
         let Some(&(today, _)) = live.recent.days.last().filter(|_| is_loaded) else { return Vec::new() };
-        let has_spent = live.sessions.iter().any(|session| session.last_at >= Some(self.opened_at));
+        let has_spent = live.changing.iter().any(|session| session.last_at >= Some(self.opened_at));
         let periods: [(_, _, Option<Budget>, &Total); 2] = [
             ("today", today, config.daily_budget, &live.recent.today),
             ("this month", today.first_of_month(), config.monthly_budget, &live.recent.month),

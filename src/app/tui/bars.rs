@@ -41,7 +41,7 @@ pub(super) fn header(view: View, columns: usize) -> Cell {
 fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let live = view.live();
     let recent = &view.live().recent;
-    let count = |state| live.sessions.iter().filter(|session| session.state() == state).count();
+    let count = |state| live.changing.iter().filter(|session| session.state() == state).count();
     let counted = |state, words: &str| {
         let (glyph, style) = symbols::of_session(state);
         if count(state) == 0 { Vec::new() } else { cell(format!("{glyph} {}{words}", count(state)), style) }
@@ -62,7 +62,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let mut warnings = found(Severity::Warning)
         .filter(|&warnings| warnings > 0)
         .map(|warnings| span(format!("▲ {warnings}"), DOUBTFUL));
-    let failing = live.sessions.iter().flat_map(|session| session.hooks_failing_now());
+    let failing = live.changing.iter().flat_map(|session| session.hooks_failing_now());
     let worst =
         match view.health().map(|health| (hook_errors(&health.setup, &health.findings, failing), health.is_checked)) {
             None => span("…", FAINT),
@@ -79,7 +79,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
         part.extend(remark.filter(|_| wording < Wording::Bare).map(|remark| span(format!(" ({remark})"), FAINT)));
         part
     };
-    let finished = live.sessions.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
+    let finished = live.changing.iter().filter(|session| view.ui.unseen.contains(&session.id)).count();
     let alerts = &view.snapshot.live.config.alerts;
     let budgets = [(alerts.daily_budget, &recent.today), (alerts.monthly_budget, &recent.month)];
     let budget_state = if budgets.iter().any(|(budget, total)| budget.is_some_and(|budget| total.cost > budget.0)) {

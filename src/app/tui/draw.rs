@@ -46,7 +46,7 @@ pub(super) fn draw(screen: &mut Buffer, frame: FrameInput, ui: &mut UiState, the
             let gives_way = width == whole.width && pane != ui.focus && panes::is_empty(pane, view);
             if gives_way { 0 } else { rows.wanted_height(body.height.into()) as u16 }
         };
-        let running = view.live().sessions.iter().filter(|session| session.state() != State::Ended);
+        let running = view.live().changing.iter().filter(|session| session.state() != State::Ended);
         let session_lines: usize = running.map(|session| 1 + usize::from(session.state() == State::Waiting)).sum();
         let layout =
             layout::arrange(body, ui.focus, ui.is_zoomed, session_lines.min(body.height.into()) as u16, wanted);

@@ -63,7 +63,7 @@ async fn interact(inputs: ObserverInputs, session: Option<String>, mut theme: Th
         ui.expire_message(frame.now);
         terminal.draw(|screen| draw(screen, frame, &mut ui, theme))?;
 
-        let shows_seconds = snapshot.live.sessions.iter().any(|session| session.state() <= State::Working);
+        let shows_seconds = snapshot.live.changing.iter().any(|session| session.state() <= State::Working);
         let is_ticking = shows_seconds || detector.is_unsettled() || ui.message.is_some();
         let next_second = Duration::from_millis((SECOND - frame.now.rem_euclid(SECOND)) as u64);
         let mut effect = None;

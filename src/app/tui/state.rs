@@ -154,7 +154,7 @@ impl UiState {
             }
             None => None,
         };
-        let newest = live.sessions.iter().find(|session| session.state() != State::Ended).or(live.sessions.first());
+        let newest = live.changing.iter().find(|session| session.state() != State::Ended).or(live.sessions.first());
         // Two working sessions take turns at being the newest. So the panes leave a busy session only for one that has
         // just started running.
         let has_arrived = newest.is_some_and(|newest| !self.running.contains(&newest.id));
@@ -168,7 +168,7 @@ impl UiState {
         }
         self.has_seen_history = live.progress.has_begun;
         self.running = live
-            .sessions
+            .changing
             .iter()
             .filter(|session| session.state() != State::Ended)
             .map(|session| session.id.clone())

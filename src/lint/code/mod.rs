@@ -14,7 +14,7 @@ use std::path::Path;
 
 use language::language_of;
 pub(super) use language::{Language, shebang_program};
-pub(super) use source::{Code, CodeOrigin};
+pub(super) use source::{Code, CodeOrigin, has_word};
 
 use super::checked::CheckedHook;
 use crate::analysis::launch::{self, Launch};

@@ -44,6 +44,11 @@ impl<'a> Code<'a> {
         matches!(self.language, Language::Sh | Language::OtherShell)
     }
 
+    /// Python or JavaScript with its strings blanked out too. Offsets are those of `text`.
+    pub fn text_without_strings(&self) -> String {
+        literal::without_strings(&self.text, self.language)
+    }
+
     pub fn launch(&self) -> Option<&'a Launch> {
         if let CodeOrigin::Script(launch) = self.origin { Some(launch) } else { None }
     }
@@ -52,4 +57,8 @@ impl<'a> Code<'a> {
     pub fn max_severity(&self) -> Severity {
         if self.launch().is_some() { Severity::Warning } else { Severity::Error }
     }
+}
+
+pub(in crate::lint) fn has_word(code: &str, wanted: &str) -> bool {
+    code.split(|character| !literal::is_name_character(character)).any(|word| word == wanted)
 }

@@ -5,10 +5,11 @@
 //! on a guess. A field of an unexpected type reads as absent, and text is decoded only on demand, so the rest of a line
 //! is still read after a wrong shape or a lone surrogate.
 
+mod strings;
+
 use std::borrow::Cow;
 
 use serde::Deserializer;
-use wide::u8x16;
 
 /// The limit on nesting. It is far above the depth of any real line, and far below what would overflow the stack.
 const MAX_DEPTH: u32 = 512;
@@ -35,11 +36,11 @@ impl<'a> Walker<'a> {
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
-        loop {
-            match self.bytes.get(self.at) {
-                Some(&byte) if byte > b' ' => return byte,
-                Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
-                _ => return 0,
+        match self.bytes.get(self.at) {
+            Some(&byte) if byte > b' ' => byte,
+            _ => {
+                self.at = after_white_space(self.bytes, self.at);
+                self.bytes.get(self.at).copied().filter(|&byte| byte > b' ').unwrap_or(0)
             }
         }
     }
@@ -106,13 +107,23 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Consumes a value. Each use is compiled in full, so a loop over many keys should have just one.
+    #[inline(always)]
+    pub fn value(&mut self) -> Walked<Json<'a>> {
+        let is_string = self.is_at(b'"');
+        let start = self.at;
+        if is_string {
+            self.skip_string()?
+        } else {
+            self.skip_at_depth(0)?
+        }
+        Ok(Json(&self.bytes[start..self.at]))
+    }
+
     /// Consumes a value, and keeps it in `slot`.
     #[inline(always)]
     pub fn keep(&mut self, slot: &mut Json<'a>) -> Walked {
-        self.peek();
-        let start = self.at;
-        self.skip()?;
-        *slot = Json(&self.bytes[start..self.at]);
+        *slot = self.value()?;
         Ok(())
     }
 
@@ -128,24 +139,30 @@ impl<'a> Walker<'a> {
     /// Consumes a value, and sets `slot` to what `read` makes of it.
     #[inline(always)]
     pub fn read<T>(&mut self, slot: &mut T, read: impl FnOnce(Json<'a>) -> T) -> Walked {
-        let mut value = Json::default();
-        self.keep(&mut value)?;
-        *slot = read(value);
+        *slot = read(self.value()?);
         Ok(())
     }
 
     /// The same as `read` with `Json::counter`, in one pass over the digits.
     #[inline(always)]
     pub fn count(&mut self, slot: &mut u64) -> Walked {
-        let (mut number, mut at) = (0, self.at);
-        while let Some(digit @ b'0'..=b'9') = self.bytes.get(at).filter(|_| at - self.at < 15) {
-            (number, at) = (number * 10 + u64::from(digit - b'0'), at + 1);
+        let mut number = 0;
+        for (digits, byte) in self.bytes.get(self.at..self.at + 16).unwrap_or_default().iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => number = number * 10 + u64::from(byte - b'0'),
+                b',' | b'}' if digits > 0 => {
+                    (*slot, self.at) = (number, self.at + digits);
+                    return Ok(());
+                }
+                _ => break,
+            }
         }
-        if at == self.at || !matches!(self.bytes.get(at), Some(b',' | b'}')) {
-            return self.read(slot, Json::counter);
-        }
-        (*slot, self.at) = (number, at);
-        Ok(())
+        self.count_slowly(slot)
+    }
+
+    #[cold]
+    fn count_slowly(&mut self, slot: &mut u64) -> Walked {
+        self.read(slot, Json::counter)
     }
 
     #[inline(always)]
@@ -183,78 +200,17 @@ impl<'a> Walker<'a> {
     /// Moves from a string's opening quote to just past its closing quote.
     #[inline(always)]
     fn skip_string(&mut self) -> Walked {
-        self.at += 1;
-        // Keys and ids are short and have no escapes.
-        let mut at = self.at;
-        for lane in self.bytes[at..].as_chunks().0.iter().take(3) {
-            let lane = u8x16::from_array(*lane);
-            let special = (lane.simd_eq(u8x16::splat(b'"')) | lane.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
-            if special != 0 {
-                at += special.trailing_zeros() as usize;
-                if self.bytes[at] == b'"' {
-                    self.at = at + 1;
-                    return Ok(());
-                }
-                break;
-            }
-            at += 16;
-        }
-        self.at = at;
-        self.skip_rest_of_string()
-    }
-
-    #[inline(never)]
-    fn skip_rest_of_string(&mut self) -> Walked {
-        let mut first_is_escaped = 0;
-        while let Some(block) = self.bytes[self.at..].first_chunk::<64>() {
-            let (mut quotes, mut backslashes) = (0, 0);
-            for (index, lane) in block.as_chunks().0.iter().enumerate() {
-                let found = quotes_and_backslashes(lane);
-                quotes |= found.0 << (16 * index);
-                backslashes |= found.1 << (16 * index);
-            }
-            let closing = quotes & !escaped_bytes(backslashes, &mut first_is_escaped);
-            if closing != 0 {
-                self.at += closing.trailing_zeros() as usize + 1;
-                return Ok(());
-            }
-            self.at += 64;
-        }
-        let mut at = self.at + first_is_escaped as usize;
-        while let Some(&byte) = self.bytes.get(at) {
-            at += if byte == b'\\' { 2 } else { 1 };
-            if byte == b'"' {
-                self.at = at;
-                return Ok(());
-            }
-        }
-        self.at = self.bytes.len();
-        Err(Malformed)
+        let end = strings::end_of_string(self.bytes, self.at + 1);
+        self.at = end.unwrap_or(self.bytes.len());
+        end.map(drop).ok_or(Malformed)
     }
 }
 
-/// A bit for each quote and for each backslash, lowest first.
-#[inline(always)]
-fn quotes_and_backslashes(lane: &[u8; 16]) -> (u64, u64) {
-    let lane = u8x16::from_array(*lane);
-    let bits = |byte| u64::from(lane.simd_eq(u8x16::splat(byte)).to_bitmask());
-    (bits(b'"'), bits(b'\\'))
-}
-
-/// A bit for each byte that a backslash escapes. `first_is_escaped` carries the state from block to block.
-///
-/// In a run of backslashes, every other one escapes. Adding a run's first bit to the run clears it, which
-/// sorts the runs into those that start on an even position and those that start on an odd one.
-#[inline(always)]
-fn escaped_bytes(backslashes: u64, first_is_escaped: &mut u64) -> u64 {
-    const EVEN: u64 = 0x5555_5555_5555_5555;
-    let runs = backslashes & !*first_is_escaped;
-    let starts = runs & !(runs << 1);
-    let even_runs = runs & !runs.wrapping_add(starts & EVEN);
-    let escaping = (even_runs & EVEN) | (runs & !even_runs & !EVEN);
-    let escaped = (escaping << 1) | *first_is_escaped;
-    *first_is_escaped = escaping >> 63;
-    escaped
+/// Claude Code writes no white space.
+#[cold]
+#[inline(never)]
+fn after_white_space(bytes: &[u8], start: usize) -> usize {
+    start + bytes[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
 }
 
 /// A value whose structure was checked, still as its bytes. The default is an absent value.
@@ -265,11 +221,6 @@ impl<'a> Json<'a> {
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let mut value = Self::default();
         Walker::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).keep(&mut value).ok().map(|()| value)
-    }
-
-    /// Wraps bytes whose structure a walker has already checked.
-    pub fn walked(bytes: &'a [u8]) -> Self {
-        Self(bytes)
     }
 
     pub fn raw(self) -> &'a [u8] {

@@ -1,7 +1,7 @@
 //! Lines with the model's answers and its calls.
 
 use super::plan_limit;
-use crate::text::json::Json;
+use crate::text::json::{Json, Walker};
 use crate::transcript::event::text::{InputValue, Text};
 use crate::transcript::event::{AgentLaunch, AgentProgress, ModelResponse, TaskProgress, ToolUse, TranscriptEvent};
 use crate::transcript::record::{BlockKind, Record};
@@ -98,9 +98,16 @@ pub(super) fn agent_progress<'a>(record: &Record<'a>, emit: &mut impl FnMut(Tran
     if record.data.raw().starts_with(br#"{"type":"bash_progress""#) {
         return;
     }
-    let [kind, agent_id, line] = record.data.fields(["type", "agentId", "message"]);
+    let (mut kind, mut agent_id, mut inner) = (Json::default(), Json::default(), None);
+    // The walk fails only if the line has no `data`.
+    let _ = Walker::new(record.data.raw()).object(|walker, key| match (key, walker.peek()) {
+        (b"type", _) => walker.keep(&mut kind),
+        (b"agentId", _) => walker.keep(&mut agent_id),
+        (b"message", b'{') => Record::nested(walker).map(|line| inner = Some(line)),
+        _ => walker.skip(),
+    });
     if kind.word() == b"agent_progress"
-        && let Ok(inner) = Record::parse(line.raw())
+        && let Some(inner) = &inner
     {
         let is_response = inner.kind.word() == b"assistant" && !inner.is_synthetic();
         emit(TranscriptEvent::AgentProgress(AgentProgress {
@@ -108,7 +115,7 @@ pub(super) fn agent_progress<'a>(record: &Record<'a>, emit: &mut impl FnMut(Tran
             call_id: Text::encoded(record.parent_call_id),
             time: inner.time,
             calls: inner.message.blocks.iter().filter(|block| block.kind == BlockKind::ToolUse).count(),
-            response: is_response.then(|| response(&inner)),
+            response: is_response.then(|| response(inner)),
         }));
     }
 }

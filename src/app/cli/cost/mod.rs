@@ -47,7 +47,8 @@ pub(super) fn run(arguments: &CostArgs, context: &CommandContext, output: &mut P
     let project = context.named_project.as_deref();
 
     let needs_names = project.is_some() || groupings.iter().any(|grouping| grouping.needs_names());
-    let (mut history, _) = context.history_since(if needs_names { Depth::Everything } else { Depth::Spend }, i64::MIN);
+    let (mut history, files) =
+        context.history_since(if needs_names { Depth::Everything } else { Depth::Spend }, i64::MIN);
     let histories = if needs_names { history.histories(Selection::All).histories } else { SessionHistories::default() };
     let projects = Projects::new(&histories, context.places());
     let SpendHistory { mut sums, mut five_hour_resets } = history.spend();
@@ -87,5 +88,8 @@ pub(super) fn run(arguments: &CostArgs, context: &CommandContext, output: &mut P
         (.., true) => markdown::print(&report, output)?,
         _ => terminal::print(&report, output)?,
     }
+    // The process ends now, and freeing these piece by piece would take a twentieth of a repeated report.
+    std::mem::forget((files, histories, sums));
+    history.close_and_leak();
     Ok(CommandOutcome::Fine)
 }

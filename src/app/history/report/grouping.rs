@@ -92,14 +92,31 @@ impl Report<'_> {
         let mut pricer = Pricer::new(self.prices);
         let mut labels = Labels { histories: self.histories, agents: HashMap::default() };
         let mut rows = BTreeMap::<Vec<String>, ReportRow>::new();
-        for bucket in self.buckets_in_period() {
-            let keys = groupings.iter().map(|&grouping| self.key(grouping, &bucket.key)).collect();
+        // Neighbouring buckets mostly share their row, whose keys are slow to make.
+        let buckets: Vec<_> = self.buckets_in_period().collect();
+        let shares_row = |a: &&UsageBucket, b: &&UsageBucket| {
+            let (a, b) = (&a.key, &b.key);
+            let is_same = |grouping: &Grouping| match grouping {
+                Grouping::Day | Grouping::Week | Grouping::Month => {
+                    date_of(a.time, self.zone) == date_of(b.time, self.zone)
+                }
+                Grouping::Block => a.time == b.time,
+                Grouping::Model => a.model == b.model,
+                Grouping::Project | Grouping::Worktree | Grouping::Session | Grouping::Agent => a.thread == b.thread,
+            };
+            groupings.iter().all(is_same)
+        };
+        for neighbours in buckets.chunk_by(shares_row) {
+            let first = &neighbours[0].key;
+            let keys = groupings.iter().map(|&grouping| self.key(grouping, first)).collect();
             let row = rows.entry(keys).or_insert_with_key(|keys| ReportRow {
                 keys: keys.clone(),
-                label: labels.of(groupings, &bucket.key.thread),
+                label: labels.of(groupings, &first.thread),
                 total: Total::default(),
             });
-            pricer.add(&mut row.total, bucket);
+            for bucket in neighbours {
+                pricer.add(&mut row.total, bucket);
+            }
         }
 
         // The rows are in the order of their keys, which for periods is the order of time. Both sorts are stable.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 use rusqlite::{Connection, Result, TransactionBehavior, named_params};
@@ -26,8 +27,35 @@ pub(crate) struct CurrentFolder {
     pub path: PathBuf,
     /// The path as it was given, with `~` for the home. This stays the same when the home moves.
     pub name: Option<String>,
-    /// The ids of the sessions and agents that have transcripts in it.
-    pub sessions: HashSet<String>,
+    /// `None` until a listing of the folder is started.
+    pub sessions: Option<Arc<OnceLock<HashSet<String>>>>,
+}
+
+/// Where a listing puts the ids of a folder's sessions.
+pub(crate) struct ExpectedSessions(Arc<OnceLock<HashSet<String>>>);
+
+impl ExpectedSessions {
+    pub fn fill(self, ids: HashSet<String>) {
+        self.0.get_or_init(|| ids);
+    }
+}
+
+impl Drop for ExpectedSessions {
+    /// A listing that panics must not leave the store waiting for ever.
+    fn drop(&mut self) {
+        self.0.get_or_init(HashSet::default);
+    }
+}
+
+impl CurrentFolder {
+    pub fn expect_sessions(&mut self) -> ExpectedSessions {
+        ExpectedSessions(self.sessions.insert(Arc::default()).clone())
+    }
+
+    /// The ids of the sessions and agents that have transcripts in it. This waits for the listing.
+    pub fn wait_for_sessions(&self) -> Option<&HashSet<String>> {
+        self.sessions.as_deref().map(OnceLock::wait)
+    }
 }
 
 /// Stored history that reports leave out, although it may belong to a current folder.
@@ -69,7 +97,8 @@ impl Store {
             "SELECT session_id, total(requests) FROM sessions CROSS JOIN threads ON session = sessions.id \
              CROSS JOIN sums ON thread = threads.id WHERE folder = ? GROUP BY sessions.id",
         )?;
-        let is_current = |session: &String| current.iter().any(|folder| folder.sessions.contains(session));
+        let is_current =
+            |session: &String| current.iter().filter_map(CurrentFolder::wait_for_sessions).any(|ids| ids.contains(session));
         let mut stranded = Vec::new();
         for StoredFolder { id, path, .. } in stored_folders(&self.connection)? {
             let state = match projects_of(&path).read_dir().is_ok_and(|mut projects| projects.next().is_some()) {
@@ -137,7 +166,7 @@ fn has_moved_to(connection: &Connection, stored: &StoredFolder, current: &Curren
         return Ok(true);
     }
     let sessions = session_ids(connection, stored.id)?;
-    if sessions.is_disjoint(&current.sessions) {
+    if current.wait_for_sessions().is_none_or(|ids| sessions.is_disjoint(ids)) {
         return Ok(false);
     }
     let projects = projects_of(&stored.path);

@@ -69,7 +69,8 @@ impl Store {
         let columns = CursorColumns::in_results_of(&select)?;
         let checkpoints = select
             .query_map(named_params! {":folder": folder.0}, |row| Ok((row.get(columns.path)?, columns.read(row)?)))?;
-        Ok(checkpoints.collect::<Result<_>>()?)
+        // Knowing the number of rows saves growing the map step by step.
+        Ok(checkpoints.collect::<Result<Vec<_>>>()?.into_iter().collect())
     }
 
     /// For `unusual_tiers`, see `Prices::unusual_tiers`.
@@ -156,7 +157,7 @@ impl<'a> SessionLoader<'a> {
                 "SELECT threads.id AS id, session_id, agent_id \
                  FROM sessions CROSS JOIN threads ON session = sessions.id WHERE {condition}"
             ))?
-            .query_map([], |row| Ok((row.get("id")?, rows::read_thread(row)?)))?
+            .query_map([], |row| Ok((row.get(0)?, rows::thread_of(row.get(1)?, row.get(2)?))))?
             .collect::<Result<_>>()?;
         Ok(Self {
             connection,

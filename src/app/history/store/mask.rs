@@ -81,18 +81,19 @@ fn masked_summary(json: &str, secrets: &KnownSecrets) -> Result<Option<String>> 
     has_changed.then(|| rows::to_json(&summary)).transpose()
 }
 
-/// Whether any stored text needs masking. Every run asks this, so a summary is parsed only if it holds a known secret.
+/// Whether any stored text holds a known secret. Every run asks this, so a summary is parsed only if it may.
 fn holds_secret(connection: &Connection, secrets: &KnownSecrets) -> Result<bool> {
+    if secrets.is_empty() {
+        return Ok(false);
+    }
     let mut select =
         connection.prepare("SELECT title AS text FROM sessions UNION ALL SELECT description FROM threads")?;
     let mut texts = select.query([])?;
     while let Some(row) = texts.next()? {
-        if masked(&text_in(row, "text")?, secrets).is_some() {
+        let text = text_in(row, "text")?;
+        if secrets.is_in(&text) && masked(&text, secrets).is_some() {
             return Ok(true);
         }
-    }
-    if secrets.is_empty() {
-        return Ok(false);
     }
     let mut select = connection.prepare("SELECT outline FROM sessions")?;
     let mut summaries = select.query([])?;

@@ -96,8 +96,12 @@ pub(super) fn select_with_thread(table: &str, condition: &str) -> String {
 
 /// Reads a row that joins `threads` with `sessions`.
 pub(super) fn read_thread(row: &Row) -> Result<Arc<Thread>> {
-    let agent: String = row.get("agent_id")?;
-    Ok(Arc::new(Thread { session: row.get("session_id")?, agent: (!agent.is_empty()).then_some(agent) }))
+    Ok(thread_of(row.get("session_id")?, row.get("agent_id")?))
+}
+
+/// The main thread has an empty agent id.
+pub(super) fn thread_of(session: String, agent: String) -> Arc<Thread> {
+    Arc::new(Thread { session, agent: (!agent.is_empty()).then_some(agent) })
 }
 
 /// Reads a row of `sessions`, whose `outline` column holds the summary as JSON.

@@ -231,6 +231,7 @@ impl SessionContext {
 
     fn add_prompt(&mut self, text: &str, line: &Line, origin: &LineOrigin, path: &Arc<Path>) {
         self.prompts.push(Arc::new(FeedEntry {
+            lacks_text: false,
             id: FeedEntry::id_in(line, 0),
             time: origin.time,
             thread: origin.thread.clone(),

@@ -17,6 +17,8 @@ use crate::system::time::Millis;
 
 /// The feed waits for each step, which takes a few milliseconds at this size.
 const STEP_BYTES: u64 = 4 << 20;
+/// Memory grows with each request, so a screen that stays open follows no more than this.
+const MAX_REQUESTS: u64 = 50_000;
 /// While lines keep coming, a long session is explained again only after this many times as long as that last took.
 const REST_PER_WORK: u32 = 20;
 /// An explanation that took less than this is always renewed.
@@ -89,7 +91,10 @@ impl PageRequest for WhyRequest {
         });
         let history = &session.history;
         let files = sources.tracker.files.with_requests_of(&session.id, &history.summary);
-        if SessionContext::is_too_large(&files) {
+        if SessionContext::is_too_large(&files) || session.total.requests > MAX_REQUESTS {
+            if context.lines_read > 0 {
+                *context = SessionContext::new(sources.tracker.secrets().clone());
+            }
             context.errors = vec!["Its transcripts are too large to follow here. `cch-top why` reads them.".to_owned()];
         } else if context.read(files, STEP_BYTES) {
             return StepResult::Partial(latest.as_ref().map(|latest| latest.why.clone()));

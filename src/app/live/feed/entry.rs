@@ -27,6 +27,8 @@ pub(crate) struct FeedEntry {
     /// The phase that the line's events have set, up to and including this entry's event, if any.
     pub phase: Option<Phase>,
     pub text: String,
+    /// Whether it was read without its text, to save time.
+    pub lacks_text: bool,
     pub kind: FeedKind,
 }
 

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::entry::{FeedEntry, FeedKind, LinePlace};
 use crate::app::live::call_summary;
 use crate::text::{self, secret, secret::KnownSecrets};
-use crate::transcript::{AgentState, HookText, Line, LineOrigin, Phase, ToolUse, TranscriptEvent};
+use crate::transcript::{AgentState, HookText, Line, LineOrigin, Phase, Text, ToolUse, TranscriptEvent};
 
 const NAME_COLUMNS: usize = 200;
 
@@ -16,7 +16,7 @@ pub(crate) struct EntryExtractor<'a> {
     pub path: &'a Arc<Path>,
     /// The working directory, which is used to shorten paths in calls. It is passed in because not every line has one.
     pub cwd: &'a str,
-    /// The maximum width of an entry's text.
+    /// The maximum width of an entry's text. With 0, results and replies are not even decoded.
     pub columns: usize,
     pub secrets: &'a KnownSecrets,
 }
@@ -48,6 +48,7 @@ impl EntryExtractor<'_> {
                     place,
                     phase,
                     text,
+                    lacks_text: !self.wants_text(),
                     kind,
                 });
             };
@@ -62,7 +63,7 @@ impl EntryExtractor<'_> {
                     let mut run = run.clone();
                     run.name = self.excerpt(&run.name, NAME_COLUMNS).into();
                     let handler = text.handler.non_empty().map(|handler| self.excerpt(&handler, self.columns));
-                    let output = self.excerpt(&masked_output(text), self.columns);
+                    let output = self.if_text_is_wanted(|| self.excerpt(&masked_output(text), self.columns));
                     add(Some(run.key), (FeedKind::Hook { run, handler }, output));
                 }
                 TranscriptEvent::AgentProgress(progress) => {
@@ -88,7 +89,12 @@ impl EntryExtractor<'_> {
 
     /// `None` for an event that the feed has no use for.
     fn kind_and_text(&self, event: &TranscriptEvent) -> Option<(FeedKind, String)> {
+        // Text that starts with white space or an escape may be blank, which only decoding it shows.
+        let is_left_out =
+            |text: &Text| !self.wants_text() && text.as_written().first().is_some_and(u8::is_ascii_alphanumeric);
         let (kind, text) = match event {
+            TranscriptEvent::Reply(text) if is_left_out(text) => return Some((FeedKind::Reply, String::new())),
+            TranscriptEvent::Thinking(text) if is_left_out(text) => return Some((FeedKind::Thinking, String::new())),
             TranscriptEvent::Prompt(text) => (FeedKind::Prompt, text.decode()),
             TranscriptEvent::Reply(text) => (FeedKind::Reply, text.decode()),
             TranscriptEvent::Thinking(text) => (FeedKind::Thinking, text.decode()),
@@ -108,7 +114,7 @@ impl EntryExtractor<'_> {
                     is_refused: result.is_refused,
                     permission: result.permission,
                 };
-                (kind, result.content.decode())
+                (kind, self.if_text_is_wanted(|| result.content.decode()))
             }
             TranscriptEvent::TeamMessage { from, text } => {
                 (FeedKind::Message { from: self.excerpt(&from.decode(), NAME_COLUMNS) }, text.decode())
@@ -133,12 +139,20 @@ impl EntryExtractor<'_> {
 
     fn call(&self, call: &ToolUse) -> (FeedKind, String) {
         let tool = self.excerpt(call.name().as_str(), NAME_COLUMNS);
-        let text = call_summary::summarise(call, self.cwd, self.columns, self.secrets);
+        let text = self.if_text_is_wanted(|| call_summary::summarise(call, self.cwd, self.columns, self.secrets));
         (FeedKind::ToolCall { tool, call_id: call.id.decode().into_owned(), result: None }, text)
     }
 
+    fn wants_text(&self) -> bool {
+        self.columns > 0
+    }
+
+    fn if_text_is_wanted<T: Default>(&self, make: impl FnOnce() -> T) -> T {
+        if self.wants_text() { make() } else { T::default() }
+    }
+
     fn excerpt(&self, text: &str, columns: usize) -> String {
-        text::excerpt_without(self.secrets, text, columns)
+        if columns == 0 { String::new() } else { text::excerpt_without(self.secrets, text, columns) }
     }
 }
 

@@ -33,7 +33,7 @@ impl Feed {
         let is_set_back =
             self.rows.range(position..).any(|row| row.thread == event.thread && row.time - event.time > MINUTE);
         self.rows.insert(if is_set_back { self.rows.len() } else { position }, event);
-        if self.rows.len() > max_rows {
+        while self.rows.len() > max_rows {
             self.rows.pop_front();
         }
     }

@@ -24,10 +24,13 @@ pub(crate) struct TailLimits {
     /// How much of a file is read in one turn, so that a busy one does not starve the others.
     pub turn_bytes: u64,
     pub text_columns: usize,
+    /// Lines that are further than this from the end of a file get no text, which is most of the work of reading them.
+    pub text_bytes: u64,
 }
 
 impl TailLimits {
-    pub const ON_SCREEN: Self = Self { backlog_bytes: 2 << 20, turn_bytes: 128 << 10, text_columns: 240 };
+    pub const ON_SCREEN: Self =
+        Self { backlog_bytes: 2 << 20, turn_bytes: 128 << 10, text_columns: 240, text_bytes: u64::MAX };
 }
 
 pub(super) struct Tail {
@@ -68,6 +71,7 @@ impl Tail {
         }
         let (path, turn_end) =
             (Arc::<Path>::from(self.file.path()), reader.remaining().start.saturating_add(limits.turn_bytes));
+        let text_start = reader.remaining().end.saturating_sub(limits.text_bytes);
         let mut fresh = Vec::new();
         while !self.is_due
             && let Some(entry) = reader.next_entry()?
@@ -80,7 +84,8 @@ impl Tail {
                 self.cwd.replace_range(.., &line.cwd().decode());
             }
             let origin = line.origin(&mut self.attribution);
-            let extractor = EntryExtractor { path: &path, cwd: &self.cwd, columns: limits.text_columns, secrets };
+            let columns = if line.range().end < text_start { 0 } else { limits.text_columns };
+            let extractor = EntryExtractor { path: &path, cwd: &self.cwd, columns, secrets };
             let entries = extractor.entries(&line, &origin);
             let due = self.held.pass(entries, |call_id| self.seen.ids.contains(&xxh3_64(call_id.as_bytes())));
             fresh.extend(due.into_iter().filter(|entry| self.seen.admits(entry.id, entry.time)));

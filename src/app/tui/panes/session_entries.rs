@@ -1,6 +1,9 @@
 //! Which rows the Sessions pane has, and in which order. Every running session gets its row before any agent does.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use crate::app::live::{Agent, Session, State, tree_branches};
 use crate::app::tui::keymap::Toggle;
@@ -14,8 +17,13 @@ use crate::transcript::AgentState;
 /// How long a session stays in view after it ends, before it is folded away.
 const LINGER: Millis = 10 * MINUTE;
 
+/// More rows than one key can move, or a screen can show.
+const REACH: usize = 500;
+
 pub(super) enum SessionsEntry<'a> {
     Session(&'a Session),
+    /// A session that ended long ago. It takes one line, so it is not looked at unless it is in view.
+    Old(&'a Session),
     /// A teammate in a pane of its own, or the earlier part of a conversation, under the session that it belongs to.
     Member(&'a Session),
     Agent(&'a Session, &'a Agent, String),
@@ -39,7 +47,15 @@ pub(super) fn entries<'a>(view: View<'a>, spare_lines: impl Fn(&Entries) -> usiz
         let outer = session.belongs_to.as_deref().and_then(|id| view.live().session(id));
         outer.is_some_and(|outer| outer.belongs_to.is_none())
     };
-    let (members, all): (Vec<_>, Vec<_>) = view.live().sessions.iter().map(|session| &**session).partition(is_member);
+    let live = view.live();
+    // The other sessions ended long ago and stand alone, so they need no more than a row each.
+    let mut looked_at: Vec<&Session> = if view.ui.shows(Toggle::SortByCost) { &live.sessions } else { &live.changing }
+        .iter()
+        .map(|it| &**it)
+        .collect();
+    looked_at.extend(view.session().filter(|it| !looked_at.iter().any(|other| std::ptr::eq(*other, *it))));
+    let old = live.sessions.len() - looked_at.len();
+    let (members, all): (Vec<_>, Vec<_>) = looked_at.iter().copied().partition(is_member);
     let members_of = |outer: &'a Session| {
         let candidates = if outer.members.is_empty() { &[][..] } else { &members };
         let mut own: Vec<_> =
@@ -58,9 +74,11 @@ pub(super) fn entries<'a>(view: View<'a>, spare_lines: impl Fn(&Entries) -> usiz
         current.sort_by_cached_key(|session| Reverse(session.total_with_members().cost));
     }
     let is_open = view.ui.shows(Toggle::EndedSessions) || !view.ui.list(Pane::Sessions).search.is_empty();
-    let fold = (!current.is_empty() && !ended.is_empty())
-        .then_some((Target::EndedSessions, SessionsEntry::Fold { count: ended.len(), is_open }));
-    ended.retain(|it| is_open || fold.is_none() || is_selected(it) || members_of(it).into_iter().any(is_selected));
+    let count = ended.len() + old;
+    let fold =
+        (!current.is_empty() && count > 0).then_some((Target::EndedSessions, SessionsEntry::Fold { count, is_open }));
+    let shows_ended = is_open || fold.is_none();
+    ended.retain(|it| shows_ended || is_selected(it) || members_of(it).into_iter().any(is_selected));
 
     let with_members = |session: &'a Session| {
         let members =
@@ -71,7 +89,22 @@ pub(super) fn entries<'a>(view: View<'a>, spare_lines: impl Fn(&Entries) -> usiz
     let mut entries: Entries = current.into_iter().flat_map(with_members).collect();
     let mut room = if is_open { usize::MAX } else { spare_lines(&entries) };
     entries.extend(warning(view).map(|text| (Target::Warnings, SessionsEntry::Warning(text))));
-    entries.extend(fold.into_iter().chain(ended.into_iter().flat_map(with_members)));
+    entries.extend(fold);
+    if shows_ended && old > 0 {
+        let [looked_at, ended] =
+            [looked_at, ended].map(|list| HashSet::from_iter(list.into_iter().map(std::ptr::from_ref)));
+        let target_of_old = targets_within_reach(view);
+        entries.reserve(live.sessions.len());
+        for (index, session) in live.sessions.iter().enumerate() {
+            if !looked_at.contains(&Arc::as_ptr(session)) {
+                entries.push((target_of_old(index), SessionsEntry::Old(session)));
+            } else if ended.contains(&Arc::as_ptr(session)) {
+                entries.extend(with_members(session));
+            }
+        }
+    } else {
+        entries.extend(ended.into_iter().flat_map(with_members));
+    }
 
     let with_agents = entries.iter().enumerate().filter_map(|(index, (_, entry))| match entry {
         SessionsEntry::Session(session) | SessionsEntry::Member(session) => Some((index, *session)),
@@ -92,6 +125,19 @@ pub(super) fn entries<'a>(view: View<'a>, spare_lines: impl Fn(&Entries) -> usiz
         entries.splice(index + 1..index + 1, rows);
     }
     entries
+}
+
+/// Gives the target of the session at an index. Copying thousands of ids would be most of a frame's work, so the id is
+/// left empty in a row that is neither in view nor one key away.
+fn targets_within_reach(view: View<'_>) -> impl Fn(usize) -> Target {
+    let sessions = &view.live().sessions;
+    let selected = view.session().and_then(|it| sessions.iter().position(|other| std::ptr::eq(&**other, it)));
+    let is_searched = !view.ui.list(Pane::Sessions).search.is_empty();
+    let places = [0, selected.unwrap_or(0), sessions.len()];
+    move |index| {
+        let is_in_reach = is_searched || places.iter().any(|place| place.abs_diff(index) < REACH);
+        Target::Session(if is_in_reach { sessions[index].id.clone() } else { String::new() })
+    }
 }
 
 /// At most `room` rows, unless the user is among them and so needs them all.

@@ -49,7 +49,7 @@ pub(super) fn rows(view: View<'_>, size: Size) -> Rows<'_> {
     let is_essential = |entry: &SessionsEntry| match entry {
         SessionsEntry::Session(it) | SessionsEntry::Member(it) => it.state() != State::Ended,
         SessionsEntry::Agent(..) | SessionsEntry::FoldedAgents(_) => true,
-        SessionsEntry::Fold { .. } | SessionsEntry::Warning(_) => false,
+        SessionsEntry::Old(_) | SessionsEntry::Fold { .. } | SessionsEntry::Warning(_) => false,
     };
     let essential = entries.iter().filter(|(_, entry)| is_essential(entry)).count();
     let mut spare = size.height.saturating_sub(essential);
@@ -92,7 +92,9 @@ pub(super) fn unseen_text(view: View<'_>) -> impl Fn(&Target) -> String {
 /// `extra_lines` is how many lines the action may take below the row.
 fn row(view: View, entry: &SessionsEntry, extra_lines: usize, columns: usize) -> TableRow {
     let (mut row, indent) = match entry {
-        SessionsEntry::Session(session) => (session_row(view, session), "  ".to_owned()),
+        SessionsEntry::Session(session) | SessionsEntry::Old(session) => {
+            (session_row(view, session), "  ".to_owned())
+        }
         SessionsEntry::Member(session) => (member_row(view, session), "      ".to_owned()),
         SessionsEntry::Agent(session, agent, branch) => {
             (agent_row(view, session, agent, branch), format!("  {}  ", branch.replace('├', "│").replace('└', " ")))
@@ -123,7 +125,9 @@ fn row(view: View, entry: &SessionsEntry, extra_lines: usize, columns: usize) ->
 
 fn action(view: View, entry: &SessionsEntry) -> Cell {
     match entry {
-        SessionsEntry::Session(session) | SessionsEntry::Member(session) => session_action(view, session),
+        SessionsEntry::Session(session) | SessionsEntry::Old(session) | SessionsEntry::Member(session) => {
+            session_action(view, session)
+        }
         SessionsEntry::Agent(_, agent, _) => {
             let doing = || agent.stats.doing.as_ref().map(|doing| doing_cell(view, doing));
             loop_cell(&agent.stats).or_else(doing).unwrap_or_default()

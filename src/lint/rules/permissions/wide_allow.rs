@@ -18,6 +18,13 @@ pub const RULE: Rule = Rule {
     check,
 };
 
+#[rustfmt::skip]
+const HAVE_SUBCOMMANDS: &[&str] = &[
+    "apt", "aws", "az", "brew", "bun", "bundle", "cargo", "composer", "deno", "docker", "dotnet", "gcloud", "gh", "git",
+    "go", "gradle", "helm", "hg", "jj", "kubectl", "make", "mvn", "npm", "pip", "pip3", "pnpm", "podman", "poetry",
+    "systemctl", "terraform", "uv", "yarn",
+];
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.permissions.iter().filter(|rule| is_wide(rule)).map(|rule| {
         let message = format!("{} has a wildcard before the subcommand", fault::subject(rule));
@@ -32,6 +39,6 @@ fn is_wide(rule: &PermissionRule<'_>) -> bool {
     let Condition { tool: "Bash", specifier: Some(specifier) } = rule.condition() else { return false };
     let words: Vec<_> = specifier.split_whitespace().collect();
     let is_plain = |word: &str| word.starts_with(char::is_alphanumeric) && !word.contains('*');
-    let has_early_wildcard = matches!(words[..], [program, "*", next, ..] if is_plain(program) && is_plain(next));
+    let has_early_wildcard = matches!(words[..], [program, "*", next, ..] if HAVE_SUBCOMMANDS.contains(&program) && is_plain(next));
     rule.list == List::Allow && has_early_wildcard && !specifier.ends_with(":*")
 }

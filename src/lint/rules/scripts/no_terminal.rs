@@ -2,7 +2,7 @@
 
 use crate::analysis::launch::ShellKind;
 use crate::lint::checked::CheckedHook;
-use crate::lint::code::{Code, CodeOrigin, Language};
+use crate::lint::code::{Code, CodeOrigin, Language, has_word};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -40,14 +40,14 @@ fn opens_terminal(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'
     let (at, is_expected, decides_status) = if code.is_shell() {
         let index = statements.iter().position(|it| it.redirections.iter().any(|(_, file)| file.text() == TERMINAL))?;
         let call = &statements[index];
-        let is_tested =
-            statements.iter().any(|it| it.operands().iter().any(|word| matches!(&*word.text(), TERMINAL | "-t")));
+        let mut tests = statements.iter().filter(|it| matches!(it.program(), "test" | "[" | "[["));
+        let is_tested = tests.any(|it| it.operands().iter().any(|word| matches!(&*word.text(), TERMINAL | "-t")));
         let has_fallback =
             statements[index..].iter().take(2).any(|it| it.followed_by == "||") || call.keywords.contains(&"if");
         (call.at, is_tested || has_fallback, index + 1 == statements.len() && call.followed_by != "&")
     } else {
         let at = ['"', '\''].iter().find_map(|quote| code.text.find(&format!("{quote}{TERMINAL}{quote}")))?;
-        (at, code.text[..at].contains("try"), false)
+        (at, has_word(&code.text_without_strings()[..at], "try"), false)
     };
     // Code that also answers with a sequence uses the terminal only for older releases.
     if code.text.contains("terminalSequence") {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::analysis::package;
 use crate::lint::checked::CheckedHook;
-use crate::lint::code::{Code, opening, shebang_program};
+use crate::lint::code::{Code, has_word, opening, shebang_program};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -47,9 +47,9 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 
 fn requires(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
     let launch = code.launch().filter(|_| !code.is_shell() && !code.text.contains("createRequire"))?;
-    let is_call =
-        |at: &usize| !code.text[..*at].ends_with(|last: char| last.is_alphanumeric() || "_.'\"`".contains(last));
-    let at = code.text.match_indices("require(").map(|(at, _)| at).find(is_call)?;
+    let text = code.text.contains("require(").then(|| code.text_without_strings())?;
+    let is_call = |at: &usize| !text[..*at].ends_with(|last: char| last.is_alphanumeric() || "_$.".contains(last));
+    let at = text.match_indices("require(").map(|(at, _)| at).find(is_call)?;
     let script = launch.path.as_deref()?;
     // Bun, Deno and tsx accept both kinds.
     let is_run_by_node = match launch.interpreter.as_deref() {
@@ -57,8 +57,10 @@ fn requires(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) ->
         None => shebang_program(&opening(script)?) == Some("node"),
     };
     let cause = why_it_is_a_module(script, context).filter(|_| is_run_by_node)?;
-    let line = code.text[..at].rsplit('\n').next().unwrap_or_default();
-    let always_runs = !line.starts_with(char::is_whitespace) && !["if", "try", "=>"].iter().any(|it| line.contains(it));
+    let line = text[..at].rsplit('\n').next().unwrap_or_default();
+    let always_runs = !line.starts_with(char::is_whitespace)
+        && !["if", "try", "function"].iter().any(|word| has_word(line, word))
+        && !["=>", "?", "&&", "||"].iter().any(|sign| line.contains(sign));
     let message = format!("{} calls `require`, but {cause} makes it an ES module", code.place(context, at));
     let finding = checked.finding(if always_runs { Severity::Error } else { Severity::Warning }, message);
     Some(
