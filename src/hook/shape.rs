@@ -66,7 +66,12 @@ impl Shape {
             (Self::Count, _) => value.as_f64().is_some_and(|number| number > 0.0 && number.fract() == 0.0),
             (Self::Url, Value::String(url)) => text::url::is_absolute(url),
             (Self::OneOf(words), Value::String(word)) => words.contains(word),
-            (Self::Either(shapes), _) => shapes.iter().any(|shape| shape.check(value).is_ok()),
+            (Self::Either(shapes), _) if shapes.iter().any(|shape| shape.check(value).is_ok()) => true,
+            // A fault inside the value says more than that it fits no shape.
+            (Self::Either(shapes), _) => {
+                let mut defects = shapes.iter().filter_map(|shape| shape.check(value).err());
+                defects.find(|defect| !defect.path.is_empty()).map_or(Ok(false), Err)?
+            }
             (Self::ListOf(shape), Value::Array(items)) => {
                 return items.iter().enumerate().try_for_each(|(index, item)| shape.check_member(index, item));
             }

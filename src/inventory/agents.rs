@@ -114,12 +114,19 @@ impl InventoryScanner<'_> {
 /// Skills and the command line have these names for a list of tools, but an agent does not.
 fn report_ignored_tools(markdown: &Markdown, scanned: &mut ScannedItem) {
     let fields = markdown.fields();
-    let mut names = ["allowed-tools", "allowedTools", "allowed_tools"].into_iter();
+    let mut names = ["allowed-tools", "allowedTools", "allowed_tools", "Tools"].into_iter();
     if let Some((name, list)) = names.find_map(|name| Some((name, fields.get(name)?)))
         && fields.get("tools").is_none()
     {
         let error = incomplete(list.key_location(), format!("Claude Code ignores `{name}` in an agent"));
         scanned.report(error.with_help("rename the key to `tools`"), "the agent gets every tool");
+    }
+    let mut names = ["disallowed-tools", "disallowed_tools"].into_iter();
+    if let Some((name, list)) = names.find_map(|name| Some((name, fields.get(name)?)))
+        && ["disallowedTools", "tools"].iter().all(|key| fields.get(key).is_none())
+    {
+        let error = incomplete(list.key_location(), format!("Claude Code ignores `{name}` in an agent"));
+        scanned.report(error.with_help("rename the key to `disallowedTools`"), "the agent keeps those tools");
     }
 }
 

@@ -1,11 +1,20 @@
 //! Cuts a file into lines, in a buffer that never outgrows the longest line allowed.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 
 /// The size of one read. It is small enough that the bytes are still in the processor's cache when they are parsed.
 const READ_BYTES: usize = 128 * 1024;
+
+/// A buffer that has grown beyond this is freed, and not kept for the next file.
+const LARGEST_SPARE_BYTES: usize = 8 * READ_BYTES;
+
+thread_local! {
+    /// Most transcripts are small, so a fresh buffer for each would be a good part of the work of reading them.
+    static SPARE_BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 pub(super) enum NextLine {
     Whole(Range<u64>),
@@ -30,7 +39,15 @@ pub(super) struct Splitter {
 
 impl Splitter {
     pub fn new(file: File, span: Range<u64>, max_line: usize) -> Self {
-        Self { file, max_line, buffer: Vec::new(), filled: 0, base: span.start, next: span.start, limit: span.end }
+        Self {
+            file,
+            max_line,
+            buffer: SPARE_BUFFER.try_with(Cell::take).unwrap_or_default(),
+            filled: 0,
+            base: span.start,
+            next: span.start,
+            limit: span.end,
+        }
     }
 
     /// Bytes of the line that was returned last.
@@ -105,6 +122,15 @@ impl Splitter {
         let read = read_at(&self.file, &mut self.buffer[self.filled..self.filled + wanted], from)?;
         self.filled += read;
         Ok(read)
+    }
+}
+
+impl Drop for Splitter {
+    fn drop(&mut self) {
+        if self.buffer.capacity() <= LARGEST_SPARE_BYTES {
+            // This fails only while the thread is ending.
+            let _ = SPARE_BUFFER.try_with(|spare| spare.set(std::mem::take(&mut self.buffer)));
+        }
     }
 }
 

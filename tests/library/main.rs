@@ -21,6 +21,7 @@ mod lint_code;
 mod lint_commands;
 mod lint_guards;
 mod lint_habits;
+mod lint_lookalikes;
 mod lint_permissions;
 mod lint_reach;
 mod lint_structure;

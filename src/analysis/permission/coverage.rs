@@ -37,6 +37,10 @@ impl<'a> Reach<'a> {
             Operand::Path(_) if specifier.starts_with('/') && !specifier.starts_with("//") => {
                 format!("/{}{specifier}", rule.root(setup).display())
             }
+            // A single name matches at any depth, with or without `./`.
+            Operand::Path(_) => {
+                specifier.strip_prefix("./").filter(|name| !name.contains('/')).unwrap_or(specifier).to_owned()
+            }
             _ => specifier.to_owned(),
         });
         let samples = match (operand, &specifier) {

@@ -141,9 +141,24 @@ impl Plugin {
                 scanned.report(error, "the plugin loads without it");
             }
         }
+        self.report_parts_beside_manifest(scanned);
         self.read_hooks(scanned, files);
         if let Some(error) = manifest_error {
             scanned.reject(error, DOES_NOT_LOAD);
+        }
+    }
+
+    fn report_parts_beside_manifest(&self, scanned: &mut ScannedItem) {
+        let is_misplaced = |key: &&str| {
+            self.declarations(key).next().is_none()
+                && self.root.join(MANIFEST).with_file_name(key).is_dir()
+                && !self.root.join(key).exists()
+        };
+        let misplaced = ["skills", "commands", "agents"].into_iter().find(is_misplaced);
+        if let Some((manifest, key)) = self.manifest.clone().zip(misplaced) {
+            let error =
+                incomplete(manifest, format!("{key}/ is inside .claude-plugin/, where only the manifest is read"));
+            scanned.report(error.with_help("move it up, to the plugin's own folder"), "the plugin loads without it");
         }
     }
 

@@ -46,10 +46,15 @@ impl InventoryScanner<'_> {
         // A source that is an object is somewhere else, and is not fetched.
         for entry in entries.items().filter(|entry| !entry.value["source"].is_object()) {
             let folder = entry.text("source").and_then(|source| folder_of(root, &catalogue, source));
-            match entry.text("name").zip(folder.filter(|folder| self.files.exists(folder))) {
-                Some((name, folder)) => all.push(self.plugin_in(name, &folder, Some(entry.location()))),
-                None => {
-                    let message = "the entry needs a `name`, and a `source` that is a folder of the marketplace";
+            match entry.text("name").zip(folder) {
+                Some((name, folder)) if self.files.exists(&folder) => {
+                    all.push(self.plugin_in(name, &folder, Some(entry.location())));
+                }
+                named => {
+                    let message = match named {
+                        Some(_) => "the folder that `source` names does not exist",
+                        None => "the entry needs a `name`, and a `source` that is a folder of the marketplace",
+                    };
                     let error = incomplete(entry.nearest(&["source"]).location(), message);
                     self.problems.push(error.with_consequence("the plugin cannot be installed"));
                 }

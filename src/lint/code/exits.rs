@@ -56,7 +56,8 @@ pub fn exits(code: &Code<'_>) -> Vec<ExitPoint> {
         let statements = code.syntax.statements.iter();
         statements.filter_map(|it| Some((it.at, status_of(it)?, it.preceded_by == "||"))).take(MAX_EXITS).collect()
     } else {
-        let calls = ["exit(", "SystemExit(", "exitCode = "].iter().flat_map(|call| code.text.match_indices(call));
+        let calls =
+            ["exit(", "SystemExit(", "exitCode = ", "exitCode="].iter().flat_map(|call| code.text.match_indices(call));
         let calls = calls.chain(returns_of_main(&code.text));
         let statuses = calls.filter_map(|(at, call)| Some((at, status_in(&code.text[at + call.len()..])?, false)));
         statuses.take(MAX_EXITS).collect()

@@ -99,6 +99,20 @@ fn functions_given<'a>(text: &'a str, variable: &str) -> impl Iterator<Item = (&
     })
 }
 
+/// The keys that JavaScript takes from `source` by destructuring, as in `const { a, b: c } = source;`.
+pub(super) fn destructured<'a>(text: &'a str, source: &str) -> Vec<(usize, &'a str)> {
+    let keys_at = |at: usize| {
+        let is_whole =
+            text[at + source.len()..].trim_start_matches(' ').chars().next().is_none_or(|it| ";\n\r".contains(it));
+        let pattern = text[..at].trim_end().strip_suffix('=')?.trim_end().strip_suffix('}').filter(|_| is_whole)?;
+        let (before, members) = pattern.rsplit_once('{').filter(|(_, members)| !members.contains(['}', '=', '(']))?;
+        let is_declared = ["const", "let", "var"].iter().any(|word| before.trim_end().ends_with(word));
+        let keys = members.split(',').map(|member| leading_name(member.trim_start())).filter(|key| !key.is_empty());
+        is_declared.then(|| keys.map(move |key| (at, key)))
+    };
+    mentions(text, source).take(MAX_READS).filter_map(keys_at).flatten().collect()
+}
+
 fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
     let holder = variable_holding(text, &NODE_LOADS).or_else(|| {
         // The chunks of stdin are added up in a variable, which is then parsed.
@@ -109,7 +123,8 @@ fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
         let key = text[at + holder.len()..].trim_start_matches('?').strip_prefix('.')?;
         Some((at, leading_name(key).to_owned()))
     });
-    Some(reads.take(MAX_READS).collect())
+    let taken_apart = destructured(text, holder).into_iter().map(|(at, key)| (at, key.to_owned()));
+    Some(reads.chain(taken_apart).take(MAX_READS).collect())
 }
 
 /// The variable that is assigned one of `sources`, and nothing else.

@@ -1,5 +1,6 @@
 //! The variables that a hook's code reads and sets.
 
+use super::fields;
 use super::language::Language;
 use super::literal::{is_name_character, leading_name};
 use super::source::Code;
@@ -37,7 +38,9 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<VariableRead<'a>> {
     });
     let first_argument = if code.language == Language::Python { "sys.argv[1]" } else { "process.argv[2]" };
     let is_counted = ["len(sys.argv)", "argv.length"].iter().any(|count| code.text.contains(count));
+    let taken_apart = fields::destructured(&code.text, "process.env");
     reads
+        .chain(taken_apart.into_iter().map(|(at, name)| VariableRead { at, name, has_default: false }))
         .chain(code.text.find(first_argument).map(|at| VariableRead { at, name: "1", has_default: is_counted }))
         .collect()
 }

@@ -254,24 +254,7 @@ impl<'a> Json<'a> {
 
     /// The length in bytes of a string once it is decoded. It is 0 for another type.
     pub fn text_len(self) -> u64 {
-        let word = self.word();
-        let (mut length, mut after_escape) = (word.len(), 0);
-        for at in memchr::memchr_iter(b'\\', word) {
-            if at < after_escape {
-                continue;
-            }
-            let unit = word.get(at + 1..at + 6).and_then(|escape| str::from_utf8(escape).ok()?.strip_prefix('u'));
-            let (written, decoded) = match unit.and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
-                Some(..0x80) => (6, 1),
-                // A pair of surrogates takes four bytes.
-                Some(0x80..0x800 | 0xd800..0xe000) => (6, 2),
-                Some(_) => (6, 3),
-                None => (2, 1),
-            };
-            length -= written - decoded;
-            after_escape = at + written;
-        }
-        length as u64
+        strings::decoded_length(self.word()) as u64
     }
 
     pub fn string(self) -> Option<String> {

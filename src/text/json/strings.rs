@@ -1,4 +1,4 @@
-//! Finds the end of a JSON string, many bytes at a time.
+//! Finds the end and the decoded length of a JSON string, many bytes at a time.
 
 use wide::u8x16;
 
@@ -38,6 +38,34 @@ fn end_of_long_string(bytes: &[u8], mut at: usize) -> Option<usize> {
         if byte == b'"' {
             return Some(at);
         }
+    }
+}
+
+/// The length in bytes that the content of a string has once it is decoded.
+pub(super) fn decoded_length(content: &[u8]) -> usize {
+    let (blocks, rest) = content.as_chunks::<64>();
+    let mut last_block = [0; 64];
+    last_block[..rest.len()].copy_from_slice(rest);
+    let (mut saved, mut first_is_escaped) = (0, 0);
+    for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
+        let mut escaped = escaped_bytes(in_block(block).1, &mut first_is_escaped);
+        while escaped != 0 {
+            saved += saved_by_escape(&content[content.len().min(64 * index + escaped.trailing_zeros() as usize)..]);
+            escaped &= escaped - 1;
+        }
+    }
+    content.len() - saved
+}
+
+/// How many bytes shorter an escape becomes. `text` starts after its backslash.
+fn saved_by_escape(text: &[u8]) -> usize {
+    let [b'u', digits @ ..] = text.get(..5).unwrap_or_default() else { return 1 };
+    match str::from_utf8(digits).ok().and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
+        Some(..0x80) => 5,
+        // A pair of surrogates takes four bytes.
+        Some(0x80..0x800 | 0xd800..0xe000) => 4,
+        Some(_) => 3,
+        None => 1,
     }
 }
 

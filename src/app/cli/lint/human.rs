@@ -21,7 +21,8 @@ pub(super) fn print(report: &Report, options: &Options, output: &mut Printer) ->
         output.styled(&(renderer.render(&[snippet(finding, setup, report.parts[0].setup.places())]) + "\n"))?;
     }
     if report.is_empty() {
-        return output.line("Nothing was checked: there are no settings, plugins, skills, agents or MCP servers here.");
+        output.line("Nothing was checked: there are no settings, plugins, skills, agents or MCP servers here.")?;
+        return output.line("A PATH, such as `.`, is also searched for projects, plugins and dotfiles below it.");
     }
     let counts = [Severity::Error, Severity::Warning, Severity::Notice]
         .map(|severity| text::count(report.count(severity), severity.as_str()));

@@ -67,15 +67,24 @@ pub fn search(top: &Path, most_folders: usize) -> Search {
         // A copy of a config folder may hold installed plugins, which are not its author's. Skills hold no projects.
         if layout != Some(Layout::ConfigCopy) && !has("SKILL.md") {
             let folders = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            pending
-                .extend(folders.filter(|entry| is_searched(&entry.file_name().to_string_lossy())).map(|it| it.path()));
+            pending.extend(folders.map(|entry| entry.path()).filter(|folder| is_searched(folder)));
         }
     }
     search
 }
 
-fn is_searched(name: &str) -> bool {
-    if name.starts_with('.') { HIDDEN_BUT_SEARCHED.contains(&name) } else { !NOT_SEARCHED.contains(&name) }
+fn is_searched(folder: &Path) -> bool {
+    let name = &*folder.file_name().unwrap_or_default().to_string_lossy();
+    let is_usual =
+        if name.starts_with('.') { HIDDEN_BUT_SEARCHED.contains(&name) } else { !NOT_SEARCHED.contains(&name) };
+    // A package may happen to be called `build`.
+    is_usual || name != ".claude" && folder.join(".claude").is_dir()
+}
+
+/// Whether chezmoi has yet to give the scripts their names and modes.
+fn has_unnamed_scripts(folder: &Path) -> bool {
+    let mut scripts = fs::read_dir(folder.join("hooks")).into_iter().flatten().flatten();
+    scripts.any(|script| script.file_name().to_string_lossy().starts_with("executable_"))
 }
 
 fn layout_of(folder: &Path, has: impl Fn(&str) -> bool) -> Option<Layout> {
@@ -83,6 +92,7 @@ fn layout_of(folder: &Path, has: impl Fn(&str) -> bool) -> Option<Layout> {
     match () {
         () if has(".claude-plugin") => Some(Layout::Plugin),
         () if has(".claude") => Some(Layout::Project),
+        () if is_named_for_claude && has("hooks") && has_unnamed_scripts(folder) => Some(Layout::Template),
         () if is_named_for_claude && has("settings.json") => Some(Layout::ConfigCopy),
         () if is_named_for_claude && (has("settings.json.tmpl") || has("private_settings.json")) => {
             Some(Layout::Template)

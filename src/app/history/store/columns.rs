@@ -3,7 +3,8 @@
 //! rusqlite searches for a name each time that it is used, and these tables have up to millions of rows. So each name
 //! is looked up once for a statement, and its position is kept in a field of that name.
 
-use rusqlite::{CachedStatement, Connection, Error, Result, Statement, ToSql};
+use foldhash::HashSet;
+use rusqlite::{CachedStatement, Connection, Result, Statement, ToSql};
 
 /// The position of each of a table's columns among one statement's results or parameters.
 pub(super) trait Columns: Sized {
@@ -50,47 +51,66 @@ columns!(SumColumns for "sums" {
 
 columns!(HookRunColumns for "hook_runs" { key, folder, thread, time, name, handler_hash, outcome, duration, offset });
 
-/// A statement that writes whole rows, with a parameter named after each column.
+/// One statement for this many rows takes about a third less time than a statement for each.
+const ROWS_AT_ONCE: usize = 32;
+
+/// A statement that writes whole rows, with a parameter for each column.
 pub(super) struct RowWriter<'a, C> {
     statement: CachedStatement<'a>,
     pub parameters: C,
+    /// How many rows the statement takes, and how many of them it has been given.
+    rows: usize,
+    given_rows: usize,
 }
 
 impl<'a, C: Columns> RowWriter<'a, C> {
-    /// Leaves a row that already has the same key as it is.
-    pub fn inserting(connection: &'a Connection) -> Result<Self> {
-        Self::prepare(connection, &format!("INSERT OR IGNORE {}", Self::target_and_values()))
-    }
-
     /// Replaces a row that already has the same key.
     pub fn replacing(connection: &'a Connection) -> Result<Self> {
-        Self::prepare(connection, &format!("REPLACE {}", Self::target_and_values()))
+        Self::prepare(connection, "REPLACE", 1, "")
     }
 
     /// Applies the SQL `assignments` to a row that already has the same key.
     pub fn upserting(connection: &'a Connection, assignments: &str) -> Result<Self> {
-        Self::prepare(
-            connection,
-            &format!("INSERT {} ON CONFLICT DO UPDATE SET {assignments}", Self::target_and_values()),
-        )
+        Self::prepare(connection, "INSERT", 1, &format!("ON CONFLICT DO UPDATE SET {assignments}"))
     }
 
-    fn target_and_values() -> String {
-        format!("INTO {} ({}) VALUES (:{})", C::TABLE, C::NAMES.join(", "), C::NAMES.join(", :"))
+    /// Inserts the items whose keys the table lacks, and returns those keys. The table must have a `serial`.
+    pub fn insert_new<T>(
+        connection: &'a Connection,
+        items: &[T],
+        write: impl Fn(&mut Self, &T) -> Result<()>,
+    ) -> Result<HashSet<i64>> {
+        let last = format!("SELECT coalesce(max(serial), 0) FROM {}", C::TABLE);
+        let last_serial: i64 = connection.prepare_cached(&last)?.query_row([], |row| row.get(0))?;
+        let (many, rest) = items.split_at(items.len() - items.len() % ROWS_AT_ONCE);
+        for (items, rows) in [(many, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(items, _)| !items.is_empty()) {
+            let mut writer = Self::prepare(connection, "INSERT OR IGNORE", rows, "")?;
+            items.iter().try_for_each(|item| write(&mut writer, item))?;
+        }
+        let mut added = connection.prepare_cached(&format!("SELECT key FROM {} WHERE serial > ?", C::TABLE))?;
+        added.query_map([last_serial], |row| row.get(0))?.collect()
     }
 
-    fn prepare(connection: &'a Connection, sql: &str) -> Result<Self> {
-        let statement = connection.prepare_cached(sql)?;
-        let parameters = C::locate(|name| {
-            statement.parameter_index(&format!(":{name}"))?.ok_or_else(|| Error::InvalidParameterName(name.to_owned()))
-        })?;
-        Ok(Self { statement, parameters })
+    fn prepare(connection: &'a Connection, verb: &str, rows: usize, ending: &str) -> Result<Self> {
+        let row = format!("({})", vec!["?"; C::NAMES.len()].join(", "));
+        let (names, values) = (C::NAMES.join(", "), vec![row; rows].join(", "));
+        let statement =
+            connection.prepare_cached(&format!("{verb} INTO {} ({names}) VALUES {values} {ending}", C::TABLE))?;
+        let parameters = C::locate(|name| Ok(1 + C::NAMES.iter().take_while(|other| **other != name).count()))?;
+        Ok(Self { statement, parameters, rows, given_rows: 0 })
     }
 
-    /// Takes a value for each of `parameters`, and returns whether a row was written.
-    pub fn execute(&mut self, values: &[(usize, &dyn ToSql)]) -> Result<bool> {
+    /// Takes a value for each of `parameters`, and runs the statement once it has all its rows.
+    pub fn add_row(&mut self, values: &[(usize, &dyn ToSql)]) -> Result<()> {
         // A parameter that is left out would silently keep the value of the previous row.
         debug_assert_eq!(values.len(), C::NAMES.len());
-        Ok(self.statement.execute(values)? > 0)
+        for (position, value) in values {
+            self.statement.raw_bind_parameter(self.given_rows * C::NAMES.len() + position, value)?;
+        }
+        self.given_rows = (self.given_rows + 1) % self.rows;
+        if self.given_rows == 0 {
+            self.statement.raw_execute()?;
+        }
+        Ok(())
     }
 }

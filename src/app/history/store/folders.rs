@@ -97,8 +97,9 @@ impl Store {
             "SELECT session_id, total(requests) FROM sessions CROSS JOIN threads ON session = sessions.id \
              CROSS JOIN sums ON thread = threads.id WHERE folder = ? GROUP BY sessions.id",
         )?;
-        let is_current =
-            |session: &String| current.iter().filter_map(CurrentFolder::wait_for_sessions).any(|ids| ids.contains(session));
+        let is_current = |session: &String| {
+            current.iter().filter_map(CurrentFolder::wait_for_sessions).any(|ids| ids.contains(session))
+        };
         let mut stranded = Vec::new();
         for StoredFolder { id, path, .. } in stored_folders(&self.connection)? {
             let state = match projects_of(&path).read_dir().is_ok_and(|mut projects| projects.next().is_some()) {

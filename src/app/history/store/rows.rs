@@ -158,12 +158,11 @@ impl RequestColumns {
 }
 
 impl RowWriter<'_, RequestColumns> {
-    /// Returns whether a row was written.
-    pub fn write(&mut self, folder: i64, thread: i64, request: &Request, counting_version: u8) -> Result<bool> {
+    pub fn write(&mut self, folder: i64, thread: i64, request: &Request, counting_version: u8) -> Result<()> {
         let Request { call, claim, time, .. } = request;
         let other_calls = request.other_calls.as_ref().map(|calls| calls_to_json(calls)).transpose()?;
         let column = &self.parameters;
-        self.execute(&[
+        self.add_row(&[
             (column.key, &request.key.cast_signed()),
             (column.folder, &folder),
             (column.thread, &thread),
@@ -211,12 +210,12 @@ impl SumColumns {
 }
 
 impl RowWriter<'_, SumColumns> {
-    pub fn write(&mut self, thread: i64, bucket: &UsageBucket, change: SumChange) -> Result<bool> {
+    pub fn write(&mut self, thread: i64, bucket: &UsageBucket, change: SumChange) -> Result<()> {
         let UsageBucket { key, counts } = bucket;
         let sign = if change == SumChange::Add { 1 } else { -1 };
         let signed = |count: u64| count.min(MAX_COUNTER as u64).cast_signed() * sign;
         let column = &self.parameters;
-        self.execute(&[
+        self.add_row(&[
             (column.thread, &thread),
             (column.time, &key.time),
             (column.model, &key.model),
@@ -255,10 +254,9 @@ impl HookRunColumns {
 }
 
 impl RowWriter<'_, HookRunColumns> {
-    /// Returns whether a row was written.
-    pub fn write(&mut self, folder: i64, thread: i64, run: &HookRun) -> Result<bool> {
+    pub fn write(&mut self, folder: i64, thread: i64, run: &HookRun) -> Result<()> {
         let column = &self.parameters;
-        self.execute(&[
+        self.add_row(&[
             (column.key, &run.key.cast_signed()),
             (column.folder, &folder),
             (column.thread, &thread),
@@ -283,9 +281,9 @@ impl CursorColumns {
 }
 
 impl RowWriter<'_, CursorColumns> {
-    pub fn write(&mut self, folder: i64, path: &[u8], checkpoint: &Checkpoint) -> Result<bool> {
+    pub fn write(&mut self, folder: i64, path: &[u8], checkpoint: &Checkpoint) -> Result<()> {
         let column = &self.parameters;
-        self.execute(&[
+        self.add_row(&[
             (column.folder, &folder),
             (column.path, &path),
             (column.stamp, &checkpoint.stamp.cast_signed()),

@@ -136,7 +136,6 @@ impl<'a> BatchWriter<'a> {
 
     /// Merges the requests with the stored ones, and updates `sums` by the difference.
     pub fn save_requests(&mut self, requests: &[Request], counting_version: u8) -> Result<()> {
-        let mut insert = RowWriter::<RequestColumns>::inserting(self.connection)?;
         let mut replace = RowWriter::<RequestColumns>::replacing(self.connection)?;
         let mut find = self.prepare_find(RequestColumns::TABLE)?;
         let columns = RequestColumns::in_results_of(&find)?;
@@ -147,13 +146,17 @@ impl<'a> BatchWriter<'a> {
             in_key_order.push((request.key.cast_signed(), index, self.touch_thread(&request.claim.thread)?));
         }
         in_key_order.sort_unstable();
+        let mut new_keys =
+            RowWriter::<RequestColumns>::insert_new(self.connection, &in_key_order, |insert, &(_, index, thread)| {
+                insert.write(self.folder, thread, &requests[index], counting_version)
+            })?;
 
         let mut added = UsageAggregator::default();
         let mut removed = UsageAggregator::default();
         let mut is_new = vec![true; requests.len()];
-        for (key, index, thread) in in_key_order {
+        for (key, index, _) in in_key_order {
             let request = &requests[index];
-            if insert.write(self.folder, thread, request, counting_version)? {
+            if new_keys.remove(&key) {
                 continue;
             }
             is_new[index] = false;
@@ -224,14 +227,17 @@ impl<'a> BatchWriter<'a> {
     }
 
     fn save_hook_runs(&mut self, mut runs: Vec<&HookRun>) -> Result<()> {
-        let mut insert = RowWriter::<HookRunColumns>::inserting(self.connection)?;
         let mut replace = RowWriter::<HookRunColumns>::replacing(self.connection)?;
         let mut find = self.prepare_find(HookRunColumns::TABLE)?;
         let columns = HookRunColumns::in_results_of(&find)?;
         runs.sort_unstable_by_key(|run| run.key.cast_signed());
-        for run in runs {
-            let thread = self.touch_thread(&run.thread)?;
-            if insert.write(self.folder, thread, run)? {
+        let runs =
+            runs.into_iter().map(|run| Ok((self.touch_thread(&run.thread)?, run))).collect::<Result<Vec<_>>>()?;
+        let mut new_keys = RowWriter::<HookRunColumns>::insert_new(self.connection, &runs, |insert, (thread, run)| {
+            insert.write(self.folder, *thread, run)
+        })?;
+        for (_, run) in runs {
+            if new_keys.remove(&run.key.cast_signed()) {
                 continue;
             }
             let key = named_params! {":key": run.key.cast_signed(), ":folder": self.folder};

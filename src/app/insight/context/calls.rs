@@ -105,16 +105,18 @@ fn program_of(command: &str) -> String {
     };
     let file_name = |word: &str| word.rsplit('/').next().unwrap_or(word).to_owned();
     // Most commands start with their program, and need no parsing.
-    let first = start.split_whitespace().next().filter(is_program);
-    if let Some(first) = first.filter(|word| !PREPARING_PROGRAMS.contains(word) && !["if", "while"].contains(word)) {
-        return file_name(first);
+    let first = start.split_whitespace().next().unwrap_or_default();
+    let leads_on = [&PREPARING_PROGRAMS[..], &WRAPPERS, &["if", "while"]].iter().any(|words| words.contains(&first));
+    if !leads_on && !first.starts_with(['#', '(', '{']) && !first.contains('=') {
+        let name = file_name(first.trim_end_matches(';').trim_matches(['"', '\'']));
+        return if is_plain(&name.as_str()) { name } else { String::new() };
     }
     // A quotation that was cut off does not parse, so the command is tried without it.
     let syntax = shell::parse(start).or_else(|| shell::parse(start.rsplit_once(['"', '\''])?.0));
     let statements = syntax.iter().flat_map(|syntax| &syntax.statements);
     let mut statements = statements.filter(|it| !it.is_captured && !PREPARING_PROGRAMS.contains(&it.program()));
     let program = statements.find_map(|it| it.words.iter().filter_map(shell::Word::bare).find(is_program));
-    program.or(first).map(file_name).unwrap_or_default()
+    program.or(Some(first).filter(is_program)).map(file_name).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -126,6 +128,8 @@ mod tests {
         for command in [
             "pytest -q",
             "/usr/bin/pytest",
+            "\"$VENV/bin/pytest\" tests",
+            "pytest; echo done",
             "cd 'my shop' && pytest -q | tail",
             "TOKEN=$(cat key) pytest",
             "# Run the tests\ntimeout 60 pytest",

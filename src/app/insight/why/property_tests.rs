@@ -109,7 +109,7 @@ fn parts_always_add_up_and_reading_in_steps_changes_nothing() {
             }
         }
 
-        let options = ScanOptions { depth: Depth::Everything, wants_replies_only: false, recount_until: None };
+        let options = ScanOptions { depth: Depth::Everything, recount_until: None };
         let read = ScanBatch::read(&file, &mut Reader::open(file.path(), &Cursor::default()).unwrap(), options);
         let history = &read.unwrap().batch.histories(&[])[SESSION];
         for period in [Millis::MIN..Millis::MAX, 1_790_001_000_000..1_790_002_800_000] {

@@ -92,9 +92,7 @@ pub(super) fn unseen_text(view: View<'_>) -> impl Fn(&Target) -> String {
 /// `extra_lines` is how many lines the action may take below the row.
 fn row(view: View, entry: &SessionsEntry, extra_lines: usize, columns: usize) -> TableRow {
     let (mut row, indent) = match entry {
-        SessionsEntry::Session(session) | SessionsEntry::Old(session) => {
-            (session_row(view, session), "  ".to_owned())
-        }
+        SessionsEntry::Session(session) | SessionsEntry::Old(session) => (session_row(view, session), "  ".to_owned()),
         SessionsEntry::Member(session) => (member_row(view, session), "      ".to_owned()),
         SessionsEntry::Agent(session, agent, branch) => {
             (agent_row(view, session, agent, branch), format!("  {}  ", branch.replace('├', "│").replace('└', " ")))

@@ -87,11 +87,14 @@ fn called_by(code: &Code<'_>, checked: CheckedHook<'_>, context: &Context<'_>) -
     if all.iter().any(|code| code.text.contains("PATH=") || sources_a_file(code)) {
         return None;
     }
-    let is_tested = |name: &str| {
+    let is_provided_for = |name: &str| {
         let mut tests = all.iter().flat_map(|code| &code.syntax.statements);
         tests.any(|test| {
             let names_it = |word: &Word| word.text() == name || word.bare().is_none();
-            matches!(test.program(), "command" | "which" | "type" | "hash") && test.operands().iter().any(names_it)
+            let installs_it = [name, "install"].iter().all(|text| test.operands().iter().any(|it| it.text() == *text));
+            installs_it && test.program() != name
+                || matches!(test.program(), "command" | "which" | "type" | "hash")
+                    && test.operands().iter().any(names_it)
         })
     };
     let is_uncertain = |call: &Statement| {
@@ -105,7 +108,7 @@ fn called_by(code: &Code<'_>, checked: CheckedHook<'_>, context: &Context<'_>) -
             let name = call.program();
             COMMON_TOOLS.contains(&name)
                 && seen.insert(name)
-                && !is_tested(name)
+                && !is_provided_for(name)
                 && !is_uncertain(call)
                 && is_missing(context, name)
         })?;

@@ -94,7 +94,9 @@ pub fn report(context: &Context<'_>, diagnose: impl Fn(&PermissionRule<'_>) -> O
                     .with_consequence(fault.consequence.unwrap_or(without_effect(rule.list)));
                 // Every fix changes which calls are let through.
                 let (help, edit) = match advice {
-                    Advice::Write(meant) if rule.list == List::Allow && rule.text.contains('(') && !meant.contains('(') => {
+                    Advice::Write(meant)
+                        if rule.list == List::Allow && rule.text.contains('(') && !meant.contains('(') =>
+                    {
                         (format!("write {} to allow every call of it, or else a narrower rule", quote(meant)), None)
                     }
                     Advice::Write(meant) => (format!("write {}", quote(meant)), Some(location.replace_with(&**meant))),

@@ -39,6 +39,7 @@ fn is_wide(rule: &PermissionRule<'_>) -> bool {
     let Condition { tool: "Bash", specifier: Some(specifier) } = rule.condition() else { return false };
     let words: Vec<_> = specifier.split_whitespace().collect();
     let is_plain = |word: &str| word.starts_with(char::is_alphanumeric) && !word.contains('*');
-    let has_early_wildcard = matches!(words[..], [program, "*", next, ..] if HAVE_SUBCOMMANDS.contains(&program) && is_plain(next));
+    let has_early_wildcard =
+        matches!(words[..], [program, "*", next, ..] if HAVE_SUBCOMMANDS.contains(&program) && is_plain(next));
     rule.list == List::Allow && has_early_wildcard && !specifier.ends_with(":*")
 }

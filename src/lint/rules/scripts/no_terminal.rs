@@ -40,11 +40,13 @@ fn opens_terminal(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'
     let (at, is_expected, decides_status) = if code.is_shell() {
         let index = statements.iter().position(|it| it.redirections.iter().any(|(_, file)| file.text() == TERMINAL))?;
         let call = &statements[index];
+        // The device exists and is writable even without a terminal, so only `-t` is a real test.
         let mut tests = statements.iter().filter(|it| matches!(it.program(), "test" | "[" | "[["));
-        let is_tested = tests.any(|it| it.operands().iter().any(|word| matches!(&*word.text(), TERMINAL | "-t")));
+        let is_tested = tests.any(|it| it.operands().iter().any(|word| word.text() == "-t"));
         let has_fallback =
             statements[index..].iter().take(2).any(|it| it.followed_by == "||") || call.keywords.contains(&"if");
-        (call.at, is_tested || has_fallback, index + 1 == statements.len() && call.followed_by != "&")
+        let is_last = statements[index + 1..].iter().all(|it| it.program() == "fi");
+        (call.at, is_tested || has_fallback, is_last && call.followed_by != "&")
     } else {
         let at = ['"', '\''].iter().find_map(|quote| code.text.find(&format!("{quote}{TERMINAL}{quote}")))?;
         (at, has_word(&code.text_without_strings()[..at], "try"), false)

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     name: "status-does-not-block",
     explanation: "Only status 2 blocks. After status 1 Claude Code notes an error and goes ahead, unless the handler \
         has `\"onFailure\": \"block\"`. PermissionRequest ignores status 2 as well, and needs an answer in JSON. A \
-        script's status is lost in a pipe, in a subshell, in the background, or when another command follows. An exit \
+        script's status is lost in a pipe, behind `xargs`, in a subshell, in the background, or when another command follows. An exit \
         that reports the hook's own trouble, or only warns, is not reported; one that may mean either is a notice.",
     example_profile: Profile::Default,
     bad: &[(
@@ -35,7 +35,7 @@ pub const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let awaited = context.command_hooks().filter(|checked| !checked.hook.handler().is_async());
     let findings = awaited.filter_map(|checked| {
-        let checks = [ignored_exit, lost_status, lost_in_subshell, unblockable];
+        let checks = [ignored_exit, changed_by_xargs, lost_status, lost_in_subshell, unblockable];
         checks.iter().find_map(|check| check(context, checked))
     });
     findings.collect()
@@ -119,6 +119,23 @@ fn lost_status(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
         let message = format!("{} exits with 2, but {how} hides that status", code.place(context, exit.at));
         let finding = checked.finding(severity, message).with_consequence("lets the call through");
         Some(finding.with_help("end the command with the script, so that its status is the hook's"))
+    })
+}
+
+/// `xargs` turns any failure of its command into status 123.
+fn changed_by_xargs(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
+    CHANNELS.get(&checked.event.name)?.blocks.as_ref().filter(|_| checked.event.guard)?;
+    let (line, others) = context.code_of(checked.index).split_first()?;
+    checked.command_line().filter(|_| checked.hook.handler().text("onFailure") != Some("block"))?;
+    let xargs = line.syntax.statements.last().filter(|last| last.program() == "xargs")?;
+    let is_named = |name: &str| xargs.words.iter().any(|word| word.text().contains(name));
+    let runs_a_blocker = |code: &Code<'_>| {
+        let name = code.launch().and_then(|launch| launch.name.rsplit('/').next());
+        name.is_some_and(is_named) && !answers::may_decide(code) && exits(code).iter().any(ExitPoint::blocks)
+    };
+    (is_named("exit 2") || others.iter().any(runs_a_blocker)).then(|| {
+        let finding = checked.finding(Severity::Warning, "`xargs` turns status 2 into 123, which does not block");
+        finding.with_consequence(checked.failure_to_block()).with_help("end the command with `|| exit 2`")
     })
 }
 

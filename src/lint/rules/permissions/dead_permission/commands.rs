@@ -67,6 +67,11 @@ fn diagnose_list(specifier: &str) -> Option<Fault> {
 
 /// `PREFIX:*` matches the prefix as it stands, alone or followed by a space.
 fn diagnose_prefix(prefix: &str) -> Option<Fault> {
+    // In `git push origin :*` the colon is git's own, and deletes a branch.
+    if prefix.ends_with(' ') && prefix.starts_with("git push ") && prefix.split_whitespace().count() > 2 {
+        let advice = Advice::text("drop the `:` to cover every push there, or test the line in a PreToolUse hook");
+        return Some(Fault::new(Certainty::Likely, "has a space before `:*`", advice));
+    }
     if prefix.ends_with(' ') {
         return likely("has a space before `:*`", format!("{} *", prefix.trim_end()));
     }

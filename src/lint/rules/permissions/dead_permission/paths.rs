@@ -44,7 +44,14 @@ pub fn diagnose(path: &str, rule: &PermissionRule<'_>, setup: &Setup) -> Option<
         return certain("has a variable, which is not expanded", advice);
     }
     if path.trim_start_matches("./").starts_with("../") {
-        return certain("leaves its folder with `..`, which no path is written with", write(&above(path, setup)));
+        let reaches_project = path.trim_start_matches(['.', '/']).starts_with('*');
+        let advice = match reaches_project {
+            true => {
+                Advice::text("name each folder from `~/` or `//`, since a rule for all above covers the project too")
+            }
+            false => write(&above(path, setup)),
+        };
+        return certain("leaves its folder with `..`, which no path is written with", advice);
     }
     if path.starts_with('/') && !path.starts_with("//") {
         return diagnose_single_slash(path, rule, setup).or_else(|| diagnose_readable_secret(path, rule));

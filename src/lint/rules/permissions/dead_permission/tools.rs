@@ -1,5 +1,6 @@
 //! Rules that name no tool, or a tool that does not decide what they are about.
 
+use super::paths;
 use crate::Setup;
 use crate::analysis::condition::Condition;
 use crate::analysis::permission::{List, PermissionRule};
@@ -15,7 +16,12 @@ pub fn diagnose(rule: &PermissionRule<'_>, setup: &Setup) -> Option<Fault> {
     let for_tool = |name: &str| specifier.map_or_else(|| name.to_owned(), |specifier| format!("{name}({specifier})"));
     let instead = |certainty, name: &str| {
         let complaint = format!("is never consulted, because `{name}(…)` rules decide about those files");
-        Some(Fault::new(certainty, complaint, Advice::Write(for_tool(name))))
+        // The path may have a fault of its own, which the advice must not repeat.
+        let meant = match specifier.and_then(|path| paths::diagnose(path, rule, setup)) {
+            Some(Fault { certainty: Certainty::Certain, advice: Advice::Write(it), .. }) => it.replacen(tool, name, 1),
+            _ => for_tool(name),
+        };
+        Some(Fault::new(certainty, complaint, Advice::Write(meant)))
     };
     match (tool, specifier) {
         ("Write" | "MultiEdit" | "NotebookEdit", Some(_)) => instead(Certainty::Certain, "Edit"),
