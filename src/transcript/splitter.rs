@@ -9,7 +9,7 @@ use std::ops::Range;
 const READ_BYTES: usize = 128 * 1024;
 
 /// A buffer that has grown beyond this is freed, and not kept for the next file.
-const LARGEST_SPARE_BYTES: usize = 8 * READ_BYTES;
+const LARGEST_SPARE_BYTES: usize = 3 * READ_BYTES;
 
 thread_local! {
     /// Most transcripts are small, so a fresh buffer for each would be a good part of the work of reading them.

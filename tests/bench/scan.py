@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """scan.py [MEGABYTES]...: times `cost --by month --json` beside ccusage and `wc -l`, and checks its total.
 
+It also times `statusline` beside `--version`.
 It needs Linux, GNU time and npm. The default size is 1000.
 """
 
@@ -10,7 +11,9 @@ import platform
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from harness import SCRATCH, Run, build, corpus, environment, new_home, ours, peak_megabytes, print_table, race, run
@@ -61,6 +64,21 @@ def compare(megabytes: int) -> None:
     print_table([f"{megabytes} MB, {truth['requests']} requests", "ms", "Times as fast as ccusage", "Peak MB"], rows)
 
 
+def compare_status_line(megabytes: int) -> None:
+    folder, _ = corpus(megabytes)
+    transcript = max(folder.glob("projects/*/*.jsonl"), key=lambda path: path.stat().st_size)
+    with new_home() as home:
+        env = environment(home, CLAUDE_CONFIG_DIR=folder)
+        run(ours(home, *REPORT), env)
+        limits = {"five_hour": {"used_percentage": 30, "resets_at": int(time.time()) + 3600}}
+        status = json.dumps({"session_id": transcript.stem, "transcript_path": str(transcript), "cwd": home, "rate_limits": limits})
+        if b"5h 30%" not in run(ours(home, "statusline"), env, status.encode()).stdout:
+            sys.exit("the status line lacks the limit")
+        seconds = race({name: partial(run, ours(home, name), env, status.encode()) for name in ("--version", "statusline")}, rounds=101)
+    rows = [[f"`{name}`", f"{value * 1000:.1f}", f"{value / seconds['--version']:.1f}"] for name, value in seconds.items()]
+    print_table([f"With {megabytes} MB of history", "ms", "Against `--version`"], rows)
+
+
 def compare_appends() -> None:
     """One line more, in a transcript of 1 MB and in one of 1 GB."""
     folder, _ = corpus(1000)
@@ -93,4 +111,5 @@ if __name__ == "__main__":
     build()
     for size in sys.argv[1:] or ["1000"]:
         compare(int(size))
+        compare_status_line(int(size))
     compare_appends()

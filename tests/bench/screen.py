@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""screen.py: what it costs to leave the screen open, with 1 GB of history stored, beside agent-top, `wc -l` and `tail -f`.
+"""screen.py [PART]...: what it costs to leave the screen open, with 1 GB of history stored, beside agent-top, `wc -l` and `tail -f`.
 
 It needs Linux, tmux and bubblewrap. It runs in a sandbox with no network and its own process ids, since agent-top looks
 at every process that it can see.
@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 
 from harness import SCRATCH, Command, build, corpus, environment, new_home, ours, print_table, run
+from limits import SESSION, TRANSCRIPT, write_huge
 from stage import Pane, Session
 
 PEER = SCRATCH / "agent-top/bin/agent-top"
@@ -121,6 +122,55 @@ def over_a_million_lines(env: dict[str, str], session: Session) -> None:
     print_table(["lines appended", *sizes], [["resident memory", *sizes.values()]])
 
 
+def for_half_an_hour(env: dict[str, str], session: Session) -> None:
+    """A hundred lines a second, from ten agents at a time. Each lasts for a minute."""
+    sizes = {}
+    with Pane(env) as pane:
+        pane.start(ours(env["HOME"]))
+        started = time.perf_counter()
+        for tick in range(1, 30 * 60 * 50 + 1):
+            time.sleep(max(0, started + tick / 50 - time.perf_counter()))
+            agent = f"a{tick // 3000 * 10 + tick % 10:016x}" if tick % 11 else None
+            session.append(session.exchange(agent), agent)
+            if tick % (5 * 3000) == 0:
+                sizes[str(tick // 3000)] = f"{pane.resident_megabytes():.0f} MB"
+        pane.wait_for(session.cost())
+    print_table(["minutes", *sizes], [["resident memory", *sizes.values()]])
+
+
+def with_many_sessions(env: dict[str, str], session: Session) -> None:
+    for number in range(20_000):
+        line = session.reply("Done.") | {"sessionId": f"old-{number}", "timestamp": "2026-01-01T00:00:00Z"}
+        session.path.with_name(f"old-{number}.jsonl").write_text(json.dumps(line) + "\n")
+    run(ours(env["HOME"], "cost"), env)
+    with Pane(env) as pane:
+        pane.start(ours(env["HOME"]))
+        pane.wait_for("Newest words")
+        time.sleep(5)
+        key = statistics.median(key_seconds(pane) for _ in range(20))
+        before = pane.cpu_seconds()
+        for number in range(10 * BUSY_SECONDS):
+            session.append([session.reply(f"Line {number}.")])
+            time.sleep(0.1)
+        cpu = (pane.cpu_seconds() - before) / BUSY_SECONDS
+    print_table(["sessions", "key to screen", "CPU at ten lines a second"], [["20,000", f"{key * 1000:.1f} ms", f"{cpu:.0%}"]])
+
+
+def long_timeline(_: dict[str, str], __: Session) -> None:
+    with new_home() as home, Pane(env := environment(home)) as pane:
+        write_huge(Path(home) / TRANSCRIPT, 0.3, long_line_bytes=0)
+        scan = run(ours(home, "sessions"), env).seconds
+        pane.start(ours(home, SESSION))
+        pane.wait_for("session $")
+        started = time.perf_counter()
+        pane.press("t")
+        pane.wait_for("Timeline")
+        while "reading…" in pane.tmux("capture-pane", "-pJ").lower():
+            time.sleep(0.05)
+        seconds = time.perf_counter() - started
+    print_table(["one session of 300 MB", "first scan", "timeline"], [["", f"{scan:.2f} s", f"{seconds:.2f} s, {seconds / scan:.1f}×"]])
+
+
 def measure(part: str) -> None:
     with new_home() as home:
         env = environment(home, AGENT_TOP_NO_UPDATE_CHECK="1")
@@ -131,7 +181,14 @@ def measure(part: str) -> None:
             PARTS[part](env, session)
 
 
-PARTS = {"rest": at_rest, "load": under_load, "million": over_a_million_lines}
+PARTS = {
+    "rest": at_rest,
+    "load": under_load,
+    "million": over_a_million_lines,
+    "many": with_many_sessions,
+    "timeline": long_timeline,
+    "steady": for_half_an_hour,
+}
 
 if __name__ == "__main__":
     if os.getpid() == 2:
@@ -139,7 +196,7 @@ if __name__ == "__main__":
             measure(chosen)
     else:
         build()
-        if not PEER.exists():
+        if "rest" in (sys.argv[1:] or PARTS) and not PEER.exists():
             subprocess.run(["cargo", "install", "--root", PEER.parents[1], "agent-top@0.27.2"], check=True)
         sandbox = ["bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--unshare-net", "--proc", "/proc", "--die-with-parent"]
         sys.exit(subprocess.run([*sandbox, sys.executable, *sys.argv], check=False).returncode)

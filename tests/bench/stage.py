@@ -90,13 +90,14 @@ class Session:
         message = {"id": f"msg_{self.replies:024}", "role": "assistant", "model": model, "stop_reason": "end_turn", "usage": usage}
         return self.line("assistant", message | {"content": [{"type": "text", "text": text}]}, agent)
 
-    def exchange(self) -> list[dict]:
-        call, call_id = self.reply(""), f"toolu_{self.replies}"
+    def exchange(self, agent: str | None = None) -> list[dict]:
+        call, call_id = self.reply("", agent=agent), f"toolu_{self.replies}"
         call["message"] |= {
             "stop_reason": "tool_use",
             "content": [{"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": "make"}}],
         }
-        return [call, self.line("user", {"role": "user", "content": [{"type": "tool_result", "tool_use_id": call_id, "content": "Done."}]})]
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": "Done."}
+        return [call, self.line("user", {"role": "user", "content": [result]}, agent)]
 
     def append(self, lines: list[dict], agent: str | None = None) -> None:
         path = self.path.with_suffix("") / f"subagents/agent-{agent}.jsonl" if agent else self.path

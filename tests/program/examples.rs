@@ -10,8 +10,8 @@ use crate::support::{Home, assert_in_manual, part_of_manual};
 
 const WIDTH: usize = 118;
 const SHOP: &str = "9e3779b9-0000-4000-8000-000000000000";
-/// The demo plays up to the present, so the values of these keys, and all times, differ from run to run.
-const SET_BY_THE_CLOCK: [&str; 3] = ["today_cost_usd", "usd_per_hour", "projected_usd"];
+/// The values of these keys, and all times, differ from run to run.
+const CHANGING_KEYS: [&str; 4] = ["pid", "today_cost_usd", "usd_per_hour", "projected_usd"];
 
 /// What a command prints for the demo, with the demo's temporary home written as `/home/dev`.
 fn demo(arguments: &[&str], input: &str) -> String {
@@ -35,13 +35,13 @@ fn shortened(value: Value) -> Value {
     }
 }
 
-/// Replaces what the clock decides with the name of its type.
+/// Replaces what changes from run to run with the name of its type.
 fn steady(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(steady).collect(),
         Value::Object(fields) => {
             let inner = |key, value: &Value| match value {
-                Value::Number(_) if SET_BY_THE_CLOCK.contains(&key) => json!("a number"),
+                Value::Number(_) if CHANGING_KEYS.contains(&key) => json!("a number"),
                 _ => steady(value),
             };
             fields.iter().map(|(key, value)| (key.clone(), inner(key.as_str(), value))).collect()
@@ -78,7 +78,7 @@ fn laid_out(value: &Value, indent: &str) -> String {
     format!("{open}\n{}\n{indent}{close}", lines.join(",\n"))
 }
 
-/// The example stays as it is if it differs only by the clock.
+/// The example stays as it is if it differs only in what changes from run to run.
 fn assert_json_example(name: &str, command: &[&str], values: &[Value]) {
     let shown = part_of_manual("json.md", name);
     let heading = format!("```sh\ncch-top {}\n```\n\n```json\n", command.join(" "));
@@ -129,19 +129,21 @@ fn without_times(text: &str) -> Vec<String> {
 
 #[test]
 fn the_readme_shows_real_output() {
-    let in_41_minutes = jiff::Timestamp::now().as_second() + 41 * 60;
+    let in_minutes = |minutes: i64| jiff::Timestamp::now().as_second() + minutes * 60;
     let status = json!({
         "session_id": SHOP,
         "model": {"display_name": "Opus 5.6"},
         "cost": {"total_cost_usd": 3.22},
         "context_window": {"used_percentage": 37, "current_usage": {"cache_read_input_tokens": 146_812}},
-        "prompt_cache": {"expires_at": in_41_minutes},
+        "prompt_cache": {"expires_at": in_minutes(41)},
+        "rate_limits": {"five_hour": {"used_percentage": 71, "resets_at": in_minutes(72)}},
     });
+    let status_line = demo(&["statusline"], &status.to_string());
     let findings = demo(&["lint"], "");
     let examples = [
         ("why", demo(&["why", "9e37"], "")),
         ("lint", format!("{}\n", findings.split("\n\n").nth(1).unwrap())),
-        ("statusline", demo(&["statusline"], &status.to_string())),
+        ("statusline", status_line),
     ];
     for (name, output) in examples {
         let block = format!("```text\n{output}```\n");

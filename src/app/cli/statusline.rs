@@ -97,7 +97,9 @@ fn save(input: &StatusInput, last_lines: &LastLines, context: &CommandContext) -
     let of_transcript = of_transcript.filter(|folder| folder.ends_with("projects") && folder.is_dir());
     let config_dir = of_transcript.and_then(|projects| resolved(projects.parent()?).ok());
     let config_dir = config_dir.unwrap_or_else(|| context.config_dirs[0].clone());
-    let Some(data_folder) = &context.data_folder else { return (config_dir, SavedStatus::default()) };
+    let Some(data_folder) = &context.data_folder else {
+        return (config_dir, SavedStatus::default().updated(input, last_lines.replied_at, context.now()));
+    };
 
     let folder = SavedStatus::folder(data_folder, &config_dir);
     let before = SavedStatus::of_session(&folder, input.session.as_deref().unwrap_or_default());

@@ -122,6 +122,11 @@ impl SessionTracker {
         true
     }
 
+    /// The ids of the sessions that have a Claude Code process.
+    pub fn sessions_with_processes(&self) -> Vec<&str> {
+        self.state_files.by_session().into_keys().collect()
+    }
+
     /// When the session that has waited longest for the user began to wait.
     pub fn longest_wait_since(&self) -> Option<Millis> {
         let waiting = self

@@ -20,6 +20,9 @@ use crate::system::time::{MINUTE, Millis};
 use crate::transcript::Listing;
 use crate::transcript::files::projects_of;
 
+/// With more running sessions than this, the others wait for the listing.
+const SESSIONS_FOUND_BY_NAME: usize = 16;
+
 #[derive(Default)]
 pub(super) struct LiveWork {
     pub paths: BTreeSet<PathBuf>,
@@ -87,6 +90,9 @@ impl LiveJob {
             self.apply(update);
         }
         let processes_changed = work.check_processes && self.tracker.refresh_state_files();
+        if processes_changed && !self.progress.has_begun {
+            self.look_at(&self.transcripts_of_running_sessions());
+        }
         let files_changed = self.look_at(&work.paths);
         if has_new_figures && self.live.files.count() != self.tracker.files.count() {
             self.live.files = Arc::new(self.tracker.files.clone());
@@ -154,6 +160,16 @@ impl LiveJob {
             }
         }
         has_changed
+    }
+
+    /// Finding these by their names lets the feed start before all files have been listed.
+    fn transcripts_of_running_sessions(&self) -> BTreeSet<PathBuf> {
+        // A folder that cannot be read is reported by the history job.
+        let projects = self.inputs.config_dirs.iter().flat_map(|folder| projects_of(folder).read_dir()).flatten();
+        let folders: Vec<_> = projects.flatten().map(|project| project.path()).collect();
+        let ids = self.tracker.sessions_with_processes();
+        let find = |id: &&str| folders.iter().map(|it| it.join(format!("{id}.jsonl"))).find(|path| path.exists());
+        ids.iter().take(SESSIONS_FOUND_BY_NAME).filter_map(find).collect()
     }
 
     /// Returns the files and folders of running sessions, which are checked more often than the rest.

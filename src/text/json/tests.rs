@@ -21,7 +21,10 @@ fn endless_nesting_is_refused() {
 #[test]
 fn the_length_of_a_string_is_that_of_its_decoded_bytes() {
     for written in [r#""plain""#, r#""a\n\\\"b\\u0041""#, r#""\u0041\u00e9\u8acb\ud83e\uddfe é""#, "12"] {
-        let value = Json::parse(written.as_bytes()).unwrap();
-        assert_eq!(value.text_len(), value.text().unwrap_or_default().len() as u64, "{written}");
+        // Each escape is tried at every place in a block, and across the end of one.
+        for shifted in (0..130).map(|shift| written.replacen('"', &format!("\"{}", "x".repeat(shift)), 1)) {
+            let value = Json::parse(shifted.as_bytes()).unwrap();
+            assert_eq!(value.text_len(), value.text().unwrap_or_default().len() as u64, "{shifted}");
+        }
     }
 }

@@ -63,6 +63,9 @@ fn write(page: &mut Page, view: View) {
     let Some(session) = view.session() else { return page.text("It shows here once a session starts.", FAINT) };
     page.title += &format!(" · {}", view.live().name_of(session));
     let Some(threads) = threads(view, session) else { return page.text("Reading…", FAINT) };
+    if view.replayed(&request(session).scope).is_some_and(|replayed| !replayed.is_caught_up) {
+        page.title += " · reading…";
+    }
     let axis = Axis::of(threads.iter().flat_map(|thread| &thread.timeline.spans));
     let (Some(first), Some(last)) = (axis.0.first(), axis.0.last()) else {
         return page.text("Nothing has taken time yet, or the transcript is gone.", FAINT);
