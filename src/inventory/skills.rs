@@ -80,6 +80,8 @@ impl InventoryScanner<'_> {
         {
             folders.push(plugin.root.clone());
         }
+        // A file in place of a folder is reported with the manifest.
+        folders.retain(|folder| !folder.is_file());
         let mut skills = Vec::new();
         for folder in folders {
             let file = folder.join(SKILL_FILE);

@@ -87,3 +87,11 @@ fn a_payload_is_for_the_tool_and_the_project() {
         assert!(outcome.code == 2 && outcome.stderr.contains(message), "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn a_payload_can_have_the_input_that_a_guard_is_to_refuse() {
+    let (home, input) = (Home::new(), r#"{"command": "rm -rf /home/dev/shop"}"#);
+    let payload = home.json(&["hooks", "payload", "PreToolUse", "--input", input]);
+    assert_eq!(payload["tool_input"], json!({"command": "rm -rf /home/dev/shop"}));
+    assert_eq!(home.run(&["hooks", "payload", "Stop", "--input", input]).code, 2);
+}

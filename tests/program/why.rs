@@ -229,3 +229,12 @@ fn the_inventory_says_what_each_item_costs_and_what_is_never_used() {
     assert!(skills(&[]).as_array().unwrap().contains(&json!(["used", 2, 100, 0.000145, null])), "{}", skills(&[]));
     assert!(home.run(&["inventory", "--unused"]).stdout.contains("idle/SKILL.md"));
 }
+
+#[test]
+fn many_small_results_are_shown_together_and_the_rows_add_up() {
+    let report = Home::new().run(&["--demo", "why", "1715"]).stdout;
+    assert!(report.contains("▸ 70 small results of Read held 210k tokens in all"), "{report}");
+    let rows = report.split("DEAREST PARTS").nth(1).unwrap().lines().skip(1).take_while(|row| !row.is_empty());
+    let dollars: f64 = rows.map(|row| row.split(['$', ' ']).find_map(|it| it.parse::<f64>().ok()).unwrap()).sum();
+    assert!(report.contains("cost $4.32") && (dollars - 4.32).abs() < 0.03, "{report}");
+}

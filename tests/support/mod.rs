@@ -38,7 +38,10 @@ pub struct Home {
 
 impl Home {
     pub fn new() -> Self {
-        let folder = TempDir::new().unwrap();
+        Self::within(TempDir::new().unwrap())
+    }
+
+    fn within(folder: TempDir) -> Self {
         let home = Self { root: dunce::canonicalize(folder.path()).unwrap(), _folder: folder };
         fs::create_dir_all(home.project()).unwrap();
         if cfg!(windows) {
@@ -53,9 +56,18 @@ impl Home {
 
     /// A copy of a home that the real client wrote, with its paths moved here.
     pub fn recorded(name: &str) -> Self {
-        let home = Self::new();
-        home.copy_recording(&repository().join("fixtures/recorded").join(name).join("home"), &home.home());
-        home
+        Self::new().with_recording(name)
+    }
+
+    /// The same, with paths of one length on every machine. Tokens are shared out by the size of calls, paths included.
+    pub fn recorded_with_fixed_sizes(name: &str) -> Self {
+        let padding = 80_usize.saturating_sub(dunce::canonicalize(std::env::temp_dir()).unwrap().as_os_str().len());
+        Self::within(TempDir::with_prefix("x".repeat(padding)).unwrap()).with_recording(name)
+    }
+
+    fn with_recording(self, name: &str) -> Self {
+        self.copy_recording(&repository().join("fixtures/recorded").join(name).join("home"), &self.home());
+        self
     }
 
     fn copy_recording(&self, from: &Path, to: &Path) {

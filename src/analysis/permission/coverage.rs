@@ -35,7 +35,8 @@ impl<'a> Reach<'a> {
         let tool = if is_whole_server { format!("{}__*", condition.tool) } else { condition.tool.to_owned() };
         let specifier = condition.specifier.map(|specifier| match operand {
             Operand::Path(_) if specifier.starts_with('/') && !specifier.starts_with("//") => {
-                format!("/{}{specifier}", rule.root(setup).display())
+                let root = setup.places().system().with_forward_slashes(&rule.root(setup));
+                format!("//{}{specifier}", root.trim_start_matches('/'))
             }
             // A single name matches at any depth, with or without `./`.
             Operand::Path(_) => {

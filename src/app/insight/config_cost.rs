@@ -173,14 +173,18 @@ impl<'a> ConfigCosts<'a> {
             paths.extend(sent.map(|part| Path::new(&part.name)).filter(applies).map(Path::to_owned));
         }
         let cost_of_file = |path: &Path| {
-            let part = Part::new(PartKind::Instructions, path.to_string_lossy());
-            let sessions: Vec<_> = self.sessions.iter().filter(|session| session.tokens.contains_key(&part)).collect();
+            // On Windows, transcripts spell one path with either kind of slash.
+            let parts = self.sessions.iter().flat_map(|session| session.tokens.keys());
+            let parts: BTreeSet<&Part> =
+                parts.filter(|part| part.kind == PartKind::Instructions && Path::new(&part.name) == path).collect();
+            let tokens_in = |session: &SessionUsage| parts.iter().find_map(|part| session.tokens.get(*part).copied());
+            let sessions: Vec<_> = self.sessions.iter().filter(|session| tokens_in(session).is_some()).collect();
             let Some(latest) = sessions.first() else { return ItemCost::default() };
             ItemCost {
                 uses: Some(sessions.len()),
                 last_used_at: sessions.iter().filter_map(|it| it.history.summary.last_at()).max().map(timestamp),
-                context_tokens: latest.tokens.get(&part).copied(),
-                cost: cost_of(&sessions, [&part].into_iter()).or(latest.cost_of_nothing()),
+                context_tokens: tokens_in(latest),
+                cost: cost_of(&sessions, parts.iter().copied()).or(latest.cost_of_nothing()),
                 description_dropped: false,
             }
         };

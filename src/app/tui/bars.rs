@@ -30,15 +30,18 @@ pub(super) fn header(view: View, columns: usize) -> Cell {
     let fits = |parts: &Vec<(u8, Cell)>| {
         parts.iter().filter(|(rank, _)| *rank == 0).map(|(_, part)| width(part) + 2).sum::<usize>() <= columns + 2
     };
-    let parts = [Wording::WithRemarks, Wording::Full, Wording::Short]
-        .into_iter()
-        .map(|wording| header_parts(view, wording))
-        .find(fits);
-    [cell(" ", PLAIN), fit_parts(parts.unwrap_or_else(|| header_parts(view, Wording::Bare)), "  ", columns)].concat()
+    let line = |working| {
+        let parts_in = |wording| header_parts(view, wording, working);
+        let parts = [Wording::WithRemarks, Wording::Full, Wording::Short].into_iter().map(parts_in).find(fits);
+        fit_parts(parts.unwrap_or_else(|| parts_in(Wording::Bare)), "  ", columns)
+    };
+    // If the count of working sessions had to go, it may still fit without its word.
+    let with_word = Some(line(" working")).filter(|line| line.iter().any(|it| it.content.ends_with(" working")));
+    [cell(" ", PLAIN), with_word.unwrap_or_else(|| line(""))].concat()
 }
 
 /// Each part has a rank for `fit_parts`. Those of rank 0 must always fit.
-fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
+fn header_parts(view: View, wording: Wording, working: &str) -> Vec<(u8, Cell)> {
     let live = view.live();
     let recent = &view.live().recent;
     let count = |state| live.changing.iter().filter(|session| session.state() == state).count();
@@ -66,7 +69,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     let worst =
         match view.health().map(|health| (hook_errors(&health.setup, &health.findings, failing), health.is_checked)) {
             None => span("…", FAINT),
-            Some((0, false)) => warnings.take().unwrap_or(span("?", FAINT)),
+            Some((0, false)) => span("?", FAINT),
             Some((0, true)) => warnings.take().unwrap_or(span("✔", GOOD)),
             Some((errors, _)) => span(format!("✖ {errors}"), BAD.patch(STRONG)),
         };
@@ -93,7 +96,7 @@ fn header_parts(view: View, wording: Wording) -> Vec<(u8, Cell)> {
     vec![
         (9, cell("cch-top", STRONG)),
         (0, counted(State::Waiting, needs_you)),
-        (3, counted(State::Working, " working")),
+        (3, counted(State::Working, working)),
         (
             2,
             if finished > 0 {

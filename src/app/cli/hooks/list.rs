@@ -23,7 +23,7 @@ struct HookWithRuns<'a> {
     runs: &'a Runs,
 }
 
-const COLUMNS: [Column; 9] = [
+const COLUMNS: [Column; 8] = [
     Column::new("EVENT", Fit::Word, 0),
     Column::new("MATCHER", Fit::Text(12), 1),
     Column::new("HANDLER", Fit::Text(16), 0),
@@ -32,7 +32,6 @@ const COLUMNS: [Column; 9] = [
     Column::new("STATE", Fit::Text(12), 0),
     Column::new("RECORDED RUNS", Fit::Word, 1),
     Column::new("TIME", Fit::Number, 3),
-    Column::new("LAST ERROR", Fit::Text(20), 4),
 ];
 
 pub(super) fn run(format: HooksFormat, context: &CommandContext, output: &mut Printer) -> Result<()> {
@@ -57,11 +56,18 @@ pub(super) fn run(format: HooksFormat, context: &CommandContext, output: &mut Pr
             table.add(row(hook, runs, finding, places));
         }
         table.print(output)?;
+        // An error is too long for a cell.
+        let errors = setup.hooks().iter().zip(&runs).filter_map(|(hook, runs)| Some((hook, runs.last_error.as_ref()?)));
+        for (hook, error) in errors {
+            let [event, _, handler, ..] = row(hook, &Runs::default(), None, places);
+            output.line("")?;
+            output.paragraph(&format!("The last error of {event} {handler}: {error}"))?;
+        }
     }
     Ok(())
 }
 
-fn row(hook: &Hook, runs: &Runs, finding: Option<&Finding>, places: &Places) -> [String; 9] {
+fn row(hook: &Hook, runs: &Runs, finding: Option<&Finding>, places: &Places) -> [String; 8] {
     let counts =
         [(runs.succeeded, "ok"), (runs.blocked, "blocked"), (runs.failed, "failed"), (runs.timed_out, "timed out")];
     let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
@@ -82,6 +88,5 @@ fn row(hook: &Hook, runs: &Runs, finding: Option<&Finding>, places: &Places) -> 
         },
         counts.collect::<Vec<_>>().join(", "),
         if runs.timed > 0 { format::short_duration(runs.total_duration) } else { String::new() },
-        runs.last_error.clone().unwrap_or_default(),
     ]
 }

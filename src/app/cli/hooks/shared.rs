@@ -16,3 +16,9 @@ pub(super) fn parse_event(name: &str) -> Result<&'static EventInfo, String> {
         None => "there is no such event; `cch-top spec show` lists them".to_owned(),
     })
 }
+
+/// The error does not repeat the text, which may hold a secret.
+pub(super) fn parse_tool_input(text: &str) -> color_eyre::Result<serde_json::Value> {
+    let input = serde_json::from_str(text).ok().filter(serde_json::Value::is_object);
+    input.ok_or_else(|| color_eyre::eyre::eyre!("--input: give the tool's input as a JSON object"))
+}

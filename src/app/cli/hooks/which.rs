@@ -3,7 +3,6 @@
 use clap::Args;
 use color_eyre::Result;
 use color_eyre::eyre::ensure;
-use serde_json::Value;
 
 use super::shared::HooksFormat;
 use crate::analysis::condition;
@@ -43,8 +42,7 @@ pub(super) fn run(
 ) -> Result<()> {
     let (event, value, places) = (arguments.event, arguments.value.as_deref(), context.places());
     // Parsed here, since clap's error would repeat the text with any secret in it.
-    let input = arguments.input.as_deref().map(|text| serde_json::from_str::<Value>(text).unwrap_or_default());
-    ensure!(input.as_ref().is_none_or(Value::is_object), "--input: give the tool's input as a JSON object");
+    let input = arguments.input.as_deref().map(super::shared::parse_tool_input).transpose()?;
     ensure!(input.is_none() || condition::is_evaluated_on(event), "--input: {} is not about a tool call", event.name);
     printer::warn(value.and_then(|value| unknown_value_warning(event, value)));
 

@@ -8,8 +8,7 @@ use crate::app::cli::printer::Printer;
 use crate::app::cli::table::Table;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format::{self, money, short_id};
-use crate::app::insight::context::Part;
-use crate::app::insight::why::{Explanation, findings, notes};
+use crate::app::insight::why::{Explanation, PartRow, findings, notes, part_rows};
 use crate::cost::{Money, Total};
 use crate::text::{self, count};
 
@@ -105,7 +104,7 @@ fn parts(why: &Explanation, context: &CommandContext) -> Table {
         Column::new("DEAREST PARTS", Fit::Text(28), 0),
         Column::new("TOKENS IN ALL", Fit::Number, 2),
     ]);
-    for (label, part) in why.parts_by(Part::label).into_iter().take(PART_ROWS) {
+    for PartRow { label, part, .. } in part_rows(why, PART_ROWS) {
         let label = text::cut(&format::with_tilde(&label, context.places().home()), TEXT_COLUMNS).into_owned();
         let tokens = if part.tokens > 0 { format::tokens(part.tokens) } else { String::new() };
         table.add([money(part.cost), share(part.cost, why), label, tokens]);

@@ -87,6 +87,12 @@ impl Part {
         Self::new(kind, &self.name)
     }
 
+    /// The tool as people call it, if this is the result of a known call.
+    pub fn tool_of_result(&self) -> Option<String> {
+        let tool = self.name.split(' ').next().filter(|tool| self.kind == PartKind::ToolResult && !tool.is_empty())?;
+        Some(ToolName::new(tool).to_string())
+    }
+
     /// What people call it. Parts that are of no interest alone share a label.
     pub fn label(&self) -> String {
         let name = self.name.as_str();

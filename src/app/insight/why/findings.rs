@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::explanation::{Explanation, LONG_CONTEXT, PricedRebuild, Tally};
+use super::part_rows::part_rows;
 use crate::app::display::format::{self, money};
 use crate::app::insight::context::{PartKind, RebuildCause};
 use crate::app::live::Session;
@@ -59,14 +60,15 @@ fn about_rebuilds(explanation: &Explanation) -> Vec<Finding> {
 
 /// The dearest output of a tool, and the dearest thing that the configuration adds.
 fn about_parts(explanation: &Explanation) -> Vec<Finding> {
-    use PartKind::{Agents, Hook, Instructions, Mcp, SkillBody, Skills, ToolResult};
+    use PartKind::{Agents, Hook, Instructions, Mcp, SkillBody, Skills};
 
     let parts = explanation.parts_by(|part| (part.kind, part.label(), part.name.is_empty()));
     let dearest =
         |kinds: &[PartKind]| parts.iter().find(|((kind, _, is_nameless), _)| kinds.contains(kind) && !is_nameless);
-    let results = dearest(&[ToolResult]).map(|((_, label, _), part)| {
-        let (label, tokens) = (cut(label, NAME_COLUMNS), format::tokens(part.tokens));
-        (part.cost, format!("{label} returned {tokens} tokens in all, which cost {} to carry.", money(part.cost)))
+    let results = part_rows(explanation, usize::MAX).into_iter().find(|row| row.is_tool_result).map(|row| {
+        let (label, tokens, cost) = (cut(&row.label, NAME_COLUMNS), format::tokens(row.part.tokens), row.part.cost);
+        let verb = if row.count == 1 { "returned" } else { "held" };
+        (cost, format!("{label} {verb} {tokens} tokens in all, which cost {} to carry.", money(cost)))
     });
     let configured = dearest(&[Mcp, Instructions, Skills, SkillBody, Agents, Hook]).map(|((_, label, _), part)| {
         (part.cost, format!("Sending {label} with each request cost {}.", money(part.cost)))

@@ -8,6 +8,7 @@ mod chart;
 mod explain;
 mod explanation;
 mod findings;
+mod part_rows;
 mod period;
 #[cfg(test)]
 mod property_tests;
@@ -18,5 +19,6 @@ pub(crate) use chart::ChartPoint;
 pub(crate) use explain::explain;
 pub(crate) use explanation::{Explanation, PricedRebuild, PromptCost};
 pub(crate) use findings::{findings, note_on_members, notes};
+pub(crate) use part_rows::{PartRow, part_rows};
 pub(crate) use period::{SessionSource, explain_sessions};
 pub(crate) use request::{SessionWhy, WhyRequest};

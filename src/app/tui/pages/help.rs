@@ -62,7 +62,8 @@ fn legend(page: &mut Page) {
             "header",
             "The sessions that need you and that are working, the plan's five-hour and weekly limits with ↻ the time \
              until they reset, today's cost, the hourly rate and the last two hours. `hooks ✖` counts errors in the \
-             selected folder and hooks that are failing in any running session. `hooks ?` is a folder that is not here.",
+             selected folder and hooks that are failing in any running session, and `▲` the warnings. `hooks ?` is a \
+             folder that is not here.",
         ),
         (
             "rows",

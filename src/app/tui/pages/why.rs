@@ -4,10 +4,9 @@ use super::keyed::KeyedPage;
 use super::page::Page;
 use crate::app::display::columns::{Column, Fit};
 use crate::app::display::format;
-use crate::app::insight::context::Part;
 use crate::app::insight::request::AnyRequest;
 use crate::app::insight::why::{
-    ChartPoint, Explanation, PromptCost, SessionWhy, WhyRequest, findings, note_on_members, notes,
+    ChartPoint, Explanation, PartRow, PromptCost, SessionWhy, WhyRequest, findings, note_on_members, notes, part_rows,
 };
 use crate::app::live::Session;
 use crate::app::tui::symbols;
@@ -129,9 +128,9 @@ fn parts(page: &mut Page, view: View, explanation: &Explanation) {
         Column::new("tokens in all", Fit::Number, 1),
         Column::new("", Fit::Word, 2),
     ];
-    let parts = explanation.parts_by(Part::label);
-    let highest = parts.first().map(|(_, part)| part.cost).unwrap_or_default();
-    let rows = parts.iter().take(ROWS + 2).map(|(label, part)| {
+    let parts = part_rows(explanation, ROWS + 2);
+    let highest = parts.iter().map(|row| row.part.cost).max().unwrap_or_default();
+    let rows = parts.iter().map(|PartRow { label, part, .. }| {
         TableRow::of([
             cell(format::money(part.cost), PLAIN),
             cell(format::with_tilde(label, view.home), PLAIN),

@@ -61,7 +61,11 @@ fn counts_row(view: View, columns: usize) -> TableRow {
         }
     }
     if lines.is_empty() {
-        let sentence = "No plugins, skills, agents or MCP servers are installed.";
+        let mut items = view.health().into_iter().flat_map(|health| health.inventory.items());
+        let sentence = match items.any(|(_, item)| item.scope() != Scope::Builtin) {
+            true => "None of these is active.",
+            false => "No plugins, skills, agents or MCP servers are installed.",
+        };
         lines.extend(wrap(sentence, columns).into_iter().map(|line| cell(line, FAINT)));
     }
     TableRow { cells: Vec::new(), lines }

@@ -12,7 +12,7 @@ fn layouts() {
 
 #[test]
 fn recorded_homes() {
-    insta::assert_snapshot!("subagents", TestScreen::of(Home::recorded("subagents")).at(110, 30));
+    insta::assert_snapshot!("subagents", TestScreen::of(Home::recorded_with_fixed_sizes("subagents")).at(110, 30));
     insta::assert_snapshot!("hooks", TestScreen::of(hooks_home()).press("4z").at(90, 24));
     insta::assert_snapshot!("inventory", TestScreen::of(Home::recorded("inventory")).press("5z").at(90, 24));
     insta::assert_snapshot!("empty", TestScreen::of(Home::new()).at(100, 18));
