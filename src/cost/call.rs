@@ -12,7 +12,7 @@ use crate::transcript::{Counters, Usage};
 pub(super) const PROMPT_TIERS: [u64; 2] = [100_000, 200_000];
 
 /// Tokens, by the five rates that they are charged at.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Tokens {
     /// Input that was neither read from the cache nor written to it.
@@ -115,7 +115,7 @@ impl PriceClass {
 }
 
 /// One call of one model. A request is usually one call, but an advisor or a fallback adds more.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Call {
     /// The model that answered.
     pub(crate) model: Arc<str>,

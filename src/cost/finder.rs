@@ -39,7 +39,8 @@ impl RequestFinder {
         }
     }
 
-    #[inline]
+    // A request is large, and inlining has it built in place.
+    #[inline(always)]
     pub fn find(&mut self, event: &TranscriptEvent, origin: &LineOrigin) -> Option<Request> {
         match event {
             TranscriptEvent::Response(response) => self.request(response, origin, 0),
@@ -60,6 +61,7 @@ impl RequestFinder {
         }
     }
 
+    #[inline(always)]
     fn request(&mut self, response: &ModelResponse, origin: &LineOrigin, distance: u8) -> Option<Request> {
         let model = self.shared_model(&response.model);
         let mut request = new_request(request_key(response, origin), model, response, self.claim(origin, distance))?;
@@ -69,7 +71,7 @@ impl RequestFinder {
 
     fn shared_requested_model(&mut self, response: &ModelResponse) -> Option<Arc<str>> {
         let id = response.requested_model.as_written();
-        if id == response.model.as_written() {
+        if id.is_empty() || id == response.model.as_written() {
             return None;
         }
         if self.latest_requested_model.as_deref().unwrap_or_default().as_bytes() != id {
@@ -102,9 +104,11 @@ fn model_name(id: &Text) -> Option<Arc<str>> {
     id.non_empty().map(|id| crate::text::cut(&crate::text::one_line(&id), 300).into())
 }
 
+#[inline(always)]
 fn new_request(key: u64, model: Arc<str>, response: &ModelResponse, claim: Claim) -> Option<Request> {
     let usage = response.usage.as_ref()?;
-    let (call, others) = billed_calls(&model, usage);
+    let (answer, others) = itemised_calls(&model, usage);
+    let call = answer.unwrap_or_else(|| new_call(model, &usage.counters, usage, true));
     let call = call.marked(PriceClass::FREE, is_free_refusal(response, usage, claim.time));
     Some(Request {
         key,
@@ -120,33 +124,38 @@ fn new_request(key: u64, model: Arc<str>, response: &ModelResponse, claim: Claim
     })
 }
 
-/// The call that answered, and the others that were billed.
-fn billed_calls(answering_model: &Arc<str>, usage: &Usage) -> (Call, Vec<Call>) {
-    let new_call = |model: Arc<str>, counters: &Counters| {
-        let is_fast = usage.counters.is_fast && model == *answering_model;
-        Call::new(model, Tokens::of(counters))
-            .marked(PriceClass::FAST, is_fast)
-            .marked(PriceClass::US, usage.counters.is_us)
-            .marked(PriceClass::BATCH, usage.counters.is_batch)
-    };
+#[inline(always)]
+fn new_call(model: Arc<str>, counters: &Counters, usage: &Usage, is_answering_model: bool) -> Call {
+    Call::new(model, Tokens::of(counters))
+        .marked(PriceClass::FAST, usage.counters.is_fast && is_answering_model)
+        .marked(PriceClass::US, usage.counters.is_us)
+        .marked(PriceClass::BATCH, usage.counters.is_batch)
+}
+
+/// The call that answered, if the usage lists it apart, and the others that were billed.
+fn itemised_calls(answering_model: &Arc<str>, usage: &Usage) -> (Option<Call>, Vec<Call>) {
     let iterations = usage.iterations();
+    if iterations.is_empty() {
+        return (None, Vec::new());
+    }
     let count = |kind| iterations.iter().filter(|iteration| iteration.kind == kind).count();
     let is_itemised = iterations.len() - count(IterationKind::Advisor) >= 2 || count(IterationKind::Compaction) > 0;
     let fell_back = count(IterationKind::Fallback) > 0;
 
     let (mut answer, mut others) = (None, Vec::new());
     for iteration in &iterations {
-        let call =
-            new_call(model_name(&iteration.model).unwrap_or_else(|| answering_model.clone()), &iteration.counters);
+        let model = model_name(&iteration.model).unwrap_or_else(|| answering_model.clone());
+        let is_answering_model = model == *answering_model;
+        let call = new_call(model, &iteration.counters, usage, is_answering_model);
         match iteration.kind {
             IterationKind::Advisor => others.push(call),
             _ if !is_itemised => {}
             // A model that declined is billed only if it produced output.
-            IterationKind::Message if fell_back && call.tokens.output == 0 && call.model != *answering_model => {}
+            IterationKind::Message if fell_back && call.tokens.output == 0 && !is_answering_model => {}
             _ => others.extend(answer.replace(call)),
         }
     }
-    (answer.unwrap_or_else(|| new_call(answering_model.clone(), &usage.counters)), others)
+    (answer, others)
 }
 
 fn is_free_refusal(response: &ModelResponse, usage: &Usage, time: Millis) -> bool {

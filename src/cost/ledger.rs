@@ -47,14 +47,22 @@ impl Ledger {
     }
 
     pub(crate) fn extend(&mut self, requests: impl IntoIterator<Item = Request>) {
+        let requests = requests.into_iter();
+        self.requests.reserve(requests.size_hint().0);
+        self.index.reserve(requests.size_hint().0, |position| self.requests[*position as usize].key);
         for request in requests {
-            let key_at = |position: &u32| self.requests[*position as usize].key;
-            match self.index.entry(request.key, |position| key_at(position) == request.key, key_at) {
-                Slot::Occupied(slot) => self.requests[*slot.get() as usize].absorb(request),
-                Slot::Vacant(slot) => {
-                    slot.insert(self.requests.len() as u32);
-                    self.requests.push(request);
-                }
+            self.add(request);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, request: Request) {
+        let key_at = |position: &u32| self.requests[*position as usize].key;
+        match self.index.entry(request.key, |position| key_at(position) == request.key, key_at) {
+            Slot::Occupied(slot) => self.requests[*slot.get() as usize].absorb(request),
+            Slot::Vacant(slot) => {
+                slot.insert(self.requests.len() as u32);
+                self.requests.push(request);
             }
         }
     }

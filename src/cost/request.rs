@@ -7,7 +7,7 @@ use super::call::Call;
 use crate::system::time::Millis;
 use crate::transcript::Thread;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Request {
     /// A hash of what identifies the request across files and folders.
     pub key: u64,
@@ -28,7 +28,7 @@ pub(crate) struct Request {
 
 /// Decides which copy of a request is the original, and so which thread the cost is assigned to. The smallest claim
 /// wins. The fields are compared in the order in which they are declared.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Claim {
     /// How far the copy is from an original line, as a sum of the constants below.
     pub distance: u8,

@@ -4,9 +4,9 @@
 use std::ops::AddAssign;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use indexmap::IndexMap;
 
-use super::call::{PriceClass, Tokens};
+use super::call::{Call, PriceClass, Tokens};
 use super::request::Request;
 use crate::system::time::{MINUTE, Millis};
 use crate::transcript::Thread;
@@ -52,14 +52,14 @@ impl AddAssign for Counts {
 
 #[derive(Default)]
 pub(crate) struct UsageAggregator {
-    buckets: HashMap<BucketKey, Counts>,
+    buckets: IndexMap<BucketKey, Counts, foldhash::fast::RandomState>,
     unusual_tiers: Vec<u64>,
 }
 
 impl UsageAggregator {
     /// Also keeps apart the prompts on each side of these sizes. See `Prices::unusual_tiers`.
     pub fn with_tiers(unusual_tiers: &[u64]) -> Self {
-        Self { buckets: HashMap::default(), unusual_tiers: unusual_tiers.to_vec() }
+        Self { buckets: IndexMap::default(), unusual_tiers: unusual_tiers.to_vec() }
     }
 
     pub fn add(&mut self, request: &Request) {
@@ -69,16 +69,21 @@ impl UsageAggregator {
             let requests = u64::from(index == 0);
             let unconfirmed = if request.is_confirmed { 0 } else { requests };
             let passed_tiers = self.unusual_tiers.iter().copied().filter(|&size| call.tokens.prompt() > size);
-            let key = BucketKey {
-                time,
-                thread: request.claim.thread.clone(),
-                model: call.model.clone(),
-                requested_model: call.requested_model.clone(),
-                class: call.class,
-                prompt_over: passed_tiers.fold(call.class.prompt_over(), u64::max),
-            };
-            *self.buckets.entry(key).or_default() +=
-                Counts { requests, unconfirmed, web_searches: call.web_searches.into(), tokens: call.tokens };
+            let prompt_over = passed_tiers.fold(call.class.prompt_over(), u64::max);
+            let counts = Counts { requests, unconfirmed, web_searches: call.web_searches.into(), tokens: call.tokens };
+            let Call { model, requested_model, class, .. } = call;
+            let thread = &request.claim.thread;
+            // Neighbours mostly share their bucket, and comparing with the last one is quicker than hashing.
+            if let Some((last, sum)) = self.buckets.last_mut()
+                && (last.time, &last.thread, &last.model, &last.requested_model, &last.class, last.prompt_over)
+                    == (time, thread, model, requested_model, class, prompt_over)
+            {
+                *sum += counts;
+                continue;
+            }
+            let (thread, model, requested_model) = (thread.clone(), model.clone(), requested_model.clone());
+            let key = BucketKey { time, thread, model, requested_model, class: *class, prompt_over };
+            *self.buckets.entry(key).or_default() += counts;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::call::{PriceClass, Tokens};
@@ -50,14 +50,16 @@ impl Total {
 /// Prices usage, and looks up each spelling of a model only once.
 pub(crate) struct Pricer<'a> {
     prices: &'a Prices,
-    models: HashMap<AnsweredAndRequested, Option<&'a ModelPrices>>,
+    models: IndexMap<AnsweredAndRequested, Option<&'a ModelPrices>, foldhash::fast::RandomState>,
+    /// The position in `models` of the one that was last looked up. Neighbouring buckets mostly share it.
+    latest: usize,
 }
 
 type AnsweredAndRequested = (Arc<str>, Option<Arc<str>>);
 
 impl<'a> Pricer<'a> {
     pub fn new(prices: &'a Prices) -> Self {
-        Self { prices, models: HashMap::default() }
+        Self { prices, models: IndexMap::default(), latest: 0 }
     }
 
     pub fn total<'s>(&mut self, sums: impl IntoIterator<Item = &'s UsageBucket>) -> Total {
@@ -69,7 +71,13 @@ impl<'a> Pricer<'a> {
     }
 
     fn model(&mut self, key: &BucketKey) -> Option<&'a ModelPrices> {
+        if let Some(((answered, requested), prices)) = self.models.get_index(self.latest)
+            && (answered, requested) == (&key.model, &key.requested_model)
+        {
+            return *prices;
+        }
         let known = self.models.entry((key.model.clone(), key.requested_model.clone()));
+        self.latest = known.index();
         *known.or_insert_with(|| self.prices.model(&key.model, key.requested_model.as_deref()))
     }
 

@@ -82,6 +82,9 @@ pub fn width(text: &str) -> usize {
 
 /// Cuts text to `columns`, between graphemes, and marks the cut with an ellipsis.
 pub fn cut(text: &str, columns: usize) -> Cow<'_, str> {
+    if text.len() <= columns && text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
     let mut used = 0;
     let mut kept = 0;
     for (start, grapheme) in text.grapheme_indices(true) {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,7 +26,7 @@ pub(crate) enum FileKind {
 /// A file under `projects/`.
 #[derive(Clone, Debug)]
 pub struct TranscriptFile {
-    pub(crate) path: PathBuf,
+    pub(crate) path: Arc<Path>,
     pub(crate) kind: FileKind,
     /// The offset in `path` at which the name of the project's folder starts.
     prefix: usize,
@@ -46,14 +47,31 @@ pub struct Listing {
     pub files: Vec<TranscriptFile>,
     /// One error for each file or folder that could not be read. The rest were still searched.
     pub errors: Vec<ReadError>,
+    /// The agents' meta files that were found with `MetaFiles::NameOnly`.
+    pub(crate) unexamined: Vec<PathBuf>,
+}
+
+/// What a search does with agents' meta files. They are two files in five, and most of a search is asking for the size
+/// and times of each file.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum MetaFiles {
+    #[default]
+    Examine,
+    NameOnly,
+}
+
+struct Search<'a> {
+    projects: &'a Path,
+    meta_files: MetaFiles,
+    /// The targets of the links that were followed.
+    links: HashSet<PathBuf>,
+    found: Listing,
 }
 
 /// Every transcript in a config folder such as `~/.claude`, those of subagents included.
 pub fn find(config_dir: impl AsRef<Path>) -> Listing {
     let projects = projects_of(config_dir.as_ref());
-    let mut listing = Listing::under(&projects, &projects);
-    listing.files.retain(|file| file.kind != FileKind::AgentMeta);
-    listing
+    Listing { unexamined: Vec::new(), ..Listing::search(&projects, &projects, MetaFiles::NameOnly) }
 }
 
 pub(crate) fn projects_of(config_dir: &Path) -> PathBuf {
@@ -63,64 +81,72 @@ pub(crate) fn projects_of(config_dir: &Path) -> PathBuf {
 impl Listing {
     /// What is at or below `path`, which lies in `projects`.
     pub(crate) fn under(projects: &Path, path: &Path) -> Self {
-        let mut listing = Self::default();
+        Self::search(projects, path, MetaFiles::Examine)
+    }
+
+    pub(crate) fn search(projects: &Path, path: &Path, meta_files: MetaFiles) -> Self {
+        let mut search = Search { projects, meta_files, links: HashSet::new(), found: Self::default() };
         if path == projects || !leads_back(path) {
-            listing.visit(projects, path.to_owned(), path.metadata(), &mut HashSet::new());
+            search.visit(path, kind_of(path), || path.metadata());
         }
-        listing
+        search.found
     }
 
-    fn visit(
-        &mut self,
-        projects: &Path,
-        path: PathBuf,
-        found: std::io::Result<Metadata>,
-        links: &mut HashSet<PathBuf>,
-    ) {
-        match (found, kind_of(&path)) {
-            (Ok(found), None) if found.is_dir() => self.walk(projects, &path, links),
+    pub(crate) fn append(&mut self, other: Self) {
+        self.files.extend(other.files);
+        self.errors.extend(other.errors);
+        self.unexamined.extend(other.unexamined);
+    }
+}
+
+impl Search<'_> {
+    fn visit(&mut self, path: &Path, kind: Option<FileKind>, examine: impl FnOnce() -> std::io::Result<Metadata>) {
+        if kind == Some(FileKind::AgentMeta) && self.meta_files == MetaFiles::NameOnly {
+            return self.found.unexamined.push(path.to_owned());
+        }
+        match (examine(), kind) {
+            (Ok(found), None) if found.is_dir() => self.walk(path),
             (Ok(found), Some(kind)) if found.is_file() => {
-                self.files.push(TranscriptFile::new(projects, path, kind, &found))
+                self.found.files.push(TranscriptFile::new(self.projects, path, kind, &found))
             }
-            (Ok(_), Some(_)) => self.failed(&path, std::io::Error::other("it is not a regular file")),
+            (Ok(_), Some(_)) => self.failed(path, std::io::Error::other("it is not a regular file")),
             (Ok(_), None) => {}
-            (Err(cause), _) => self.failed(&path, cause),
+            (Err(cause), _) => self.failed(path, cause),
         }
     }
 
-    fn walk(&mut self, projects: &Path, folder: &Path, links: &mut HashSet<PathBuf>) {
+    fn walk(&mut self, folder: &Path) {
         let entries = match fs::read_dir(folder) {
             Ok(entries) => entries,
             Err(cause) => return self.failed(folder, cause),
         };
+        let holds_agents = folder.ends_with("subagents");
+        let mut path = PathBuf::new();
         for entry in entries {
-            let (entry, kind) = match entry.and_then(|entry| entry.file_type().map(|kind| (entry, kind))) {
+            let (entry, entry_type) = match entry.and_then(|entry| entry.file_type().map(|kind| (entry, kind))) {
                 Ok(found) => found,
                 Err(cause) => return self.failed(folder, cause),
             };
-            let path = entry.path();
-            if kind.is_symlink() {
+            let name = entry.file_name();
+            folder.clone_into(&mut path);
+            path.push(&name);
+            let kind = kind_by_name(name.as_encoded_bytes(), holds_agents);
+            if entry_type.is_symlink() {
                 // Each target is followed once.
-                if !leads_back(&path) && real_path(&path).map_or(true, |target| links.insert(target)) {
-                    let found = path.metadata();
-                    self.visit(projects, path, found, links);
+                if !leads_back(&path) && real_path(&path).map_or(true, |target| self.links.insert(target)) {
+                    self.visit(&path, kind, || path.metadata());
                 }
-            } else if let Some(file_kind) = kind_of(&path) {
-                match entry.metadata() {
-                    Ok(found) if found.is_file() => {
-                        self.files.push(TranscriptFile::new(projects, path, file_kind, &found))
-                    }
-                    other => self.visit(projects, path, other, links),
-                }
-            } else if kind.is_dir() && !path.ends_with("tool-results") {
-                self.walk(projects, &path, links);
+            } else if kind.is_some() {
+                self.visit(&path, kind, || entry.metadata());
+            } else if entry_type.is_dir() && name != "tool-results" {
+                self.walk(&path);
             }
         }
     }
 
     fn failed(&mut self, path: &Path, cause: std::io::Error) {
         if cause.kind() != ErrorKind::NotFound {
-            self.errors.push(ReadError::new(path, cause));
+            self.found.errors.push(ReadError::new(path, cause));
         }
     }
 }
@@ -132,8 +158,11 @@ fn leads_back(path: &Path) -> bool {
 }
 
 fn kind_of(path: &Path) -> Option<FileKind> {
-    let name = path.file_name()?.as_encoded_bytes();
-    let is_agents = name.starts_with(b"agent-") || (path.parent()?.ends_with("subagents") && name.ends_with(b".jsonl"));
+    kind_by_name(path.file_name()?.as_encoded_bytes(), path.parent()?.ends_with("subagents"))
+}
+
+fn kind_by_name(name: &[u8], is_among_agents: bool) -> Option<FileKind> {
+    let is_agents = name.starts_with(b"agent-") || (is_among_agents && name.ends_with(b".jsonl"));
     match (is_agents, name.ends_with(b".jsonl")) {
         (true, true) => Some(FileKind::Agent),
         (true, false) => name.ends_with(b".meta.json").then_some(FileKind::AgentMeta),
@@ -144,19 +173,19 @@ fn kind_of(path: &Path) -> Option<FileKind> {
 }
 
 impl TranscriptFile {
-    fn new(projects: &Path, path: PathBuf, kind: FileKind, found: &Metadata) -> Self {
+    fn new(projects: &Path, path: &Path, kind: FileKind, found: &Metadata) -> Self {
         let changed = found.modified().unwrap_or(SystemTime::UNIX_EPOCH);
         let stamp = stamp_of(found);
         let born = millis_of(found.created().map_or(changed, |created| created.min(changed)));
         let prefix = projects.as_os_str().len() + 1;
-        Self { path, kind, prefix, size: found.len(), modified: millis_of(changed), born, stamp }
+        Self { path: path.into(), kind, prefix, size: found.len(), modified: millis_of(changed), born, stamp }
     }
 
     /// Describes a single transcript, which need not be under `projects/`.
     pub(crate) fn at(path: &Path) -> Result<Self, ReadError> {
         let found = path.metadata().map_err(|cause| ReadError::new(path, cause))?;
         let projects = path.ancestors().find(|folder| folder.ends_with("projects")).or(path.parent());
-        Ok(Self::new(projects.unwrap_or(path), path.to_owned(), kind_of(path).unwrap_or(FileKind::Main), &found))
+        Ok(Self::new(projects.unwrap_or(path), path, kind_of(path).unwrap_or(FileKind::Main), &found))
     }
 
     /// Where the file is now. Claude Code moves a session's files when it enters a worktree.

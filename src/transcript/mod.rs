@@ -33,6 +33,7 @@ mod record;
 mod shorten;
 mod splitter;
 pub(crate) mod thread;
+mod timestamp;
 mod usage;
 
 pub use agent_meta::AgentMetadata;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
+use memchr::arch::all::packedpair::HeuristicFrequencyRank;
+use memchr::memmem::{Finder, FinderBuilder};
 
 use super::cursor::Cursor;
 use super::error::ReadError;
@@ -14,6 +15,7 @@ use super::record::Record;
 use super::shorten::shortened;
 use super::splitter::{NextLine, Splitter};
 use crate::system::disk;
+use crate::text::json::{Malformed, Walker};
 
 /// The longest line that a [`Reader`] buffers unless told otherwise: 8 MiB.
 pub const DEFAULT_MAX_LINE_BYTES: usize = 8 << 20;
@@ -200,7 +202,9 @@ impl Reader {
 
         let (bytes, start) = (self.lines.bytes(&self.rest), self.rest.start);
         line.start = start;
-        let parsed = line.record.fill(bytes);
+        // The quick ways of reading a key or a string look ahead, so the last ones of a line need bytes after them.
+        let parsed = line.record.fill(self.lines.padded_bytes(&self.rest));
+        let parsed = parsed.and_then(|()| if line.bytes().len() <= bytes.len() { Ok(()) } else { Err(Malformed) });
         let length = match &parsed {
             Ok(()) => line.bytes().len(),
             Err(_) if self.after_line.is_none() => return Ok(None),
@@ -240,8 +244,18 @@ impl Reader {
 
 /// Whether a line looks whole, and no part of it, damaged or not, is a reply. A short line costs little to check in full.
 fn holds_no_reply(line: &[u8]) -> bool {
-    static ROLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("assistant\""));
+    static ROLE: LazyLock<Finder> =
+        LazyLock::new(|| FinderBuilder::new().build_forward_with_ranker(EndOfRole, "ant\""));
     line.len() > 512 && line.starts_with(b"{\"") && line.ends_with(b"}") && ROLE.find(line).is_none()
+}
+
+/// Has the search for the end of `"assistant"` look at its last two bytes first. Text within a string never has them.
+struct EndOfRole;
+
+impl HeuristicFrequencyRank for EndOfRole {
+    fn rank(&self, byte: u8) -> u8 {
+        if matches!(byte, b't' | b'"') { 0 } else { u8::MAX }
+    }
 }
 
 /// The length of the white space and byte order marks before a record.
@@ -259,7 +273,7 @@ fn damage_length(line: &[u8]) -> usize {
     // Deep nesting could make each attempt walk most of the line.
     let mut budget = 4 * line.len() + (1 << 20);
     for start in memchr::memmem::find_iter(line, b"{\"").filter(|&start| start > 0) {
-        let mut walker = crate::text::json::Walker::new(&line[start..]);
+        let mut walker = Walker::new(&line[start..]);
         let stands_alone = walker.skip().is_ok() && matches!(walker.peek(), 0 | b'{');
         // An object nested in the partial record can end just where that record was cut off. Unlike a real record, it
         // has no session id or uuid.

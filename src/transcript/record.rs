@@ -1,11 +1,11 @@
 //! The fields of a transcript line that most lines have. Rarer ones are read from `whole` when needed.
 
-use jiff::fmt::temporal::DateTimeParser;
 use smallvec::SmallVec;
 
+use super::timestamp::parse_time;
 use super::usage::Usage;
 use crate::system::time::Millis;
-use crate::text::json::{Json, Malformed, Walked, Walker};
+use crate::text::json::{Json, Malformed, Walked, Walker, match_key};
 
 #[derive(Default)]
 pub(super) struct Record<'a> {
@@ -115,29 +115,31 @@ impl<'a> Record<'a> {
     fn walk(&mut self, walker: &mut Walker<'a>) -> Walked {
         walker.object(
             #[inline(always)]
-            |walker, key| match key {
-                b"message" => self.message.fill(walker),
-                b"toolUseResult" => {
-                    self.tool_use_result = walker.spanning(|walker| {
-                        walker.object(|walker, key| {
-                            self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
-                            self.reports_group |= matches!(key, b"team_name" | b"workflowName");
-                            walker.skip()
-                        })
-                    })?;
-                    Ok(())
-                }
-                _ => {
-                    self.set(key, walker.value()?);
-                    Ok(())
-                }
+            |walker, key| {
+                match_key!(key {
+                    b"message" => self.message.fill(walker),
+                    b"toolUseResult" => {
+                        self.tool_use_result = walker.spanning(#[inline(always)] |walker| {
+                            walker.object(#[inline(always)] |walker, key| {
+                                self.reports_agent |= matches!(key, b"agentId" | b"totalToolUseCount");
+                                self.reports_group |= matches!(key, b"team_name" | b"workflowName");
+                                walker.skip()
+                            })
+                        })?;
+                        Ok(())
+                    },
+                    _ => {
+                        self.set(key, walker.value()?);
+                        Ok(())
+                    }
+                })
             },
         )
     }
 
     #[inline(always)]
     fn set(&mut self, key: &[u8], value: Json<'a>) {
-        match key {
+        match_key!(key {
             b"type" => self.kind = value,
             b"uuid" => self.uuid = value,
             b"parentUuid" => self.parent_uuid = value,
@@ -159,18 +161,22 @@ impl<'a> Record<'a> {
             b"toolEndsTurn" => self.ends_turn = value.is_true(),
             b"teamName" => self.team_name = value,
             b"agentName" => self.teammate_name = value,
-            b"timestamp" => self.time = parse_time(value),
+            b"timestamp" => self.time = parse_time(value.word()),
             b"isSidechain" => self.is_sidechain = value.is_true(),
             b"isMeta" | b"isCompactSummary" => self.is_meta |= value.is_true(),
             b"isApiErrorMessage" => self.is_api_error = value.is_true(),
-            b"requestSessionId" if value.is_present() => (self.is_copy, self.copied_from) = (true, value),
-            b"forkedFrom" if value.is_present() => {
-                self.is_copy = true;
-                self.copied_from =
-                    if self.copied_from.is_present() { self.copied_from } else { value.get("sessionId") };
-            }
+            b"requestSessionId" | b"forkedFrom" => self.note_copy(key, value),
             b"sessionKind" => self.is_background_session = value.word() == b"bg",
             _ => {}
+        })
+    }
+
+    fn note_copy(&mut self, key: &[u8], value: Json<'a>) {
+        self.is_copy |= value.is_present();
+        if key == b"requestSessionId" && value.is_present() {
+            self.copied_from = value;
+        } else if !self.copied_from.is_present() {
+            self.copied_from = value.get("sessionId");
         }
     }
 
@@ -195,20 +201,23 @@ impl<'a> Record<'a> {
 }
 
 impl<'a> Message<'a> {
-    #[inline(never)]
+    #[inline(always)]
     fn fill(&mut self, walker: &mut Walker<'a>) -> Walked {
         walker.object(
             #[inline(always)]
             |walker, key| {
-                match (key, walker.peek()) {
-                    (b"usage", b'{') => self.usage = Some(Usage::walk(walker)?),
-                    (b"content", b'[') => walker.array(|walker| {
-                        let block = ContentBlock::walk(walker)?;
-                        if block.kind != BlockKind::Other {
-                            self.blocks.push(block);
-                        }
-                        Ok(())
-                    })?,
+                match walker.peek() {
+                    b'{' if key == b"usage" => self.usage = Some(Usage::walk(walker)?),
+                    b'[' if key == b"content" => walker.array(
+                        #[inline(always)]
+                        |walker| {
+                            let block = ContentBlock::walk(walker)?;
+                            if block.kind != BlockKind::Other {
+                                self.blocks.push(block);
+                            }
+                            Ok(())
+                        },
+                    )?,
                     _ => self.set(key, walker.value()?),
                 }
                 Ok(())
@@ -218,35 +227,36 @@ impl<'a> Message<'a> {
 
     #[inline(always)]
     fn set(&mut self, key: &[u8], value: Json<'a>) {
-        match key {
+        match_key!(key {
             b"id" => self.id = value,
             b"model" => self.model = value,
             b"stop_reason" => self.stop_reason = value,
             b"stop_details" => self.stop_details = value,
             b"diagnostics" => self.diagnostics = value,
-            b"content" if value.raw().starts_with(b"\"") => {
+            b"content" => if value.raw().starts_with(b"\"") {
                 self.blocks.push(ContentBlock { kind: BlockKind::Text, body: value, ..ContentBlock::default() });
-            }
+            },
             _ => {}
-        }
+        })
     }
 }
 
 impl<'a> ContentBlock<'a> {
+    #[inline(always)]
     fn walk(walker: &mut Walker<'a>) -> Walked<Self> {
         let mut block = Self::default();
         walker.object(
             #[inline(always)]
             |walker, key| {
                 let value = walker.value()?;
-                match key {
+                match_key!(key {
                     b"type" => block.kind = BlockKind::named(value.word()),
                     b"id" | b"tool_use_id" => block.call_id = value,
                     b"name" => block.name = value,
                     b"text" | b"thinking" | b"input" | b"content" => block.body = value,
                     b"is_error" => block.is_error = value.is_true(),
                     _ => {}
-                }
+                });
                 Ok(())
             },
         )?;
@@ -256,18 +266,13 @@ impl<'a> ContentBlock<'a> {
 
 impl BlockKind {
     fn named(name: &[u8]) -> Self {
-        match name {
+        match_key!(name {
             b"text" => Self::Text,
             b"thinking" => Self::Thinking,
             b"tool_use" => Self::ToolUse,
             b"tool_result" => Self::ToolResult,
             b"image" | b"document" => Self::Media,
             _ => Self::Other,
-        }
+        })
     }
-}
-
-fn parse_time(value: Json) -> Option<Millis> {
-    static PARSER: DateTimeParser = DateTimeParser::new();
-    PARSER.parse_timestamp(value.word()).ok().map(|time| time.as_millisecond())
 }

@@ -55,6 +55,11 @@ impl Splitter {
         &self.buffer[(range.start - self.base) as usize..(range.end - self.base) as usize]
     }
 
+    /// Like `bytes`, followed by some bytes that mean nothing.
+    pub fn padded_bytes(&self, range: &Range<u64>) -> &[u8] {
+        &self.buffer[(range.start - self.base) as usize..self.buffer.len().min((range.end - self.base) as usize + 64)]
+    }
+
     /// Where the next line starts.
     pub fn position(&self) -> u64 {
         self.next

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::event::text::Text;
-use crate::text::json::{Json, Walked, Walker};
+use crate::text::json::{Json, Walked, Walker, match_key};
 
 /// The tokens that a request used. `cost::Tokens::from(&usage)` splits them by the rate that they are charged at.
 #[derive(Clone, Copy, Default)]
@@ -55,20 +55,20 @@ impl<'a> Usage<'a> {
         let (mut counters, mut iterations) = (Counters::default(), Json::default());
         walker.object(
             #[inline(always)]
-            |walker, key| match key {
+            |walker, key| match_key!(key {
                 b"input_tokens" => walker.count(&mut counters.input),
                 b"output_tokens" => walker.count(&mut counters.output),
                 b"cache_creation_input_tokens" => walker.count(&mut counters.cache_write),
                 b"cache_read_input_tokens" => walker.count(&mut counters.cache_read),
                 b"cache_creation" | b"server_tool_use" | b"output_tokens_details" => walker.object(
                     #[inline(always)]
-                    |walker, key| match key {
+                    |walker, key| match_key!(key {
                         b"thinking_tokens" => walker.count(counters.thinking.insert(0)),
                         b"ephemeral_5m_input_tokens" => walker.count(&mut counters.cache_write_5m),
                         b"ephemeral_1h_input_tokens" => walker.count(&mut counters.cache_write_1h),
                         b"web_search_requests" => walker.count(&mut counters.web_searches),
                         _ => walker.skip(),
-                    },
+                    }),
                 ),
                 b"iterations" => {
                     let (mut entries, mut kind) = (0, Json::default());
@@ -83,14 +83,14 @@ impl<'a> Usage<'a> {
                     iterations =
                         if entries > 1 || (entries == 1 && kind.word() != b"message") { list } else { Json::default() };
                     Ok(())
-                }
-                _ => walker.read(&mut (), |value| match key {
+                },
+                _ => walker.read(&mut (), |value| match_key!(key {
                     b"speed" => counters.is_fast = value.word() == b"fast",
                     b"inference_geo" => counters.is_us = value.word() == b"us",
                     b"service_tier" => counters.is_batch = value.word() == b"batch",
                     _ => {}
-                }),
-            },
+                })),
+            }),
         )?;
         Ok(Self { counters, iterations })
     }

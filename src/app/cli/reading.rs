@@ -38,21 +38,18 @@ impl CommandContext {
 
     /// Like `history`, for a caller that needs only so much of each line, and nothing from before `since`.
     pub fn history_since(&self, needed: Depth, since: Millis) -> (History, Vec<TranscriptFile>) {
-        let mut history = History::new(&self.observer_inputs().history_sources(), needed);
-        let files = history.find_all_changes();
-        history.skip_files_before(since);
-        let started = Instant::now();
-        let total = history.unread_bytes();
-        let mut bar: Option<ProgressBar> = None;
-        history.catch_up(|unread| {
-            if started.elapsed() > PROGRESS_DELAY {
-                bar.get_or_insert_with(|| progress_bar(total)).set_position(total.saturating_sub(unread));
-            }
-        });
-        if let Some(bar) = bar {
-            bar.finish_and_clear();
-        }
-        (history, files)
+        catch_up(self.unread_history(needed), since)
+    }
+
+    /// Like `history`, for a caller that needs only so much of each line, and will ask for the spend of all sessions.
+    pub fn history_for_spend(&self, needed: Depth) -> (History, Vec<TranscriptFile>) {
+        let mut history = self.unread_history(needed);
+        history.expect_spend();
+        catch_up(history, Millis::MIN)
+    }
+
+    fn unread_history(&self, needed: Depth) -> History {
+        History::new(&self.observer_inputs().history_sources(), needed)
     }
 
     /// Returns a tracker of the sessions that `selection` picks, and of all that have a Claude Code process.
@@ -117,6 +114,23 @@ impl CommandContext {
         // The mistakes in the configuration were printed when it was read.
         [warnings, self.config.warnings.clone()].concat()
     }
+}
+
+fn catch_up(mut history: History, since: Millis) -> (History, Vec<TranscriptFile>) {
+    let files = history.find_all_changes();
+    history.skip_files_before(since);
+    let started = Instant::now();
+    let total = history.unread_bytes();
+    let mut bar: Option<ProgressBar> = None;
+    history.catch_up(|unread| {
+        if started.elapsed() > PROGRESS_DELAY {
+            bar.get_or_insert_with(|| progress_bar(total)).set_position(total.saturating_sub(unread));
+        }
+    });
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
+    (history, files)
 }
 
 /// What a history could not read or store, skipped lines included.

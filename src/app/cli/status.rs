@@ -12,8 +12,8 @@ use super::printer::{self, Printer};
 use super::reading::reading_warnings;
 use crate::app::display::format;
 use crate::app::health::hook_errors;
-use crate::app::history::Selection;
 use crate::app::history::report::{RecentSpend, price_warnings};
+use crate::app::history::{Depth, Selection};
 use crate::app::live::limits::LimitUsage;
 use crate::app::live::{SILENT_END, Session, State};
 use crate::lint;
@@ -32,7 +32,7 @@ pub(super) struct StatusArgs {
 pub(super) fn run(arguments: &StatusArgs, context: &CommandContext, output: &mut Printer) -> Result<CommandOutcome> {
     let setup = context.setup()?;
     let findings = lint::check(&setup, &context.config.lint);
-    let (mut history, _) = context.history();
+    let (mut history, _) = context.history_for_spend(Depth::Everything);
     let (now, zone) = (context.now(), context.zone());
     let mut tracker = context.tracker(&mut history, Vec::new(), Selection::ActiveSince(now - SILENT_END));
     let (sessions, limits) = (tracker.sessions(now), tracker.plan.limits(now));

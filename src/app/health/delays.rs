@@ -72,7 +72,7 @@ impl CallGaps {
         for file in paths.filter_map(|path| TranscriptFile::at(path).ok()) {
             let gaps = known.remove(file.path()).unwrap_or_default();
             if gaps.stamp == Some(file.stamp) {
-                self.0.insert(file.path, gaps);
+                self.0.insert(file.path.to_path_buf(), gaps);
             } else {
                 jobs.push((file, gaps));
             }
@@ -80,7 +80,7 @@ impl CallGaps {
         self.0.extend(workers::map(jobs, |(file, mut gaps)| {
             // The history scan reads the same files, and reports their errors.
             let _ = gaps.read(&file);
-            (file.path, gaps)
+            (file.path.to_path_buf(), gaps)
         }));
 
         let mut gaps: Vec<&Gap> =

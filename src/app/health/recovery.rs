@@ -81,7 +81,7 @@ impl Recoveries {
             let holds_failure = files.holding(&failed.failure.thread).take(1).any(|it| it.path == file.path);
             let offset = if holds_failure { failed.failure.offset } else { 0 };
             let in_file =
-                search.files.entry(file.path.clone()).or_insert(FileSearch { offset, ..FileSearch::default() });
+                search.files.entry(file.path.to_path_buf()).or_insert(FileSearch { offset, ..FileSearch::default() });
             // The history scan reads the same files, and reports their errors.
             search.has_recovered = in_file.read(file, failed, &mut bytes_left).unwrap_or(false);
         }

@@ -1,5 +1,6 @@
 //! Folds the events of consecutive lines into what history keeps: requests, summaries and hook runs.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -15,7 +16,7 @@ use crate::cost::sums::UsageBucket;
 use crate::system::time::Millis;
 use crate::transcript::files::FileKind;
 use crate::transcript::{
-    Attribution, HookRun, HookTally, LineOrigin, ReadError, Reader, TranscriptEvent, TranscriptFile,
+    Attribution, HookRun, HookTally, LineOrigin, ReadError, Reader, Thread, TranscriptEvent, TranscriptFile,
 };
 
 #[derive(Default)]
@@ -30,6 +31,9 @@ pub(crate) struct ScanBatch {
 #[derive(Clone, Copy)]
 pub(crate) struct ScanOptions {
     pub depth: Depth,
+    /// Whether to pass over most lines that hold no reply. A file whose replies cannot be placed without them is then
+    /// read again.
+    pub may_skip_lines: bool,
     /// Lines up to this time may have been stored by earlier counting rules.
     pub recount_until: Option<Millis>,
 }
@@ -37,11 +41,10 @@ pub(crate) struct ScanOptions {
 /// How much information is extracted from each line.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Depth {
-    /// Only requests, the plan limits that tell when five-hour blocks end, and where each session's files and folder are.
-    /// Most lines without a reply are passed over.
+    /// Only requests, and the plan limits that tell when five-hour blocks end.
     Spend,
-    /// The same, for a file whose replies cannot be placed without its other lines.
-    SpendFromAllLines,
+    /// The same, with each session's files, folder and subagents.
+    SpendAndAgents,
     Everything,
 }
 
@@ -71,26 +74,29 @@ impl ScanBatch {
         let mut batch = Self::default();
         // The current session's summary is kept outside the map. A lookup for each line is measurably slow, and nearly
         // every file has just one session.
-        let mut current: Option<(String, SessionSummary)> = None;
+        let mut current: Option<(Arc<Thread>, SessionSummary)> = None;
         // Consecutive hook runs mostly have the same name, so they share one masked copy of it.
         let mut hook_name: Arc<str> = "".into();
         let mut lacks_time = false;
-        if options.depth == Depth::Spend && file.kind != FileKind::ModelCalls {
+        if options.may_skip_lines && file.kind != FileKind::ModelCalls {
             reader.want_replies_only();
         }
+        let wants_summary = options.depth != Depth::Spend && file.kind != FileKind::ModelCalls;
         let skipped_lines = reader.for_each_line(|line| {
             let origin = line.origin(&mut attribution);
             let session = &origin.thread.session;
+            let is_of_other_session =
+                |(thread, _): &(Arc<Thread>, _)| !Arc::ptr_eq(thread, &origin.thread) && thread.session != *session;
             if options.depth != Depth::Everything || file.kind == FileKind::ModelCalls {
                 return line.for_each_billing_event(&origin, |event| {
                     if let Some(request) = finder.find(&event, &origin) {
                         // A line without a time takes that of the line before, which may have been passed over.
-                        lacks_time |= options.depth == Depth::Spend && origin.stated_time.is_none();
+                        lacks_time |= options.may_skip_lines && origin.stated_time.is_none();
                         batch.add_request(request, &event, &origin, options);
-                        if file.kind != FileKind::ModelCalls && current.as_ref().is_none_or(|(id, _)| id != session) {
+                        if wants_summary && current.as_ref().is_none_or(is_of_other_session) {
                             let mut summary = SessionSummary::in_file(file, session);
                             summary.note_line(line, &origin);
-                            batch.add_summaries(current.replace((session.clone(), summary)));
+                            batch.add_summary_of(current.replace((origin.thread.clone(), summary)));
                         }
                     }
                     if matches!(event, TranscriptEvent::PlanLimit(_)) {
@@ -98,8 +104,11 @@ impl ScanBatch {
                     }
                 });
             }
-            batch.add_summaries(current.take_if(|(current, _)| current != session));
-            let (_, summary) = current.get_or_insert_with(|| (session.clone(), SessionSummary::in_file(file, session)));
+            if current.as_ref().is_some_and(is_of_other_session) {
+                batch.add_summary_of(current.take());
+            }
+            let (_, summary) =
+                current.get_or_insert_with(|| (origin.thread.clone(), SessionSummary::in_file(file, session)));
             summary.note_line(line, &origin);
             line.for_each_event(&origin, |event| {
                 if let Some(request) = finder.find(&event, &origin) {
@@ -115,7 +124,7 @@ impl ScanBatch {
                 }
             });
         })?;
-        batch.add_summaries(current);
+        batch.add_summary_of(current);
         Ok(Reading {
             batch,
             skipped_lines,
@@ -123,18 +132,14 @@ impl ScanBatch {
         })
     }
 
+    #[inline(always)]
     fn add_request(&mut self, request: Request, event: &TranscriptEvent, origin: &LineOrigin, options: ScanOptions) {
         if options.recount_until.is_some_and(|until| request.time <= until || origin.stated_time.is_none()) {
             let line = RecountedLine::new(&request, event, origin);
             let line = line.filter(|line| self.recounted_lines.last().is_none_or(|last| !line.repeats(last)));
             self.recounted_lines.extend(line);
         }
-        self.ledger.extend([request]);
-    }
-
-    /// How many requests and hook runs it holds.
-    pub fn records(&self) -> usize {
-        self.ledger.requests.len() + self.hook_runs.len()
+        self.ledger.add(request);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -145,10 +150,19 @@ impl ScanBatch {
     pub fn merge(&mut self, later: Self) {
         self.ledger.extend(later.ledger.requests);
         self.recounted_lines.extend(later.recounted_lines);
-        self.add_summaries(later.summaries);
+        for (session, summary) in later.summaries {
+            match self.summaries.entry(session) {
+                Entry::Occupied(known) => known.into_mut().merge(summary),
+                Entry::Vacant(place) => drop(place.insert(summary)),
+            }
+        }
         for run in later.hook_runs {
             self.add_hook_run(run);
         }
+    }
+
+    fn add_summary_of(&mut self, finished: Option<(Arc<Thread>, SessionSummary)>) {
+        self.add_summaries(finished.map(|(thread, summary)| (thread.session.clone(), summary)));
     }
 
     pub fn add_summaries(&mut self, summaries: impl IntoIterator<Item = (String, SessionSummary)>) {
@@ -164,18 +178,6 @@ impl ScanBatch {
                 slot.insert(run);
             }
         }
-    }
-
-    pub fn histories(&self, unusual_tiers: &[u64]) -> SessionHistories {
-        let mut tallies = HookTallies::default();
-        for run in &self.hook_runs {
-            tallies.add(run);
-        }
-        gather_histories(
-            self.summaries.iter().map(|(id, summary)| (id.clone(), summary.clone())),
-            self.ledger.sums(unusual_tiers),
-            tallies,
-        )
     }
 }
 

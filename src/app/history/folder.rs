@@ -7,8 +7,12 @@ use foldhash::{HashMap, HashSet};
 
 use crate::app::files::describe_skipped;
 use crate::app::history::checkpoint::{Checkpoint, CheckpointChange, Checkpoints};
+use crate::app::history::queue::{FileQueue, QueuedFile};
 use crate::transcript::files::projects_of;
 use crate::transcript::{DEFAULT_MAX_LINE_BYTES, Listing, ReadError, TranscriptFile};
+
+/// Opening a file counts as reading this much.
+const OPENING_BYTES: u64 = 4096;
 
 pub(super) struct ConfigFolder {
     pub config_dir: PathBuf,
@@ -17,7 +21,7 @@ pub(super) struct ConfigFolder {
     /// The changes to `checkpoints` that have not been saved yet.
     pub unsaved: Vec<CheckpointChange>,
     /// The files that have changed since their checkpoints.
-    pub pending: HashMap<Vec<u8>, TranscriptFile>,
+    pub queue: FileQueue,
     pub errors: BTreeMap<PathBuf, String>,
 }
 
@@ -28,8 +32,26 @@ impl ConfigFolder {
             projects: projects_of(config_dir),
             checkpoints: HashMap::default(),
             unsaved: Vec::new(),
-            pending: HashMap::default(),
+            queue: FileQueue::default(),
             errors: BTreeMap::new(),
+        }
+    }
+
+    /// Examines the unexamined meta files that are new, or lie beside a transcript that has changed. The others hold
+    /// nothing that a report of spend needs, so any change in them can wait for another command.
+    pub fn examine_meta_files(&self, listing: &mut Listing) {
+        if listing.unexamined.is_empty() {
+            return;
+        }
+        let changed = listing.files.iter().filter(|file| self.checkpoint(file).stamp != file.stamp);
+        let changed_folders: HashSet<&Path> = changed.filter_map(|file| file.path().parent()).collect();
+        let is_due = |path: &mut PathBuf| {
+            self.checkpoints.get(relative_to(&self.projects, path)).is_none_or(|known| known.skipped_lines > 0)
+                || (!changed_folders.is_empty() && path.parent().is_some_and(|it| changed_folders.contains(it)))
+        };
+        let due: Vec<PathBuf> = listing.unexamined.extract_if(.., is_due).collect();
+        for path in due {
+            listing.append(Listing::under(&self.projects, &path));
         }
     }
 
@@ -39,19 +61,21 @@ impl ConfigFolder {
         for error in &listing.errors {
             self.record_error(error);
         }
-        let mut with_checkpoint = 0;
+        let mut with_checkpoint = listing.unexamined.len();
         for file in &listing.files {
             let known = self.checkpoints.get(file.relative()).copied();
             with_checkpoint += usize::from(known.is_some());
             let checkpoint = known.unwrap_or_default();
             if checkpoint.stamp != file.stamp {
-                self.pending.insert(file.relative().to_vec(), file.clone());
+                self.enqueue(file.clone(), checkpoint);
             }
             self.check_last_line(file, checkpoint);
         }
         // If every checkpoint has found its file, none is gone.
         if path == self.projects && with_checkpoint < self.checkpoints.len() {
-            let present: HashSet<&[u8]> = listing.files.iter().map(TranscriptFile::relative).collect();
+            let unexamined = listing.unexamined.iter().map(|path| relative_to(&self.projects, path));
+            let present: HashSet<&[u8]> =
+                listing.files.iter().map(TranscriptFile::relative).chain(unexamined).collect();
             let gone = self.checkpoints.extract_if(|path, _| !present.contains(path.as_slice()));
             self.unsaved.extend(gone.map(|(path, _)| CheckpointChange { path, checkpoint: None }));
         }
@@ -61,24 +85,22 @@ impl ConfigFolder {
         self.checkpoints.get(file.relative()).copied().unwrap_or_default()
     }
 
-    /// An estimate of the work of reading a file. Opening it counts as 4 KiB.
-    pub fn unread_bytes(&self, file: &TranscriptFile) -> u64 {
-        file.size.checked_sub(self.checkpoint(file).cursor.offset).unwrap_or(file.size) + 4096
+    fn enqueue(&mut self, file: TranscriptFile, checkpoint: Checkpoint) {
+        let unread_bytes = file.size.checked_sub(checkpoint.cursor.offset).unwrap_or(file.size) + OPENING_BYTES;
+        self.queue.push(QueuedFile { file, unread_bytes });
     }
 
-    pub fn finish_scan(&mut self, file: &TranscriptFile, scanned: Result<Checkpoint, ReadError>) {
-        let key = file.relative();
-        let has_more = scanned.as_ref().is_ok_and(|checkpoint| checkpoint.stamp != file.stamp);
-        if !has_more {
-            self.pending.remove(key);
-        }
-        match scanned {
-            Ok(checkpoint) => {
-                self.check_last_line(file, checkpoint);
-                self.checkpoints.insert(key.to_vec(), checkpoint);
-                self.unsaved.push(CheckpointChange { path: key.to_vec(), checkpoint: Some(checkpoint) });
-            }
-            Err(error) => self.record_error(&error),
+    /// Takes note of what came of reading a file from the queue. If it has more to read, it is queued again.
+    pub fn finish_scan(&mut self, file: TranscriptFile, scanned: Result<Checkpoint, ReadError>) {
+        let checkpoint = match scanned {
+            Ok(checkpoint) => checkpoint,
+            Err(error) => return self.record_error(&error),
+        };
+        self.check_last_line(&file, checkpoint);
+        self.checkpoints.insert(file.relative().to_vec(), checkpoint);
+        self.unsaved.push(CheckpointChange { path: file.relative().to_vec(), checkpoint: Some(checkpoint) });
+        if checkpoint.stamp != file.stamp {
+            self.enqueue(file, checkpoint);
         }
     }
 
@@ -88,7 +110,7 @@ impl ConfigFolder {
         if checkpoint.stamp == file.stamp
             && file.size.saturating_sub(checkpoint.cursor.offset) > DEFAULT_MAX_LINE_BYTES as u64
         {
-            self.errors.insert(file.path.clone(), describe_skipped(&file.path, 1));
+            self.errors.insert(file.path.to_path_buf(), describe_skipped(&file.path, 1));
         }
     }
 
@@ -97,4 +119,9 @@ impl ConfigFolder {
             self.errors.insert(error.path().to_owned(), error.to_string());
         }
     }
+}
+
+/// What `TranscriptFile::relative` gives for the file at `path`.
+fn relative_to<'a>(projects: &Path, path: &'a Path) -> &'a [u8] {
+    path.as_os_str().as_encoded_bytes().get(projects.as_os_str().len() + 1..).unwrap_or_default()
 }

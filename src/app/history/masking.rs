@@ -40,6 +40,8 @@ impl HistoryMasker {
         if self.store_checked_for.as_ref() == Some(&secrets) {
             return Ok(());
         }
+        // Masking has transactions of its own, and its failure must not take earlier batches with it.
+        store.commit()?;
         let result = store.mask_again(&secrets);
         self.store_checked_for = Some(secrets);
         self.failure = None;

@@ -6,9 +6,11 @@ pub(crate) mod file_index;
 mod folder;
 pub(crate) mod hook_tally;
 mod masking;
+pub(crate) mod memory;
 pub(crate) mod projects;
 #[cfg(test)]
 mod property_tests;
+mod queue;
 mod recount;
 pub(crate) mod report;
 mod scan;
@@ -23,30 +25,31 @@ pub(crate) mod workers;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
 
 use batch::ScanOptions;
-pub(crate) use batch::{Depth, ScanBatch, SessionHistories, SessionHistory};
+pub(crate) use batch::{Depth, SessionHistories, SessionHistory};
 pub(crate) use file_index::FileIndex;
 use masking::HistoryMasker;
-use scanner::{Scanner, Unsaved};
+use memory::MemoryStore;
+use scanner::Scanner;
 use secret_watcher::SecretWatcher;
 use storage::{Backend, Storage};
-use store::{CurrentFolder, FolderId, Store, StoreError};
+use store::{CurrentFolder, FolderId, Store, StoreError, StoredSpend};
 pub(crate) use store::{LoadedSessions, Selection, SpendHistory};
 pub(crate) use summary::UseKind;
-use worktrees::WorktreeFinder;
 
 use crate::Places;
 use crate::cost::Prices;
 use crate::system::time::Millis;
 use crate::transcript::TranscriptFile;
+use crate::transcript::files::MetaFiles;
 
-/// How much is read between two reports of progress.
-const STEP_BYTES: u64 = 64 << 20;
-/// When only this much is left to read, a batch is saved early if it has more than `LAST_BATCH_RECORDS`.
-const LAST_BATCH_BYTES: u64 = 96 << 20;
-const LAST_BATCH_RECORDS: usize = 8000;
+/// How much is read between two saves. Steps shrink towards the end, since nothing is left to do beside the last save.
+const LARGEST_STEP_BYTES: u64 = 48 << 20;
+const SMALLEST_STEP_BYTES: u64 = 8 << 20;
+/// How many batches may wait to be saved. Reading can then go on during a commit.
+const WAITING_BATCHES: usize = 2;
 
 /// What a [`History`] reads, and where it keeps it.
 pub(crate) struct HistorySources<'a> {
@@ -62,19 +65,21 @@ pub(crate) struct HistorySources<'a> {
 pub(crate) struct History {
     scanner: Scanner,
     storage: Storage,
-    worktrees: WorktreeFinder,
-    /// How much of each line is read when `history.db` is not in use. With `history.db`, everything is always read.
-    depth_without_store: Depth,
+    /// How much of each line the caller needs. With `history.db`, everything is read all the same.
+    needed: Depth,
     /// See `Prices::unusual_tiers`.
     unusual_tiers: Vec<u64>,
     is_connected: bool,
     /// Whether no sessions have been loaded from the present store yet. Revisions of an earlier one mean nothing in it.
     is_new_store: bool,
+    /// Whether to load the stored spend while the files are listed. `spend` then has only the changes left to load.
+    expects_spend: bool,
+    earlier_spend: Option<StoredSpend>,
 }
 
 impl History {
     /// Nothing is opened or read until `find_all_changes` is called.
-    pub fn new(sources: &HistorySources, depth_without_store: Depth) -> Self {
+    pub fn new(sources: &HistorySources, needed: Depth) -> Self {
         let folder = |path: &PathBuf| CurrentFolder { path: path.clone(), ..CurrentFolder::default() };
         let mut folders: Vec<_> = sources.config_dirs.iter().map(folder).collect();
         if let Some(first) = folders.first_mut() {
@@ -84,33 +89,47 @@ impl History {
         Self {
             scanner: Scanner::new(sources.config_dirs),
             storage: Storage::new(sources.store.map(Path::to_owned), folders, masker),
-            worktrees: WorktreeFinder::default(),
-            depth_without_store,
+            needed,
             unusual_tiers: sources.prices.unusual_tiers(),
             is_connected: false,
             is_new_store: true,
+            expects_spend: false,
+            earlier_spend: None,
         }
+    }
+
+    /// Makes a later call of `spend` quicker. Call this before `find_all_changes`.
+    pub fn expect_spend(&mut self) {
+        self.expects_spend = self.unusual_tiers.is_empty();
     }
 
     /// Queues every file that has changed, and returns all files, changed or not.
     pub fn find_all_changes(&mut self) -> Vec<TranscriptFile> {
+        // In a first run all meta files are new, and are best examined along with the rest, on all cores.
+        let can_pass_over = self.needed == Depth::Spend && self.storage.file_exists();
+        let meta_files = if can_pass_over { MetaFiles::NameOnly } else { MetaFiles::Examine };
         let mut listings = Vec::new();
         if std::mem::replace(&mut self.is_connected, true) {
-            listings = self.scanner.list();
+            listings = self.scanner.list(meta_files);
         } else {
             // The store is opened while the files are listed. It waits for their names only if a folder may have moved.
-            let sessions: Vec<_> = self.storage.folders.iter_mut().map(CurrentFolder::expect_sessions).collect();
+            let expected: Vec<_> = self.storage.folders.iter_mut().map(CurrentFolder::expect_files).collect();
             let list = || {
-                listings = self.scanner.list();
-                for (sessions, listing) in sessions.into_iter().zip(&listings) {
-                    sessions.fill(scanner::sessions_in(listing));
+                listings = self.scanner.list(meta_files);
+                for (expected, listing) in expected.into_iter().zip(&listings) {
+                    expected.fill(listing.files.clone());
                 }
             };
-            let checkpoints = workers::beside(|| self.storage.connect(), list);
+            let connect = || {
+                let checkpoints = self.storage.connect();
+                self.earlier_spend = self.expects_spend.then(|| self.storage.load_spend_ahead()).flatten();
+                checkpoints
+            };
+            let checkpoints = workers::beside(connect, list);
             self.scanner.restart(checkpoints);
             self.is_new_store = true;
         }
-        self.scanner.queue_changes(&listings);
+        self.scanner.queue_changes(&mut listings);
         listings.into_iter().flat_map(|listing| listing.files).collect()
     }
 
@@ -155,83 +174,61 @@ impl History {
     }
 
     fn scan_options(&self) -> ScanOptions {
-        let depth = if self.is_stored() { Depth::Everything } else { self.depth_without_store };
-        ScanOptions { depth, recount_until: self.storage.outdated_until }
-    }
-
-    fn take_unsaved(&mut self) -> Vec<Unsaved> {
-        let mut unsaved = self.scanner.take_unsaved();
-        for summary in unsaved.iter_mut().flat_map(|folder| folder.batch.summaries.values_mut()) {
-            self.worktrees.note_worktree_of(summary);
-        }
-        unsaved
+        let depth = if self.is_stored() { Depth::Everything } else { self.needed };
+        ScanOptions { depth, may_skip_lines: depth != Depth::Everything, recount_until: self.storage.outdated_until }
     }
 
     /// Reads about `budget` bytes, starting with the files that changed last, and saves them. If the store fails, what
     /// the next one lacks is queued.
     pub fn read_and_save(&mut self, budget: u64) {
         self.scanner.read_some(budget, self.scan_options());
-        self.save();
-    }
-
-    fn save(&mut self) {
-        let unsaved = self.take_unsaved();
-        if let Err(error) = self.storage.save(unsaved) {
+        if let Err(error) = self.storage.save(self.scanner.take_unsaved()) {
             self.recover_from(error);
         }
     }
 
     /// Reads and saves all queued files. `progress` is called with the number of bytes left.
-    pub fn catch_up(&mut self, mut progress: impl FnMut(u64)) {
-        let mut saved_records: usize = 0;
+    pub fn catch_up(&mut self, mut progress: impl FnMut(u64) + Send) {
         loop {
-            let unread = self.unread_bytes();
-            if unread == 0 {
-                self.save();
-                if self.unread_bytes() == 0 {
+            if self.unread_bytes() > SMALLEST_STEP_BYTES && workers::are_available() {
+                self.read_while_saving(&mut progress);
+            } else {
+                progress(self.unread_bytes());
+                self.read_and_save(LARGEST_STEP_BYTES);
+            }
+            if self.unread_bytes() == 0 {
+                return;
+            }
+        }
+    }
+
+    fn read_while_saving(&mut self, progress: &mut (impl FnMut(u64) + Send)) {
+        let (options, scanner) = (self.scan_options(), &mut self.scanner);
+        // Reading waits when saving falls behind. That bounds memory, and leaves the saving thread a core of its own.
+        let (sender, receiver) = mpsc::sync_channel(WAITING_BATCHES);
+        let read = move || {
+            while let unread @ 1.. = scanner.unread_bytes() {
+                progress(unread);
+                scanner.read_some((unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options);
+                if sender.send(scanner.take_unsaved()).is_err() {
                     return;
                 }
-                continue;
             }
-            progress(unread);
-            let (options, records) = (self.scan_options(), self.scanner.unsaved_records());
-            // Nothing is left to do beside the last save, so a save just before it keeps that one small.
-            let is_near_end = self.is_stored() && unread <= LAST_BATCH_BYTES && records > LAST_BATCH_RECORDS;
-            if records < self.storage.batch_size(saved_records) && !is_near_end {
-                self.scanner.read_some(STEP_BYTES, options);
-                continue;
-            }
-            saved_records += records;
-            let (unsaved, is_saved) = (self.take_unsaved(), AtomicBool::new(false));
-            let save = || {
-                let saved = self.storage.save(unsaved);
-                is_saved.store(true, Ordering::Relaxed);
-                saved
-            };
-            let read_on = || {
-                // The limit bounds memory if the disk is slow.
-                for _ in 0..4 {
-                    if !is_saved.load(Ordering::Relaxed) {
-                        self.scanner.read_some(STEP_BYTES, options);
-                    }
-                }
-            };
-            let saved = workers::beside(save, read_on);
-            if let Err(error) = saved {
-                self.recover_from(error);
-            }
+        };
+        if let Err(error) = workers::beside(|| self.storage.save_all(receiver), read) {
+            self.recover_from(error);
         }
     }
 
     /// Answers from the store if there is one, and otherwise from memory.
     fn query<T>(
         &mut self,
-        from_store: impl Fn(&mut Store, &[FolderId], bool) -> Result<T, StoreError>,
-        from_memory: impl FnOnce(&ScanBatch) -> T,
+        mut from_store: impl FnMut(&mut Store, &[FolderId], bool) -> Result<T, StoreError>,
+        from_memory: impl FnOnce(&MemoryStore) -> T,
     ) -> T {
         loop {
             match &mut self.storage.backend {
-                Backend::Memory(batch) => return from_memory(batch),
+                Backend::Memory(held) => return from_memory(held),
                 Backend::Database(store, ids) => match from_store(store, ids, self.is_new_store) {
                     Ok(answer) => return answer,
                     Err(error) => {
@@ -245,13 +242,8 @@ impl History {
 
     pub fn spend(&mut self) -> SpendHistory {
         let tiers = self.unusual_tiers.clone();
-        self.query(
-            |store, ids, _| store.spend(ids, &tiers),
-            |batch| {
-                let resets = batch.summaries.values().flat_map(|summary| &summary.five_hour_resets);
-                SpendHistory { sums: batch.ledger.sums(&tiers), five_hour_resets: resets.copied().collect() }
-            },
-        )
+        let mut earlier = self.earlier_spend.take();
+        self.query(|store, ids, _| Ok(store.spend(ids, &tiers, earlier.take())?.spend), |held| held.spend(&tiers))
     }
 
     pub fn histories(&mut self, selection: Selection) -> LoadedSessions {
@@ -261,7 +253,7 @@ impl History {
                 Selection::ChangedSince(_) if is_new_store => store.histories(ids, Selection::All, &tiers),
                 _ => store.histories(ids, selection, &tiers),
             },
-            |batch| LoadedSessions { histories: batch.histories(&tiers), is_complete: true, revision: 0 },
+            |held| LoadedSessions { histories: held.histories(&tiers), is_complete: true, revision: 0 },
         );
         self.is_new_store = matches!(self.storage.backend, Backend::Memory(_));
         self.storage.masker.mask_loaded(&mut update.histories);
@@ -278,8 +270,8 @@ impl History {
 
     /// Closes the store, but does not take the time to free memory. This is for a process that is about to end.
     pub fn close_and_leak(self) {
-        let batch = if let Backend::Memory(batch) = self.storage.backend { Some(batch) } else { None };
-        std::mem::forget((self.scanner, batch));
+        let held = if let Backend::Memory(held) = self.storage.backend { Some(held) } else { None };
+        std::mem::forget((self.scanner, self.storage.folders, held));
     }
 
     /// Each existing file that has unreadable lines, with the number of those lines.

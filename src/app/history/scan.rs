@@ -20,8 +20,12 @@ pub(super) fn scan(
     budget: u64,
     options: ScanOptions,
 ) -> Result<(ScanBatch, Checkpoint), ReadError> {
-    if file.kind == FileKind::AgentMeta {
-        return scan_meta(file);
+    match (file.kind, options.depth) {
+        (FileKind::AgentMeta, Depth::Spend) => {
+            return Ok((ScanBatch::default(), Checkpoint { stamp: file.stamp, ..Checkpoint::default() }));
+        }
+        (FileKind::AgentMeta, _) => return scan_meta(file),
+        _ => {}
     }
     // A file that changed without growing was touched or rewritten. The cursor's checksum covers only samples
     // of the file, so a small file is read again from its start.
@@ -38,8 +42,8 @@ pub(super) fn scan(
     } else {
         read_pieces(file, &pieces, options)?
     };
-    if reading.lacks_earlier_lines && options.depth == Depth::Spend {
-        return scan(file, checkpoint, budget, ScanOptions { depth: Depth::SpendFromAllLines, ..options });
+    if reading.lacks_earlier_lines && options.may_skip_lines {
+        return scan(file, checkpoint, budget, ScanOptions { may_skip_lines: false, ..options });
     }
     if reading.lacks_earlier_lines && (unread.start > 0 || pieces.len() > 1) {
         (reading, cursor) = read(file, &mut Reader::open(file.path(), &Cursor::default())?, options)?;

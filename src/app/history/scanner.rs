@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use foldhash::HashSet;
-
 use super::batch::{ScanBatch, ScanOptions};
 use super::checkpoint::{CheckpointChange, Checkpoints};
 use super::folder::ConfigFolder;
+use super::queue::QueuedFile;
+use super::worktrees::WorktreeFinder;
 use super::{scan, workers};
 use crate::system::time::Millis;
-use crate::transcript::files::FileKind;
+use crate::transcript::files::MetaFiles;
 use crate::transcript::{Listing, TranscriptFile};
 
 /// A step with fewer bytes than this is read on the calling thread.
@@ -21,6 +21,7 @@ pub(super) struct Scanner {
     folders: Vec<ConfigFolder>,
     /// The records of each folder that have not been saved yet.
     batches: Vec<ScanBatch>,
+    worktrees: WorktreeFinder,
 }
 
 /// What was read from one config folder, with the checkpoints that it was read up to.
@@ -34,6 +35,7 @@ impl Scanner {
         Self {
             folders: config_dirs.iter().map(|folder| ConfigFolder::new(folder)).collect(),
             batches: config_dirs.iter().map(|_| ScanBatch::default()).collect(),
+            worktrees: WorktreeFinder::default(),
         }
     }
 
@@ -46,13 +48,14 @@ impl Scanner {
     }
 
     /// All files of each folder.
-    pub fn list(&self) -> Vec<Listing> {
-        self.folders.iter().map(|folder| list_on_all_cores(&folder.projects)).collect()
+    pub fn list(&self, meta_files: MetaFiles) -> Vec<Listing> {
+        self.folders.iter().map(|folder| list_on_all_cores(&folder.projects, meta_files)).collect()
     }
 
     /// Queues the files that have changed. `listings` must come from `list`.
-    pub fn queue_changes(&mut self, listings: &[Listing]) {
+    pub fn queue_changes(&mut self, listings: &mut [Listing]) {
         for (folder, listing) in self.folders.iter_mut().zip(listings) {
+            folder.examine_meta_files(listing);
             folder.compare(&folder.projects.clone(), listing);
         }
     }
@@ -62,47 +65,49 @@ impl Scanner {
         let Some(folder) = self.folders.iter_mut().find(|folder| path.starts_with(&folder.projects)) else {
             return Vec::new();
         };
-        let listing =
-            if path == folder.projects { list_on_all_cores(path) } else { Listing::under(&folder.projects, path) };
+        let listing = if path == folder.projects {
+            list_on_all_cores(path, MetaFiles::Examine)
+        } else {
+            Listing::under(&folder.projects, path)
+        };
         folder.compare(path, &listing);
         listing.files
     }
 
     pub fn skip_files_before(&mut self, time: Millis) {
         for folder in &mut self.folders {
-            folder.pending.retain(|_, file| file.modified >= time);
+            folder.queue.drop_changed_before(time);
         }
     }
 
     pub fn unread_bytes(&self) -> u64 {
-        self.folders.iter().flat_map(|folder| folder.pending.values().map(|file| folder.unread_bytes(file))).sum()
+        self.folders.iter().map(|folder| folder.queue.unread_bytes()).sum()
     }
 
     /// Reads about `budget` bytes, starting with the files that changed last.
     pub fn read_some(&mut self, budget: u64, options: ScanOptions) {
-        let jobs = choose_jobs(&self.folders, budget);
+        let jobs = take_jobs(&mut self.folders, budget);
         let is_small = jobs.iter().map(|job| job.bytes).sum::<u64>() < PARALLEL_BYTES;
         let batches = Mutex::new(&mut self.batches);
         let read = |job: ScanJob| {
-            let start = self.folders[job.folder].checkpoint(job.file);
-            let scanned = scan::scan(job.file, start, budget, options).map(|(batch, checkpoint)| {
+            let start = self.folders[job.folder].checkpoint(&job.file);
+            let scanned = scan::scan(&job.file, start, budget, options).map(|(batch, checkpoint)| {
                 batches.lock().unwrap_or_else(PoisonError::into_inner)[job.folder].merge(batch);
                 checkpoint
             });
-            (job.folder, job.file.clone(), scanned)
+            (job.folder, job.file, scanned)
         };
         let results: Vec<_> = if is_small { jobs.into_iter().map(read).collect() } else { workers::map(jobs, read) };
         for (folder, file, scanned) in results {
-            self.folders[folder].finish_scan(&file, scanned);
+            self.folders[folder].finish_scan(file, scanned);
         }
-    }
-
-    pub fn unsaved_records(&self) -> usize {
-        self.batches.iter().map(ScanBatch::records).sum()
     }
 
     /// One item for each folder, in order.
     pub fn take_unsaved(&mut self) -> Vec<Unsaved> {
+        for summary in self.batches.iter_mut().flat_map(|batch| batch.summaries.values_mut()) {
+            self.worktrees.note_worktree_of(summary);
+        }
         let take = |(folder, batch): (&mut ConfigFolder, &mut ScanBatch)| Unsaved {
             batch: std::mem::take(batch),
             checkpoints: std::mem::take(&mut folder.unsaved),
@@ -128,39 +133,24 @@ impl Scanner {
     }
 }
 
-/// The ids of the sessions and agents that have a transcript of their own in a listing.
-pub(super) fn sessions_in(listing: &Listing) -> HashSet<String> {
-    let transcripts = listing.files.iter().filter(|file| matches!(file.kind, FileKind::Main | FileKind::Agent));
-    transcripts.filter_map(|file| file.agent_id().or(file.session_id())).map(str::to_owned).collect()
-}
-
 /// A queued file that is about to be read.
-struct ScanJob<'a> {
+struct ScanJob {
     /// The index of its config folder.
     folder: usize,
-    file: &'a TranscriptFile,
+    file: TranscriptFile,
     bytes: u64,
 }
 
-/// Chooses the most recently changed files, until they add up to `budget` bytes.
-fn choose_jobs(folders: &[ConfigFolder], budget: u64) -> Vec<ScanJob<'_>> {
-    let mut queued = Vec::new();
-    for (index, folder) in folders.iter().enumerate() {
-        queued.extend(folder.pending.values().map(|file| ScanJob {
-            folder: index,
-            file,
-            bytes: folder.unread_bytes(file),
-        }));
-    }
-    queued.sort_unstable_by_key(|job| Reverse(job.file.modified));
+/// Takes the most recently changed files from the queues, until they add up to `budget` bytes.
+fn take_jobs(folders: &mut [ConfigFolder], budget: u64) -> Vec<ScanJob> {
     let mut chosen = Vec::new();
     let mut chosen_bytes = 0;
-    for job in queued {
-        if chosen_bytes >= budget {
-            break;
-        }
-        chosen_bytes += job.bytes;
-        chosen.push(job);
+    while chosen_bytes < budget
+        && let Some(folder) = (0..folders.len()).max_by_key(|&index| folders[index].queue.newest_change())
+        && let Some(QueuedFile { file, unread_bytes }) = folders[folder].queue.pop_newest()
+    {
+        chosen_bytes += unread_bytes;
+        chosen.push(ScanJob { folder, file, bytes: unread_bytes });
     }
     // Large files go first, so that no core is still reading one after the others have finished.
     chosen.sort_unstable_by_key(|job| Reverse(job.bytes));
@@ -168,16 +158,15 @@ fn choose_jobs(folders: &[ConfigFolder], budget: u64) -> Vec<ScanJob<'_>> {
 }
 
 /// Every transcript in `projects`, with one task for each project's folder.
-fn list_on_all_cores(projects: &Path) -> Listing {
+fn list_on_all_cores(projects: &Path, meta_files: MetaFiles) -> Listing {
     let entries = projects.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let Ok(entries) = entries else {
         // Fall back to the sequential listing, which reports why the folder cannot be read.
         return Listing::under(projects, projects);
     };
     let mut all = Listing::default();
-    for listing in workers::map(entries, |entry: PathBuf| Listing::under(projects, &entry)) {
-        all.files.extend(listing.files);
-        all.errors.extend(listing.errors);
+    for listing in workers::map(entries, |entry: PathBuf| Listing::search(projects, &entry, meta_files)) {
+        all.append(listing);
     }
     all
 }

@@ -1,20 +1,27 @@
 //! Keeps what was read: in `history.db` if it can be written, and otherwise in the next best place.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 
-use super::batch::ScanBatch;
 use super::checkpoint::Checkpoints;
 use super::masking::HistoryMasker;
+use super::memory::MemoryStore;
 use super::scanner::Unsaved;
-use super::store::{CurrentFolder, FolderId, PrivatePlace, Store, StoreError};
+use super::store::{CurrentFolder, FolderId, PrivatePlace, Store, StoreError, StoredSpend};
 use crate::system::real_path;
 use crate::system::time::Millis;
 use crate::text::count;
 
-/// Without a store, records move to a temporary one when there are more requests and hook runs than this.
-const MAX_RECORDS_IN_MEMORY: usize = 400_000;
+/// Without a store, records move to a temporary one when they take more memory than this.
+const MAX_BYTES_IN_MEMORY: usize = 80 << 20;
+/// How many requests are moved to the temporary store at a time.
+const MOVED_AT_ONCE: usize = 20_000;
+/// A commit rewrites pages all over the indexes, so batches share one for up to this long. That is well below the time
+/// for which other processes wait for the lock.
+const LONGEST_TRANSACTION: Duration = Duration::from_millis(250);
 /// How often `history.db` is opened again in a row because it was replaced or repaired.
 const MAX_REOPENINGS: usize = 3;
 /// A full disk shows only when a write fails, and each such attempt is costly. So this many checks are passed over.
@@ -31,7 +38,7 @@ enum Tier {
 }
 
 pub(super) enum Backend {
-    Memory(Box<ScanBatch>),
+    Memory(Box<MemoryStore>),
     Database(Store, Vec<FolderId>),
 }
 
@@ -44,7 +51,7 @@ pub(super) struct Storage {
     pub masker: HistoryMasker,
     /// Stored requests up to this time may have been counted by earlier rules.
     pub outdated_until: Option<Millis>,
-    /// How many records memory may hold. The move to a temporary store is tried only once, and then this is `None`.
+    /// How many bytes memory may hold. The move to a temporary store is tried only once, and then this is `None`.
     pub max_in_memory: Option<usize>,
     /// Why the file is not in use.
     failure: Option<StoreError>,
@@ -68,7 +75,7 @@ impl Storage {
             backend: Backend::Memory(Box::default()),
             masker,
             outdated_until: None,
-            max_in_memory: Some(MAX_RECORDS_IN_MEMORY),
+            max_in_memory: Some(MAX_BYTES_IN_MEMORY),
             failure: None,
             is_damaged: false,
             reopenings: 0,
@@ -197,18 +204,14 @@ impl Storage {
         is_usable
     }
 
+    /// Whether there is a `history.db` from an earlier run.
+    pub fn file_exists(&self) -> bool {
+        self.path.as_deref().is_some_and(Path::exists)
+    }
+
     /// Whether the backend has what `history.db` holds.
     pub fn has_stored_history(&self) -> bool {
         self.tier != Tier::WithoutFile
-    }
-
-    /// How many records are best saved together, if `saved` have been saved before. Each batch touches pages all over
-    /// the store's indexes, so batches grow with the store. The upper bound limits memory, and how long it is locked.
-    pub fn batch_size(&self, saved: usize) -> usize {
-        match self.backend {
-            Backend::Memory(_) => MAX_RECORDS_IN_MEMORY,
-            Backend::Database(..) => (saved / 4).clamp(20_000, 80_000),
-        }
     }
 
     /// The store in `history.db` itself, or the reason why it cannot be changed.
@@ -220,27 +223,65 @@ impl Storage {
         }
     }
 
-    /// `unsaved` must have an item for each folder.
-    pub fn save(&mut self, mut unsaved: Vec<Unsaved>) -> Result<(), StoreError> {
+    /// Does the work of a first save and loads the spend, while there is nothing else to do yet. A failure is passed
+    /// over, since the save and the query that follow will meet it again.
+    pub fn load_spend_ahead(&mut self) -> Option<StoredSpend> {
+        let Backend::Database(store, ids) = &mut self.backend else { return None };
+        if self.masker.mask_before_saving(store, &mut []).is_err() {
+            self.masker.start_afresh();
+            return None;
+        }
+        // With several folders, any change means that all is loaded again.
+        (ids.len() == 1).then(|| store.spend(ids, &[], None).ok())?
+    }
+
+    /// The items of `unsaved` are in the order of the folders.
+    pub fn save(&mut self, unsaved: Vec<Unsaved>) -> Result<(), StoreError> {
+        self.write(unsaved)?;
+        self.commit()
+    }
+
+    /// Saves all that arrives, until the sender is gone.
+    pub fn save_all(&mut self, arrivals: Receiver<Vec<Unsaved>>) -> Result<(), StoreError> {
+        for first in &arrivals {
+            let deadline = Instant::now() + LONGEST_TRANSACTION;
+            self.write(first)?;
+            while let Some(left) = deadline.checked_duration_since(Instant::now())
+                && let Ok(next) = arrivals.recv_timeout(left)
+            {
+                self.write(next)?;
+            }
+            self.commit()?;
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Result<(), StoreError> {
+        if let Backend::Database(store, _) = &mut self.backend { store.commit() } else { Ok(()) }
+    }
+
+    fn write(&mut self, mut unsaved: Vec<Unsaved>) -> Result<(), StoreError> {
         if let Backend::Memory(held) = &mut self.backend {
             for folder in &mut unsaved {
-                let batch = std::mem::take(&mut folder.batch);
-                if held.is_empty() { **held = batch } else { held.merge(batch) }
+                held.save(std::mem::take(&mut folder.batch));
             }
-            let is_too_large = self.max_in_memory.take_if(|most| held.records() > *most).is_some();
+            let is_too_large = self.max_in_memory.take_if(|most| held.bytes() > *most).is_some();
             // If no temporary store can be created, memory may still be enough.
             let Some(Ok(mut store)) = is_too_large.then(|| Store::private(PrivatePlace::TemporaryFile)) else {
                 return Ok(());
             };
-            unsaved[0].batch = std::mem::take(held);
+            let held = std::mem::take(held);
             let ids = store.attach(&self.folders)?;
             self.backend = Backend::Database(store, ids);
+            for batch in held.into_batches(MOVED_AT_ONCE) {
+                self.write(vec![Unsaved { batch, checkpoints: Vec::new() }])?;
+            }
         }
         let Backend::Database(store, ids) = &mut self.backend else { return Ok(()) };
         self.masker.mask_before_saving(store, &mut unsaved)?;
         for (&id, Unsaved { batch, checkpoints }) in ids.iter().zip(unsaved) {
             if !batch.is_empty() || !checkpoints.is_empty() {
-                store.save(id, batch, &checkpoints)?;
+                store.write(id, batch, &checkpoints)?;
             }
         }
         Ok(())

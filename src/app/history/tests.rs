@@ -14,8 +14,8 @@ fn open(home: &Home, config_dirs: &[PathBuf], store: &Path) -> History {
     History::new(&sources, Depth::Everything)
 }
 
-fn records_in_memory(history: &History) -> usize {
-    if let Backend::Memory(batch) = &history.storage.backend { batch.records() } else { 0 }
+fn bytes_in_memory(history: &History) -> usize {
+    if let Backend::Memory(held) = &history.storage.backend { held.bytes() } else { 0 }
 }
 
 fn total_now(history: &mut History) -> String {
@@ -31,14 +31,15 @@ fn records_that_outgrow_memory_move_to_a_temporary_store() {
     rusqlite::Connection::open(&store).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
     let folders = [home.path("~/.claude"), home.path("~/.work")];
     let mut history = open(&home, &folders, &store);
-    history.storage.max_in_memory = Some(3);
 
     home.write(TRANSCRIPT, replies(0..3));
-    assert_eq!((total_now(&mut history).as_str(), records_in_memory(&history)), ("$3.00", 3));
+    assert_eq!(total_now(&mut history), "$3.00");
+    assert!(bytes_in_memory(&history) > 0);
+    history.storage.max_in_memory = Some(bytes_in_memory(&history));
     home.write(&elsewhere, replies(2..5));
-    assert_eq!((total_now(&mut history).as_str(), records_in_memory(&history)), ("$5.00", 0));
+    assert_eq!((total_now(&mut history).as_str(), bytes_in_memory(&history)), ("$5.00", 0));
     home.append(&elsewhere, replies(0..6));
-    assert_eq!((total_now(&mut history).as_str(), records_in_memory(&history)), ("$6.00", 0));
+    assert_eq!((total_now(&mut history).as_str(), bytes_in_memory(&history)), ("$6.00", 0));
 
     assert_eq!(history.histories(Selection::All).histories[SESSION].summary.cwd(), Some("/shop"));
     assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db: it is some other")));
@@ -56,4 +57,40 @@ fn a_large_history_is_whole_when_its_store_fails_during_a_query() {
     rusqlite::Connection::open(&store).unwrap().execute_batch("DROP TABLE sums").unwrap();
     assert_eq!(Pricer::new(&Prices::builtin()).total(&history.spend().sums).cost.to_string(), "$5.00");
     assert!(matches!(&history.warnings()[..], [warning] if warning.contains("history.db")));
+}
+
+#[test]
+fn spend_that_was_loaded_ahead_is_brought_up_to_date() {
+    let home = Home::new();
+    let (store, folders) = (home.path("~/history.db"), [home.path("~/.claude")]);
+    let total = || {
+        let mut history = open(&home, &folders, &store);
+        history.expect_spend();
+        total_now(&mut history)
+    };
+    let in_session = |session: &str, id| with(reply(id), serde_json::json!({"sessionId": session}));
+    home.write(TRANSCRIPT, replies(0..2));
+    let fork =
+        home.write(&TRANSCRIPT.replace(SESSION, "fork"), jsonl([in_session("fork", "0"), in_session("fork", "2")]));
+    home.write(&TRANSCRIPT.replace(SESSION, "other"), jsonl([in_session("other", "9")]));
+    assert_eq!([total(), total()], ["$4.00", "$4.00"]);
+
+    std::fs::remove_file(fork).unwrap();
+    home.append(TRANSCRIPT, replies(2..4));
+    assert_eq!([total(), total()], ["$5.00", "$5.00"]);
+}
+
+#[test]
+fn a_history_of_many_steps_is_stored_whole() {
+    let home = Home::new();
+    let (store, folders) = (home.path("~/history.db"), [home.path("~/.claude")]);
+    let filler =
+        jsonl([serde_json::json!({"type": "filler", "text": "x".repeat(SMALLEST_STEP_BYTES as usize * 2 / 3)})]);
+    for file in 0..5 {
+        // Each file repeats half of the one before, so a batch holds both new and stored requests.
+        home.write(&TRANSCRIPT.replace(SESSION, &file.to_string()), replies(file * 50..file * 50 + 100) + &filler);
+    }
+    assert_eq!(total_now(&mut open(&home, &folders, &store)), "$300.00");
+    std::fs::remove_dir_all(folders[0].join("projects")).unwrap();
+    assert_eq!(total_now(&mut open(&home, &folders, &store)), "$300.00");
 }

@@ -39,6 +39,11 @@ pub(super) fn beside<R>(own: impl FnOnce() -> R, other: impl FnOnce() + Send) ->
     })
 }
 
+/// Whether `beside` can run its two parts at the same time.
+pub(super) fn are_available() -> bool {
+    POOL.is_some()
+}
+
 fn thread_count() -> usize {
     let requested =
         std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok()).filter(|&count| count > 0);

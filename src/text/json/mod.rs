@@ -9,7 +9,17 @@ mod strings;
 
 use std::borrow::Cow;
 
+use encoding_rs::UTF_8;
 use serde::Deserializer;
+
+/// A `match` on byte strings that compares many bytes at a time. A plain `match` has a branch for every byte, and keys
+/// are matched millions of times.
+macro_rules! match_key {
+    ($key:ident { $($($name:literal)|+ => $arm:expr,)+ _ => $otherwise:expr $(,)? }) => {
+        $(if $($key == $name)||+ { $arm } else)+ { $otherwise }
+    };
+}
+pub(crate) use match_key;
 
 /// The limit on nesting. It is far above the depth of any real line, and far below what would overflow the stack.
 const MAX_DEPTH: u32 = 512;
@@ -19,49 +29,51 @@ pub(crate) struct Malformed;
 
 pub(crate) type Walked<T = ()> = Result<T, Malformed>;
 
+/// Nearly every method is inlined, and the others take and return a slice. That keeps the position in registers.
 pub(crate) struct Walker<'a> {
-    bytes: &'a [u8],
-    at: usize,
+    rest: &'a [u8],
+    length: usize,
 }
 
 impl<'a> Walker<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0 }
+        Self { rest: bytes, length: bytes.len() }
     }
 
     pub fn position(&self) -> usize {
-        self.at
+        self.length - self.rest.len()
     }
 
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
-        match self.bytes.get(self.at) {
-            Some(&byte) if byte > b' ' => byte,
+        match self.rest {
+            &[byte, ..] if byte > b' ' => byte,
             _ => {
-                self.at = after_white_space(self.bytes, self.at);
-                self.bytes.get(self.at).copied().filter(|&byte| byte > b' ').unwrap_or(0)
+                self.rest = after_white_space(self.rest);
+                self.rest.first().copied().filter(|&byte| byte > b' ').unwrap_or(0)
             }
         }
     }
 
     #[inline(always)]
     fn take(&mut self, expected: u8) -> bool {
-        let found = self.is_at(expected);
+        if let [first, rest @ ..] = self.rest
+            && *first == expected
+        {
+            self.rest = rest;
+            return true;
+        }
+        let found = self.peek() == expected;
         if found {
-            self.at += 1;
+            self.rest = &self.rest[1..];
         }
         found
     }
 
     #[inline(always)]
-    fn close(&mut self, bracket: u8) -> Walked {
-        if self.take(bracket) { Ok(()) } else { Err(Malformed) }
-    }
-
-    #[inline(always)]
-    fn is_at(&mut self, expected: u8) -> bool {
-        self.bytes.get(self.at) == Some(&expected) || self.peek() == expected
+    fn expect(&mut self, byte: u8) -> Walked {
+        if self.take(byte) { Ok(()) } else { Err(Malformed) }
     }
 
     /// Calls `member` at each value of an object; it must consume that value. Any other type is skipped.
@@ -74,18 +86,14 @@ impl<'a> Walker<'a> {
             return Ok(());
         }
         loop {
-            if !self.is_at(b'"') {
-                return Err(Malformed);
-            }
-            let start = self.at + 1;
-            self.skip_string()?;
-            let key = &self.bytes[start..self.at - 1];
-            if !self.take(b':') {
-                return Err(Malformed);
-            }
+            let key;
+            (key, self.rest) = match strings::split_plain_key(self.rest) {
+                Some(parts) => parts,
+                None => split_any_key(self.rest)?,
+            };
             member(self, key)?;
             if !self.take(b',') {
-                return self.close(b'}');
+                return self.expect(b'}');
             }
         }
     }
@@ -102,7 +110,7 @@ impl<'a> Walker<'a> {
         loop {
             item(self)?;
             if !self.take(b',') {
-                return self.close(b']');
+                return self.expect(b']');
             }
         }
     }
@@ -110,14 +118,23 @@ impl<'a> Walker<'a> {
     /// Consumes a value. Each use is compiled in full, so a loop over many keys should have just one.
     #[inline(always)]
     pub fn value(&mut self) -> Walked<Json<'a>> {
-        let is_string = self.is_at(b'"');
-        let start = self.at;
-        if is_string {
-            self.skip_string()?
-        } else {
-            self.skip_at_depth(0)?
-        }
-        Ok(Json(&self.bytes[start..self.at]))
+        self.value_at_depth(0)
+    }
+
+    #[inline(always)]
+    fn value_at_depth(&mut self, depth: u32) -> Walked<Json<'a>> {
+        let value;
+        (value, self.rest) = match strings::split_plain_string(self.rest) {
+            Some(parts) => parts,
+            None => {
+                let length = match self.peek() {
+                    b'"' => strings::string_length(self.rest),
+                    _ => length_of_other_value(self.rest, depth),
+                };
+                length.and_then(|length| self.rest.split_at_checked(length)).ok_or(Malformed)?
+            }
+        };
+        Ok(Json(value))
     }
 
     /// Consumes a value, and keeps it in `slot`.
@@ -131,9 +148,9 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     pub fn spanning(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<Json<'a>> {
         self.peek();
-        let start = self.at;
+        let start = self.rest;
         walk(self)?;
-        Ok(Json(&self.bytes[start..self.at]))
+        Ok(Json(&start[..start.len() - self.rest.len()]))
     }
 
     /// Consumes a value, and sets `slot` to what `read` makes of it.
@@ -147,70 +164,80 @@ impl<'a> Walker<'a> {
     #[inline(always)]
     pub fn count(&mut self, slot: &mut u64) -> Walked {
         let mut number = 0;
-        for (digits, byte) in self.bytes.get(self.at..self.at + 16).unwrap_or_default().iter().enumerate() {
+        for (digits, byte) in self.rest.get(..16).unwrap_or_default().iter().enumerate() {
             match byte {
                 b'0'..=b'9' => number = number * 10 + u64::from(byte - b'0'),
                 b',' | b'}' if digits > 0 => {
-                    (*slot, self.at) = (number, self.at + digits);
+                    (*slot, self.rest) = (number, &self.rest[digits..]);
                     return Ok(());
                 }
                 _ => break,
             }
         }
-        self.count_slowly(slot)
-    }
-
-    #[cold]
-    fn count_slowly(&mut self, slot: &mut u64) -> Walked {
-        self.read(slot, Json::counter)
+        (*slot, self.rest) = split_any_counter(self.rest)?;
+        Ok(())
     }
 
     #[inline(always)]
     pub fn skip(&mut self) -> Walked {
-        if self.is_at(b'"') { self.skip_string() } else { self.skip_at_depth(0) }
+        self.value().map(drop)
     }
+}
 
-    fn skip_at_depth(&mut self, depth: u32) -> Walked {
-        match self.peek() {
-            b'"' => self.skip_string(),
-            b'{' if depth < MAX_DEPTH => self.object(|inner, _| inner.skip_at_depth(depth + 1)),
-            b'[' if depth < MAX_DEPTH => self.array(|inner| inner.skip_at_depth(depth + 1)),
-            b't' => self.skip_word(b"true"),
-            b'f' => self.skip_word(b"false"),
-            b'n' => self.skip_word(b"null"),
-            b'-' | b'0'..=b'9' => {
-                while matches!(self.bytes.get(self.at), Some(b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')) {
-                    self.at += 1;
-                }
-                Ok(())
-            }
-            _ => Err(Malformed),
+/// The key that `bytes` start with, and what follows its colon.
+#[inline(never)]
+fn split_any_key(bytes: &[u8]) -> Walked<(&[u8], &[u8])> {
+    let mut walker = Walker::new(bytes);
+    if walker.peek() != b'"' {
+        return Err(Malformed);
+    }
+    let key = walker.value()?.word();
+    walker.expect(b':').map(|()| (key, walker.rest))
+}
+
+#[cold]
+fn split_any_counter(bytes: &[u8]) -> Walked<(u64, &[u8])> {
+    let mut walker = Walker::new(bytes);
+    Ok((walker.value()?.counter(), walker.rest))
+}
+
+/// The length of the value that `bytes` start with, if it is well formed and not a string.
+#[inline(always)]
+fn length_of_other_value(bytes: &[u8], depth: u32) -> Option<usize> {
+    match bytes.first()? {
+        b't' => bytes.starts_with(b"true").then_some(4),
+        b'f' => bytes.starts_with(b"false").then_some(5),
+        b'n' => bytes.starts_with(b"null").then_some(4),
+        b'-' | b'0'..=b'9' => {
+            Some(bytes.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')).count())
         }
+        b'{' | b'[' if depth < MAX_DEPTH => length_of_container(bytes, depth + 1),
+        _ => None,
     }
+}
 
-    #[inline(always)]
-    fn skip_word(&mut self, word: &[u8]) -> Walked {
-        if !self.bytes[self.at..].starts_with(word) {
-            return Err(Malformed);
-        }
-        self.at += word.len();
-        Ok(())
-    }
-
-    /// Moves from a string's opening quote to just past its closing quote.
-    #[inline(always)]
-    fn skip_string(&mut self) -> Walked {
-        let end = strings::end_of_string(self.bytes, self.at + 1);
-        self.at = end.unwrap_or(self.bytes.len());
-        end.map(drop).ok_or(Malformed)
-    }
+#[inline(never)]
+fn length_of_container(bytes: &[u8], depth: u32) -> Option<usize> {
+    let mut walker = Walker::new(bytes);
+    let walked = if bytes.starts_with(b"{") {
+        walker.object(
+            #[inline(always)]
+            |walker, _| walker.value_at_depth(depth).map(drop),
+        )
+    } else {
+        walker.array(
+            #[inline(always)]
+            |walker| walker.value_at_depth(depth).map(drop),
+        )
+    };
+    walked.ok().map(|()| walker.position())
 }
 
 /// Claude Code writes no white space.
 #[cold]
 #[inline(never)]
-fn after_white_space(bytes: &[u8], start: usize) -> usize {
-    start + bytes[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
+fn after_white_space(bytes: &[u8]) -> &[u8] {
+    &bytes[bytes.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()..]
 }
 
 /// A value whose structure was checked, still as its bytes. The default is an absent value.
@@ -247,7 +274,7 @@ impl<'a> Json<'a> {
     pub fn text(self) -> Option<Cow<'a, str>> {
         let word = self.word();
         if memchr::memchr(b'\\', word).is_none() {
-            return (!word.is_empty()).then(|| String::from_utf8_lossy(word));
+            return (!word.is_empty()).then(|| UTF_8.decode_without_bom_handling(word).0);
         }
         serde_json::Deserializer::from_slice(self.0).deserialize_bytes(LossyText).ok().map(Cow::Owned)
     }
@@ -319,7 +346,7 @@ impl serde::de::Visitor<'_> for LossyText {
     }
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        Ok(UTF_8.decode_without_bom_handling(bytes).0.into_owned())
     }
 }
 

@@ -1,91 +1,116 @@
 //! Finds the end and the decoded length of a JSON string, many bytes at a time.
 
-use wide::u8x16;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
-/// The offset just past the closing quote of the string whose content starts at `start`.
+/// The key that `bytes` start with, and what follows its colon. This gives up on a key that is long or unusual.
 #[inline(always)]
-pub(super) fn end_of_string(bytes: &[u8], start: usize) -> Option<usize> {
-    // Keys and ids are short and have no escapes.
-    let Some(ahead) = bytes.get(start..start + 48) else { return end_of_long_string(bytes, start) };
-    for (index, lane) in ahead.as_chunks().0.iter().enumerate() {
-        let (quotes, backslashes) = in_lane(lane);
-        // One less than `quotes` has the bits below the first quote, or all bits if there is none.
-        if backslashes & quotes.wrapping_sub(1) != 0 {
-            break;
-        }
-        if quotes != 0 {
-            return Some(start + 16 * index + quotes.trailing_zeros() as usize + 1);
-        }
-    }
-    end_of_long_string(bytes, start)
+pub(super) fn split_plain_key(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let ahead @ [b'"', ..] = bytes.first_chunk::<36>()? else { return None };
+    let last = first_quote::<2>(&ahead[1..])?;
+    (ahead[last] != b'\\' && ahead[last + 2] == b':').then(|| (&ahead[1..last + 1], &bytes[last + 3..]))
 }
 
+/// The string that `bytes` start with, and what follows it. This gives up on a string that is long or holds a quote.
+#[inline(always)]
+pub(super) fn split_plain_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let ahead @ [b'"', ..] = bytes.first_chunk::<51>()? else { return None };
+    let last = first_quote::<3>(&ahead[1..])?;
+    (ahead[last] != b'\\').then(|| bytes.split_at(last + 2))
+}
+
+/// The offset of the first quote within the first `LANES` times 16 bytes.
+#[inline(always)]
+fn first_quote<const LANES: usize>(bytes: &[u8]) -> Option<usize> {
+    let lanes = &bytes.as_chunks().0[..LANES];
+    let mut quotes = 0;
+    for (index, lane) in lanes.iter().enumerate() {
+        quotes |= quotes_in(lane) << (16 * index);
+    }
+    (quotes != 0).then(|| quotes.trailing_zeros() as usize)
+}
+
+/// A bit for each quote, lowest first. It uses the instructions that every processor has, so it can be inlined.
+#[inline]
+fn quotes_in(lane: &[u8; 16]) -> u64 {
+    dispatch!(Level::baseline(), simd => u8x16::from_slice(simd, lane).simd_eq(b'"').to_bitmask())
+}
+
+/// The length of the string that `bytes` start with, both quotes included.
 #[inline(never)]
-fn end_of_long_string(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let mut first_is_escaped = 0;
-    for block in bytes[at..].as_chunks().0 {
-        let (quotes, backslashes) = in_block(block);
-        let closing = quotes & !escaped_bytes(backslashes, &mut first_is_escaped);
-        if closing != 0 {
-            return Some(at + closing.trailing_zeros() as usize + 1);
-        }
-        at += 64;
+pub(super) fn string_length(bytes: &[u8]) -> Option<usize> {
+    if bytes.starts_with(b"\"\"") {
+        return Some(2);
     }
-    at += first_is_escaped as usize;
-    loop {
-        let byte = *bytes.get(at)?;
-        at += if byte == b'\\' { 2 } else { 1 };
-        if byte == b'"' {
-            return Some(at);
+    dispatch!(Level::new(), simd => end_block_by_block(simd, bytes, 2))
+}
+
+#[inline(always)]
+fn end_block_by_block<S: Simd>(simd: S, bytes: &[u8], mut at: usize) -> Option<usize> {
+    while let Some(window) = bytes.get(at - 2..at + 64) {
+        let two_before = u8x64::from_slice(simd, &window[..64]);
+        let one_before = u8x64::from_slice(simd, &window[1..65]);
+        let block = u8x64::from_slice(simd, &window[2..]);
+        // A quote after a single backslash is escaped for certain. After several, they have to be counted.
+        let candidates = block.simd_eq(b'"') & (!one_before.simd_eq(b'\\') | two_before.simd_eq(b'\\'));
+        if !candidates.any_true() {
+            at += 64;
+            continue;
         }
+        let quote = at + candidates.to_bitmask().trailing_zeros() as usize;
+        if !is_escaped(bytes, quote) {
+            return Some(quote + 1);
+        }
+        at = quote + 1;
     }
+    end_byte_by_byte(bytes, at)
+}
+
+#[inline(always)]
+fn end_byte_by_byte(bytes: &[u8], start: usize) -> Option<usize> {
+    (start..bytes.len()).find(|&at| bytes[at] == b'"' && !is_escaped(bytes, at)).map(|quote| quote + 1)
+}
+
+#[inline(always)]
+fn is_escaped(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
 
 /// The length in bytes that the content of a string has once it is decoded.
 pub(super) fn decoded_length(content: &[u8]) -> usize {
+    content.len() - dispatch!(Level::new(), simd => saved_by_escapes(simd, content))
+}
+
+#[inline(always)]
+fn saved_by_escapes<S: Simd>(simd: S, content: &[u8]) -> usize {
     let (blocks, rest) = content.as_chunks::<64>();
     let mut last_block = [0; 64];
     last_block[..rest.len()].copy_from_slice(rest);
     let (mut saved, mut first_is_escaped) = (0, 0);
-    for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
-        let mut escaped = escaped_bytes(in_block(block).1, &mut first_is_escaped);
+    for index in 0..=blocks.len() {
+        let block = u8x64::from_slice(simd, blocks.get(index).unwrap_or(&last_block));
+        let mut escaped = escaped_bytes(block.simd_eq(b'\\').to_bitmask(), &mut first_is_escaped);
+        // Every escape saves its backslash, and only `\u` saves more.
+        saved += escaped.count_ones() as usize;
+        escaped &= block.simd_eq(b'u').to_bitmask();
         while escaped != 0 {
-            saved += saved_by_escape(&content[content.len().min(64 * index + escaped.trailing_zeros() as usize)..]);
+            saved += saved_by_digits(&content[64 * index + escaped.trailing_zeros() as usize + 1..]);
             escaped &= escaped - 1;
         }
     }
-    content.len() - saved
+    saved
 }
 
-/// How many bytes shorter an escape becomes. `text` starts after its backslash.
-fn saved_by_escape(text: &[u8]) -> usize {
-    let [b'u', digits @ ..] = text.get(..5).unwrap_or_default() else { return 1 };
-    match str::from_utf8(digits).ok().and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
-        Some(..0x80) => 5,
+/// How many bytes shorter a `\u` and its digits become, apart from the backslash. `text` starts at the digits.
+fn saved_by_digits(text: &[u8]) -> usize {
+    let digits = text.get(..4).and_then(|digits| str::from_utf8(digits).ok());
+    match digits.and_then(|digits| u16::from_str_radix(digits, 16).ok()) {
+        Some(..0x80) => 4,
         // A pair of surrogates takes four bytes.
-        Some(0x80..0x800 | 0xd800..0xe000) => 4,
-        Some(_) => 3,
-        None => 1,
+        Some(0x80..0x800 | 0xd800..0xe000) => 3,
+        Some(_) => 2,
+        None => 0,
     }
-}
-
-#[inline(always)]
-fn in_block(block: &[u8; 64]) -> (u64, u64) {
-    let (mut quotes, mut backslashes) = (0, 0);
-    for (index, lane) in block.as_chunks().0.iter().enumerate() {
-        let found = in_lane(lane);
-        quotes |= found.0 << (16 * index);
-        backslashes |= found.1 << (16 * index);
-    }
-    (quotes, backslashes)
-}
-
-/// A bit for each quote and for each backslash, lowest first.
-#[inline(always)]
-fn in_lane(lane: &[u8; 16]) -> (u64, u64) {
-    let lane = u8x16::from_array(*lane);
-    let bits = |byte| u64::from(lane.simd_eq(u8x16::splat(byte)).to_bitmask());
-    (bits(b'"'), bits(b'\\'))
 }
 
 /// A bit for each byte that a backslash escapes. `first_is_escaped` carries the state from block to block.

@@ -28,3 +28,15 @@ fn the_length_of_a_string_is_that_of_its_decoded_bytes() {
         }
     }
 }
+
+#[test]
+fn a_string_ends_at_its_first_unescaped_quote_wherever_that_lies() {
+    for (length, backslashes, padding) in (0..140).flat_map(|a| (0..6).flat_map(move |b| [0, 70].map(|c| (a, b, c)))) {
+        let ending = if backslashes % 2 == 1 { "\"more\"" } else { "\"" };
+        let string = format!("\"{}{}{ending}", "x".repeat(length), "\\".repeat(backslashes));
+        let object = format!("{{{string}:{string},\"last\" : 1}}{}", " ".repeat(padding));
+        let members = Json::parse(object.as_bytes()).unwrap().members();
+        assert_eq!(members[0].0, serde_json::from_str::<String>(&string).unwrap());
+        assert_eq!(Vec::from_iter(members.iter().map(|(_, value)| value.raw())), [string.as_bytes(), b"1"]);
+    }
+}

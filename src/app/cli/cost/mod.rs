@@ -47,8 +47,7 @@ pub(super) fn run(arguments: &CostArgs, context: &CommandContext, output: &mut P
     let project = context.named_project.as_deref();
 
     let needs_names = project.is_some() || groupings.iter().any(|grouping| grouping.needs_names());
-    let (mut history, files) =
-        context.history_since(if needs_names { Depth::Everything } else { Depth::Spend }, i64::MIN);
+    let (mut history, files) = context.history_for_spend(if needs_names { Depth::Everything } else { Depth::Spend });
     let histories = if needs_names { history.histories(Selection::All).histories } else { SessionHistories::default() };
     let projects = Projects::new(&histories, context.places());
     let SpendHistory { mut sums, mut five_hour_resets } = history.spend();

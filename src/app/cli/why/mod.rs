@@ -38,8 +38,11 @@ pub(super) fn run(arguments: &WhyArgs, context: &CommandContext, output: &mut Pr
     // A project is told by what all sessions say of their folders, and an id must be found however old it is.
     let project = context.named_project.as_deref().filter(|_| arguments.session.is_none());
     let is_period_alone = project.is_none() && arguments.session.is_none();
-    let (mut history, files) =
-        if is_period_alone { context.history_since(Depth::Spend, period.times.start) } else { context.history() };
+    let (mut history, files) = if is_period_alone {
+        context.history_since(Depth::SpendAndAgents, period.times.start)
+    } else {
+        context.history()
+    };
     let (histories, files) = (history.histories(Selection::All).histories, FileIndex::new(files));
     let mut chosen = Vec::from_iter(&histories);
     chosen.sort_unstable_by_key(|(id, _)| *id);

@@ -4,7 +4,8 @@
 //! is looked up once for a statement, and its position is kept in a field of that name.
 
 use foldhash::HashSet;
-use rusqlite::{CachedStatement, Connection, Result, Statement, ToSql};
+use rusqlite::types::ValueRef;
+use rusqlite::{CachedStatement, Connection, Result, Statement};
 
 /// The position of each of a table's columns among one statement's results or parameters.
 pub(super) trait Columns: Sized {
@@ -61,6 +62,18 @@ pub(super) struct RowWriter<'a, C> {
     /// How many rows the statement takes, and how many of them it has been given.
     rows: usize,
     given_rows: usize,
+    /// What each parameter is bound to. Many values are those of the row before, and comparing is quicker than binding.
+    bound: Vec<Bound>,
+    /// How many rows the statement's last run has changed.
+    changes: usize,
+}
+
+#[derive(Clone)]
+enum Bound {
+    Null,
+    Integer(i64),
+    Text(Vec<u8>),
+    Other,
 }
 
 impl<'a, C: Columns> RowWriter<'a, C> {
@@ -74,21 +87,32 @@ impl<'a, C: Columns> RowWriter<'a, C> {
         Self::prepare(connection, "INSERT", 1, &format!("ON CONFLICT DO UPDATE SET {assignments}"))
     }
 
-    /// Inserts the items whose keys the table lacks, and returns those keys. The table must have a `serial`.
-    pub fn insert_new<T>(
+    /// Inserts the items whose keys the table lacks. Returns those, and the others. The table must have a `serial`.
+    pub fn insert_new<'i, T>(
         connection: &'a Connection,
-        items: &[T],
+        items: &'i [T],
+        key_of: impl Fn(&T) -> i64,
         write: impl Fn(&mut Self, &T) -> Result<()>,
-    ) -> Result<HashSet<i64>> {
-        let last = format!("SELECT coalesce(max(serial), 0) FROM {}", C::TABLE);
-        let last_serial: i64 = connection.prepare_cached(&last)?.query_row([], |row| row.get(0))?;
+    ) -> Result<(Vec<&'i T>, Vec<&'i T>)> {
+        let mut latest = connection.prepare_cached(&format!("SELECT key FROM {} ORDER BY serial DESC", C::TABLE))?;
+        let (mut new, mut known) = (Vec::with_capacity(items.len()), Vec::new());
         let (many, rest) = items.split_at(items.len() - items.len() % ROWS_AT_ONCE);
         for (items, rows) in [(many, ROWS_AT_ONCE), (rest, 1)].into_iter().filter(|(items, _)| !items.is_empty()) {
             let mut writer = Self::prepare(connection, "INSERT OR IGNORE", rows, "")?;
-            items.iter().try_for_each(|item| write(&mut writer, item))?;
+            for group in items.chunks(rows) {
+                group.iter().try_for_each(|item| write(&mut writer, item))?;
+                if writer.changes == rows {
+                    new.extend(group);
+                    continue;
+                }
+                let added = latest.query_map([], |row| row.get(0))?.take(writer.changes);
+                let mut added: HashSet<i64> = added.collect::<Result<_>>()?;
+                for item in group {
+                    if added.remove(&key_of(item)) { new.push(item) } else { known.push(item) }
+                }
+            }
         }
-        let mut added = connection.prepare_cached(&format!("SELECT key FROM {} WHERE serial > ?", C::TABLE))?;
-        added.query_map([last_serial], |row| row.get(0))?.collect()
+        Ok((new, known))
     }
 
     fn prepare(connection: &'a Connection, verb: &str, rows: usize, ending: &str) -> Result<Self> {
@@ -97,20 +121,45 @@ impl<'a, C: Columns> RowWriter<'a, C> {
         let statement =
             connection.prepare_cached(&format!("{verb} INTO {} ({names}) VALUES {values} {ending}", C::TABLE))?;
         let parameters = C::locate(|name| Ok(1 + C::NAMES.iter().take_while(|other| **other != name).count()))?;
-        Ok(Self { statement, parameters, rows, given_rows: 0 })
+        let bound = vec![Bound::Other; rows * C::NAMES.len()];
+        Ok(Self { statement, parameters, rows, given_rows: 0, bound, changes: 0 })
     }
 
     /// Takes a value for each of `parameters`, and runs the statement once it has all its rows.
-    pub fn add_row(&mut self, values: &[(usize, &dyn ToSql)]) -> Result<()> {
+    pub fn add_row(&mut self, values: &[(usize, ValueRef)]) -> Result<()> {
         // A parameter that is left out would silently keep the value of the previous row.
         debug_assert_eq!(values.len(), C::NAMES.len());
-        for (position, value) in values {
-            self.statement.raw_bind_parameter(self.given_rows * C::NAMES.len() + position, value)?;
+        for &(position, value) in values {
+            let position = self.given_rows * C::NAMES.len() + position;
+            if self.bound[position - 1].update(value) {
+                self.statement.raw_bind_parameter(position, value)?;
+            }
         }
-        self.given_rows = (self.given_rows + 1) % self.rows;
-        if self.given_rows == 0 {
-            self.statement.raw_execute()?;
+        self.given_rows += 1;
+        if self.given_rows == self.rows {
+            self.given_rows = 0;
+            self.changes = self.statement.raw_execute()?;
         }
         Ok(())
+    }
+}
+
+impl Bound {
+    /// Returns whether the value is a new one.
+    #[inline(always)]
+    fn update(&mut self, value: ValueRef) -> bool {
+        match (&mut *self, value) {
+            (Self::Null, ValueRef::Null) => return false,
+            (Self::Integer(known), ValueRef::Integer(new)) => return std::mem::replace(known, new) != new,
+            // Comparing two empty slices can cost as much as a page fault, since neither points to any memory.
+            (Self::Text(known), ValueRef::Text([])) if known.is_empty() => return false,
+            (Self::Text(known), ValueRef::Text(new)) if known == new => return false,
+            (Self::Text(known), ValueRef::Text(new)) => new.clone_into(known),
+            (_, ValueRef::Null) => *self = Self::Null,
+            (_, ValueRef::Integer(new)) => *self = Self::Integer(new),
+            (_, ValueRef::Text(new)) => *self = Self::Text(new.to_vec()),
+            (_, ValueRef::Real(_) | ValueRef::Blob(_)) => *self = Self::Other,
+        }
+        true
     }
 }

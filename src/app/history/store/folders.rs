@@ -17,7 +17,7 @@ use crate::app::files::path_from_bytes;
 use crate::app::history::batch::ScanBatch;
 use crate::app::history::recount::COUNTING_VERSION;
 use crate::system::real_path;
-use crate::transcript::files::projects_of;
+use crate::transcript::files::{FileKind, projects_of};
 use crate::transcript::{Listing, TranscriptFile};
 
 /// A config folder that a report is about.
@@ -28,33 +28,45 @@ pub(crate) struct CurrentFolder {
     /// The path as it was given, with `~` for the home. This stays the same when the home moves.
     pub name: Option<String>,
     /// `None` until a listing of the folder is started.
-    pub sessions: Option<Arc<OnceLock<HashSet<String>>>>,
+    pub listed: Option<Arc<ListedFiles>>,
 }
 
-/// Where a listing puts the ids of a folder's sessions.
-pub(crate) struct ExpectedSessions(Arc<OnceLock<HashSet<String>>>);
+/// What a listing of a folder found.
+#[derive(Debug, Default)]
+pub(crate) struct ListedFiles {
+    files: OnceLock<Vec<TranscriptFile>>,
+    /// These are worked out when they are first needed, which most runs never do.
+    sessions: OnceLock<HashSet<String>>,
+}
 
-impl ExpectedSessions {
-    pub fn fill(self, ids: HashSet<String>) {
-        self.0.get_or_init(|| ids);
+/// Where a listing puts the files of a folder.
+pub(crate) struct ExpectedFiles(Arc<ListedFiles>);
+
+impl ExpectedFiles {
+    pub fn fill(self, files: Vec<TranscriptFile>) {
+        self.0.files.get_or_init(|| files);
     }
 }
 
-impl Drop for ExpectedSessions {
+impl Drop for ExpectedFiles {
     /// A listing that panics must not leave the store waiting for ever.
     fn drop(&mut self) {
-        self.0.get_or_init(HashSet::default);
+        self.0.files.get_or_init(Vec::new);
     }
 }
 
 impl CurrentFolder {
-    pub fn expect_sessions(&mut self) -> ExpectedSessions {
-        ExpectedSessions(self.sessions.insert(Arc::default()).clone())
+    pub fn expect_files(&mut self) -> ExpectedFiles {
+        ExpectedFiles(self.listed.insert(Arc::default()).clone())
     }
 
     /// The ids of the sessions and agents that have transcripts in it. This waits for the listing.
     pub fn wait_for_sessions(&self) -> Option<&HashSet<String>> {
-        self.sessions.as_deref().map(OnceLock::wait)
+        let ListedFiles { files, sessions } = self.listed.as_deref()?;
+        Some(sessions.get_or_init(|| {
+            let transcripts = files.wait().iter().filter(|file| matches!(file.kind, FileKind::Main | FileKind::Agent));
+            transcripts.filter_map(|file| file.agent_id().or(file.session_id())).map(str::to_owned).collect()
+        }))
     }
 }
 

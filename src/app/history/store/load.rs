@@ -38,6 +38,12 @@ pub(crate) struct SpendHistory {
     pub five_hour_resets: Vec<Millis>,
 }
 
+/// The spend that the store held at one revision.
+pub(crate) struct StoredSpend {
+    pub spend: SpendHistory,
+    revision: i64,
+}
+
 /// The sessions that were loaded for a [`Selection`].
 #[derive(Debug, Default)]
 pub(crate) struct LoadedSessions {
@@ -73,14 +79,32 @@ impl Store {
         Ok(checkpoints.collect::<Result<Vec<_>>>()?.into_iter().collect())
     }
 
-    /// For `unusual_tiers`, see `Prices::unusual_tiers`.
-    pub fn spend(&mut self, folders: &[FolderId], unusual_tiers: &[u64]) -> Result<SpendHistory, StoreError> {
+    /// Given an `earlier` answer to the same question, it loads only the sessions that have changed since. For
+    /// `unusual_tiers`, see `Prices::unusual_tiers`.
+    pub fn spend(
+        &mut self,
+        folders: &[FolderId],
+        unusual_tiers: &[u64],
+        earlier: Option<StoredSpend>,
+    ) -> Result<StoredSpend, StoreError> {
         let snapshot = self.connection.transaction()?;
-        let loader = SessionLoader::new(&snapshot, folders, Selection::All)?;
+        let wanted = earlier.as_ref().map_or(Selection::All, |earlier| Selection::ChangedSince(earlier.revision));
+        let (selection, revision) = feasible_selection(&snapshot, folders, wanted)?;
+        let mut sums = earlier.filter(|_| selection != Some(Selection::All)).map_or(Vec::new(), |it| it.spend.sums);
+        if let Some(selection) = selection {
+            let loader = SessionLoader::new(&snapshot, folders, selection)?;
+            if sums.is_empty() {
+                sums = loader.usage_buckets(unusual_tiers)?;
+            } else {
+                let changed: HashSet<&String> = loader.threads.values().map(|thread| &thread.session).collect();
+                sums.retain(|sum| !changed.contains(&sum.key.thread.session));
+                sums.extend(loader.usage_buckets(unusual_tiers)?);
+            }
+        }
         let mut resets =
             snapshot.prepare(&format!("SELECT time FROM five_hour_resets WHERE folder IN ({})", sql_list(folders)))?;
         let five_hour_resets = resets.query_map([], |row| row.get("time"))?.collect::<Result<_>>()?;
-        Ok(SpendHistory { sums: loader.usage_buckets(unusual_tiers)?, five_hour_resets })
+        Ok(StoredSpend { spend: SpendHistory { sums, five_hour_resets }, revision })
     }
 
     /// The summaries of the sessions whose ids are wanted, without their spend.
@@ -108,24 +132,33 @@ impl Store {
         unusual_tiers: &[u64],
     ) -> Result<LoadedSessions, StoreError> {
         let snapshot = self.connection.transaction()?;
-        let mut state = snapshot.prepare_cached("SELECT revision, forgotten_at FROM state")?;
-        let (revision, forgotten_at): (i64, i64) =
-            state.query_row([], |row| Ok((row.get("revision")?, row.get("forgotten_at")?)))?;
-        let selection = match selection {
-            Selection::ChangedSince(known) if known == revision => {
-                return Ok(LoadedSessions { revision, ..LoadedSessions::default() });
-            }
-            // Only a complete list shows which sessions were deleted.
-            Selection::ChangedSince(known) if known < forgotten_at => Selection::All,
-            // A request that is in several folders can move to or from a session that was not written.
-            _ if folders.len() > 1 => Selection::All,
-            selection => selection,
-        };
+        let (selection, revision) = feasible_selection(&snapshot, folders, selection)?;
+        let Some(selection) = selection else { return Ok(LoadedSessions { revision, ..LoadedSessions::default() }) };
         let loader = SessionLoader::new(&snapshot, folders, selection)?;
         let histories =
             gather_histories(loader.summaries()?, loader.usage_buckets(unusual_tiers)?, loader.hook_tallies()?);
         Ok(LoadedSessions { histories, is_complete: selection == Selection::All, revision })
     }
+}
+
+/// What has to be loaded to answer for `wanted`, if anything, and the store's present revision.
+fn feasible_selection(
+    connection: &Connection,
+    folders: &[FolderId],
+    wanted: Selection,
+) -> Result<(Option<Selection>, i64)> {
+    let mut state = connection.prepare_cached("SELECT revision, forgotten_at FROM state")?;
+    let (revision, forgotten_at): (i64, i64) =
+        state.query_row([], |row| Ok((row.get("revision")?, row.get("forgotten_at")?)))?;
+    let selection = match wanted {
+        Selection::ChangedSince(known) if known == revision => None,
+        // Only a complete list shows which sessions were deleted.
+        Selection::ChangedSince(known) if known < forgotten_at => Some(Selection::All),
+        // A request that is in several folders can move to or from a session that was not written.
+        _ if folders.len() > 1 => Some(Selection::All),
+        _ => Some(wanted),
+    };
+    Ok((selection, revision))
 }
 
 fn sql_list(folders: &[FolderId]) -> String {

@@ -21,4 +21,4 @@ pub(crate) use database::{FolderId, PrivatePlace, Store};
 pub(crate) use error::StoreError;
 pub(crate) use folders::CurrentFolder;
 pub(crate) use forget::ForgetScope;
-pub(crate) use load::{LoadedSessions, Selection, SpendHistory};
+pub(crate) use load::{LoadedSessions, Selection, SpendHistory, StoredSpend};

@@ -51,6 +51,14 @@ impl NameInterner {
     }
 }
 
+fn integer(value: impl Into<i64>) -> ValueRef<'static> {
+    ValueRef::Integer(value.into())
+}
+
+fn text(value: &str) -> ValueRef<'_> {
+    value.into()
+}
+
 fn unsigned(row: &Row, column: usize) -> Result<u64> {
     row.get(column).map(i64::cast_unsigned)
 }
@@ -163,26 +171,26 @@ impl RowWriter<'_, RequestColumns> {
         let other_calls = request.other_calls.as_ref().map(|calls| calls_to_json(calls)).transpose()?;
         let column = &self.parameters;
         self.add_row(&[
-            (column.key, &request.key.cast_signed()),
-            (column.folder, &folder),
-            (column.thread, &thread),
-            (column.time, time),
-            (column.model, &call.model),
-            (column.requested_model, &call.requested_model.as_deref().unwrap_or_default()),
-            (column.price_class, &call.class.0),
-            (column.input_tokens, &call.tokens.input.cast_signed()),
-            (column.output_tokens, &call.tokens.output.cast_signed()),
-            (column.cache_write_5m_tokens, &call.tokens.cache_write_5m.cast_signed()),
-            (column.cache_write_1h_tokens, &call.tokens.cache_write_1h.cast_signed()),
-            (column.cache_read_tokens, &call.tokens.cache_read.cast_signed()),
-            (column.web_searches, &call.web_searches),
-            (column.confirmed, &request.is_confirmed),
-            (column.other_calls, &other_calls),
-            (column.claim_distance, &claim.distance),
-            (column.claim_delay, &(claim.time - time)),
-            (column.claim_background, &claim.is_background),
-            (column.claim_file_born, &claim.file_born),
-            (column.counting_version, &counting_version),
+            (column.key, integer(request.key.cast_signed())),
+            (column.folder, integer(folder)),
+            (column.thread, integer(thread)),
+            (column.time, integer(*time)),
+            (column.model, text(&call.model)),
+            (column.requested_model, text(call.requested_model.as_deref().unwrap_or_default())),
+            (column.price_class, integer(call.class.0)),
+            (column.input_tokens, integer(call.tokens.input.cast_signed())),
+            (column.output_tokens, integer(call.tokens.output.cast_signed())),
+            (column.cache_write_5m_tokens, integer(call.tokens.cache_write_5m.cast_signed())),
+            (column.cache_write_1h_tokens, integer(call.tokens.cache_write_1h.cast_signed())),
+            (column.cache_read_tokens, integer(call.tokens.cache_read.cast_signed())),
+            (column.web_searches, integer(call.web_searches)),
+            (column.confirmed, integer(request.is_confirmed)),
+            (column.other_calls, other_calls.as_deref().into()),
+            (column.claim_distance, integer(claim.distance)),
+            (column.claim_delay, integer(claim.time - time)),
+            (column.claim_background, integer(claim.is_background)),
+            (column.claim_file_born, integer(claim.file_born)),
+            (column.counting_version, integer(counting_version)),
         ])
     }
 }
@@ -216,19 +224,19 @@ impl RowWriter<'_, SumColumns> {
         let signed = |count: u64| count.min(MAX_COUNTER as u64).cast_signed() * sign;
         let column = &self.parameters;
         self.add_row(&[
-            (column.thread, &thread),
-            (column.time, &key.time),
-            (column.model, &key.model),
-            (column.requested_model, &key.requested_model.as_deref().unwrap_or_default()),
-            (column.price_class, &key.class.0),
-            (column.input_tokens, &signed(counts.tokens.input)),
-            (column.output_tokens, &signed(counts.tokens.output)),
-            (column.cache_write_5m_tokens, &signed(counts.tokens.cache_write_5m)),
-            (column.cache_write_1h_tokens, &signed(counts.tokens.cache_write_1h)),
-            (column.cache_read_tokens, &signed(counts.tokens.cache_read)),
-            (column.web_searches, &signed(counts.web_searches)),
-            (column.requests, &signed(counts.requests)),
-            (column.unconfirmed, &signed(counts.unconfirmed)),
+            (column.thread, integer(thread)),
+            (column.time, integer(key.time)),
+            (column.model, text(&key.model)),
+            (column.requested_model, text(key.requested_model.as_deref().unwrap_or_default())),
+            (column.price_class, integer(key.class.0)),
+            (column.input_tokens, integer(signed(counts.tokens.input))),
+            (column.output_tokens, integer(signed(counts.tokens.output))),
+            (column.cache_write_5m_tokens, integer(signed(counts.tokens.cache_write_5m))),
+            (column.cache_write_1h_tokens, integer(signed(counts.tokens.cache_write_1h))),
+            (column.cache_read_tokens, integer(signed(counts.tokens.cache_read))),
+            (column.web_searches, integer(signed(counts.web_searches))),
+            (column.requests, integer(signed(counts.requests))),
+            (column.unconfirmed, integer(signed(counts.unconfirmed))),
         ])
     }
 }
@@ -257,15 +265,15 @@ impl RowWriter<'_, HookRunColumns> {
     pub fn write(&mut self, folder: i64, thread: i64, run: &HookRun) -> Result<()> {
         let column = &self.parameters;
         self.add_row(&[
-            (column.key, &run.key.cast_signed()),
-            (column.folder, &folder),
-            (column.thread, &thread),
-            (column.time, &run.time),
-            (column.name, &run.name),
-            (column.handler_hash, &run.handler.0.cast_signed()),
-            (column.outcome, &(run.outcome as u8)),
-            (column.duration, &run.duration),
-            (column.offset, &run.offset.cast_signed()),
+            (column.key, integer(run.key.cast_signed())),
+            (column.folder, integer(folder)),
+            (column.thread, integer(thread)),
+            (column.time, integer(run.time)),
+            (column.name, text(&run.name)),
+            (column.handler_hash, integer(run.handler.0.cast_signed())),
+            (column.outcome, integer(run.outcome as u8)),
+            (column.duration, run.duration.map_or(ValueRef::Null, integer)),
+            (column.offset, integer(run.offset.cast_signed())),
         ])
     }
 }
@@ -284,12 +292,12 @@ impl RowWriter<'_, CursorColumns> {
     pub fn write(&mut self, folder: i64, path: &[u8], checkpoint: &Checkpoint) -> Result<()> {
         let column = &self.parameters;
         self.add_row(&[
-            (column.folder, &folder),
-            (column.path, &path),
-            (column.stamp, &checkpoint.stamp.cast_signed()),
-            (column.offset, &checkpoint.cursor.offset.cast_signed()),
-            (column.checksum, &checkpoint.cursor.check.cast_signed()),
-            (column.skipped_lines, &checkpoint.skipped_lines.cast_signed()),
+            (column.folder, integer(folder)),
+            (column.path, ValueRef::Blob(path)),
+            (column.stamp, integer(checkpoint.stamp.cast_signed())),
+            (column.offset, integer(checkpoint.cursor.offset.cast_signed())),
+            (column.checksum, integer(checkpoint.cursor.check.cast_signed())),
+            (column.skipped_lines, integer(checkpoint.skipped_lines.cast_signed())),
         ])
     }
 }

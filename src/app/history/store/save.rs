@@ -1,6 +1,4 @@
-//! Saves a batch, together with the checkpoints that it was read up to.
-
-use rusqlite::TransactionBehavior;
+//! Saves batches, together with the checkpoints that they were read up to.
 
 use super::database::{FolderId, Store};
 use super::error::StoreError;
@@ -12,10 +10,11 @@ use crate::app::history::checkpoint::CheckpointChange;
 use crate::app::history::recount::COUNTING_VERSION;
 
 impl Store {
-    /// Saves everything in one transaction.
+    /// Adds everything to the open transaction, or to a new one. Call `commit` soon, since other processes cannot write
+    /// until then. After an error, drop the store, which rolls the transaction back.
     ///
     /// Each record is merged with the stored one, so it does no harm if another process has saved the same lines.
-    pub fn save(
+    pub fn write(
         &mut self,
         folder: FolderId,
         mut batch: ScanBatch,
@@ -24,22 +23,31 @@ impl Store {
         if self.was_replaced() {
             return Err(StoreError::Replaced);
         }
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let revision: i64 = transaction.query_row("SELECT revision FROM state", [], |row| row.get(0))?;
+        let connection = &self.connection;
+        if connection.is_autocommit() {
+            connection.execute_batch("BEGIN IMMEDIATE")?;
+        }
+        let revision: i64 = connection.query_row("SELECT revision FROM state", [], |row| row.get(0))?;
         // An older backup was copied over the file, or the folder's history was moved. Either way, the checkpoints
         // that this process holds are not those of the store.
-        let has_folder = transaction.prepare_cached("SELECT 1 FROM folders WHERE id = ?")?.exists([folder.0])?;
+        let has_folder = connection.prepare_cached("SELECT 1 FROM folders WHERE id = ?")?.exists([folder.0])?;
         if revision < self.written_revision || !has_folder {
             return Err(StoreError::Replaced);
         }
-        drop_forgotten(&transaction, folder, &mut batch)?;
-        remove_replaced_rows(&transaction, folder, &batch.recounted_lines)?;
-        let mut writer = BatchWriter::new(&transaction, folder)?;
+        drop_forgotten(connection, folder, &mut batch)?;
+        remove_replaced_rows(connection, folder, &batch.recounted_lines)?;
+        let mut writer = BatchWriter::new(connection, folder)?;
         writer.save_records(batch, COUNTING_VERSION)?;
         writer.save_checkpoints(checkpoints)?;
-        let revision = writer.revision;
-        transaction.commit()?;
-        self.written_revision = revision;
+        self.written_revision = writer.revision;
+        Ok(())
+    }
+
+    /// Makes what was written permanent, if anything was.
+    pub fn commit(&mut self) -> Result<(), StoreError> {
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("COMMIT")?;
+        }
         Ok(())
     }
 }

@@ -21,6 +21,8 @@ pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
         "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA secure_delete = FAST; \
          PRAGMA journal_mode = DELETE",
     )?;
+    // Changed pages stay in memory until the commit, up to 48 MB, since writing one early would lock readers out.
+    connection.pragma_update(None, "cache_spill", -48_000)?;
     if is_current {
         return Ok(());
     }

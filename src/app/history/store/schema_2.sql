@@ -12,6 +12,9 @@ ALTER TABLE state ADD COLUMN damaged_file TEXT;
 -- The path as it was given, before links were resolved, and with `~` for the home.
 ALTER TABLE folders ADD COLUMN name TEXT;
 
+-- Every run asks which folders the sessions started in, and their rows are large.
+CREATE INDEX sessions_by_cwd ON sessions (cwd);
+
 -- Keys are hashes, so each save touches pages all over whatever is ordered by them. New rows are therefore appended,
 -- and only a narrow index is in the order of the keys.
 ALTER TABLE requests RENAME TO requests_1;

@@ -23,6 +23,7 @@ pub(super) struct BatchWriter<'a> {
     folder: i64,
     /// The revision that this write creates. Every session that it changes is marked with it.
     pub revision: i64,
+    session_ids: HashMap<String, i64>,
     thread_ids: HashMap<Arc<Thread>, i64>,
     names: NameInterner,
 }
@@ -35,6 +36,7 @@ impl<'a> BatchWriter<'a> {
             connection,
             folder: folder.0,
             revision,
+            session_ids: HashMap::default(),
             thread_ids: HashMap::default(),
             names: NameInterner::default(),
         })
@@ -50,7 +52,16 @@ impl<'a> BatchWriter<'a> {
     }
 
     /// Finds or creates the session's row, marks it as changed, and returns its id.
-    fn touch_session(&self, session: &str) -> Result<i64> {
+    fn touch_session(&mut self, session: &str) -> Result<i64> {
+        if let Some(&id) = self.session_ids.get(session) {
+            return Ok(id);
+        }
+        let id = self.touch_session_row(session)?;
+        self.session_ids.insert(session.to_owned(), id);
+        Ok(id)
+    }
+
+    fn touch_session_row(&self, session: &str) -> Result<i64> {
         let found: Option<(i64, i64)> = self
             .connection
             .prepare_cached("SELECT id, revision FROM sessions WHERE folder = :folder AND session_id = :session_id")?
@@ -91,24 +102,33 @@ impl<'a> BatchWriter<'a> {
     }
 
     pub fn save_summary(&mut self, session: &str, later: SessionSummary) -> Result<()> {
-        let id = self.touch_session(session)?;
-        let mut find = self.connection.prepare_cached("SELECT outline FROM sessions WHERE id = :id")?;
-        let mut summary = find.query_row(named_params! {":id": id}, rows::read_summary)?;
+        let find = "SELECT id, outline FROM sessions WHERE folder = :folder AND session_id = :session_id";
+        let (id, mut summary): (Option<i64>, _) = self
+            .connection
+            .prepare_cached(find)?
+            .query_row(named_params! {":folder": self.folder, ":session_id": session}, |row| {
+                Ok((row.get("id")?, rows::read_summary(row)?))
+            })
+            .optional()?
+            .unwrap_or_default();
         summary.merge(later);
 
-        let mut update = self.connection.prepare_cached(
-            "UPDATE sessions \
-             SET cwd = :cwd, title = :title, started_at = :started_at, last_at = :last_at, outline = :outline \
-             WHERE id = :id",
+        let mut replace = self.connection.prepare_cached(
+            "REPLACE INTO sessions (id, folder, session_id, revision, cwd, title, started_at, last_at, outline) \
+             VALUES (:id, :folder, :session_id, :revision, :cwd, :title, :started_at, :last_at, :outline)",
         )?;
-        update.execute(named_params! {
+        let id = replace.insert(named_params! {
+            ":id": id,
+            ":folder": self.folder,
+            ":session_id": session,
+            ":revision": self.revision,
             ":cwd": summary.cwd(),
             ":title": summary.title(),
             ":started_at": summary.first_at(),
             ":last_at": summary.last_at(),
             ":outline": rows::to_json(&summary)?,
-            ":id": id,
         })?;
+        self.session_ids.insert(session.to_owned(), id);
 
         let mut save_agent = self.connection.prepare_cached(
             "INSERT INTO threads (session, agent_id, parent_id, type, description) \
@@ -140,28 +160,26 @@ impl<'a> BatchWriter<'a> {
         let mut find = self.prepare_find(RequestColumns::TABLE)?;
         let columns = RequestColumns::in_results_of(&find)?;
 
-        // Writing in key order visits each page of the index once.
-        let mut in_key_order = Vec::with_capacity(requests.len());
-        for (index, request) in requests.iter().enumerate() {
-            in_key_order.push((request.key.cast_signed(), index, self.touch_thread(&request.claim.thread)?));
+        let mut rows = Vec::with_capacity(requests.len());
+        for neighbours in requests.chunk_by(|a, b| a.claim.thread == b.claim.thread) {
+            let thread = self.touch_thread(&neighbours[0].claim.thread)?;
+            rows.extend(neighbours.iter().map(|request| (thread, request)));
         }
-        in_key_order.sort_unstable();
-        let mut new_keys =
-            RowWriter::<RequestColumns>::insert_new(self.connection, &in_key_order, |insert, &(_, index, thread)| {
-                insert.write(self.folder, thread, &requests[index], counting_version)
-            })?;
+        let (new, known) = RowWriter::<RequestColumns>::insert_new(
+            self.connection,
+            &rows,
+            |(_, request)| request.key.cast_signed(),
+            |insert, (thread, request)| insert.write(self.folder, *thread, request, counting_version),
+        )?;
 
         let mut added = UsageAggregator::default();
         let mut removed = UsageAggregator::default();
-        let mut is_new = vec![true; requests.len()];
-        for (key, index, _) in in_key_order {
-            let request = &requests[index];
-            if new_keys.remove(&key) {
-                continue;
-            }
-            is_new[index] = false;
+        for (_, request) in new {
+            added.add(request);
+        }
+        for &(_, request) in known {
             let (stored, stored_version) =
-                find.query_row(named_params! {":key": key, ":folder": self.folder}, |row| {
+                find.query_row(named_params! {":key": request.key.cast_signed(), ":folder": self.folder}, |row| {
                     Ok((
                         columns.read(row, rows::read_thread(row)?, &mut self.names)?,
                         row.get(columns.counting_version)?,
@@ -175,11 +193,6 @@ impl<'a> BatchWriter<'a> {
                 replace.write(self.folder, thread, &merged, stored_version)?;
                 added.add(&merged);
                 removed.add(&stored);
-            }
-        }
-        for (request, is_new) in requests.iter().zip(is_new) {
-            if is_new {
-                added.add(request);
             }
         }
         self.add_sums(&added.finish())?;
@@ -226,20 +239,20 @@ impl<'a> BatchWriter<'a> {
         Ok(())
     }
 
-    fn save_hook_runs(&mut self, mut runs: Vec<&HookRun>) -> Result<()> {
+    fn save_hook_runs(&mut self, runs: Vec<&HookRun>) -> Result<()> {
         let mut replace = RowWriter::<HookRunColumns>::replacing(self.connection)?;
         let mut find = self.prepare_find(HookRunColumns::TABLE)?;
         let columns = HookRunColumns::in_results_of(&find)?;
-        runs.sort_unstable_by_key(|run| run.key.cast_signed());
-        let runs =
+        let mut runs =
             runs.into_iter().map(|run| Ok((self.touch_thread(&run.thread)?, run))).collect::<Result<Vec<_>>>()?;
-        let mut new_keys = RowWriter::<HookRunColumns>::insert_new(self.connection, &runs, |insert, (thread, run)| {
-            insert.write(self.folder, *thread, run)
-        })?;
-        for (_, run) in runs {
-            if new_keys.remove(&run.key.cast_signed()) {
-                continue;
-            }
+        runs.sort_unstable_by_key(|(thread, _)| *thread);
+        let (_, known) = RowWriter::<HookRunColumns>::insert_new(
+            self.connection,
+            &runs,
+            |(_, run)| run.key.cast_signed(),
+            |insert, (thread, run)| insert.write(self.folder, *thread, run),
+        )?;
+        for &(_, run) in known {
             let key = named_params! {":key": run.key.cast_signed(), ":folder": self.folder};
             let mut merged = find.query_row(key, |row| columns.read(row, rows::read_thread(row)?, &mut self.names))?;
             // The merge may move the run to another session, so the session that holds it now is marked as changed.

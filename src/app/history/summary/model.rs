@@ -206,7 +206,10 @@ impl SessionSummary {
 
     pub(super) fn thread(&mut self, agent: Option<&str>) -> &mut ThreadSummary {
         let Some(id) = agent else { return &mut self.main };
-        // `entry` is avoided because it would copy the id for every line.
+        // This is called several times for each line, mostly of a file that has one agent. `entry` would copy the id.
+        if self.agents.len() == 1 && self.agents.keys().all(|only| only == id) {
+            return self.agents.values_mut().next().map_or(&mut self.main, |agent| &mut agent.thread);
+        }
         if !self.agents.contains_key(id) {
             self.agents.insert(id.to_owned(), AgentSummary::default());
         }

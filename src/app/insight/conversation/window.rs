@@ -61,8 +61,8 @@ impl PageRequest for ConversationRequest {
         let Some(file) = self.source.file(sources.tracker) else { return StepResult::Complete(None) };
         let (around, secrets) = (self.around.min(file.size), sources.tracker.secrets());
         let is_near = (window.span.start..=window.span.end + READ_BYTES[2]).contains(&around);
-        if window.path != file.path || file.size < window.span.end || !is_near {
-            *window = Window { path: file.path.clone(), span: around..around, ..Window::default() };
+        if window.path != file.path() || file.size < window.span.end || !is_near {
+            *window = Window { path: file.path.to_path_buf(), span: around..around, ..Window::default() };
         }
         let agent = self.source.thread.agent.as_deref();
         let reader = ItemReader { file: &file, agent, detail: Detail::Folded, secrets };

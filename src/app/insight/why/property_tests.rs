@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::app::history::batch::{Depth, ScanBatch, ScanOptions};
+use crate::app::history::memory::MemoryStore;
 use crate::app::insight::context::SessionContext;
 use crate::cost::total::Pricer;
 use crate::cost::{Money, Prices};
@@ -109,9 +110,11 @@ fn parts_always_add_up_and_reading_in_steps_changes_nothing() {
             }
         }
 
-        let options = ScanOptions { depth: Depth::Everything, recount_until: None };
+        let options = ScanOptions { depth: Depth::Everything, may_skip_lines: false, recount_until: None };
         let read = ScanBatch::read(&file, &mut Reader::open(file.path(), &Cursor::default()).unwrap(), options);
-        let history = &read.unwrap().batch.histories(&[])[SESSION];
+        let mut store = MemoryStore::default();
+        store.save(read.unwrap().batch);
+        let history = &store.histories(&[])[SESSION];
         for period in [Millis::MIN..Millis::MAX, 1_790_001_000_000..1_790_002_800_000] {
             let why = explain(SESSION, history, &context, &period, &prices);
             let spent = Pricer::new(&prices).total(history.sums.iter().filter(|sum| period.contains(&sum.key.time)));
