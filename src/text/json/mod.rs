@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 use encoding_rs::UTF_8;
 use serde::Deserializer;
+use smallvec::SmallVec;
 
 /// A `match` on byte strings that compares many bytes at a time. A plain `match` has a branch for every byte, and keys
 /// are matched millions of times.
@@ -21,8 +22,8 @@ macro_rules! match_key {
 }
 pub(crate) use match_key;
 
-/// The limit on nesting. It is far above the depth of any real line, and far below what would overflow the stack.
-const MAX_DEPTH: u32 = 512;
+/// The limit on nesting. It is far above the depth of any real line.
+const MAX_DEPTH: usize = 512;
 
 #[derive(Debug)]
 pub(crate) struct Malformed;
@@ -86,16 +87,23 @@ impl<'a> Walker<'a> {
             return Ok(());
         }
         loop {
-            let key;
-            (key, self.rest) = match strings::split_plain_key(self.rest) {
-                Some(parts) => parts,
-                None => split_any_key(self.rest)?,
-            };
+            let key = self.key()?;
             member(self, key)?;
             if !self.take(b',') {
                 return self.expect(b'}');
             }
         }
+    }
+
+    /// Consumes a key and its colon.
+    #[inline(always)]
+    fn key(&mut self) -> Walked<&'a [u8]> {
+        let key;
+        (key, self.rest) = match strings::split_plain_key(self.rest) {
+            Some(parts) => parts,
+            None => split_any_key(self.rest)?,
+        };
+        Ok(key)
     }
 
     /// Calls `item` at each value of an array; it must consume that value. Any other type is skipped.
@@ -118,18 +126,13 @@ impl<'a> Walker<'a> {
     /// Consumes a value. Each use is compiled in full, so a loop over many keys should have just one.
     #[inline(always)]
     pub fn value(&mut self) -> Walked<Json<'a>> {
-        self.value_at_depth(0)
-    }
-
-    #[inline(always)]
-    fn value_at_depth(&mut self, depth: u32) -> Walked<Json<'a>> {
         let value;
         (value, self.rest) = match strings::split_plain_string(self.rest) {
             Some(parts) => parts,
             None => {
                 let length = match self.peek() {
-                    b'"' => strings::string_length(self.rest),
-                    _ => length_of_other_value(self.rest, depth),
+                    b'{' | b'[' => length_of_container(self.rest),
+                    _ => length_of_scalar(self.rest),
                 };
                 length.and_then(|length| self.rest.split_at_checked(length)).ok_or(Malformed)?
             }
@@ -201,36 +204,52 @@ fn split_any_counter(bytes: &[u8]) -> Walked<(u64, &[u8])> {
     Ok((walker.value()?.counter(), walker.rest))
 }
 
-/// The length of the value that `bytes` start with, if it is well formed and not a string.
+/// The length of the string, number or keyword that `bytes` start with, if it is well formed.
 #[inline(always)]
-fn length_of_other_value(bytes: &[u8], depth: u32) -> Option<usize> {
+fn length_of_scalar(bytes: &[u8]) -> Option<usize> {
     match bytes.first()? {
+        b'"' => strings::string_length(bytes),
         b't' => bytes.starts_with(b"true").then_some(4),
         b'f' => bytes.starts_with(b"false").then_some(5),
         b'n' => bytes.starts_with(b"null").then_some(4),
         b'-' | b'0'..=b'9' => {
             Some(bytes.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')).count())
         }
-        b'{' | b'[' if depth < MAX_DEPTH => length_of_container(bytes, depth + 1),
         _ => None,
     }
 }
 
+/// The length of the object or array that `bytes` start with. It does not recurse, so no input can overflow the stack.
 #[inline(never)]
-fn length_of_container(bytes: &[u8], depth: u32) -> Option<usize> {
+fn length_of_container(bytes: &[u8]) -> Option<usize> {
     let mut walker = Walker::new(bytes);
-    let walked = if bytes.starts_with(b"{") {
-        walker.object(
-            #[inline(always)]
-            |walker, _| walker.value_at_depth(depth).map(drop),
-        )
-    } else {
-        walker.array(
-            #[inline(always)]
-            |walker| walker.value_at_depth(depth).map(drop),
-        )
-    };
-    walked.ok().map(|()| walker.position())
+    // The bracket that ends the innermost open container, and those of the containers around it.
+    let (mut closer, mut outer_closers) = (None, SmallVec::<[Option<u8>; 16]>::new());
+    loop {
+        if closer == Some(b'}') {
+            walker.key().ok()?;
+        }
+        if let Some((_, rest)) = strings::split_plain_string(walker.rest) {
+            walker.rest = rest;
+        } else if let opener @ (b'{' | b'[') = walker.peek() {
+            let inner_closer = if opener == b'{' { b'}' } else { b']' };
+            walker.rest = walker.rest.get(1..).filter(|_| outer_closers.len() < MAX_DEPTH)?;
+            if !walker.take(inner_closer) {
+                outer_closers.push(closer.replace(inner_closer));
+                continue;
+            }
+        } else {
+            walker.rest = walker.rest.get(length_of_scalar(walker.rest)?..)?;
+        }
+        loop {
+            let Some(expected) = closer else { return Some(walker.position()) };
+            if walker.take(b',') {
+                break;
+            }
+            walker.expect(expected).ok()?;
+            closer = outer_closers.pop()?;
+        }
+    }
 }
 
 /// Claude Code writes no white space.
