@@ -36,6 +36,17 @@ fn it_watches_a_folder_come_into_being_and_a_session_grow() {
     terminal.assert_clean_exit();
 }
 
+#[cfg(unix)]
+#[test]
+fn a_key_after_a_burst_of_other_input_is_not_held_back() {
+    let home = Home::new();
+    let mut terminal = Terminal::start(&home, &[], (110, 30));
+    terminal.wait_for("Watching ~/.claude");
+    let mouse_movement = "\x1b[<35;10;10M".repeat(150);
+    terminal.press(&format!("{mouse_movement}?"));
+    terminal.wait_for("esc back");
+}
+
 #[test]
 fn edits_to_settings_scripts_and_inventory_show_without_a_restart() {
     let home = Home::new();

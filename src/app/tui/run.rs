@@ -112,9 +112,6 @@ async fn interact(inputs: ObserverInputs, session: Option<String>, mut theme: Th
                 };
                 let edited = spawn_blocking(edit).await?;
                 terminal.retake()?;
-                // Dropping the stream can leave a wake-up pending, and crossterm loses a key that arrives together with
-                // one. This poll consumes the wake-up.
-                crossterm::event::poll(Duration::ZERO)?;
                 events = EventStream::new();
                 edited.err()
             }
