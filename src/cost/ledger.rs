@@ -46,10 +46,14 @@ impl Ledger {
         Pricer::new(prices).total(&self.sums(&prices.unusual_tiers()))
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.requests.reserve(more);
+        self.index.reserve(more, |position| self.requests[*position as usize].key);
+    }
+
     pub(crate) fn extend(&mut self, requests: impl IntoIterator<Item = Request>) {
         let requests = requests.into_iter();
-        self.requests.reserve(requests.size_hint().0);
-        self.index.reserve(requests.size_hint().0, |position| self.requests[*position as usize].key);
+        self.reserve(requests.size_hint().0);
         for request in requests {
             self.add(request);
         }

@@ -11,7 +11,7 @@ use memchr::memmem::{Finder, FinderBuilder};
 use super::cursor::Cursor;
 use super::error::ReadError;
 use super::line::Line;
-use super::record::Record;
+use super::record::{Record, SessionMembers};
 use super::shorten::shortened;
 use super::splitter::{NextLine, Splitter};
 use crate::system::disk;
@@ -64,6 +64,7 @@ pub struct Reader {
     consumed: u64,
     restarted: bool,
     wants_replies_only: bool,
+    session_members: SessionMembers,
 }
 
 impl Reader {
@@ -93,6 +94,7 @@ impl Reader {
             consumed: start,
             restarted: false,
             wants_replies_only: false,
+            session_members: SessionMembers::default(),
         }
     }
 
@@ -203,7 +205,7 @@ impl Reader {
         let (bytes, start) = (self.lines.bytes(&self.rest), self.rest.start);
         line.start = start;
         // The quick ways of reading a key or a string look ahead, so the last ones of a line need bytes after them.
-        let parsed = line.record.fill(self.lines.padded_bytes(&self.rest));
+        let parsed = line.record.fill(self.lines.padded_bytes(&self.rest), Some(&mut self.session_members));
         let parsed = parsed.and_then(|()| if line.bytes().len() <= bytes.len() { Ok(()) } else { Err(Malformed) });
         let length = match &parsed {
             Ok(()) => line.bytes().len(),

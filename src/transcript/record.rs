@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::timestamp::parse_time;
 use super::usage::Usage;
 use crate::system::time::Millis;
-use crate::text::json::{Json, Malformed, Walked, Walker, match_key};
+use crate::text::json::{Json, Malformed, RepeatedMembers, Walked, Walker, match_key};
 
 #[derive(Default)]
 pub(super) struct Record<'a> {
@@ -88,36 +88,50 @@ pub(super) struct ContentBlock<'a> {
     pub is_error: bool,
 }
 
+/// The members that follow `userType`. They describe the session, so they seldom change from line to line.
+pub(super) struct SessionMembers(RepeatedMembers<6>);
+
+impl Default for SessionMembers {
+    fn default() -> Self {
+        Self(RepeatedMembers::new(["entrypoint", "cwd", "sessionId", "gitBranch", "version", "slug"]))
+    }
+}
+
 impl<'a> Record<'a> {
     /// Reads the object that `bytes` start with. What follows it is left alone.
     pub fn parse(bytes: &'a [u8]) -> Walked<Self> {
         let mut record = Self::default();
-        record.fill(bytes)?;
+        record.fill(bytes, None)?;
         Ok(record)
     }
 
-    pub(super) fn fill(&mut self, bytes: &'a [u8]) -> Walked {
+    /// Pass the same `repeated` for all lines of a file.
+    pub(super) fn fill(&mut self, bytes: &'a [u8], repeated: Option<&mut SessionMembers>) -> Walked {
         if bytes.first() != Some(&b'{') {
             return Err(Malformed);
         }
-        self.whole = Walker::new(bytes).spanning(|walker| self.walk(walker))?;
+        self.whole = Walker::new(bytes).spanning(|walker| self.walk(walker, repeated))?;
         Ok(())
     }
 
     /// Reads the record that a line of progress carries, without a pass of its own over those bytes.
     pub fn nested(walker: &mut Walker<'a>) -> Walked<Self> {
         let mut record = Self::default();
-        record.whole = walker.spanning(|walker| record.walk(walker))?;
+        record.whole = walker.spanning(|walker| record.walk(walker, None))?;
         Ok(record)
     }
 
     #[inline(never)]
-    fn walk(&mut self, walker: &mut Walker<'a>) -> Walked {
+    fn walk(&mut self, walker: &mut Walker<'a>, mut repeated: Option<&mut SessionMembers>) -> Walked {
         walker.object(
             #[inline(always)]
             |walker, key| {
                 match_key!(key {
                     b"message" => self.message.fill(walker),
+                    b"userType" => match &mut repeated {
+                        Some(repeated) => self.fill_session_members(walker, repeated),
+                        None => walker.skip(),
+                    },
                     b"toolUseResult" => {
                         self.tool_use_result = walker.spanning(#[inline(always)] |walker| {
                             walker.object(#[inline(always)] |walker, key| {
@@ -135,6 +149,16 @@ impl<'a> Record<'a> {
                 })
             },
         )
+    }
+
+    #[inline(always)]
+    fn fill_session_members(&mut self, walker: &mut Walker<'a>, repeated: &mut SessionMembers) -> Walked {
+        let [entrypoint, cwd, session_id, git_branch, ..] = repeated.0.consume(walker)?;
+        self.entrypoint = entrypoint.unwrap_or(self.entrypoint);
+        self.cwd = cwd.unwrap_or(self.cwd);
+        self.session_id = session_id.unwrap_or(self.session_id);
+        self.git_branch = git_branch.unwrap_or(self.git_branch);
+        Ok(())
     }
 
     #[inline(always)]

@@ -19,6 +19,9 @@ use crate::transcript::{
     Attribution, HookRun, HookTally, LineOrigin, ReadError, Reader, Thread, TranscriptEvent, TranscriptFile,
 };
 
+const USUAL_BYTES_PER_REQUEST: u64 = 10_000;
+const MOST_EXPECTED_REQUESTS: u64 = 20_000;
+
 #[derive(Default)]
 pub(crate) struct ScanBatch {
     pub ledger: Ledger,
@@ -72,6 +75,7 @@ impl ScanBatch {
     pub fn read(file: &TranscriptFile, reader: &mut Reader, options: ScanOptions) -> Result<Reading, ReadError> {
         let (mut attribution, mut finder) = (Attribution::new(file), RequestFinder::new(file));
         let mut batch = Self::default();
+        batch.expect_bytes(reader.remaining().end - reader.remaining().start);
         // The current session's summary is kept outside the map. A lookup for each line is measurably slow, and nearly
         // every file has just one session.
         let mut current: Option<(Arc<Thread>, SessionSummary)> = None;
@@ -140,6 +144,11 @@ impl ScanBatch {
             self.recounted_lines.extend(line);
         }
         self.ledger.add(request);
+    }
+
+    /// Makes room for what this many bytes usually hold, since growing step by step moves every record several times.
+    pub fn expect_bytes(&mut self, bytes: u64) {
+        self.ledger.reserve((bytes / USUAL_BYTES_PER_REQUEST).min(MOST_EXPECTED_REQUESTS) as usize);
     }
 
     pub fn is_empty(&self) -> bool {

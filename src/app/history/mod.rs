@@ -25,6 +25,7 @@ pub(crate) mod workers;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use batch::ScanOptions;
@@ -38,6 +39,7 @@ use storage::{Backend, Storage};
 use store::{CurrentFolder, FolderId, Store, StoreError, StoredSpend};
 pub(crate) use store::{LoadedSessions, Selection, SpendHistory};
 pub(crate) use summary::UseKind;
+use workers::Cores;
 
 use crate::Places;
 use crate::cost::Prices;
@@ -49,7 +51,9 @@ use crate::transcript::files::MetaFiles;
 const LARGEST_STEP_BYTES: u64 = 48 << 20;
 const SMALLEST_STEP_BYTES: u64 = 8 << 20;
 /// How many batches may wait to be saved. Reading can then go on during a commit.
-const WAITING_BATCHES: usize = 2;
+const WAITING_BATCHES: usize = 10;
+/// With more unsaved batches than this, saving has fallen behind.
+const USUAL_BACKLOG: usize = 2;
 
 /// What a [`History`] reads, and where it keeps it.
 pub(crate) struct HistorySources<'a> {
@@ -181,7 +185,7 @@ impl History {
     /// Reads about `budget` bytes, starting with the files that changed last, and saves them. If the store fails, what
     /// the next one lacks is queued.
     pub fn read_and_save(&mut self, budget: u64) {
-        self.scanner.read_some(budget, self.scan_options());
+        self.scanner.read_some(budget, self.scan_options(), Cores::All);
         if let Err(error) = self.storage.save(self.scanner.take_unsaved()) {
             self.recover_from(error);
         }
@@ -204,18 +208,24 @@ impl History {
 
     fn read_while_saving(&mut self, progress: &mut (impl FnMut(u64) + Send)) {
         let (options, scanner) = (self.scan_options(), &mut self.scanner);
-        // Reading waits when saving falls behind. That bounds memory, and leaves the saving thread a core of its own.
+        let unsaved = &AtomicUsize::new(0);
+        // Reading waits when saving falls far behind, which bounds memory.
         let (sender, receiver) = mpsc::sync_channel(WAITING_BATCHES);
         let read = move || {
             while let unread @ 1.. = scanner.unread_bytes() {
                 progress(unread);
-                scanner.read_some((unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options);
+                // Only one thread can save, so it gets a core of its own as soon as it holds the rest up.
+                let is_saving_behind = unsaved.load(Ordering::Relaxed) > USUAL_BACKLOG;
+                let cores = if is_saving_behind { Cores::AllButOne } else { Cores::All };
+                scanner.read_some((unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options, cores);
+                unsaved.fetch_add(1, Ordering::Relaxed);
                 if sender.send(scanner.take_unsaved()).is_err() {
                     return;
                 }
             }
         };
-        if let Err(error) = workers::beside(|| self.storage.save_all(receiver), read) {
+        let note_written = || _ = unsaved.fetch_sub(1, Ordering::Relaxed);
+        if let Err(error) = workers::beside(|| self.storage.save_all(receiver, note_written), read) {
             self.recover_from(error);
         }
     }

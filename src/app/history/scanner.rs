@@ -8,6 +8,7 @@ use super::batch::{ScanBatch, ScanOptions};
 use super::checkpoint::{CheckpointChange, Checkpoints};
 use super::folder::ConfigFolder;
 use super::queue::QueuedFile;
+use super::workers::Cores;
 use super::worktrees::WorktreeFinder;
 use super::{scan, workers};
 use crate::system::time::Millis;
@@ -85,9 +86,12 @@ impl Scanner {
     }
 
     /// Reads about `budget` bytes, starting with the files that changed last.
-    pub fn read_some(&mut self, budget: u64, options: ScanOptions) {
+    pub fn read_some(&mut self, budget: u64, options: ScanOptions, cores: Cores) {
         let jobs = take_jobs(&mut self.folders, budget);
         let is_small = jobs.iter().map(|job| job.bytes).sum::<u64>() < PARALLEL_BYTES;
+        for (folder, batch) in self.batches.iter_mut().enumerate() {
+            batch.expect_bytes(jobs.iter().filter(|job| job.folder == folder).map(|job| job.bytes).sum());
+        }
         let batches = Mutex::new(&mut self.batches);
         let read = |job: ScanJob| {
             let start = self.folders[job.folder].checkpoint(&job.file);
@@ -97,8 +101,7 @@ impl Scanner {
             });
             (job.folder, job.file, scanned)
         };
-        let results: Vec<_> = if is_small { jobs.into_iter().map(read).collect() } else { workers::map(jobs, read) };
-        for (folder, file, scanned) in results {
+        for (folder, file, scanned) in workers::map_on(if is_small { Cores::One } else { cores }, jobs, read) {
             self.folders[folder].finish_scan(file, scanned);
         }
     }

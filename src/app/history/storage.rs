@@ -19,9 +19,10 @@ use crate::text::count;
 const MAX_BYTES_IN_MEMORY: usize = 80 << 20;
 /// How many requests are moved to the temporary store at a time.
 const MOVED_AT_ONCE: usize = 20_000;
-/// A commit rewrites pages all over the indexes, so batches share one for up to this long. That is well below the time
-/// for which other processes wait for the lock.
-const LONGEST_TRANSACTION: Duration = Duration::from_millis(250);
+/// A commit rewrites pages all over the indexes, so batches share one. Transactions get longer as a scan goes on, since
+/// the indexes grow. Their changes are held in memory, which limits their length.
+const SHORTEST_TRANSACTION: Duration = Duration::from_millis(150);
+const LONGEST_TRANSACTION: Duration = Duration::from_millis(700);
 /// How often `history.db` is opened again in a row because it was replaced or repaired.
 const MAX_REOPENINGS: usize = 3;
 /// A full disk shows only when a write fails, and each such attempt is costly. So this many checks are passed over.
@@ -241,15 +242,15 @@ impl Storage {
         self.commit()
     }
 
-    /// Saves all that arrives, until the sender is gone.
-    pub fn save_all(&mut self, arrivals: Receiver<Vec<Unsaved>>) -> Result<(), StoreError> {
+    /// Saves all that arrives, until the sender is gone. `note_written` is called after each arrival.
+    pub fn save_all(&mut self, arrivals: Receiver<Vec<Unsaved>>, note_written: impl Fn()) -> Result<(), StoreError> {
+        let started = Instant::now();
         for first in &arrivals {
-            let deadline = Instant::now() + LONGEST_TRANSACTION;
-            self.write(first)?;
-            while let Some(left) = deadline.checked_duration_since(Instant::now())
-                && let Ok(next) = arrivals.recv_timeout(left)
-            {
-                self.write(next)?;
+            let deadline = Instant::now() + (started.elapsed() / 2).clamp(SHORTEST_TRANSACTION, LONGEST_TRANSACTION);
+            let next_in_time = || arrivals.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok();
+            for unsaved in std::iter::once(first).chain(std::iter::from_fn(next_in_time)) {
+                self.write(unsaved)?;
+                note_written();
             }
             self.commit()?;
         }

@@ -1,6 +1,6 @@
 //! The threads that read transcripts.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -14,13 +14,36 @@ const MEMORY_PER_THREAD: u64 = 96 << 20;
 static POOL: LazyLock<Option<ThreadPool>> =
     LazyLock::new(|| ThreadPoolBuilder::new().num_threads(thread_count()).build().ok());
 
+#[derive(Clone, Copy)]
+pub(super) enum Cores {
+    /// The work is done on the calling thread.
+    One,
+    AllButOne,
+    All,
+}
+
 /// The results are in the order of `items`, which is also the order in which the work is started.
 pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    map_on(Cores::All, items, work)
+}
+
+/// Like `map`, on only so many cores.
+pub(super) fn map_on<T: Send, R: Send>(cores: Cores, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     use rayon::prelude::*;
 
-    let Some(pool) = &*POOL else { return items.into_iter().map(work).collect() };
-    let numbered = items.into_iter().enumerate().par_bridge().map(|(index, item)| (index, work(item)));
-    let mut results: Vec<_> = pool.install(|| numbered.collect());
+    let threads = match cores {
+        Cores::One => 1,
+        Cores::AllButOne => POOL.as_ref().map_or(1, |pool| pool.current_num_threads() - 1),
+        Cores::All => POOL.as_ref().map_or(1, ThreadPool::current_num_threads),
+    };
+    let Some(pool) = (threads > 1).then(|| POOL.as_ref()).flatten() else {
+        return items.into_iter().map(work).collect();
+    };
+    let waiting = Mutex::new(items.into_iter().enumerate());
+    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let take_turns = |_| std::iter::from_fn(next).map(|(index, item)| (index, work(item)));
+    let mut results: Vec<_> =
+        pool.install(|| (0..threads).into_par_iter().with_max_len(1).flat_map_iter(take_turns).collect());
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }

@@ -5,11 +5,13 @@
 //! on a guess. A field of an unexpected type reads as absent, and text is decoded only on demand, so the rest of a line
 //! is still read after a wrong shape or a lone surrogate.
 
+mod repeated;
 mod strings;
 
 use std::borrow::Cow;
 
 use encoding_rs::UTF_8;
+pub(crate) use repeated::RepeatedMembers;
 use serde::Deserializer;
 use smallvec::SmallVec;
 

@@ -40,3 +40,37 @@ fn a_string_ends_at_its_first_unescaped_quote_wherever_that_lies() {
         assert_eq!(Vec::from_iter(members.iter().map(|(_, value)| value.raw())), [string.as_bytes(), b"1"]);
     }
 }
+
+#[test]
+fn a_repeated_run_of_members_gives_what_a_plain_walk_gives() {
+    let lines = [
+        r#"{"first":"x","a":"1","b":"2"}"#,
+        r#"{"first":"x","a":"1","b":"2"}"#,
+        r#"{"first":"x","a":"1","b":"2","a":"later"}"#,
+        r#"{"first":"x","a":"1","b":"22"}"#,
+        r#"{"b":"earlier","first":"x","a":"1\"","c":"3"}"#,
+        r#"{"first":"x","a":"1\""}"#,
+        r#"{"first":1}"#,
+        r#"{"first":12,"a":null,"b":"2"}"#,
+        r#"{"first": "x" , "a" : "1", "b":"2"}"#,
+        r#"{"first":"x","a":"1","b":"2""#,
+        r#"{"first":"x","a":"1","b":"2"#,
+        r#"{"first":"x","a":"1",}"#,
+    ];
+    let mut repeated = RepeatedMembers::new(["a", "b"]);
+    for line in lines {
+        let mut found = [Json::default(); 2];
+        let walked = Walker::new(line.as_bytes()).object(|walker, key| match key {
+            b"first" => {
+                let values = repeated.consume(walker)?;
+                found = [0, 1].map(|index| values[index].unwrap_or(found[index]));
+                Ok(())
+            }
+            b"a" => walker.keep(&mut found[0]),
+            b"b" => walker.keep(&mut found[1]),
+            _ => walker.skip(),
+        });
+        let plain = Json::parse(line.as_bytes()).map(|object| object.fields(["a", "b"]).map(Json::raw));
+        assert_eq!(walked.ok().map(|()| found.map(Json::raw)), plain, "{line}");
+    }
+}

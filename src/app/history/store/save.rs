@@ -9,6 +9,11 @@ use crate::app::history::batch::ScanBatch;
 use crate::app::history::checkpoint::CheckpointChange;
 use crate::app::history::recount::COUNTING_VERSION;
 
+/// Once the changed pages fill its cache, SQLite reads every other page from the file again each time that it needs it.
+const WRITING_CACHE_KIB: i32 = 64_000;
+/// SQLite's default.
+const READING_CACHE_KIB: i32 = 2_000;
+
 impl Store {
     /// Adds everything to the open transaction, or to a new one. Call `commit` soon, since other processes cannot write
     /// until then. After an error, drop the store, which rolls the transaction back.
@@ -26,6 +31,7 @@ impl Store {
         let connection = &self.connection;
         if connection.is_autocommit() {
             connection.execute_batch("BEGIN IMMEDIATE")?;
+            connection.pragma_update(None, "cache_size", -WRITING_CACHE_KIB)?;
         }
         let revision: i64 = connection.query_row("SELECT revision FROM state", [], |row| row.get(0))?;
         // An older backup was copied over the file, or the folder's history was moved. Either way, the checkpoints
@@ -47,6 +53,7 @@ impl Store {
     pub fn commit(&mut self) -> Result<(), StoreError> {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("COMMIT")?;
+            self.connection.pragma_update(None, "cache_size", -READING_CACHE_KIB)?;
         }
         Ok(())
     }
