@@ -78,6 +78,15 @@ impl<'a> Line<'a> {
         self.record.parent_uuid.text()
     }
 
+    /// Like `uuid`, but not decoded, which is enough to compare ids.
+    pub(crate) fn uuid_as_written(&self) -> Option<&'a [u8]> {
+        Some(self.record.uuid.word()).filter(|id| !id.is_empty())
+    }
+
+    pub(crate) fn parent_uuid_as_written(&self) -> Option<&'a [u8]> {
+        Some(self.record.parent_uuid.word()).filter(|id| !id.is_empty())
+    }
+
     /// The session's id. A subagent's lines carry that of its session.
     pub fn session_id(&self) -> Option<Cow<'a, str>> {
         self.record.session_id.text()

@@ -1,5 +1,7 @@
 //! Follows a thread's tool calls: what each is about, and which of them keep failing.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -46,10 +48,10 @@ pub(super) struct CallLog {
 
 impl CallLog {
     /// Returns the part of the call itself.
-    pub fn open(&mut self, call: &ToolUse, cwd: &str, step: usize, parts: &mut PartTable) -> PartId {
+    pub fn open(&mut self, call: &ToolUse, cwd: &Text, step: usize, parts: &mut PartTable) -> PartId {
         let (tool, id) = (call.name().as_str(), xxh3_64(call.id.as_written()));
         let mut key = xxh3_64(tool.as_bytes());
-        let mut name = tool.to_owned();
+        let mut name = Cow::Borrowed(tool);
         for (field, value) in call.input.members() {
             // The model words the description of a repeated call anew.
             if field != "description" {
@@ -57,11 +59,12 @@ impl CallLog {
             }
             let is_subject = matches!(&*field, "file_path" | "notebook_path" | "skill" | "subagent_type" | "command");
             let Some(text) = (is_subject && name == tool).then(|| value.text()).flatten() else { continue };
-            let subject = if field == "command" { program_of(&text) } else { relative(&text, cwd).to_owned() };
+            let subject =
+                if field == "command" { program_of(&text) } else { relative(&text, &cwd.decode()).to_owned() };
             if field == "skill" {
                 self.skills.insert(id, parts.id(PartKind::SkillBody, &subject));
             }
-            name = format!("{tool} {subject}");
+            name = [tool, &subject].join(" ").into();
         }
         let result_part = parts.id(PartKind::ToolResult, &name);
         self.open.insert(id, OpenCall { result_part, key, is_edit: FailureStreaks::is_edit(tool), step });
@@ -111,12 +114,17 @@ fn program_of(command: &str) -> String {
         let name = file_name(first.trim_end_matches(';').trim_matches(['"', '\'']));
         return if is_plain(&name.as_str()) { name } else { String::new() };
     }
+    let program_in = |syntax: shell::ShellSyntax| {
+        let mut statements =
+            syntax.statements.iter().filter(|it| !it.is_captured && !PREPARING_PROGRAMS.contains(&it.program()));
+        statements.find_map(|it| it.words.iter().filter_map(shell::Word::bare).find(is_program)).map(file_name)
+    };
+    // Parsing is slow, and the first line mostly names the program.
+    let first_line = start.trim_start().split_once('\n').map(|(line, _)| line).filter(|line| !line.ends_with('\\'));
     // A quotation that was cut off does not parse, so the command is tried without it.
-    let syntax = shell::parse(start).or_else(|| shell::parse(start.rsplit_once(['"', '\''])?.0));
-    let statements = syntax.iter().flat_map(|syntax| &syntax.statements);
-    let mut statements = statements.filter(|it| !it.is_captured && !PREPARING_PROGRAMS.contains(&it.program()));
-    let program = statements.find_map(|it| it.words.iter().filter_map(shell::Word::bare).find(is_program));
-    program.or(Some(first).filter(is_program)).map(file_name).unwrap_or_default()
+    let whole = || shell::parse(start).or_else(|| shell::parse(start.rsplit_once(['"', '\''])?.0));
+    let program = first_line.and_then(shell::parse).and_then(program_in).or_else(|| program_in(whole()?));
+    program.or(Some(first).filter(is_program).map(file_name)).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -135,6 +143,10 @@ mod tests {
             "# Run the tests\ntimeout 60 pytest",
             "source .venv/bin/activate; sudo -E pytest -k \"cut off",
             "for file in a b; do pytest $file; done",
+            "cd shop && pytest -q\necho done",
+            "cd shop &&\npytest -q",
+            "KEY=$(cat key |\ntr -d x) pytest",
+            "KEY='one two\nthree' \\\n  pytest",
         ] {
             assert_eq!(program_of(command), "pytest", "{command}");
         }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::parts::PartId;
 use super::shares::apportion;
 
@@ -9,6 +11,9 @@ use super::shares::apportion;
 const ASSUMED_SAMPLE: Sample = Sample { tokens: 250.0, bytes: 1000.0 };
 /// Code and JSON, which make up most of a reply, take this many times as many tokens for each byte as prose does.
 const DENSITY_OF_REPLIES: f64 = 1.3;
+
+/// Most requests add only a few pieces.
+type FewOf<T> = SmallVec<[T; 8]>;
 
 /// What decides a piece's share of its request, and in which order pieces leave a context that shrinks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -166,7 +171,7 @@ impl Contents {
 
     /// Gives tokens to the new pieces before `end`, so that all pieces together have exactly `request_tokens`.
     pub fn settle(&mut self, request_tokens: u64, end: usize, output: Option<StatedOutput>) {
-        let mut new: Vec<Piece> = self.new_prefix.iter().chain(&self.messages[self.carried..end]).copied().collect();
+        let mut new: FewOf<Piece> = self.new_prefix.iter().chain(&self.messages[self.carried..end]).copied().collect();
         let (mut wanted, stated) = self.estimates(&new, output);
         let is_stated = |piece: &Piece| stated > 0.0 && matches!(piece.measure, Measure::Output | Measure::Thinking);
         let bytes: f64 = new.iter().filter(|piece| !is_stated(piece)).map(|piece| f64::from(piece.bytes)).sum();
@@ -208,11 +213,11 @@ impl Contents {
             piece.tokens = tokens as u64;
             self.record(piece.part, tokens as i64);
         }
-        self.keep_settled(new, end);
+        self.keep_settled(&new, end);
     }
 
     /// `new` has the new prefix, then the new messages, and last what was unaccounted for.
-    fn keep_settled(&mut self, new: Vec<Piece>, end: usize) {
+    fn keep_settled(&mut self, new: &[Piece], end: usize) {
         let (prefix, rest) = new.split_at(self.new_prefix.len());
         let (messages, unaccounted) = rest.split_at(end - self.carried);
         self.prefix.extend(prefix);
@@ -228,7 +233,7 @@ impl Contents {
     }
 
     /// The likely tokens of each piece, and how many of them the reply's output count states.
-    fn estimates(&self, pieces: &[Piece], output: Option<StatedOutput>) -> (Vec<f64>, f64) {
+    fn estimates(&self, pieces: &[Piece], output: Option<StatedOutput>) -> (FewOf<f64>, f64) {
         let ratio = self.tokens_per_byte();
         // A thinking block is often empty, and must still have a weight.
         let weight = |piece: &Piece| f64::from(piece.bytes.max(1));

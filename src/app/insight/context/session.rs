@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::parts::{Part, PartId, PartTable};
@@ -167,13 +168,11 @@ impl SessionContext {
         let origin = line.origin(&mut file.attribution);
         let gap = line.range().start.saturating_sub(std::mem::replace(&mut file.end_of_last_line, line.range().end));
         let agent = &origin.thread.agent;
-        let key = line.uuid().map(|id| xxh3_64_with_seed(id.as_bytes(), origin.time.cast_unsigned()));
+        let key = line.uuid_as_written().map(|id| xxh3_64_with_seed(id, origin.time.cast_unsigned()));
         let thread_hash = agent.as_ref().map_or(0, |agent| xxh3_64(agent.as_bytes()));
         let is_repeat = key.is_some_and(|key| !self.seen_lines.insert(key ^ thread_hash));
 
-        let cwd = line.cwd();
-        let cwd = cwd.decode();
-        let (mut request, mut results, mut is_prompt) = (None, Vec::new(), false);
+        let (mut request, mut results, mut is_prompt) = (None, SmallVec::new(), false);
         line.for_each_event(&origin, |event| {
             let found = file.finder.find(&event, &origin);
             if !is_repeat {
@@ -205,7 +204,6 @@ impl SessionContext {
         if !self.threads.contains_key(agent) {
             self.threads.insert(agent.clone(), ThreadContext::default());
         }
-        let events = if is_repeat { Vec::new() } else { line.context_events() };
         let awaits_parent = self.threads.get(agent).is_some_and(ThreadContext::awaits_inheritance);
         let inherited = request.as_ref().filter(|_| awaits_parent).map(|(request, _)| self.parts_to_inherit(request));
         let Some(thread) = self.threads.get_mut(agent) else { return };
@@ -223,10 +221,10 @@ impl SessionContext {
             is_prompt,
             follows_damage: gap > PADDING_BYTES,
             prompts_before: self.prompts.len(),
-            cwd: &cwd,
+            cwd: line.cwd(),
             typed_skill: &self.typed_skill,
         };
-        thread.add_line(line, events, facts, &mut self.parts);
+        thread.add_line(line, facts, &mut self.parts);
     }
 
     fn add_prompt(&mut self, text: &str, line: &Line, origin: &LineOrigin, path: &Arc<Path>) {

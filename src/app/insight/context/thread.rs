@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cache::{CacheWatcher, PrefixHashes, Rebuild};
@@ -32,12 +33,12 @@ pub(crate) struct Step {
 pub(super) struct LineFacts<'a> {
     /// The request that the line answers, and the size of its context.
     pub request: Option<(Request, u64)>,
-    pub results: Vec<ToolOutput<'a>>,
+    pub results: SmallVec<[ToolOutput<'a>; 1]>,
     pub is_prompt: bool,
     /// Whether something that could not be read comes just before it in its file.
     pub follows_damage: bool,
     pub prompts_before: usize,
-    pub cwd: &'a str,
+    pub cwd: Text<'a>,
     /// The skill that the user last named with a slash.
     pub typed_skill: &'a str,
 }
@@ -130,14 +131,8 @@ impl ThreadContext {
         }
     }
 
-    pub(super) fn add_line(
-        &mut self,
-        line: &Line,
-        events: Vec<ContextEvent>,
-        mut facts: LineFacts,
-        parts: &mut PartTable,
-    ) {
-        let [id, parent] = [line.uuid(), line.parent_uuid()].map(|id| id.map(|id| xxh3_64(id.as_bytes())));
+    pub(super) fn add_line(&mut self, line: &Line, mut facts: LineFacts, parts: &mut PartTable) {
+        let [id, parent] = [line.uuid_as_written(), line.parent_uuid_as_written()].map(|id| id.map(xxh3_64));
         let is_preserved = id.is_some_and(|id| self.preserved.contains(&id));
         let follows = match parent {
             Some(parent) => self.lines.get(&parent).map(|pieces| pieces.end as usize),
@@ -150,28 +145,26 @@ impl ThreadContext {
         }
         let mut start = self.contents.messages.len();
         let mut follows = follows.filter(|_| !has_lost_lines && !is_preserved).unwrap_or(start);
-        for event in events {
-            match event {
-                ContextEvent::Sent(source, size) => self.add_piece(&source, &size, &facts, parts),
-                ContextEvent::Answer(answer) => {
-                    if let Some((request, tokens)) = facts.request.take() {
-                        let tokens = if is_preserved { 0 } else { tokens };
-                        self.add_answer(request, tokens, &answer, facts.prompts_before, parts);
-                    }
-                    start = self.contents.messages.len();
-                    follows = start;
+        line.for_each_context_event(|event| match event {
+            ContextEvent::Sent(source, size) => self.add_piece(&source, &size, &facts, parts),
+            ContextEvent::Answer(answer) => {
+                if let Some((request, tokens)) = facts.request.take() {
+                    let tokens = if is_preserved { 0 } else { tokens };
+                    self.add_answer(request, tokens, &answer, facts.prompts_before, parts);
                 }
-                ContextEvent::Shape(shape) => self.add_shape(&shape, &facts, parts),
-                ContextEvent::DeferredTool(name, bytes) => drop(self.definitions.insert(hash(&name), bytes)),
-                ContextEvent::Request(request) => self.cache.note_request(&request),
-                ContextEvent::Compacted(kept) => {
-                    self.compact(&kept);
-                    start = self.contents.messages.len();
-                    follows = start;
-                }
-                ContextEvent::Inherited => self.is_fork = true,
+                start = self.contents.messages.len();
+                follows = start;
             }
-        }
+            ContextEvent::Shape(shape) => self.add_shape(&shape, &facts, parts),
+            ContextEvent::DeferredTool(name, bytes) => drop(self.definitions.insert(hash(&name), bytes)),
+            ContextEvent::Request(request) => self.cache.note_request(&request),
+            ContextEvent::Compacted(kept) => {
+                self.compact(&kept);
+                start = self.contents.messages.len();
+                follows = start;
+            }
+            ContextEvent::Inherited => self.is_fork = true,
+        });
         for result in &facts.results {
             self.calls.close(result);
         }
@@ -211,7 +204,7 @@ impl ThreadContext {
             ContextSource::Thinking => return (parts.id(PartKind::Thinking, ""), Measure::Thinking),
             ContextSource::ToolCall(call) => {
                 let step = self.steps.len().saturating_sub(1);
-                return (self.calls.open(call, facts.cwd, step, parts), Measure::Output);
+                return (self.calls.open(call, &facts.cwd, step, parts), Measure::Output);
             }
             ContextSource::ToolResult(call) => {
                 let part = self.calls.result_part(call).unwrap_or_else(|| parts.id(PartKind::ToolResult, ""));
@@ -237,7 +230,9 @@ impl ThreadContext {
             ContextSource::ListedAgent(name) => parts.id(PartKind::Agents, &name.decode()),
             ContextSource::Hook(event) => parts.id(PartKind::Hook, &event.decode()),
             ContextSource::Prompt => parts.id(PartKind::Prompt, ""),
-            ContextSource::AttachedFile(path) => parts.id(PartKind::Prompt, relative(&path.decode(), facts.cwd)),
+            ContextSource::AttachedFile(path) => {
+                parts.id(PartKind::Prompt, relative(&path.decode(), &facts.cwd.decode()))
+            }
             ContextSource::Summary => parts.id(PartKind::Summary, ""),
             ContextSource::Other(name) => parts.id(PartKind::Other, &name.decode()),
         };
