@@ -251,7 +251,8 @@ fn holds_no_reply(line: &[u8]) -> bool {
     line.len() > 512 && line.starts_with(b"{\"") && line.ends_with(b"}") && ROLE.find(line).is_none()
 }
 
-/// Has the search for the end of `"assistant"` look at its last two bytes first. Text within a string never has them.
+/// Has the search for the end of `"assistant"` look at its last two bytes first. Text within a string never has them,
+/// since a quote there follows a backslash.
 struct EndOfRole;
 
 impl HeuristicFrequencyRank for EndOfRole {
@@ -276,7 +277,7 @@ fn damage_length(line: &[u8]) -> usize {
     let mut budget = 4 * line.len() + (1 << 20);
     for start in memchr::memmem::find_iter(line, b"{\"").filter(|&start| start > 0) {
         let mut walker = Walker::new(&line[start..]);
-        let stands_alone = walker.skip().is_ok() && matches!(walker.peek(), 0 | b'{');
+        let stands_alone = walker.skip_container().is_ok() && matches!(walker.peek(), 0 | b'{');
         // An object nested in the partial record can end just where that record was cut off. Unlike a real record, it
         // has no session id or uuid.
         let is_record = |record: Record| record.session_id.is_present() || record.uuid.is_present();

@@ -55,7 +55,7 @@ impl Splitter {
         &self.buffer[(range.start - self.base) as usize..(range.end - self.base) as usize]
     }
 
-    /// Like `bytes`, followed by some bytes that mean nothing.
+    /// Like `bytes`, followed by the next line or by stale bytes. The caller must reject a parse that reaches those.
     pub fn padded_bytes(&self, range: &Range<u64>) -> &[u8] {
         &self.buffer[(range.start - self.base) as usize..self.buffer.len().min((range.end - self.base) as usize + 64)]
     }

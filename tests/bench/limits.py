@@ -239,6 +239,13 @@ def subagents(home: Path, count: int) -> None:
         write(agent.with_suffix(".meta.json"), {"agentType": "Explore", "description": "Survey", "toolUseId": f"toolu_{number}"})
 
 
+def requests(home: Path, count: int) -> None:
+    """With nothing between them, so that each byte that is read leaves as much as possible to store."""
+    for first in range(0, count, 5000):
+        session = f"{first:08x}{SESSION[8:]}"
+        write(home / f".claude/projects/-shop/{session}.jsonl", "".join(reply(str(first + turn), session) for turn in range(5000)))
+
+
 def hooks(home: Path, count: int) -> None:
     scripts = [write(home / f"shop/.claude/hooks/{number}.sh", "#!/bin/sh\ngrep -q rm && exit 2\nexit 0\n") for number in range(count)]
     groups = [group(f'sh "$CLAUDE_PROJECT_DIR"/.claude/hooks/{script.name}', "Bash|Edit") for script in scripts]
@@ -253,6 +260,7 @@ def skills(home: Path, count: int) -> None:
 JOBS: list[tuple[Callable[[Path, int], None], int, list[str]]] = [
     (sessions, 1000, ["sessions", "sessions --json", "cost --no-store", "status", "--once"]),
     (subagents, 200, ["sessions", "tail aaaa --no-follow", "--once"]),
+    (requests, 150_000, ["cost", "cost --no-store"]),
     (hooks, 100, ["hooks", "hooks which PreToolUse Bash", "lint", "--once"]),
     (skills, 500, ["inventory", "lint", "--once"]),
 ]

@@ -245,6 +245,14 @@ fn a_database_of_each_format_opens_whole() {
             .query_row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))
             .unwrap() as usize;
         assert_eq!(version, formats.len(), "each format needs its fixture");
+
+        let fresh = Home::recorded("hooks");
+        total(&fresh, &[]);
+        let schema = |home: &Home| -> String {
+            let query = "SELECT group_concat(sql, ';' ORDER BY name) FROM sqlite_schema";
+            Connection::open(home.database()).unwrap().query_row(query, [], |row| row.get(0)).unwrap()
+        };
+        assert_eq!(schema(&home), schema(&fresh), "a migration of {} was changed", fixture.display());
     }
 }
 

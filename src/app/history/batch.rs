@@ -151,6 +151,11 @@ impl ScanBatch {
         self.ledger.reserve((bytes / USUAL_BYTES_PER_REQUEST).min(MOST_EXPECTED_REQUESTS) as usize);
     }
 
+    /// A measure of its size in memory, and of the work of saving it.
+    pub fn records(&self) -> usize {
+        self.ledger.requests.len() + self.hook_runs.len() + self.recounted_lines.len() + self.summaries.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.summaries.is_empty() && self.ledger.requests.is_empty()
     }

@@ -37,17 +37,20 @@ impl ConfigFolder {
         }
     }
 
-    /// Examines the unexamined meta files that are new, or lie beside a transcript that has changed. The others hold
-    /// nothing that a report of spend needs, so any change in them can wait for another command.
+    /// Examines the unexamined meta files that are new, or belong to a session of which a transcript has changed. Claude
+    /// Code rewrites one when its agent starts or ends, and both of those also add a line to a transcript.
     pub fn examine_meta_files(&self, listing: &mut Listing) {
         if listing.unexamined.is_empty() {
             return;
         }
         let changed = listing.files.iter().filter(|file| self.checkpoint(file).stamp != file.stamp);
-        let changed_folders: HashSet<&Path> = changed.filter_map(|file| file.path().parent()).collect();
+        let changed_sessions: HashSet<&[u8]> =
+            changed.filter_map(|file| file.session_id()).map(str::as_bytes).collect();
         let is_due = |path: &mut PathBuf| {
-            self.checkpoints.get(relative_to(&self.projects, path)).is_none_or(|known| known.skipped_lines > 0)
-                || (!changed_folders.is_empty() && path.parent().is_some_and(|it| changed_folders.contains(it)))
+            let relative = relative_to(&self.projects, path);
+            let mut parts = relative.split(|&byte| std::path::is_separator(byte.into()));
+            self.checkpoints.get(relative).is_none_or(|known| known.skipped_lines > 0)
+                || (!changed_sessions.is_empty() && parts.any(|part| changed_sessions.contains(part)))
         };
         let due: Vec<PathBuf> = listing.unexamined.extract_if(.., is_due).collect();
         for path in due {

@@ -10,6 +10,7 @@ use crate::cost::Tokens;
 use crate::cost::request::Request;
 use crate::cost::sums::{UsageAggregator, UsageBucket};
 use crate::system::time::Millis;
+use crate::transcript::HookRun;
 
 #[derive(Default)]
 pub(crate) struct MemoryStore {
@@ -28,7 +29,10 @@ impl MemoryStore {
 
     /// Roughly the memory that its requests and hook runs take.
     pub fn bytes(&self) -> usize {
-        self.requests.packed.len() * 56 + self.requests.patterns.len() * 256 + self.others.hook_runs.len() * 192
+        // An index takes about 16 bytes for each item, and a table that grows can be half empty.
+        self.requests.packed.len() * (size_of::<PackedRequest>() + 16)
+            + self.requests.patterns.len() * size_of::<Request>() * 2
+            + self.others.hook_runs.len() * size_of::<HookRun>() * 2
     }
 
     pub fn spend(&self, unusual_tiers: &[u64]) -> SpendHistory {
@@ -75,6 +79,7 @@ struct PackedRequests {
 }
 
 /// What is left of requests without the numbers of a [`PackedRequest`]: their thread, model, price class and so on.
+/// In a pattern, the key and the time are zero, the claim's time is relative, and counts have only their upper 32 bits.
 type Patterns = IndexSet<Request, foldhash::fast::RandomState>;
 
 struct PackedRequest {

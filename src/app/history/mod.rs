@@ -7,6 +7,7 @@ mod folder;
 pub(crate) mod hook_tally;
 mod masking;
 pub(crate) mod memory;
+mod pipeline;
 pub(crate) mod projects;
 #[cfg(test)]
 mod property_tests;
@@ -25,14 +26,13 @@ pub(crate) mod workers;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 
 use batch::ScanOptions;
 pub(crate) use batch::{Depth, SessionHistories, SessionHistory};
 pub(crate) use file_index::FileIndex;
 use masking::HistoryMasker;
 use memory::MemoryStore;
+use pipeline::SMALLEST_STEP_BYTES;
 use scanner::Scanner;
 use secret_watcher::SecretWatcher;
 use storage::{Backend, Storage};
@@ -46,14 +46,6 @@ use crate::cost::Prices;
 use crate::system::time::Millis;
 use crate::transcript::TranscriptFile;
 use crate::transcript::files::MetaFiles;
-
-/// How much is read between two saves. Steps shrink towards the end, since nothing is left to do beside the last save.
-const LARGEST_STEP_BYTES: u64 = 48 << 20;
-const SMALLEST_STEP_BYTES: u64 = 8 << 20;
-/// How many batches may wait to be saved. Reading can then go on during a commit.
-const WAITING_BATCHES: usize = 10;
-/// With more unsaved batches than this, saving has fallen behind.
-const USUAL_BACKLOG: usize = 2;
 
 /// What a [`History`] reads, and where it keeps it.
 pub(crate) struct HistorySources<'a> {
@@ -110,8 +102,8 @@ impl History {
     /// Queues every file that has changed, and returns all files, changed or not.
     pub fn find_all_changes(&mut self) -> Vec<TranscriptFile> {
         // In a first run all meta files are new, and are best examined along with the rest, on all cores.
-        let can_pass_over = self.needed == Depth::Spend && self.storage.file_exists();
-        let meta_files = if can_pass_over { MetaFiles::NameOnly } else { MetaFiles::Examine };
+        let skips_known_meta_files = self.needed == Depth::Spend && self.storage.file_exists();
+        let meta_files = if skips_known_meta_files { MetaFiles::NameOnly } else { MetaFiles::Examine };
         let mut listings = Vec::new();
         if std::mem::replace(&mut self.is_connected, true) {
             listings = self.scanner.list(meta_files);
@@ -195,38 +187,18 @@ impl History {
     pub fn catch_up(&mut self, mut progress: impl FnMut(u64) + Send) {
         loop {
             if self.unread_bytes() > SMALLEST_STEP_BYTES && workers::are_available() {
-                self.read_while_saving(&mut progress);
+                let options = self.scan_options();
+                let saved = pipeline::read_while_saving(&mut self.scanner, &mut self.storage, options, &mut progress);
+                if let Err(error) = saved {
+                    self.recover_from(error);
+                }
             } else {
                 progress(self.unread_bytes());
-                self.read_and_save(LARGEST_STEP_BYTES);
+                self.read_and_save(SMALLEST_STEP_BYTES);
             }
             if self.unread_bytes() == 0 {
                 return;
             }
-        }
-    }
-
-    fn read_while_saving(&mut self, progress: &mut (impl FnMut(u64) + Send)) {
-        let (options, scanner) = (self.scan_options(), &mut self.scanner);
-        let unsaved = &AtomicUsize::new(0);
-        // Reading waits when saving falls far behind, which bounds memory.
-        let (sender, receiver) = mpsc::sync_channel(WAITING_BATCHES);
-        let read = move || {
-            while let unread @ 1.. = scanner.unread_bytes() {
-                progress(unread);
-                // Only one thread can save, so it gets a core of its own as soon as it holds the rest up.
-                let is_saving_behind = unsaved.load(Ordering::Relaxed) > USUAL_BACKLOG;
-                let cores = if is_saving_behind { Cores::AllButOne } else { Cores::All };
-                scanner.read_some((unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options, cores);
-                unsaved.fetch_add(1, Ordering::Relaxed);
-                if sender.send(scanner.take_unsaved()).is_err() {
-                    return;
-                }
-            }
-        };
-        let note_written = || _ = unsaved.fetch_sub(1, Ordering::Relaxed);
-        if let Err(error) = workers::beside(|| self.storage.save_all(receiver, note_written), read) {
-            self.recover_from(error);
         }
     }
 

@@ -1,8 +1,6 @@
 //! Keeps what was read: in `history.db` if it can be written, and otherwise in the next best place.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 
@@ -19,10 +17,6 @@ use crate::text::count;
 const MAX_BYTES_IN_MEMORY: usize = 80 << 20;
 /// How many requests are moved to the temporary store at a time.
 const MOVED_AT_ONCE: usize = 20_000;
-/// A commit rewrites pages all over the indexes, so batches share one. Transactions get longer as a scan goes on, since
-/// the indexes grow. Their changes are held in memory, which limits their length.
-const SHORTEST_TRANSACTION: Duration = Duration::from_millis(150);
-const LONGEST_TRANSACTION: Duration = Duration::from_millis(700);
 /// How often `history.db` is opened again in a row because it was replaced or repaired.
 const MAX_REOPENINGS: usize = 3;
 /// A full disk shows only when a write fails, and each such attempt is costly. So this many checks are passed over.
@@ -224,8 +218,8 @@ impl Storage {
         }
     }
 
-    /// Does the work of a first save and loads the spend, while there is nothing else to do yet. A failure is passed
-    /// over, since the save and the query that follow will meet it again.
+    /// Masks the store if it holds secrets, as the first save would, and loads the spend. This is for the time when the
+    /// files are still being listed. A failure is ignored, since the save and the query that follow will meet it again.
     pub fn load_spend_ahead(&mut self) -> Option<StoredSpend> {
         let Backend::Database(store, ids) = &mut self.backend else { return None };
         if self.masker.mask_before_saving(store, &mut []).is_err() {
@@ -233,7 +227,7 @@ impl Storage {
             return None;
         }
         // With several folders, any change means that all is loaded again.
-        (ids.len() == 1).then(|| store.spend(ids, &[], None).ok())?
+        if ids.len() == 1 { store.spend(ids, &[], None).ok() } else { None }
     }
 
     /// The items of `unsaved` are in the order of the folders.
@@ -242,40 +236,19 @@ impl Storage {
         self.commit()
     }
 
-    /// Saves all that arrives, until the sender is gone. `note_written` is called after each arrival.
-    pub fn save_all(&mut self, arrivals: Receiver<Vec<Unsaved>>, note_written: impl Fn()) -> Result<(), StoreError> {
-        let started = Instant::now();
-        for first in &arrivals {
-            let deadline = Instant::now() + (started.elapsed() / 2).clamp(SHORTEST_TRANSACTION, LONGEST_TRANSACTION);
-            let next_in_time = || arrivals.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok();
-            for unsaved in std::iter::once(first).chain(std::iter::from_fn(next_in_time)) {
-                self.write(unsaved)?;
-                note_written();
-            }
-            self.commit()?;
-        }
-        Ok(())
-    }
-
-    fn commit(&mut self) -> Result<(), StoreError> {
+    pub fn commit(&mut self) -> Result<(), StoreError> {
         if let Backend::Database(store, _) = &mut self.backend { store.commit() } else { Ok(()) }
     }
 
-    fn write(&mut self, mut unsaved: Vec<Unsaved>) -> Result<(), StoreError> {
+    /// Like `save`, but it leaves the transaction open until `commit`.
+    pub fn write(&mut self, mut unsaved: Vec<Unsaved>) -> Result<(), StoreError> {
         if let Backend::Memory(held) = &mut self.backend {
             for folder in &mut unsaved {
                 held.save(std::mem::take(&mut folder.batch));
             }
-            let is_too_large = self.max_in_memory.take_if(|most| held.bytes() > *most).is_some();
-            // If no temporary store can be created, memory may still be enough.
-            let Some(Ok(mut store)) = is_too_large.then(|| Store::private(PrivatePlace::TemporaryFile)) else {
-                return Ok(());
-            };
-            let held = std::mem::take(held);
-            let ids = store.attach(&self.folders)?;
-            self.backend = Backend::Database(store, ids);
-            for batch in held.into_batches(MOVED_AT_ONCE) {
-                self.write(vec![Unsaved { batch, checkpoints: Vec::new() }])?;
+            if self.max_in_memory.is_some_and(|most| held.bytes() > most) {
+                self.max_in_memory = None;
+                self.move_to_temporary_store()?;
             }
         }
         let Backend::Database(store, ids) = &mut self.backend else { return Ok(()) };
@@ -284,6 +257,19 @@ impl Storage {
             if !batch.is_empty() || !checkpoints.is_empty() {
                 store.write(id, batch, &checkpoints)?;
             }
+        }
+        Ok(())
+    }
+
+    fn move_to_temporary_store(&mut self) -> Result<(), StoreError> {
+        let Backend::Memory(held) = &mut self.backend else { return Ok(()) };
+        // If no temporary store can be created, memory may still be enough.
+        let Ok(mut store) = Store::private(PrivatePlace::TemporaryFile) else { return Ok(()) };
+        let held = std::mem::take(held);
+        let ids = store.attach(&self.folders)?;
+        self.backend = Backend::Database(store, ids);
+        for batch in held.into_batches(MOVED_AT_ONCE) {
+            self.save(vec![Unsaved { batch, checkpoints: Vec::new() }])?;
         }
         Ok(())
     }

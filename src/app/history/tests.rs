@@ -94,3 +94,18 @@ fn a_history_of_many_steps_is_stored_whole() {
     std::fs::remove_dir_all(folders[0].join("projects")).unwrap();
     assert_eq!(total_now(&mut open(&home, &folders, &store)), "$300.00");
 }
+
+#[test]
+fn a_report_of_spend_stores_the_meta_files_of_a_session_that_went_on() {
+    let home = Home::new();
+    let (folders, store) = ([home.path("~/.claude")], home.path("~/history.db"));
+    let meta = TRANSCRIPT.replace(".jsonl", "/subagents/agent-a1.meta.json");
+    for (id, description) in ["Survey", "Survey again"].into_iter().enumerate() {
+        home.write(&meta, serde_json::json!({"description": description}).to_string());
+        home.append(TRANSCRIPT, replies(id..id + 1));
+        total_now(&mut History { needed: Depth::Spend, ..open(&home, &folders, &store) });
+        let query = "SELECT description FROM threads WHERE agent_id = 'a1'";
+        let stored = rusqlite::Connection::open(&store).unwrap().query_row(query, [], |row| row.get(0));
+        assert_eq!(stored.ok(), Some(description.to_owned()));
+    }
+}

@@ -43,6 +43,7 @@ impl<'a> Walker<'a> {
         Self { rest: bytes, length: bytes.len() }
     }
 
+    /// After an error, this is the start of the value that was malformed. Only `skip_container` goes further.
     pub fn position(&self) -> usize {
         self.length - self.rest.len()
     }
@@ -187,6 +188,39 @@ impl<'a> Walker<'a> {
     pub fn skip(&mut self) -> Walked {
         self.value().map(drop)
     }
+
+    /// Consumes an object or an array, or as much of it as is well formed. It does not recurse, so no input can
+    /// overflow the stack.
+    #[inline(always)]
+    pub fn skip_container(&mut self) -> Walked {
+        // The bracket that ends the innermost open container, and those of the containers around it.
+        let (mut closer, mut outer_closers) = (None, SmallVec::<[Option<u8>; 16]>::new());
+        loop {
+            if closer == Some(b'}') {
+                self.key()?;
+            }
+            if let Some((_, rest)) = strings::split_plain_string(self.rest) {
+                self.rest = rest;
+            } else if let opener @ (b'{' | b'[') = self.peek() {
+                let inner_closer = if opener == b'{' { b'}' } else { b']' };
+                self.rest = self.rest.get(1..).filter(|_| outer_closers.len() < MAX_DEPTH).ok_or(Malformed)?;
+                if !self.take(inner_closer) {
+                    outer_closers.push(closer.replace(inner_closer));
+                    continue;
+                }
+            } else {
+                self.rest = length_of_scalar(self.rest).and_then(|length| self.rest.get(length..)).ok_or(Malformed)?;
+            }
+            loop {
+                let Some(expected) = closer else { return Ok(()) };
+                if self.take(b',') {
+                    break;
+                }
+                self.expect(expected)?;
+                closer = outer_closers.pop().flatten();
+            }
+        }
+    }
 }
 
 /// The key that `bytes` start with, and what follows its colon.
@@ -221,37 +255,11 @@ fn length_of_scalar(bytes: &[u8]) -> Option<usize> {
     }
 }
 
-/// The length of the object or array that `bytes` start with. It does not recurse, so no input can overflow the stack.
+/// The length of the object or array that `bytes` start with, if it is well formed.
 #[inline(never)]
 fn length_of_container(bytes: &[u8]) -> Option<usize> {
     let mut walker = Walker::new(bytes);
-    // The bracket that ends the innermost open container, and those of the containers around it.
-    let (mut closer, mut outer_closers) = (None, SmallVec::<[Option<u8>; 16]>::new());
-    loop {
-        if closer == Some(b'}') {
-            walker.key().ok()?;
-        }
-        if let Some((_, rest)) = strings::split_plain_string(walker.rest) {
-            walker.rest = rest;
-        } else if let opener @ (b'{' | b'[') = walker.peek() {
-            let inner_closer = if opener == b'{' { b'}' } else { b']' };
-            walker.rest = walker.rest.get(1..).filter(|_| outer_closers.len() < MAX_DEPTH)?;
-            if !walker.take(inner_closer) {
-                outer_closers.push(closer.replace(inner_closer));
-                continue;
-            }
-        } else {
-            walker.rest = walker.rest.get(length_of_scalar(walker.rest)?..)?;
-        }
-        loop {
-            let Some(expected) = closer else { return Some(walker.position()) };
-            if walker.take(b',') {
-                break;
-            }
-            walker.expect(expected).ok()?;
-            closer = outer_closers.pop()?;
-        }
-    }
+    walker.skip_container().ok().map(|()| walker.position())
 }
 
 /// Claude Code writes no white space.

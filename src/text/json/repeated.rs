@@ -8,7 +8,7 @@ use super::{Json, Walked, Walker};
 pub(crate) struct RepeatedMembers<const N: usize> {
     /// The keys that can be part of a run.
     keys: [&'static str; N],
-    /// The run, from the value before its first key to the end of its last value.
+    /// The run, from the value before its first key to the end of its last value, as in `"external","cwd":"/x"`.
     bytes: Vec<u8>,
     /// Where the value of each key lies in `bytes`. It is empty if the run lacks that key.
     values: [Range<usize>; N],

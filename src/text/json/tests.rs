@@ -74,3 +74,11 @@ fn a_repeated_run_of_members_gives_what_a_plain_walk_gives() {
         assert_eq!(walked.ok().map(|()| found.map(Json::raw)), plain, "{line}");
     }
 }
+
+#[test]
+fn skipping_a_torn_container_shows_how_far_it_got() {
+    let torn = br#"{"a":{"b":[1,2,3,"#;
+    let mut walker = Walker::new(torn);
+    assert!(walker.skip_container().is_err());
+    assert_eq!(walker.position(), torn.len());
+}

@@ -68,6 +68,12 @@ pub(super) struct RowWriter<'a, C> {
     changes: usize,
 }
 
+pub(super) struct Insertion<'i, T> {
+    pub new: Vec<&'i T>,
+    /// The items whose keys the table had already. They were not inserted.
+    pub known: Vec<&'i T>,
+}
+
 #[derive(Clone)]
 enum Bound {
     Null,
@@ -87,13 +93,13 @@ impl<'a, C: Columns> RowWriter<'a, C> {
         Self::prepare(connection, "INSERT", 1, &format!("ON CONFLICT DO UPDATE SET {assignments}"))
     }
 
-    /// Inserts the items whose keys the table lacks. Returns those, and the others. The table must have a `serial`.
+    /// Inserts the items whose keys the table lacks. The table must have a `serial`.
     pub fn insert_new<'i, T>(
         connection: &'a Connection,
         items: &'i [T],
         key_of: impl Fn(&T) -> i64,
         write: impl Fn(&mut Self, &T) -> Result<()>,
-    ) -> Result<(Vec<&'i T>, Vec<&'i T>)> {
+    ) -> Result<Insertion<'i, T>> {
         let mut latest = connection.prepare_cached(&format!("SELECT key FROM {} ORDER BY serial DESC", C::TABLE))?;
         let (mut new, mut known) = (Vec::with_capacity(items.len()), Vec::new());
         let (many, rest) = items.split_at(items.len() - items.len() % ROWS_AT_ONCE);
@@ -112,7 +118,7 @@ impl<'a, C: Columns> RowWriter<'a, C> {
                 }
             }
         }
-        Ok((new, known))
+        Ok(Insertion { new, known })
     }
 
     fn prepare(connection: &'a Connection, verb: &str, rows: usize, ending: &str) -> Result<Self> {

@@ -10,7 +10,7 @@ use super::error::StoreError;
 use super::schema;
 use crate::app::files::{create_private_folder, identity_at};
 
-/// Another process holds the lock for long only while it reads much. After this long, a report goes on with a private copy.
+/// Only a long scan keeps the lock for more than a moment. After this long, a report goes on with a private copy.
 const LOCK_TIMEOUT: Duration = Duration::from_millis(600);
 
 /// The id of a config folder's row.

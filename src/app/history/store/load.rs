@@ -89,7 +89,7 @@ impl Store {
     ) -> Result<StoredSpend, StoreError> {
         let snapshot = self.connection.transaction()?;
         let wanted = earlier.as_ref().map_or(Selection::All, |earlier| Selection::ChangedSince(earlier.revision));
-        let (selection, revision) = feasible_selection(&snapshot, folders, wanted)?;
+        let (selection, revision) = selection_to_load(&snapshot, folders, wanted)?;
         let mut sums = earlier.filter(|_| selection != Some(Selection::All)).map_or(Vec::new(), |it| it.spend.sums);
         if let Some(selection) = selection {
             let loader = SessionLoader::new(&snapshot, folders, selection)?;
@@ -132,7 +132,7 @@ impl Store {
         unusual_tiers: &[u64],
     ) -> Result<LoadedSessions, StoreError> {
         let snapshot = self.connection.transaction()?;
-        let (selection, revision) = feasible_selection(&snapshot, folders, selection)?;
+        let (selection, revision) = selection_to_load(&snapshot, folders, selection)?;
         let Some(selection) = selection else { return Ok(LoadedSessions { revision, ..LoadedSessions::default() }) };
         let loader = SessionLoader::new(&snapshot, folders, selection)?;
         let histories =
@@ -142,7 +142,7 @@ impl Store {
 }
 
 /// What has to be loaded to answer for `wanted`, if anything, and the store's present revision.
-fn feasible_selection(
+fn selection_to_load(
     connection: &Connection,
     folders: &[FolderId],
     wanted: Selection,

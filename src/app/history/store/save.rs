@@ -10,7 +10,7 @@ use crate::app::history::checkpoint::CheckpointChange;
 use crate::app::history::recount::COUNTING_VERSION;
 
 /// Once the changed pages fill its cache, SQLite reads every other page from the file again each time that it needs it.
-const WRITING_CACHE_KIB: i32 = 64_000;
+const WRITING_CACHE_KIB: i32 = 48_000;
 /// SQLite's default.
 const READING_CACHE_KIB: i32 = 2_000;
 

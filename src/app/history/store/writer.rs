@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rusqlite::{CachedStatement, Connection, OptionalExtension, Result, named_params};
 
-use super::columns::{Columns, CursorColumns, HookRunColumns, RequestColumns, RowWriter, SumColumns};
+use super::columns::{Columns, CursorColumns, HookRunColumns, Insertion, RequestColumns, RowWriter, SumColumns};
 use super::database::FolderId;
 use super::rows::{self, MAX_COUNTER, NameInterner, SumChange};
 use crate::app::history::batch::ScanBatch;
@@ -165,7 +165,7 @@ impl<'a> BatchWriter<'a> {
             let thread = self.touch_thread(&neighbours[0].claim.thread)?;
             rows.extend(neighbours.iter().map(|request| (thread, request)));
         }
-        let (new, known) = RowWriter::<RequestColumns>::insert_new(
+        let Insertion { new, known } = RowWriter::<RequestColumns>::insert_new(
             self.connection,
             &rows,
             |(_, request)| request.key.cast_signed(),
@@ -246,7 +246,7 @@ impl<'a> BatchWriter<'a> {
         let mut runs =
             runs.into_iter().map(|run| Ok((self.touch_thread(&run.thread)?, run))).collect::<Result<Vec<_>>>()?;
         runs.sort_unstable_by_key(|(thread, _)| *thread);
-        let (_, known) = RowWriter::<HookRunColumns>::insert_new(
+        let Insertion { known, .. } = RowWriter::<HookRunColumns>::insert_new(
             self.connection,
             &runs,
             |(_, run)| run.key.cast_signed(),
