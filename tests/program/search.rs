@@ -71,7 +71,12 @@ fn what_was_said_matches_and_the_json_around_it_does_not() {
     }
     for text in ["file_path", "sessionId", "u00e9", r#"\"hi"#, "nline", "/shop"] {
         let outcome = home.run(&["search", text]);
-        assert_eq!((outcome.code, outcome.stdout.as_str()), (1, "Nothing matches.\n"), "{text}");
+        let message = if text.contains(char::is_uppercase) {
+            "Nothing matches. Case matters, since the text has a capital.\n"
+        } else {
+            "Nothing matches.\n"
+        };
+        assert_eq!((outcome.code, outcome.stdout.as_str()), (1, message), "{text}");
     }
 }
 

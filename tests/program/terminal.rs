@@ -47,6 +47,21 @@ fn a_key_after_a_burst_of_other_input_is_not_held_back() {
     terminal.wait_for("esc back");
 }
 
+#[cfg(unix)]
+#[test]
+fn pasted_lines_are_searched_for_and_never_taken_for_keys() {
+    let home = Home::new();
+    let words = "and quote the total ".repeat(300);
+    home.write(TRANSCRIPT, jsonl([prompt("Mend the cart"), prompt(&format!("Add discounts {words}")), reply("1")]));
+    let mut terminal = Terminal::start(&home, &[], (110, 30));
+    terminal.wait_for("q quit");
+    let pasted = format!("\x1b[200~discounts\r\r  {words}\x1b[201~");
+    terminal.press(&pasted);
+    terminal.wait_for("press s first");
+    terminal.press(&format!("s{pasted}"));
+    terminal.wait_for("1 in 1 session");
+}
+
 #[test]
 fn edits_to_settings_scripts_and_inventory_show_without_a_restart() {
     let home = Home::new();

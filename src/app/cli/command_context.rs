@@ -24,7 +24,7 @@ pub(super) struct GlobalArgs {
     /// Claude Code's config folder; repeat it to merge several [default: $CLAUDE_CONFIG_DIR, else ~/.claude]
     #[arg(long, global = true, value_name = "DIR")]
     config_dir: Vec<PathBuf>,
-    /// The folder whose settings apply [default: the current one]. If given, it limits cost and sessions to that project
+    /// The folder whose settings apply [default: the current one]. If given, it limits cost, sessions, why and search to that project
     #[arg(long, global = true, value_name = "DIR")]
     project: Option<PathBuf>,
     /// The folder of managed settings [default: the system's]

@@ -30,7 +30,7 @@ const MAX_INPUT_BYTES: u64 = 16 << 20;
 
 #[derive(Args)]
 pub(super) struct StatuslineArgs {
-    /// Your own status line. It gets the same input, and its output is shown in place of ours
+    /// Your own status line, in single quotes if it uses the shell. It gets the same input, and its output is shown in place of ours
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<OsString>,
 }

@@ -11,9 +11,9 @@ use super::layout::Size;
 use super::pages::BINDINGS;
 use super::pane::Pane;
 use super::panes;
-use super::search_keys::edit_line;
 use super::state::{ListState, OpenPage, UiState};
 use super::target::Target;
+use super::typed_line::{edit_line, paste_into};
 use super::view::{FrameInput, View};
 use crate::app::insight::replay::Anchor;
 use crate::app::live::FeedEntry;
@@ -33,6 +33,19 @@ impl UiState {
             self.show_message(reason, frame.now);
             None
         })
+    }
+
+    /// Pasted text goes into the search that is being typed. It is never taken for keys.
+    pub(super) fn paste(&mut self, text: &str, frame: FrameInput) {
+        self.message = None;
+        if self.is_typing {
+            paste_into(&mut self.list_mut(self.focus).search, text);
+        } else if self.page() == Some(&Target::Search) {
+            paste_into(&mut self.search.typed, text);
+            self.search.search_again(frame.now);
+        } else if self.edit_in_reader(|typed| paste_into(typed, text)).is_none() {
+            self.show_message("To search for pasted text, press s first.", frame.now);
+        }
     }
 
     fn perform(&mut self, action: KeyAction, frame: FrameInput) -> KeyOutcome {

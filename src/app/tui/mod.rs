@@ -32,6 +32,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod typed_line;
 mod view;
 
 use ratatui::buffer::Buffer;

@@ -7,8 +7,8 @@ use super::keymap::{KeyAction, Landmark, Motion};
 use super::pages::reader::{ReaderLine, Surroundings, agent_on_line};
 use super::prose::has_match;
 use super::reading::{Place, Reading};
-use super::search_keys::edit_line;
 use super::state::UiState;
+use super::typed_line::edit_line;
 use super::view::{FrameInput, View};
 use crate::app::insight::conversation::ThreadFile;
 use crate::app::insight::search::{Direction, Pattern, Query, SeekRequest, Syntax, TextKind};
@@ -51,13 +51,10 @@ impl UiState {
 
     /// Returns `None` unless the key is part of what is typed after `/`.
     pub(super) fn type_in_reader(&mut self, key: KeyEvent, frame: FrameInput) -> Option<KeyOutcome> {
-        let reading = self.reading_mut()?;
-        let typed = reading.typed.as_mut()?;
         if !matches!(key.code, KeyCode::Enter | KeyCode::Esc) {
-            edit_line(typed, key).then_some(())?;
-            reading.pattern = Pattern::new(typed, Syntax::Phrase).ok().filter(|_| !typed.is_empty());
-            return Some(Ok(None));
+            return self.edit_in_reader(|typed| edit_line(typed, key))?.then_some(Ok(None));
         }
+        let reading = self.reading_mut().filter(|reading| reading.typed.is_some())?;
         (reading.typed, reading.last_match, reading.seek) = (None, None, None);
         if key.code == KeyCode::Esc {
             reading.pattern = None;
@@ -65,6 +62,15 @@ impl UiState {
         }
         let direction = if reading.place == Place::End { Direction::Earlier } else { Direction::Later };
         Some(self.seek(Landmark::Match, direction, frame).map(|()| None))
+    }
+
+    /// Changes what is being typed into the reader's search. Returns `None` if nothing is.
+    pub(super) fn edit_in_reader<T>(&mut self, edit: impl FnOnce(&mut String) -> T) -> Option<T> {
+        let reading = self.reading_mut()?;
+        let typed = reading.typed.as_mut()?;
+        let outcome = edit(typed);
+        reading.pattern = Pattern::new(typed, Syntax::Phrase).ok().filter(|_| !typed.is_empty());
+        Some(outcome)
     }
 
     pub(super) fn move_in_reader(&mut self, motion: Motion, frame: FrameInput) {

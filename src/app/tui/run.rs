@@ -75,6 +75,7 @@ async fn interact(inputs: ObserverInputs, session: Option<String>, mut theme: Th
                 match event.transpose()? {
                     Some(Event::Key(key)) if key.kind != KeyEventKind::Release => effect = ui.press(key, frame),
                     Some(Event::Mouse(mouse)) => ui.handle_mouse(mouse, frame),
+                    Some(Event::Paste(text)) => ui.paste(&text, frame),
                     Some(_) => {}
                     None => return Ok(()),
                 }

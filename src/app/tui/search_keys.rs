@@ -8,6 +8,7 @@ use super::pane::Pane;
 use super::reading::{Place, Reading};
 use super::state::{OpenPage, UiState};
 use super::target::Target;
+use super::typed_line::edit_line;
 use super::view::{FrameInput, View};
 use crate::app::insight::conversation::ThreadFile;
 use crate::app::insight::search::{Syntax, TextKind};
@@ -21,20 +22,6 @@ const KINDS: [Option<TextKind>; 6] = [
     Some(TextKind::ToolResult),
     Some(TextKind::Thinking),
 ];
-
-/// Applies a key to a line that is being typed. Returns whether it was a key for that.
-pub(super) fn edit_line(line: &mut String, key: KeyEvent) -> bool {
-    // On Windows, AltGr arrives as Ctrl and Alt together.
-    let is_control = key.modifiers.contains(KeyModifiers::CONTROL) && !key.modifiers.contains(KeyModifiers::ALT);
-    match key.code {
-        KeyCode::Char(letter) if !is_control => line.push(letter),
-        KeyCode::Char('u') => line.clear(),
-        KeyCode::Char('w') => line.truncate(line.trim_end().rfind(' ').map_or(0, |space| space + 1)),
-        KeyCode::Backspace | KeyCode::Char('h') => drop(line.pop()),
-        _ => return false,
-    }
-    true
-}
 
 impl UiState {
     /// What was typed into Sessions is carried over.
@@ -61,7 +48,13 @@ impl UiState {
             KeyCode::Char('r') if key.modifiers.contains(KeyModifiers::CONTROL) => {
                 input.syntax = if input.syntax == Syntax::Regex { Syntax::Phrase } else { Syntax::Regex };
             }
-            _ => edit_line(&mut input.typed, key).then_some(())?,
+            _ => {
+                let before = input.typed.clone();
+                edit_line(&mut input.typed, key).then_some(())?;
+                if input.typed == before {
+                    return Some(Ok(None));
+                }
+            }
         }
         input.search_again(frame.now);
         Some(Ok(None))

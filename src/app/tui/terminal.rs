@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Stdout, Write};
 use std::mem::ManuallyDrop;
 
-use crossterm::event::{DisableMouseCapture, EnableMouseCapture};
+use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
 use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
@@ -51,6 +51,10 @@ impl Terminal {
         disable_raw_mode()?;
         enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen)?;
+        // Pasted text would otherwise be taken for keys. On Windows, crossterm cannot tell the two apart.
+        if cfg!(unix) {
+            execute!(io::stdout(), EnableBracketedPaste)?;
+        }
         if self.has_mouse {
             execute!(io::stdout(), EnableMouseCapture)?;
         }
@@ -116,6 +120,9 @@ impl Drop for Terminal {
 /// Errors are ignored, since nothing can be done about a terminal that has gone.
 pub(super) fn restore() {
     let _ = execute!(io::stdout(), DisableMouseCapture);
+    if cfg!(unix) {
+        let _ = execute!(io::stdout(), DisableBracketedPaste);
+    }
     let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show);
     let _ = disable_raw_mode();
 }

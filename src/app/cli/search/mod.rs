@@ -76,7 +76,7 @@ pub(super) fn run(arguments: &SearchArgs, context: &CommandContext, output: &mut
 
     printer::warn(&search.warnings);
     let warnings = [sessions.warn(), Vec::from_iter(search.warnings)].concat();
-    report.finish(gone.len(), &warnings, output)?;
+    report.finish(&query.pattern, gone.len(), &warnings, output)?;
     Ok(if report.count > 0 { CommandOutcome::Fine } else { CommandOutcome::Faults })
 }
 

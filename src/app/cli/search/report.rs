@@ -9,7 +9,7 @@ use serde_json::json;
 use super::sessions::FoundSession;
 use crate::app::cli::printer::{self, Printer};
 use crate::app::display::format;
-use crate::app::insight::search::{Passage, TextKind};
+use crate::app::insight::search::{Passage, Pattern, TextKind};
 use crate::system::time::{Millis, timestamp};
 use crate::text;
 
@@ -100,7 +100,13 @@ impl Report {
         }
     }
 
-    pub fn finish(&self, title_only_sessions: usize, warnings: &[String], output: &mut Printer) -> io::Result<()> {
+    pub fn finish(
+        &self,
+        pattern: &Pattern,
+        title_only_sessions: usize,
+        warnings: &[String],
+        output: &mut Printer,
+    ) -> io::Result<()> {
         if self.is_json {
             output.write_all(if self.count == 0 { b"{\"matches\": [], " } else { b"], " })?;
             return output.json_ending(&json!({
@@ -111,7 +117,7 @@ impl Report {
         }
         let sessions = text::count(title_only_sessions, "session");
         let notes = [
-            (self.count == 0).then(|| "Nothing matches.".to_owned()),
+            (self.count == 0).then(|| pattern.no_match_message().to_owned()),
             self.is_cut_short.then(|| format!("These are the newest {}. `--limit 0` shows all.", self.count)),
             (title_only_sessions > 0)
                 .then(|| format!("{sessions} with no transcript left could be searched only by title.")),

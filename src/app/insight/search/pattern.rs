@@ -28,6 +28,7 @@ pub(crate) struct Pattern(Arc<Compiled>);
 
 struct Compiled {
     source: String,
+    has_capital: bool,
     in_text: Regex,
     /// Matches wherever `in_text` would after decoding, unless the JSON has a rarer kind of escape there.
     in_json: Regex,
@@ -43,7 +44,11 @@ impl Pattern {
     pub fn new(typed: &str, syntax: Syntax) -> Result<Self, String> {
         let source = match syntax {
             Syntax::Literal => regex_syntax::escape(typed),
-            Syntax::Phrase => regex_syntax::escape(typed).replace(' ', r"[`*_]*\s+[`*_]*"),
+            Syntax::Phrase => {
+                let mut letters: Vec<char> = regex_syntax::escape(typed).chars().collect();
+                letters.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+                String::from_iter(letters).replace(' ', r"[`*_]*\s+[`*_]*")
+            }
             Syntax::Regex => typed.to_owned(),
         };
         let faulty = |problem: &dyn std::fmt::Display, span: &ast::Span| {
@@ -61,7 +66,16 @@ impl Pattern {
         let signs = [r"\/", "<command-name>"].into_iter().filter(|_| holds(&alphabet, '/'));
         let signs_of_slash = signs.map(Finder::new).collect();
         let (in_text, unicode_escape) = (build(&hir)?, Finder::new(r"\u"));
-        Ok(Self(Arc::new(Compiled { source, in_text, in_json, alphabet, unicode_escape, signs_of_slash })))
+        Ok(Self(Arc::new(Compiled { source, has_capital, in_text, in_json, alphabet, unicode_escape, signs_of_slash })))
+    }
+
+    /// What to tell the user if it matches nothing.
+    pub fn no_match_message(&self) -> &'static str {
+        if self.0.has_capital {
+            "Nothing matches. Case matters, since the text has a capital."
+        } else {
+            "Nothing matches."
+        }
     }
 
     pub fn find(&self, text: impl AsRef<[u8]>) -> Option<Range<usize>> {
@@ -184,7 +198,7 @@ mod tests {
 
     #[test]
     fn a_phrase_is_found_as_the_screen_shows_it() {
-        let pattern = Pattern::new("use cargo test", Syntax::Phrase).unwrap();
+        let pattern = Pattern::new("use  cargo test", Syntax::Phrase).unwrap();
         let texts = ["Use `cargo test`", "use **cargo**\n  test", "use cargo_test"];
         assert_eq!(texts.map(|text| pattern.find(text).is_some()), [true, true, false]);
     }

@@ -17,7 +17,8 @@ pub(super) fn write(page: &mut Page, view: View) {
     page.title = ["Search all"].into_iter().chain(options.into_iter().flatten()).collect::<Vec<_>>().join(" · ");
     let typed =
         Measure { columns: page.columns, pattern: None }.narrowed(3).plain(&text::sanitise(&input.typed), STRONG);
-    page.line([cell("› ", ACCENT), typed.last().cloned().unwrap_or_default(), cell("▏", ACCENT)].concat());
+    let start = if typed.len() > 1 { "… " } else { "› " };
+    page.line([cell(start, ACCENT), typed.last().cloned().unwrap_or_default(), cell("▏", ACCENT)].concat());
     let request = match &input.request {
         None => return page.text("Type a word or a phrase from a prompt, a reply, a command or its output.", FAINT),
         Some(Err(problem)) => return page.text(problem, BAD),
@@ -33,7 +34,7 @@ pub(super) fn write(page: &mut Page, view: View) {
         page.line(cell(format!("{sessions} with no transcript: searched by title only"), FAINT));
     }
     let Some(selected) = results.rows.get(input.selected) else {
-        return page.text(if results.is_searching { "" } else { "Nothing matches." }, FAINT);
+        return page.text(if results.is_searching { "" } else { request.query.pattern.no_match_message() }, FAINT);
     };
 
     let room = page.height.saturating_sub(page.lines.len());
