@@ -58,7 +58,7 @@ def compare(megabytes: int) -> None:
                     sys.exit(f"{name}: {total} is not {truth}")
             return done
 
-        seconds = race({name: lambda name=name: checked(name) for name in commands}, rounds=9 if megabytes <= 1000 else 3)
+        seconds = race({name: lambda name=name: checked(name) for name in commands}, rounds=21 if megabytes <= 1000 else 5)
         peaks = {name: peak_megabytes(prepared(name), env) for name in commands}
     rows = [[name, f"{seconds[name] * 1000:.0f}", f"{seconds['ccusage'] / seconds[name]:.1f}", f"{peaks[name]:.0f}"] for name in commands]
     print_table([f"{megabytes} MB, {truth['requests']} requests", "ms", "Times as fast as ccusage", "Peak MB"], rows)

@@ -39,7 +39,7 @@ use storage::{Backend, Storage};
 use store::{CurrentFolder, FolderId, Store, StoreError, StoredSpend};
 pub(crate) use store::{LoadedSessions, Selection, SpendHistory};
 pub(crate) use summary::UseKind;
-use workers::Cores;
+use workers::SharedCore;
 
 use crate::Places;
 use crate::cost::Prices;
@@ -102,26 +102,28 @@ impl History {
     /// Queues every file that has changed, and returns all files, changed or not.
     pub fn find_all_changes(&mut self) -> Vec<TranscriptFile> {
         // In a first run all meta files are new, and are best examined along with the rest, on all cores.
-        let skips_known_meta_files = self.needed == Depth::Spend && self.storage.file_exists();
+        let has_file = self.storage.file_exists();
+        let skips_known_meta_files = self.needed == Depth::Spend && has_file;
         let meta_files = if skips_known_meta_files { MetaFiles::NameOnly } else { MetaFiles::Examine };
-        let mut listings = Vec::new();
+        let (mut listings, core) = (Vec::new(), &SharedCore::default());
         if std::mem::replace(&mut self.is_connected, true) {
-            listings = self.scanner.list(meta_files);
+            listings = self.scanner.list(meta_files, core);
         } else {
             // The store is opened while the files are listed. It waits for their names only if a folder may have moved.
             let expected: Vec<_> = self.storage.folders.iter_mut().map(CurrentFolder::expect_files).collect();
             let list = || {
-                listings = self.scanner.list(meta_files);
+                listings = self.scanner.list(meta_files, core);
                 for (expected, listing) in expected.into_iter().zip(&listings) {
                     expected.fill(listing.files.clone());
                 }
             };
-            let connect = || {
+            let mut connect = || {
                 let checkpoints = self.storage.connect();
                 self.earlier_spend = self.expects_spend.then(|| self.storage.load_spend_ahead()).flatten();
                 checkpoints
             };
-            let checkpoints = workers::beside(connect, list);
+            // Creating a store is mostly waiting for the disk, which needs no core.
+            let checkpoints = workers::beside(|| if has_file { core.reserve_for(connect) } else { connect() }, list);
             self.scanner.restart(checkpoints);
             self.is_new_store = true;
         }
@@ -177,7 +179,7 @@ impl History {
     /// Reads about `budget` bytes, starting with the files that changed last, and saves them. If the store fails, what
     /// the next one lacks is queued.
     pub fn read_and_save(&mut self, budget: u64) {
-        self.scanner.read_some(budget, self.scan_options(), Cores::All);
+        self.scanner.read_some(budget, self.scan_options(), &SharedCore::default());
         if let Err(error) = self.storage.save(self.scanner.take_unsaved()) {
             self.recover_from(error);
         }

@@ -1,6 +1,5 @@
 //! Runs a long scan: the workers read one batch after another, while the calling thread saves them.
 
-use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -8,7 +7,7 @@ use super::batch::ScanOptions;
 use super::scanner::{Scanner, Unsaved};
 use super::storage::Storage;
 use super::store::StoreError;
-use super::workers::{self, Cores};
+use super::workers::{self, SharedCore};
 
 /// The range of how much is read for one batch.
 pub(super) const SMALLEST_STEP_BYTES: u64 = 8 << 20;
@@ -17,12 +16,18 @@ const LARGEST_STEP_BYTES: u64 = 48 << 20;
 const RECORDS_PER_STEP: u64 = 16_000;
 /// Reading waits while more records than this are unsaved, which bounds memory. It is enough to read on during a commit.
 const MOST_WAITING_RECORDS: u64 = 64_000;
-/// With more unsaved batches than this, saving has fallen behind.
-const USUAL_WAITING_BATCHES: usize = 2;
 /// A commit rewrites pages all over the indexes, so batches share one. Transactions get longer as a scan goes on, since
 /// the indexes grow. Their changes are held in memory, which limits their length.
 const SHORTEST_TRANSACTION: Duration = Duration::from_millis(150);
 const LONGEST_TRANSACTION: Duration = Duration::from_millis(600);
+
+/// What was read in one step.
+struct Step {
+    unsaved: Vec<Unsaved>,
+    records: u64,
+    /// Whether so little is left to read that a commit can wait for the rest.
+    is_near_end: bool,
+}
 
 /// Reads and saves all queued files. `progress` is called with the number of bytes left.
 pub(super) fn read_while_saving(
@@ -31,56 +36,65 @@ pub(super) fn read_while_saving(
     options: ScanOptions,
     progress: impl FnMut(u64) + Send,
 ) -> Result<(), StoreError> {
-    let (batch_sender, batches) = mpsc::channel();
-    let (receipt_sender, receipts) = mpsc::channel();
+    let (step_sender, steps) = mpsc::channel();
+    let (written_sender, written) = mpsc::channel();
+    let core = &SharedCore::default();
     workers::beside(
-        || save_all(storage, batches, receipt_sender),
-        || read_all(scanner, options, progress, batch_sender, receipts),
+        || save_all(storage, core, steps, written_sender),
+        || read_all(scanner, options, core, progress, step_sender, written),
     )
 }
 
-/// Sends batches until all is read, or saving has failed. A receipt comes back for each batch that was written.
+/// Sends steps until all is read, or saving has failed. `written` gives the number of records of each saved step.
 fn read_all(
     scanner: &mut Scanner,
     options: ScanOptions,
+    core: &SharedCore,
     mut progress: impl FnMut(u64),
-    batches: Sender<Vec<Unsaved>>,
-    receipts: Receiver<()>,
+    steps: Sender<Step>,
+    written: Receiver<u64>,
 ) {
-    // The number of records in each batch that has no receipt yet.
-    let mut waiting = VecDeque::new();
-    let mut step_bytes = SMALLEST_STEP_BYTES;
+    let (mut step_bytes, mut waiting_records) = (SMALLEST_STEP_BYTES, 0);
     while let unread @ 1.. = scanner.unread_bytes() {
         progress(unread);
-        // Only one thread can save, so it gets a core of its own as soon as it holds the rest up.
-        let cores = if waiting.len() > USUAL_WAITING_BATCHES { Cores::AllButOne } else { Cores::All };
         // Steps shrink towards the end, since nothing is left to do beside the last save.
-        scanner.read_some(step_bytes.min(unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options, cores);
-        let unsaved = scanner.take_unsaved();
+        scanner.read_some(step_bytes.min(unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options, core);
+        let (unsaved, left) = (scanner.take_unsaved(), scanner.unread_bytes());
         let records: u64 = unsaved.iter().map(|folder| folder.batch.records() as u64).sum();
-        step_bytes = unread.saturating_sub(scanner.unread_bytes()) * RECORDS_PER_STEP / records.max(1);
-        waiting.push_back(records);
-        if batches.send(unsaved).is_err() {
+        step_bytes = unread.saturating_sub(left) * RECORDS_PER_STEP / records.max(1);
+        if steps.send(Step { unsaved, records, is_near_end: left < step_bytes.min(3 * LARGEST_STEP_BYTES) }).is_err() {
             return;
         }
-        while receipts.try_recv().is_ok()
-            || (waiting.iter().sum::<u64>() > MOST_WAITING_RECORDS && receipts.recv().is_ok())
+        waiting_records += records;
+        while waiting_records > MOST_WAITING_RECORDS
+            && let Ok(records) = written.recv()
         {
-            waiting.pop_front();
+            waiting_records -= records;
         }
     }
 }
 
 /// Saves all that arrives, until the sender is gone.
-fn save_all(storage: &mut Storage, batches: Receiver<Vec<Unsaved>>, receipts: Sender<()>) -> Result<(), StoreError> {
+fn save_all(
+    storage: &mut Storage,
+    core: &SharedCore,
+    steps: Receiver<Step>,
+    written: Sender<u64>,
+) -> Result<(), StoreError> {
     let started = Instant::now();
-    for first in &batches {
+    while let Ok(mut step) = steps.recv() {
         let deadline = Instant::now() + (started.elapsed() / 2).clamp(SHORTEST_TRANSACTION, LONGEST_TRANSACTION);
-        let next_in_time = || batches.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok();
-        for unsaved in std::iter::once(first).chain(std::iter::from_fn(next_in_time)) {
-            storage.write(unsaved)?;
-            // Nobody waits for the receipts of the last batches.
-            let _ = receipts.send(());
+        loop {
+            core.reserve_for(|| storage.write(step.unsaved))?;
+            // This fails once reading has ended.
+            let _ = written.send(step.records);
+            let time_left = if step.is_near_end {
+                Some(SHORTEST_TRANSACTION)
+            } else {
+                deadline.checked_duration_since(Instant::now())
+            };
+            let Some(next) = time_left.and_then(|time| steps.recv_timeout(time).ok()) else { break };
+            step = next;
         }
         storage.commit()?;
     }

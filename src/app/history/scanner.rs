@@ -8,9 +8,9 @@ use super::batch::{ScanBatch, ScanOptions};
 use super::checkpoint::{CheckpointChange, Checkpoints};
 use super::folder::ConfigFolder;
 use super::queue::QueuedFile;
-use super::workers::Cores;
+use super::scan;
+use super::workers::SharedCore;
 use super::worktrees::WorktreeFinder;
-use super::{scan, workers};
 use crate::system::time::Millis;
 use crate::transcript::files::MetaFiles;
 use crate::transcript::{Listing, TranscriptFile};
@@ -49,8 +49,8 @@ impl Scanner {
     }
 
     /// All files of each folder.
-    pub fn list(&self, meta_files: MetaFiles) -> Vec<Listing> {
-        self.folders.iter().map(|folder| list_on_all_cores(&folder.projects, meta_files)).collect()
+    pub fn list(&self, meta_files: MetaFiles, core: &SharedCore) -> Vec<Listing> {
+        self.folders.iter().map(|folder| list_on_all_cores(&folder.projects, meta_files, core)).collect()
     }
 
     /// Queues the files that have changed. `listings` must come from `list`.
@@ -67,7 +67,7 @@ impl Scanner {
             return Vec::new();
         };
         let listing = if path == folder.projects {
-            list_on_all_cores(path, MetaFiles::Examine)
+            list_on_all_cores(path, MetaFiles::Examine, &SharedCore::default())
         } else {
             Listing::under(&folder.projects, path)
         };
@@ -86,7 +86,7 @@ impl Scanner {
     }
 
     /// Reads about `budget` bytes, starting with the files that changed last.
-    pub fn read_some(&mut self, budget: u64, options: ScanOptions, cores: Cores) {
+    pub fn read_some(&mut self, budget: u64, options: ScanOptions, core: &SharedCore) {
         let jobs = take_jobs(&mut self.folders, budget);
         let is_small = jobs.iter().map(|job| job.bytes).sum::<u64>() < PARALLEL_BYTES;
         for (folder, batch) in self.batches.iter_mut().enumerate() {
@@ -101,7 +101,8 @@ impl Scanner {
             });
             (job.folder, job.file, scanned)
         };
-        for (folder, file, scanned) in workers::map_on(if is_small { Cores::One } else { cores }, jobs, read) {
+        let results = if is_small { jobs.into_iter().map(read).collect() } else { core.map(jobs, read) };
+        for (folder, file, scanned) in results {
             self.folders[folder].finish_scan(file, scanned);
         }
     }
@@ -161,14 +162,14 @@ fn take_jobs(folders: &mut [ConfigFolder], budget: u64) -> Vec<ScanJob> {
 }
 
 /// Every transcript in `projects`, with one task for each project's folder.
-fn list_on_all_cores(projects: &Path, meta_files: MetaFiles) -> Listing {
+fn list_on_all_cores(projects: &Path, meta_files: MetaFiles, core: &SharedCore) -> Listing {
     let entries = projects.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let Ok(entries) = entries else {
         // Fall back to the sequential listing, which reports why the folder cannot be read.
         return Listing::under(projects, projects);
     };
     let mut all = Listing::default();
-    for listing in workers::map(entries, |entry: PathBuf| Listing::search(projects, &entry, meta_files)) {
+    for listing in core.map(entries, |entry: PathBuf| Listing::search(projects, &entry, meta_files)) {
         all.append(listing);
     }
     all
