@@ -118,6 +118,11 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Finding the time zone lists the system's zone files, which is a noticeable part of a quick report. jiff keeps it.
+fn while_loading_zone<T>(work: impl FnOnce() -> T) -> T {
+    crate::app::history::workers::beside(work, || drop(jiff::tz::TimeZone::system()))
+}
+
 fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     let Some(command) = arguments.command else {
@@ -132,12 +137,12 @@ fn run(arguments: CommandLine, output: &mut Printer) -> Result<CommandOutcome> {
         || CommandContext::new(arguments.global, Caller::Command).inspect(|it| printer::warn(&it.config.warnings));
     match command {
         CliCommand::Sessions(arguments) => sessions::run(&arguments, &context()?, output),
-        CliCommand::Status(arguments) => status::run(&arguments, &context()?, output),
+        CliCommand::Status(arguments) => status::run(&arguments, &while_loading_zone(context)?, output),
         CliCommand::Statusline(arguments) => statusline::run(&arguments, context, output),
         CliCommand::Tail(arguments) => tail::run(&arguments, &context()?, output),
         CliCommand::Search(arguments) => search::run(&arguments, &context()?, output),
         CliCommand::Show(arguments) => show::run(&arguments, &context()?, output),
-        CliCommand::Cost(arguments) => cost::run(&arguments, &context()?, output),
+        CliCommand::Cost(arguments) => cost::run(&arguments, &while_loading_zone(context)?, output),
         CliCommand::Why(arguments) => why::run(&arguments, &context()?, output),
         CliCommand::Context(arguments) => context::run(&arguments, &context()?, output),
         CliCommand::Inventory(arguments) => inventory::run(&arguments, &context()?, output),

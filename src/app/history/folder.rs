@@ -1,5 +1,6 @@
 //! Tracks how far each transcript of one config folder has been read, and which have more to read.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,8 @@ use foldhash::{HashMap, HashSet};
 use crate::app::files::describe_skipped;
 use crate::app::history::checkpoint::{Checkpoint, CheckpointChange, Checkpoints};
 use crate::app::history::queue::{FileQueue, QueuedFile};
-use crate::transcript::files::projects_of;
+use crate::system::time::Millis;
+use crate::transcript::files::{FileKind, projects_of};
 use crate::transcript::{DEFAULT_MAX_LINE_BYTES, Listing, ReadError, TranscriptFile};
 
 /// Opening a file counts as reading this much.
@@ -65,12 +67,16 @@ impl ConfigFolder {
             self.record_error(error);
         }
         let mut with_checkpoint = listing.unexamined.len();
+        // A meta file is read along with its session, whose summary is then stored only once.
+        let session_times = LazyCell::new(|| latest_change_by_session(&listing.files));
         for file in &listing.files {
             let known = self.checkpoints.get(file.relative()).copied();
             with_checkpoint += usize::from(known.is_some());
             let checkpoint = known.unwrap_or_default();
             if checkpoint.stamp != file.stamp {
-                self.enqueue(file.clone(), checkpoint);
+                let session = (file.kind == FileKind::AgentMeta).then(|| file.session_id()).flatten();
+                let session_time = session.and_then(|session| session_times.get(session).copied());
+                self.enqueue(file.clone(), session_time.unwrap_or(file.modified), checkpoint);
             }
             self.check_last_line(file, checkpoint);
         }
@@ -88,9 +94,9 @@ impl ConfigFolder {
         self.checkpoints.get(file.relative()).copied().unwrap_or_default()
     }
 
-    fn enqueue(&mut self, file: TranscriptFile, checkpoint: Checkpoint) {
+    fn enqueue(&mut self, file: TranscriptFile, changed_at: Millis, checkpoint: Checkpoint) {
         let unread_bytes = file.size.checked_sub(checkpoint.cursor.offset).unwrap_or(file.size) + OPENING_BYTES;
-        self.queue.push(QueuedFile { file, unread_bytes });
+        self.queue.push(QueuedFile { file, changed_at, unread_bytes });
     }
 
     /// Takes note of what came of reading a file from the queue. If it has more to read, it is queued again.
@@ -103,7 +109,8 @@ impl ConfigFolder {
         self.checkpoints.insert(file.relative().to_vec(), checkpoint);
         self.unsaved.push(CheckpointChange { path: file.relative().to_vec(), checkpoint: Some(checkpoint) });
         if checkpoint.stamp != file.stamp {
-            self.enqueue(file, checkpoint);
+            let changed_at = file.modified;
+            self.enqueue(file, changed_at, checkpoint);
         }
     }
 
@@ -122,6 +129,18 @@ impl ConfigFolder {
             self.errors.insert(error.path().to_owned(), error.to_string());
         }
     }
+}
+
+/// When a transcript of each session was last written.
+fn latest_change_by_session(files: &[TranscriptFile]) -> HashMap<&str, Millis> {
+    let mut times = HashMap::default();
+    for file in files.iter().filter(|file| file.kind != FileKind::AgentMeta) {
+        if let Some(session) = file.session_id() {
+            let time = times.entry(session).or_insert(file.modified);
+            *time = file.modified.max(*time);
+        }
+    }
+    times
 }
 
 /// What `TranscriptFile::relative` gives for the file at `path`.

@@ -9,13 +9,15 @@ use super::storage::Storage;
 use super::store::StoreError;
 use super::workers::{self, SharedCore};
 
-/// The range of how much is read for one batch.
+/// The range of how much is read for one batch. Large batches are quicker to save.
 pub(super) const SMALLEST_STEP_BYTES: u64 = 8 << 20;
-const LARGEST_STEP_BYTES: u64 = 48 << 20;
+const LARGEST_STEP_BYTES: u64 = 192 << 20;
+/// With less than this left to read, a commit waits for the rest.
+const NEAR_END_BYTES: u64 = 128 << 20;
 /// Steps are smaller where they would hold more records than this.
-const RECORDS_PER_STEP: u64 = 16_000;
+const RECORDS_PER_STEP: u64 = 24_000;
 /// Reading waits while more records than this are unsaved, which bounds memory. It is enough to read on during a commit.
-const MOST_WAITING_RECORDS: u64 = 64_000;
+const MOST_WAITING_RECORDS: u64 = 80_000;
 /// A commit rewrites pages all over the indexes, so batches share one. Transactions get longer as a scan goes on, since
 /// the indexes grow. Their changes are held in memory, which limits their length.
 const SHORTEST_TRANSACTION: Duration = Duration::from_millis(150);
@@ -58,11 +60,11 @@ fn read_all(
     while let unread @ 1.. = scanner.unread_bytes() {
         progress(unread);
         // Steps shrink towards the end, since nothing is left to do beside the last save.
-        scanner.read_some(step_bytes.min(unread / 3).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options, core);
+        scanner.read_some(step_bytes.min(unread / 6).clamp(SMALLEST_STEP_BYTES, LARGEST_STEP_BYTES), options, core);
         let (unsaved, left) = (scanner.take_unsaved(), scanner.unread_bytes());
         let records: u64 = unsaved.iter().map(|folder| folder.batch.records() as u64).sum();
         step_bytes = unread.saturating_sub(left) * RECORDS_PER_STEP / records.max(1);
-        if steps.send(Step { unsaved, records, is_near_end: left < step_bytes.min(3 * LARGEST_STEP_BYTES) }).is_err() {
+        if steps.send(Step { unsaved, records, is_near_end: left < step_bytes.min(NEAR_END_BYTES) }).is_err() {
             return;
         }
         waiting_records += records;

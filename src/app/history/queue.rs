@@ -9,6 +9,8 @@ use crate::transcript::TranscriptFile;
 
 pub(super) struct QueuedFile {
     pub file: TranscriptFile,
+    /// When it counts as changed.
+    pub changed_at: Millis,
     /// An estimate of the work of reading it.
     pub unread_bytes: u64,
 }
@@ -26,7 +28,7 @@ pub(super) struct FileQueue {
 impl FileQueue {
     pub fn push(&mut self, queued: QueuedFile) {
         self.arrivals += 1;
-        let place = (queued.file.modified, self.arrivals);
+        let place = (queued.changed_at, self.arrivals);
         if let Some(earlier) = self.places.insert(queued.file.relative().to_vec(), place) {
             self.unread_bytes -= self.files.remove(&earlier).map_or(0, |replaced| replaced.unread_bytes);
         }

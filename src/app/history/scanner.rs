@@ -151,7 +151,7 @@ fn take_jobs(folders: &mut [ConfigFolder], budget: u64) -> Vec<ScanJob> {
     let mut chosen_bytes = 0;
     while chosen_bytes < budget
         && let Some(folder) = (0..folders.len()).max_by_key(|&index| folders[index].queue.newest_change())
-        && let Some(QueuedFile { file, unread_bytes }) = folders[folder].queue.pop_newest()
+        && let Some(QueuedFile { file, unread_bytes, .. }) = folders[folder].queue.pop_newest()
     {
         chosen_bytes += unread_bytes;
         chosen.push(ScanJob { folder, file, bytes: unread_bytes });

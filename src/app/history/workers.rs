@@ -72,7 +72,7 @@ pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync)
 /// Does `own` on the calling thread, while the other threads do `other`. No core idles while `own` waits for the disk.
 ///
 /// `own` may wait for `other`, but not the reverse. It must not be called from one of the threads.
-pub(super) fn beside<R>(own: impl FnOnce() -> R, other: impl FnOnce() + Send) -> R {
+pub(crate) fn beside<R>(own: impl FnOnce() -> R, other: impl FnOnce() + Send) -> R {
     let Some(pool) = &*POOL else {
         other();
         return own();

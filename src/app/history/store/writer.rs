@@ -160,24 +160,30 @@ impl<'a> BatchWriter<'a> {
         let mut find = self.prepare_find(RequestColumns::TABLE)?;
         let columns = RequestColumns::in_results_of(&find)?;
 
-        let mut rows = Vec::with_capacity(requests.len());
+        let mut threads = Vec::with_capacity(requests.len());
         for neighbours in requests.chunk_by(|a, b| a.claim.thread == b.claim.thread) {
-            let thread = self.touch_thread(&neighbours[0].claim.thread)?;
-            rows.extend(neighbours.iter().map(|request| (thread, request)));
+            threads.resize(threads.len() + neighbours.len(), self.touch_thread(&neighbours[0].claim.thread)?);
         }
+        // In the order of the keys, each page of their index is visited once.
+        let mut in_key_order: Vec<(i64, usize)> =
+            requests.iter().map(|request| request.key.cast_signed()).zip(0..).collect();
+        in_key_order.sort_unstable();
         let Insertion { new, known } = RowWriter::<RequestColumns>::insert_new(
             self.connection,
-            &rows,
-            |(_, request)| request.key.cast_signed(),
-            |insert, (thread, request)| insert.write(self.folder, *thread, request, counting_version),
+            &in_key_order,
+            |&(key, _)| key,
+            |insert, &(_, index)| insert.write(self.folder, threads[index], &requests[index], counting_version),
         )?;
 
         let mut added = UsageAggregator::default();
         let mut removed = UsageAggregator::default();
-        for (_, request) in new {
-            added.add(request);
+        // Adding up is quickest in the order of reading, where neighbours share their bucket.
+        let mut new: Vec<usize> = new.into_iter().map(|&(_, index)| index).collect();
+        new.sort_unstable();
+        for index in new {
+            added.add(&requests[index]);
         }
-        for &(_, request) in known {
+        for request in known.into_iter().map(|&(_, index)| &requests[index]) {
             let (stored, stored_version) =
                 find.query_row(named_params! {":key": request.key.cast_signed(), ":folder": self.folder}, |row| {
                     Ok((
