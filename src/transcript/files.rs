@@ -80,22 +80,12 @@ pub(crate) fn projects_of(config_dir: &Path) -> PathBuf {
 
 impl Listing {
     /// What is at or below `path`, which lies in `projects`.
-    pub(crate) fn under(projects: &Path, path: &Path) -> Self {
-        Self::search(projects, path, MetaFiles::Examine)
-    }
-
     pub(crate) fn search(projects: &Path, path: &Path, meta_files: MetaFiles) -> Self {
         let mut search = Search { projects, meta_files, links: HashSet::new(), found: Self::default() };
         if path == projects || !leads_back(path) {
             search.visit(path, kind_of(path), || path.metadata());
         }
         search.found
-    }
-
-    pub(crate) fn append(&mut self, other: Self) {
-        self.files.extend(other.files);
-        self.errors.extend(other.errors);
-        self.unexamined.extend(other.unexamined);
     }
 }
 

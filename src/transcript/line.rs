@@ -78,12 +78,13 @@ impl<'a> Line<'a> {
         self.record.parent_uuid.text()
     }
 
-    /// Like `uuid`, but not decoded, which is enough to compare ids.
-    pub(crate) fn uuid_as_written(&self) -> Option<&'a [u8]> {
+    /// Like [`Self::uuid`], but not decoded. That is quicker, and enough to compare ids.
+    pub fn uuid_as_written(&self) -> Option<&'a [u8]> {
         Some(self.record.uuid.word()).filter(|id| !id.is_empty())
     }
 
-    pub(crate) fn parent_uuid_as_written(&self) -> Option<&'a [u8]> {
+    /// Like [`Self::parent_uuid`], but not decoded.
+    pub fn parent_uuid_as_written(&self) -> Option<&'a [u8]> {
         Some(self.record.parent_uuid.word()).filter(|id| !id.is_empty())
     }
 

@@ -2,6 +2,7 @@
 
 mod finding;
 mod inventory;
+mod listing;
 mod places;
 mod settings;
 
