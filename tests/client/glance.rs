@@ -122,9 +122,12 @@ fn teammates_in_panes_are_under_their_lead_and_the_one_that_asks_is_marked() {
     both_show(&rig, &["↳ ○ builder", "○ shop"]);
     rig.prompt("client", "Stop one @thread:stop");
     both_show(&rig, &["↳ ■ scout", "↳ ○ builder", "○ shop"]);
-    let sessions = rig.json("cch-top sessions --json")["sessions"].as_array().unwrap().clone();
-    let lead = sessions.iter().find(|session| session["lead_id"].is_null()).unwrap();
-    assert_eq!(lead["group_cost_usd"], rig.json("cch-top cost --json")["total"]["cost_usd"]);
+    // The lead may still answer a teammate between the two commands.
+    rig.wait_for("client", "the team to cost what all sessions cost", |_| {
+        let sessions = rig.json("cch-top sessions --json")["sessions"].as_array().unwrap().clone();
+        let lead = sessions.iter().find(|session| session["lead_id"].is_null()).unwrap();
+        lead["group_cost_usd"] == rig.json("cch-top cost --json")["total"]["cost_usd"]
+    });
 }
 
 #[test]
