@@ -74,7 +74,9 @@ class Usage:
 def measure(program: Path, home: Path, command: str, prefix: list[str], keep_output: bool = True) -> Usage:
     """With as many threads as a large machine would offer. Anything but an answer or a refusal ends the benchmark."""
     timed = ["/usr/bin/time", "-f", "%e %U %S %M", "timeout", "900", *prefix]
-    line = [*timed, program, "--managed-dir", "etc", "--project", "shop", *command.split()]
+    # A project would limit these commands to the sessions that ran in it.
+    project = [] if command.startswith(("cost", "sessions")) else ["--project", "shop"]
+    line = [*timed, program, "--managed-dir", "etc", *project, *command.split()]
     stdin = home / "input" if (home / "input").is_file() else Path(os.devnull)
     stdout = subprocess.PIPE if keep_output else subprocess.DEVNULL
     with stdin.open("rb") if os.access(stdin, os.R_OK) else open(os.devnull, "rb") as source:
