@@ -18,6 +18,11 @@ fn bytes_in_memory(history: &History) -> usize {
     if let Backend::Memory(held) = &history.storage.backend { held.bytes() } else { 0 }
 }
 
+fn requests_in_memory(history: &History) -> u64 {
+    let Backend::Memory(held) = &history.storage.backend else { return 0 };
+    held.spend(&[]).sums.iter().map(|sum| sum.counts.requests).sum()
+}
+
 fn total_now(history: &mut History) -> String {
     history.find_all_changes();
     history.catch_up(|_| {});
@@ -33,8 +38,7 @@ fn records_that_outgrow_memory_move_to_a_temporary_store() {
     let mut history = open(&home, &folders, &store);
 
     home.write(TRANSCRIPT, replies(0..3));
-    assert_eq!(total_now(&mut history), "$3.00");
-    assert!(bytes_in_memory(&history) > 0);
+    assert_eq!((total_now(&mut history).as_str(), requests_in_memory(&history)), ("$3.00", 3));
     history.storage.max_in_memory = Some(bytes_in_memory(&history));
     home.write(&elsewhere, replies(2..5));
     assert_eq!((total_now(&mut history).as_str(), bytes_in_memory(&history)), ("$5.00", 0));
