@@ -65,7 +65,8 @@ impl Setup {
         Self::assemble(places, settings, Scanned::default(), Files::default())
     }
 
-    fn assemble(places: &Places, mut settings: Settings, mut scanned: Scanned, files: Files) -> Self {
+    fn assemble(places: &Places, mut settings: Settings, mut scanned: Scanned, mut files: Files) -> Self {
+        let mut watched = files.take_watched();
         settings.resolve(&mut scanned.hooks);
         let mut secret_values = files.secrets;
         secret_values.add_all(&settings.secret_values);
@@ -82,7 +83,6 @@ impl Setup {
         if places.subject().is_some() {
             host = host.assuming_git_bash();
         }
-        let mut watched = files.watched;
         let mut launches: Vec<_> = hooks.iter().map(|hook| launches_of(hook, &host, places, &shared)).collect();
         for launch in launches.iter_mut().flatten().filter(|launch| host.is_windows() && launch.interpreter.is_none()) {
             // Windows starts `guard.exe` for `guard`.

@@ -12,7 +12,6 @@ use crate::settings::collector::HookCollector;
 use crate::settings::detail::ProblemDetail;
 use crate::settings::problem::{LoadError, ProblemKind};
 use crate::settings::{Location, Scope, Source};
-use crate::system::real_path;
 
 const SKILL_FILE: &str = "SKILL.md";
 /// Claude Code keeps the skills of a claude.ai account in this folder, and gives their names the prefix below.
@@ -51,13 +50,13 @@ impl InventoryScanner<'_> {
         let overrides = self.settings.merged("skillOverrides").unwrap_or_default();
         let mut targets = HashSet::new();
         for scanned in skills.iter_mut().chain(&mut commands).filter(|scanned| scanned.item.is_active()) {
-            let target = scanned.item.path().and_then(|path| real_path(path).ok());
+            let target = scanned.item.path().and_then(|path| self.files.target(path).ok());
             let is_in_plugin = scanned.item.scope() == Scope::Plugin;
             // A plugin's inline commands share the file of its manifest.
             let target = target.filter(|target| !is_in_plugin || target.ends_with(SKILL_FILE));
             if !is_in_plugin && overrides[scanned.item.name()] == "off" {
                 scanned.skip("disabled by `skillOverrides`");
-            } else if target.is_some_and(|target| !targets.insert((is_in_plugin, target))) {
+            } else if target.is_some_and(|target| !targets.insert((is_in_plugin, target.to_owned()))) {
                 scanned.skip("shadowed by another name for the same file");
             }
         }
@@ -107,8 +106,8 @@ impl InventoryScanner<'_> {
         let mut skills = Vec::new();
         for entry in self.list(folder).into_iter().filter(|entry| !entry.ends_with(SYNCED_FOLDER)) {
             let (name, file) = (format!("{prefix}{}", file_name(&entry)), entry.join(SKILL_FILE));
-            let is_broken_link = |path: &Path| path.is_symlink() && !path.exists();
-            if self.files.exists(&file) || is_broken_link(&entry) || is_broken_link(&file) {
+            let is_broken_link = || entry.is_symlink() && !entry.exists();
+            if self.files.has_entry(&entry, SKILL_FILE) || is_broken_link() {
                 skills.push(self.skill(&name, &file, owner));
             } else if let Some((stray, detail)) = self.stray_skill(&entry) {
                 let mut scanned = owner.item(name.trim_end_matches(".md"), &stray);

@@ -1,16 +1,20 @@
 //! Reads configuration files. Every read goes through here, so that the paths to watch for changes are recorded.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::detail::ProblemDetail;
 use super::document::{self, Document, Location, MAX_DEPTH, SyntaxError};
 use super::format::FileFormat;
 use super::problem::{LoadError, ProblemKind};
-use crate::system::disk::{self, read_start, read_whole};
+use crate::system::disk::{self, read_start_of_target, read_whole};
 use crate::system::real_path;
 use crate::text::secret::SecretValues;
 
@@ -20,12 +24,14 @@ const VALUES_OF_SMALL_FILE: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Files {
-    /// Every path looked at, whether or not it exists.
-    pub watched: BTreeSet<PathBuf>,
+    /// Every path looked at, whether or not it exists. A path may be listed more than once.
+    watched: Vec<PathBuf>,
     /// The secrets in every document that was read, whether or not it applies.
     pub secrets: SecretValues,
     /// Texts that are used instead of the files on disk, so that fixes can be tried in memory.
     drafts: BTreeMap<PathBuf, String>,
+    /// Each path that was resolved, with its target.
+    targets: HashMap<OsString, PathBuf>,
     /// How much of the budget is used. Each file adds its number of values divided by its limit.
     budget_used: f64,
 }
@@ -72,23 +78,64 @@ impl Files {
 
     /// A link that cannot be followed counts as existing, so that reading it reports the reason.
     pub fn exists(&mut self, path: &Path) -> bool {
-        self.watched.insert(path.to_owned());
+        self.watched.push(path.to_owned());
         path.try_exists().unwrap_or_else(|_| path.is_symlink())
+    }
+
+    /// Every path looked at so far, whether or not it exists.
+    pub fn take_watched(&mut self) -> BTreeSet<PathBuf> {
+        self.watched.drain(..).collect()
+    }
+
+    /// Whether a folder has an entry of this name. A broken link counts.
+    pub fn has_entry(&mut self, folder: &Path, name: &str) -> bool {
+        let path = folder.join(name);
+        let kind = path.symlink_metadata().map(|entry| entry.file_type());
+        if kind.as_ref().is_ok_and(|kind| !kind.is_symlink()) {
+            self.note_plain_entry(folder, name.as_ref());
+        }
+        self.watched.push(path);
+        kind.is_ok()
+    }
+
+    /// Records the target of an entry that is not a link, which follows from that of its folder.
+    fn note_plain_entry(&mut self, folder: &Path, name: &OsStr) {
+        if let Ok(target) = self.target(folder).map(|folder| folder.join(name)) {
+            self.targets.insert(folder.join(name).into(), target);
+        }
+    }
+
+    /// The path with its links resolved. The result is kept, because finding it takes longer than reading a small file.
+    pub fn target(&mut self, path: &Path) -> io::Result<&Path> {
+        Ok(match self.targets.entry(path.into()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(real_path(path)?),
+        })
     }
 
     /// The entries of a folder in order of name, without hidden ones. A missing folder has none.
     pub fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, LoadError> {
-        self.watched.insert(folder.to_owned());
+        self.watched.push(folder.to_owned());
         let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
         let entries = unless_absent(entries).map_err(|error| unreadable(folder, &error))?.unwrap_or_default();
-        let visible = entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        Ok(visible.map(fs::DirEntry::path).collect::<BTreeSet<_>>().into_iter().collect())
+        let mut names = Vec::new();
+        for entry in entries {
+            let name = entry.file_name();
+            if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
+                self.note_plain_entry(folder, &name);
+            }
+            names.push(name);
+        }
+        names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+        names.sort();
+        Ok(names.iter().map(|name| folder.join(name)).collect())
     }
 
     /// Up to `limit` bytes from the start of a file, if it exists.
     pub fn start_of(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, LoadError> {
-        self.watched.insert(path.to_owned());
-        unless_absent(read_start(path, limit)).map_err(|error| unreadable(path, &error))
+        self.watched.push(path.to_owned());
+        unless_absent(self.target(path).and_then(|target| read_start_of_target(target, limit)))
+            .map_err(|error| unreadable(path, &error))
     }
 
     /// Like [`Self::start_of`], but fails for a Markdown file so large that Claude Code skips it.
@@ -103,8 +150,8 @@ impl Files {
 
     /// A whole file, if it exists.
     pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Option<Vec<u8>>, LoadError> {
-        self.watched.insert(path.to_owned());
-        unless_absent(real_path(path).and_then(|target| read_whole(&target, limit)))
+        self.watched.push(path.to_owned());
+        unless_absent(self.target(path).and_then(|target| read_whole(target, limit)))
             .map_err(|error| unreadable(path, &error))
     }
 

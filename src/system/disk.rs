@@ -30,7 +30,12 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
 /// Reads up to `limit` bytes from the start of a file. The path comes from configuration, so links among its folders
 /// are resolved too.
 pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let (file, length) = open(&real_path(path)?)?;
+    read_start_of_target(&real_path(path)?, limit)
+}
+
+/// Like [`read_start`], for a path whose links are already resolved.
+pub(crate) fn read_start_of_target(target: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, length) = open(target)?;
     let mut bytes = Vec::with_capacity(length.min(limit) as usize);
     file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)

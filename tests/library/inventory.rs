@@ -188,6 +188,27 @@ fn links_are_followed_once() {
     assert_eq!(listed(setup.inventory().agents()), ["a project"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_is_recognised_behind_a_link_at_any_level() {
+    use std::os::unix::fs::symlink;
+    let home = Home::trusted();
+    home.write("kept/first/SKILL.md", "Steps.");
+    home.write("kept/by-file/notes.txt", "");
+    home.write(".claude/commands/other.md", "Steps.");
+    symlink("../kept", home.path(".claude/skills")).unwrap();
+    symlink("../first/SKILL.md", home.path("kept/by-file/SKILL.md")).unwrap();
+    symlink("../../kept/first/SKILL.md", home.path(".claude/commands/again.md")).unwrap();
+    let key_folder = home.write("~/.ssh/SKILL.md", "Steps.").parent().unwrap().to_owned();
+    symlink(key_folder, home.path("kept/keys")).unwrap();
+    let setup = home.setup();
+    assert_eq!(
+        listed(setup.inventory().skills()),
+        ["by-file project", "first project shadowed", "keys project malformed"]
+    );
+    assert_eq!(listed(setup.inventory().commands()), ["again project shadowed", "other project"]);
+}
+
 #[test]
 fn servers_obey_approval_and_policy() {
     let home = Home::trusted();

@@ -19,5 +19,5 @@ pub(super) fn apply_managed_prices(config: &mut Config, places: &Places) -> Vec<
         let location = node.location();
         config.warnings.extend(problems.iter().map(|problem| format!("{}: {problem}", location.file().display())));
     }
-    files.watched.into_iter().collect()
+    files.take_watched().into_iter().collect()
 }

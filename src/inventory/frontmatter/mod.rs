@@ -14,7 +14,6 @@ use crate::settings::document::{BoundedValue, Document, MAX_DEPTH, Node, Spans};
 use crate::settings::files::Files;
 use crate::settings::format::FileFormat;
 use crate::settings::problem::LoadError;
-use crate::system::real_path;
 use crate::text;
 
 /// Only this much of a file is read, so its frontmatter has to end within it.
@@ -44,7 +43,7 @@ impl Markdown {
         let mut markdown = Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0);
         markdown.document.add_secrets_to(&mut files.secrets);
         // A link may lead to a private file of another kind, so its first line must not be shown.
-        markdown.first_line.take_if(|_| !real_path(path).is_ok_and(|real| real.extension() == path.extension()));
+        markdown.first_line.take_if(|_| !files.target(path).is_ok_and(|real| real.extension() == path.extension()));
         Ok(match FileFormat::Markdown.encoding_error(path, &bytes) {
             None => markdown,
             error => Self { document: Document::without_text(path, Value::Null), error, first_line: None, ..markdown },

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use color_eyre::Result;
 use color_eyre::eyre::WrapErr;
 
+use crate::app::history::workers;
 use crate::{Places, Setup};
-use nested::{Layout, Nested};
+use nested::{Layout, Nested, Search};
 
 const MOST_FOLDERS: usize = 50_000;
 /// Without a path, the search only serves a hint, and must not take noticeable time.
@@ -31,10 +32,14 @@ impl Subjects {
         let mut subjects = Self::default();
         let is_config_copy = real.is_dir() && nested::is_config_copy(&real);
         let places = if is_config_copy { config_copy(&real, session) } else { root::places_for(&real, session)? };
-        subjects.setups.push(Setup::load(&places));
-        if real.is_dir() && !is_config_copy && !real.ends_with(".claude") {
-            subjects.add_nested(&real, session);
-        }
+        let mut search = Search::default();
+        let search_below = || {
+            if real.is_dir() && !is_config_copy && !real.ends_with(".claude") {
+                search = nested::search(&real, MOST_FOLDERS);
+            }
+        };
+        subjects.setups.push(workers::beside(|| Setup::load(&places), search_below));
+        subjects.add_nested(search, &real, session);
         Ok(subjects)
     }
 
@@ -55,8 +60,7 @@ impl Subjects {
         subjects
     }
 
-    fn add_nested(&mut self, top: &Path, session: &Places) {
-        let search = nested::search(top, MOST_FOLDERS);
+    fn add_nested(&mut self, search: Search, top: &Path, session: &Places) {
         let (mut checked, mut test_data, mut templates) = (self.plugin_folders(), Vec::new(), Vec::new());
         for found in search.found {
             let folder = &found.folder;

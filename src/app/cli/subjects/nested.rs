@@ -56,7 +56,7 @@ pub fn search(top: &Path, most_folders: usize) -> Search {
                 continue;
             }
         };
-        entries.sort_by_key(fs::DirEntry::file_name);
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
         let has = |name: &str| entries.iter().any(|entry| entry.file_name() == name);
         let layout = layout_of(&folder, has).filter(|_| folder != top);
         if let Some(layout) = layout {

@@ -33,7 +33,7 @@ impl WindowSettingsCache {
             let places = self.places.clone().with_project(project);
             let mut files = Files::default();
             let settings = WindowSettings::new(&Settings::load_as_trusted(&places, &mut files), &places);
-            let stamps = files.watched.into_iter().map(|path| (path.clone(), stamp(&path))).collect();
+            let stamps = files.take_watched().into_iter().map(|path| (path.clone(), stamp(&path))).collect();
             CachedSettings { settings: Arc::new(settings), stamps }
         };
         self.folders.entry(folder.map(str::to_owned)).or_insert_with(load).settings.clone()
