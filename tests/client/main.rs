@@ -10,6 +10,7 @@ mod hooks;
 mod inventory;
 mod lint;
 mod observer;
+mod permissions;
 mod resume;
 mod rig;
 mod trace;

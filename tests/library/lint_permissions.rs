@@ -88,6 +88,12 @@ fn sound_rules_get_no_finding() {
         "Bash(rm -rf .*)",
         "Bash(:(){ :|:& };:)",
         "Bash(cd * && rm *)",
+        "Bash(curl * | bash)",
+        "Bash(wget *|*sh*)",
+        "Bash(git push --force)",
+        "Bash(\"/opt/My Tools/wipe\")",
+        "Read(~$*.docx)",
+        "WebFetch(domain:[::1])",
         "Bash(run_in_background:true)",
         "Read(./.env*)",
         "Read(~/.ssh/**)",
@@ -119,6 +125,15 @@ fn a_faulty_rule_names_the_rule_that_was_meant_and_that_one_is_sound() {
         ("deny", "mcp__mail__.*", Error, "mcp__mail__*"),
         ("ask", "Bash(git push * ", Error, "Bash(git push *)"),
         ("ask", "WebFetch(https://example.com/*)", Error, "WebFetch(domain:example.com)"),
+        ("deny", "Bash(curl|sh:*)", Warning, "Bash(curl * | sh*)"),
+        ("deny", "Bash(git * --force:*)", Warning, "Bash(git * --force*)"),
+        ("deny", "Bash(rm -rf /*:*)", Notice, "Bash(rm -rf /*)"),
+        ("deny", "Bash(sudo)", Warning, "Bash(sudo *)"),
+        ("deny", "Read(~/)", Error, "Read(~/**)"),
+        ("deny", "mcp__mail__send:*", Error, "mcp__mail__send"),
+        ("deny", "mcp__mail__", Error, "mcp__mail"),
+        ("allow", "WebFetch(domain:localhost:3000)", Warning, "WebFetch(domain:localhost)"),
+        ("allow", "Bash(npm run test:*:*)", Warning, "Bash(npm run test*)"),
         ("allow", "Read:*", Warning, "Read"),
         ("allow", "Bash(Git *)", Warning, "Bash(git *)"),
         ("allow", "Bash(git tag :*)", Warning, "Bash(git tag *)"),
@@ -130,6 +145,31 @@ fn a_faulty_rule_names_the_rule_that_was_meant_and_that_one_is_sound() {
         assert_eq!(found, [(severity, format!("write `{meant}`").as_str())], "{written}");
         assert_eq!(of_rules(json!({list: [meant]})), [], "{meant}");
     }
+}
+
+#[test]
+fn a_wildcard_among_the_first_options_is_reported_in_an_allow_rule() {
+    for (specifier, severity) in [
+        ("git -C * status", Some(Severity::Warning)),
+        ("terraform -chdir=* plan", Some(Severity::Warning)),
+        ("cp * backup", None),
+        ("git -C /srv * status", None),
+        ("aws * describe-*", None),
+        ("cargo * --release", None),
+        ("docker compose * up", None),
+    ] {
+        let found = of_rules(json!({"allow": [format!("Bash({specifier})")]}));
+        let found: Vec<_> = found.iter().map(|finding| (finding.code(), finding.severity())).collect();
+        assert_eq!(found, Vec::from_iter(severity.map(|severity| ("CCH055", severity))), "{specifier}");
+    }
+}
+
+#[test]
+fn a_tool_of_an_installed_server_needs_two_underscores() {
+    let home = Home::trusted();
+    home.write_json(PROJECT, json!({"permissions": {"deny": ["mcp__wiki.delete"]}}));
+    home.write_json(".mcp.json", json!({"mcpServers": {"wiki": {"command": "sh"}}}));
+    assert_eq!(home.complaints()[0].help(), "write `mcp__wiki__delete`");
 }
 
 #[test]

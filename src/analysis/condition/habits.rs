@@ -38,7 +38,7 @@ pub fn has_brace_list(specifier: &str) -> bool {
 pub fn lists_paths(specifier: &str) -> bool {
     has_brace_list(specifier)
         || specifier.contains('|')
-        || [", *", ",*", "*,", ", .", ", ~", ", /"].iter().any(|joint| specifier.contains(joint))
+        || [", *", ",*", "*,", ", .", ",.", ", ~", ", /"].iter().any(|joint| specifier.contains(joint))
 }
 
 pub fn takes_subcommand(program: &str) -> bool {

@@ -52,6 +52,11 @@ pub fn is_runner(program: &str) -> bool {
     [WRAPPERS, SHELLS, INTERPRETERS, RUNNERS].iter().any(|names| names.contains(&without_version(program)))
 }
 
+/// Whether the program's first operand is usually a script.
+pub fn is_interpreter(program: &str) -> bool {
+    [SHELLS, INTERPRETERS].iter().any(|names| names.contains(&without_version(program)))
+}
+
 /// Whether the program's operands are paths, in which it expands nothing itself.
 pub fn takes_plain_paths(program: &str) -> bool {
     ["cd", "mkdir", "touch", "tee", "cat", "rm", "cp", "mv"].contains(&program.rsplit('/').next().unwrap_or_default())

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::shell::{self, Quoting, Statement, Word, WordPart};
 use crate::hook::{Handler, HandlerType};
 use arguments::Started;
-pub use arguments::{is_runner, takes_plain_paths};
+pub use arguments::{is_interpreter, is_runner, takes_plain_paths};
 pub use expansion::LONGEST_TEXT;
 use expansion::{ExpandedWord, PLACEHOLDERS, expand, fill_in};
 pub use host::{Host, ShellKind};

@@ -30,16 +30,20 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         let message = format!("{} has a wildcard before the subcommand", fault::subject(rule));
         Finding::new(Severity::Warning, rule.node.location(), message)
             .with_consequence("it allows any options there, and some run other programs")
-            .with_help("write one rule for each subcommand, with any `*` after it")
+            .with_help("put the exact text in place of that `*`, in one rule for each choice")
     });
     findings.collect()
 }
 
+/// Whether an allow rule has a wildcard among its program's first options, and a plain word after that.
 fn is_wide(rule: &PermissionRule<'_>) -> bool {
     let Condition { tool: "Bash", specifier: Some(specifier) } = rule.condition() else { return false };
-    let words: Vec<_> = specifier.split_whitespace().collect();
-    let is_plain = |word: &str| word.starts_with(char::is_alphanumeric) && !word.contains('*');
+    let mut words = specifier.split_whitespace();
+    let has_subcommands = words.next().is_some_and(|program| HAVE_SUBCOMMANDS.contains(&program));
     let has_early_wildcard =
-        matches!(words[..], [program, "*", next, ..] if HAVE_SUBCOMMANDS.contains(&program) && is_plain(next));
-    rule.list == List::Allow && has_early_wildcard && !specifier.ends_with(":*")
+        words.find(|word| !word.starts_with('-') || word.contains('*')).is_some_and(|word| word.contains('*'))
+            && words.find(|word| !word.starts_with('-')).is_some_and(|word| !word.contains('*'));
+    // The wildcard of these rules matches nothing at all.
+    let is_dead = specifier.ends_with(":*") || specifier.contains(['|', '&', ';', '>']);
+    rule.list == List::Allow && has_subcommands && has_early_wildcard && !is_dead
 }

@@ -1,9 +1,10 @@
 //! Bash rules that no command matches.
 
+use super::compounds;
 use crate::Setup;
-use crate::analysis::condition::{command, habits};
-use crate::analysis::package;
+use crate::analysis::condition::habits;
 use crate::analysis::permission::List;
+use crate::analysis::{launch, package};
 use crate::lint::context::quote;
 use crate::lint::rules::permissions::fault::{self, Advice, Certainty, Fault};
 
@@ -16,6 +17,9 @@ const COMMON_PROGRAMS: &[&str] = &[
     "wget", "yarn",
 ];
 
+const NEED_AN_OPERAND: &[&str] =
+    &["chmod", "chown", "cp", "curl", "dd", "kill", "mv", "rm", "scp", "ssh", "sudo", "wget"];
+
 /// The names of the scripts in the project's `package.json`.
 pub fn package_scripts(setup: &Setup) -> Vec<String> {
     let manifest = package::read(setup.places().project()).unwrap_or_default();
@@ -23,18 +27,69 @@ pub fn package_scripts(setup: &Setup) -> Vec<String> {
 }
 
 pub fn diagnose(specifier: &str, list: List, scripts: &[String]) -> Option<Fault> {
+    let misread = diagnose_variable(specifier).or_else(|| diagnose_quoted(specifier));
     // With quotes, it is usually a command that Claude Code saved as it was run.
-    if habits::has_quotes(specifier) {
-        return None;
+    if misread.is_some() || habits::has_quotes(specifier) {
+        return misread.or_else(|| diagnose_mixed_wildcards(specifier, list));
     }
-    diagnose_program(specifier).or_else(|| diagnose_list(specifier)).or_else(|| match specifier.strip_suffix(":*") {
-        Some(prefix) => diagnose_prefix(prefix).or_else(|| diagnose_script_family(prefix, scripts)),
-        None => diagnose_compound(specifier, list),
-    })
+    let prefix = specifier.strip_suffix(":*");
+    diagnose_list(specifier)
+        .or_else(|| compounds::diagnose(specifier, list))
+        .or_else(|| diagnose_mixed_wildcards(specifier, list))
+        .or_else(|| diagnose_program(specifier))
+        .or_else(|| diagnose_prefix(prefix?))
+        .or_else(|| diagnose_script_family(prefix?, scripts))
+        .or_else(|| diagnose_bare_program(specifier, list))
 }
 
 fn likely(complaint: &str, meant: String) -> Option<Fault> {
     Some(Fault::new(Certainty::Likely, complaint, Advice::Write(format!("Bash({meant})"))))
+}
+
+/// Claude Code fills these placeholders in for hooks, and not in rules.
+fn diagnose_variable(specifier: &str) -> Option<Fault> {
+    let plain = specifier.replace(['{', '}', '"'], "");
+    let name =
+        ["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"].into_iter().find(|name| plain.contains(&format!("${name}/")))?;
+    let advice = Advice::text("write the path as it appears in the command");
+    Some(Fault::new(Certainty::Likely, format!("has `${name}`, which is not expanded"), advice))
+        .filter(|_| specifier.contains('*'))
+}
+
+fn diagnose_quoted(specifier: &str) -> Option<Fault> {
+    let inner = ['"', '\''].into_iter().find_map(|quote| specifier.strip_prefix(quote)?.strip_suffix(quote))?;
+    let is_one_command = starts_command(inner) && !habits::has_quotes(inner);
+    likely("takes its quotes for part of the command", inner.to_owned()).filter(|_| is_one_command)
+}
+
+/// Before a final `:*`, a `*` stands for itself. Claude Code warns of that.
+fn diagnose_mixed_wildcards(specifier: &str, list: List) -> Option<Fault> {
+    let prefix = specifier.strip_suffix(":*").filter(|prefix| prefix.replace("\\*", "").contains('*'))?;
+    // The shell's own `*` may be meant, as in `rm -rf /*`.
+    let may_be_literal = habits::has_quotes(prefix) || prefix.starts_with("rm -") && prefix.ends_with('*');
+    let certainty = if may_be_literal { Certainty::Possible } else { Certainty::Likely };
+    let stem = prefix.trim_end_matches(":*").trim_end_matches('*');
+    let advice = match stem {
+        "" => Advice::Write("Bash".to_owned()),
+        // A wildcard in the middle of an allow rule also admits options, so that is not suggested.
+        _ if list == List::Allow && stem.contains('*') => Advice::text("put the exact text in place of the inner `*`"),
+        _ => Advice::Write(format!("Bash({stem}*)")),
+    };
+    let fault = Fault::new(certainty, "ends in `:*`, which makes its other `*` literal", advice);
+    Some(if may_be_literal { fault.with_consequence("it matches only where the command has that `*`") } else { fault })
+}
+
+/// Without a wildcard a rule is the whole command, and these programs do nothing without an operand.
+fn diagnose_bare_program(specifier: &str, list: List) -> Option<Fault> {
+    let mut words = specifier.split(' ');
+    let is_bare = words.next().is_some_and(|program| NEED_AN_OPERAND.contains(&program))
+        && words.all(|word| word.starts_with('-') && !word.contains('*'));
+    likely("has no `*`, and so matches only without arguments", format!("{specifier} *"))
+        .filter(|_| is_bare && list != List::Allow)
+}
+
+fn starts_command(text: &str) -> bool {
+    COMMON_PROGRAMS.contains(&text.trim().split([' ', ':']).next().unwrap_or_default())
 }
 
 fn diagnose_program(specifier: &str) -> Option<Fault> {
@@ -54,8 +109,6 @@ fn diagnose_program(specifier: &str) -> Option<Fault> {
 }
 
 fn diagnose_list(specifier: &str) -> Option<Fault> {
-    let starts_command =
-        |part: &str| COMMON_PROGRAMS.contains(&part.trim().split([' ', ':']).next().unwrap_or_default());
     let second_word = specifier.split(' ').nth(1).unwrap_or_default();
     let lists_subcommands =
         second_word.starts_with('{') && habits::has_brace_list(second_word) && specifier.contains('*');
@@ -75,11 +128,9 @@ fn diagnose_prefix(prefix: &str) -> Option<Fault> {
     if prefix.ends_with(' ') {
         return likely("has a space before `:*`", format!("{} *", prefix.trim_end()));
     }
-    if prefix.ends_with('=') || prefix.ends_with('/') && !prefix.contains(' ') {
+    let names_scripts = prefix.split_once(' ').is_none_or(|(program, _)| launch::is_interpreter(program));
+    if prefix.ends_with('=') || prefix.ends_with('/') && names_scripts {
         return likely("ends in `:*`, which matches only at the end of a word", format!("{prefix}*"));
-    }
-    if prefix.strip_suffix('*').is_some_and(|stem| stem.ends_with(char::is_alphanumeric)) {
-        return likely("ends in `:*`, which makes its other `*` literal", prefix.to_owned());
     }
     None
 }
@@ -91,23 +142,4 @@ fn diagnose_script_family(prefix: &str, scripts: &[String]) -> Option<Fault> {
     let complaint = format!("does not match the script {}, since `:*` ends a word", quote(missed));
     let fault = Fault::new(certainty, complaint, Advice::Write(format!("Bash({prefix}*)")));
     Some(fault.with_consequence("it has no effect on that script"))
-}
-
-/// A compound command matches when it is written out. With a wildcard, an allow rule is tried on each command of a
-/// line, and the other rules on each stage of a pipeline, without its redirections.
-fn diagnose_compound(specifier: &str, list: List) -> Option<Fault> {
-    let advice = || Advice::text("write a rule for one command, or test the whole line in a PreToolUse hook");
-    let has_pipe = specifier.replace("||", "").contains('|');
-    let complaint = match list {
-        // A `*` inside a word is more likely the shell's own.
-        List::Allow if specifier.split(' ').any(|word| word == "*") && command::spans_commands(specifier) => {
-            "spans several commands, but is tried on each alone"
-        }
-        List::Allow => return None,
-        _ if !specifier.contains('*') => return None,
-        _ if has_pipe => "has a wildcard and a pipe, but is tried on each side of a pipe alone",
-        _ if specifier.contains('>') => "has a wildcard and a redirection, which is removed before the test",
-        _ => return None,
-    };
-    Some(Fault::new(Certainty::Likely, complaint, advice()))
 }

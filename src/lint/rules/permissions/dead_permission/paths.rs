@@ -21,6 +21,7 @@ const CONFIG_ENTRIES: &[&str] = &[
     "agents", "commands", "hooks", "plans", "plugins", "projects", "rules", "skills", "CLAUDE.md", "settings.json",
     ".credentials.json",
 ];
+const KEY_FOLDERS: &[&str] = &[".ssh", ".aws", ".gnupg", ".kube"];
 /// Parts of the names of files that are usually denied so that they are not read.
 const SECRET_NAMES: &[&str] = &[".env", "secret", "credential", ".ssh", ".aws", ".pem", ".key"];
 
@@ -53,10 +54,43 @@ pub fn diagnose(path: &str, rule: &PermissionRule<'_>, setup: &Setup) -> Option<
         };
         return certain("leaves its folder with `..`, which no path is written with", advice);
     }
-    if path.starts_with('/') && !path.starts_with("//") {
-        return diagnose_single_slash(path, rule, setup).or_else(|| diagnose_readable_secret(path, rule));
+    if path.contains("/../") {
+        return certain("has a `..`, which no path is written with", Advice::text("write the path without it"));
     }
-    diagnose_readable_secret(path, rule)
+    if matches!(path, "." | "./" | "/" | "//" | "~" | "~/") {
+        let separator = if path.ends_with('/') { "" } else { "/" };
+        return certain(
+            "names the folder that it is counted from, and nothing in it",
+            write(&format!("{path}{separator}**")),
+        );
+    }
+    if path.starts_with('/') && path.trim_start_matches('/').starts_with("~/") {
+        return certain("has a `/` before its `~`", write(path.trim_start_matches('/')));
+    }
+    let has_single_slash = path.starts_with('/') && !path.starts_with("//");
+    diagnose_backslashes(path, tool, setup)
+        .or_else(|| has_single_slash.then(|| diagnose_single_slash(path, rule, setup))?)
+        .or_else(|| diagnose_keys_in_home(path, rule))
+        .or_else(|| diagnose_readable_secret(path, rule))
+}
+
+/// A backslash escapes the next character. What Claude Code makes of one on Windows is not known.
+fn diagnose_backslashes(path: &str, tool: &str, setup: &Setup) -> Option<Fault> {
+    let mut after_backslashes = path.split('\\').skip(1);
+    let separates = after_backslashes.any(|rest| rest.starts_with(char::is_alphanumeric) || rest.starts_with("**"));
+    let has_drive = path.get(1..2) == Some(":");
+    let advice = Advice::Write(format!("{tool}({})", path.replace('\\', "/")));
+    (separates && !has_drive && !setup.host().is_windows())
+        .then(|| Fault::new(Certainty::Likely, "has `\\` between its names, where a rule has `/`", advice))
+}
+
+/// Even `**/` reaches no further than the project, and these folders are in the home folder.
+fn diagnose_keys_in_home(path: &str, rule: &PermissionRule<'_>) -> Option<Fault> {
+    let inner = path.trim_start_matches("./").trim_start_matches("**/");
+    let folder = KEY_FOLDERS.iter().find(|folder| inner.split('/').next() == Some(folder))?;
+    let advice = Advice::Add(format!("{}(~/{inner})", rule.condition().tool));
+    let fault = Fault::new(Certainty::Possible, format!("covers `{folder}` only inside the project"), advice);
+    (rule.list != List::Allow).then(|| fault.with_consequence("the one in the home folder is not guarded"))
 }
 
 /// The name of the variable that the path starts with, and what follows it.

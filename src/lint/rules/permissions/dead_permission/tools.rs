@@ -30,6 +30,11 @@ pub fn diagnose(rule: &PermissionRule<'_>, setup: &Setup) -> Option<Fault> {
             Fault::new(Certainty::Likely, "does not cover Read", Advice::Add(for_tool("Read")))
                 .with_consequence("the files can still be read"),
         ),
+        ("Read" | "Glob" | "Grep", None) if rule.list == List::Allow && rule.text.ends_with("(*)") => {
+            let advice = Advice::Text(format!("remove it, or write `{tool}` to allow every path"));
+            let fault = Fault::new(Certainty::Possible, "covers only the working directories", advice);
+            Some(fault.with_consequence("it adds nothing, since those are read without asking"))
+        }
         ("Edit", None) => {
             let fault = |certainty| Fault::new(certainty, "does not cover Write", Advice::Add("Write".to_owned()));
             Some(match rule.list {
@@ -86,11 +91,24 @@ fn diagnose_mcp(tool: &str, setup: &Setup) -> Option<Fault> {
         let advice = Advice::Write(tool.replace(".*", "*"));
         return Some(Fault::new(Certainty::Certain, "is read as a glob, not as a regular expression", advice));
     }
+    if tool.matches("mcp__").count() > 1 && tool.contains([',', '|', ' ']) {
+        return Some(Fault::new(Certainty::Certain, "lists tools, and is read as one name", fault::one_each()));
+    }
+    let trimmed = tool.trim_end().trim_end_matches(":*").trim_end_matches("__");
+    if trimmed != tool && trimmed.starts_with("mcp__") {
+        let complaint = format!("ends in {}, which no tool's name does", quote(&tool[trimmed.len()..]));
+        return Some(Fault::new(Certainty::Certain, complaint, Advice::Write(trimmed.to_owned())));
+    }
     let rest = tool.strip_prefix("mcp__")?;
     let written = rest.split("__").next()?;
     let mut installed = setup.inventory().mcp_servers().iter().map(|server| ToolName::spell_server(server.name()));
     if written.contains('*') || installed.clone().any(|server| server == written) {
         return None;
+    }
+    let tool_of =
+        |server: &str| written.strip_prefix(server)?.strip_prefix(['.', ':', '/']).filter(|_| written == rest);
+    if let Some(meant) = installed.clone().find_map(|server| Some(format!("mcp__{server}__{}", tool_of(&server)?))) {
+        return Some(Fault::new(Certainty::Likely, "has no `__` after the server's name", Advice::Write(meant)));
     }
     // A server that is not installed may belong to another project, so only a near miss is reported.
     let meant = installed.find(|server| server.eq_ignore_ascii_case(&ToolName::spell_server(written)))?;
