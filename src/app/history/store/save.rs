@@ -4,13 +4,12 @@ use super::database::{FolderId, Store};
 use super::error::StoreError;
 use super::forgotten::drop_forgotten;
 use super::outdated::remove_replaced_rows;
+use super::schema::WRITING_CACHE_KIB;
 use super::writer::BatchWriter;
 use crate::app::history::batch::ScanBatch;
 use crate::app::history::checkpoint::CheckpointChange;
 use crate::app::history::recount::COUNTING_VERSION;
 
-/// Once the changed pages fill its cache, SQLite reads every other page from the file again each time that it needs it.
-const WRITING_CACHE_KIB: i32 = 48_000;
 /// SQLite's default.
 const READING_CACHE_KIB: i32 = 2_000;
 

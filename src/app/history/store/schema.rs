@@ -10,6 +10,8 @@ use crate::app::history::recount::COUNTING_VERSION;
 const MIGRATIONS: [&str; 2] = [include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 const VERSION: u32 = MIGRATIONS.len() as u32;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"cchT");
+/// Once the changed pages fill its cache, SQLite reads every other page from the file again each time that it needs it.
+pub(super) const WRITING_CACHE_KIB: i32 = 48_000;
 
 /// Brings a database up to the current format and counting rules.
 pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
@@ -21,8 +23,8 @@ pub(super) fn prepare(connection: &mut Connection) -> Result<(), StoreError> {
         "PRAGMA synchronous = FULL; PRAGMA foreign_keys = OFF; PRAGMA secure_delete = FAST; \
          PRAGMA journal_mode = DELETE",
     )?;
-    // Changed pages stay in memory until the commit, up to 48 MB, since writing one early would lock readers out.
-    connection.pragma_update(None, "cache_spill", -48_000)?;
+    // Changed pages stay in memory until the commit, since writing one early would lock readers out.
+    connection.pragma_update(None, "cache_spill", -WRITING_CACHE_KIB)?;
     if is_current {
         return Ok(());
     }
