@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::checked::CheckedHook;
-use super::code::{self, Code, purpose};
+use super::code::{self, Code, CodeOrigin, purpose};
 use super::evidence::{CurrentRuns, Evidence};
 use super::{Profile, Severity};
 use crate::analysis::launch::{Launch, Need};
 use crate::analysis::permission::{self, PermissionRule};
+use crate::analysis::shell::Statement;
 use crate::hook::HandlerType;
 use crate::hook::catalogue::EventInfo;
 use crate::hook::matcher::Matcher;
@@ -126,6 +127,20 @@ impl<'a> Context<'a> {
         let mut others = self.hooks.iter().filter(|other| other.event.name != checked.event.name);
         code.text.contains("hook_event_name")
             || others.any(|other| self.setup.launches(other.index).iter().any(|theirs| theirs.path == launch.path))
+    }
+
+    /// Whether the code has the event on its stdin. A pipe or a redirection in the command line gives it other input.
+    pub fn gets_event(&self, checked: CheckedHook<'_>, code: &Code<'_>) -> bool {
+        let starts_code = |statement: &Statement| match code.origin {
+            CodeOrigin::CommandLine => false,
+            CodeOrigin::Argument => true,
+            CodeOrigin::Script(launch) => {
+                let name = launch.name.rsplit('/').next().unwrap_or_default();
+                statement.words.iter().any(|word| word.text().ends_with(name))
+            }
+        };
+        let line = self.code_of(checked.index).iter().find(|it| matches!(it.origin, CodeOrigin::CommandLine));
+        !line.is_some_and(|line| line.syntax.statements.iter().any(|it| it.has_own_input() && starts_code(it)))
     }
 
     /// Whether the settings' `env`, or the environment, gives hooks this variable.

@@ -24,6 +24,7 @@ mod lint_habits;
 mod lint_lookalikes;
 mod lint_permissions;
 mod lint_reach;
+mod lint_scripts;
 mod lint_structure;
 mod plugins;
 mod reader;

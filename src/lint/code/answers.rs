@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::literal::{self, is_name_character};
+use super::literal;
+use super::script::{Token, arguments, callee};
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
-const SERIALISERS: &[&str] = &["json.dumps(", "json.dump(", "JSON.stringify("];
-pub const PRINTERS: &[&str] = &["print(", "console.log(", "stdout.write("];
+const SERIALISERS: &[&str] = &["json.dumps", "JSON.stringify"];
 const MAX_ANSWERS: usize = 64;
 
 pub struct PrintedAnswer {
@@ -22,6 +22,8 @@ pub enum Delivery {
     Stderr,
     /// The shell treats the JSON's quotes as shell quoting, and removes them.
     Unquoted,
+    /// Python or Node prints the object in its own notation, which is not JSON.
+    Unserialised,
 }
 
 impl PrintedAnswer {
@@ -58,15 +60,45 @@ pub fn answers(code: &Code<'_>) -> Vec<PrintedAnswer> {
         });
         return printed.take(MAX_ANSWERS).collect();
     }
-    let calls = SERIALISERS.iter().flat_map(|call| code.text.match_indices(call)).take(MAX_ANSWERS);
-    let printed = calls.filter_map(|(at, call)| {
-        let (before, argument) = (&code.text[..at], &code.text[at + call.len()..]);
-        let (json, rest) = literal::object(argument).or_else(|| object_in_variable(before, argument))?;
-        let rest = rest.lines().next().unwrap_or_default();
-        let is_printed = PRINTERS.iter().any(|printer| before.trim_end().ends_with(printer)) && !rest.contains("file=");
-        (is_printed || rest.contains("sys.stdout")).then_some(PrintedAnswer { at, json, delivery: Delivery::Stdout })
-    });
-    printed.collect()
+    if !["print(", "stdout", "console.log("].iter().any(|sign| code.text.contains(sign)) {
+        return Vec::new();
+    }
+    code.with_outline(|outline| {
+        let printed = outline.chains.iter().filter_map(|chain| Some((chain.at(), printed_value(chain.tokens)?)));
+        let mut found = Vec::new();
+        for (at, (value, delivery)) in printed.take(MAX_ANSWERS) {
+            let objects = outline.literals(value).found.into_iter().filter_map(|it| literal::object(it.token.text));
+            found.extend(objects.map(|(json, _)| PrintedAnswer { at, json, delivery }));
+        }
+        found
+    })
+}
+
+/// What a call such as `print(json.dumps(x))` writes to stdout, and how.
+fn printed_value<'a>(chain: &'a [Token<'a>]) -> Option<(&'a [Token<'a>], Delivery)> {
+    let (name, given) = callee(chain)?;
+    let first = arguments(given).next()?;
+    if name == "json.dump" {
+        let is_to_stdout = arguments(given).nth(1)?.last()?.text == "stdout";
+        return is_to_stdout.then_some((first, Delivery::Stdout));
+    }
+    if !prints_to_stdout(chain) {
+        return None;
+    }
+    // A line break may be added to the text.
+    match callee(first.split(|token| token.text == "+").next()?) {
+        Some((name, given)) if SERIALISERS.contains(&name.as_str()) => {
+            Some((arguments(given).next()?, Delivery::Stdout))
+        }
+        _ => Some((first, Delivery::Unserialised)),
+    }
+}
+
+pub fn prints_to_stdout(chain: &[Token<'_>]) -> bool {
+    callee(chain).is_some_and(|(name, given)| {
+        matches!(name.as_str(), "print" | "console.log" | "sys.stdout.write" | "process.stdout.write")
+            && !arguments(given).any(|it| it[0].text == "file" && it.len() > 1 && it[1].text == "=")
+    })
 }
 
 /// The statements that are not in a group such as `{ …; } >> log`.
@@ -82,15 +114,6 @@ fn outside_redirected_groups<'a>(code: &'a Code<'_>) -> Vec<&'a Statement> {
         }
     }
     kept
-}
-
-/// The object in the variable that `argument` starts with, if it was written out and not touched since.
-fn object_in_variable<'a>(before: &str, argument: &'a str) -> Option<(Value, &'a str)> {
-    let (name, rest) = argument.split_at(argument.find([',', ')'])?);
-    let (ahead, assignment) =
-        before.rsplit_once(name).filter(|_| !name.is_empty() && name.chars().all(is_name_character))?;
-    let (json, _) = literal::object(assignment.trim_start().strip_prefix('=')?)?;
-    ahead.ends_with(char::is_whitespace).then_some((json, rest))
 }
 
 /// Whether the code may answer in JSON, written out or not.

@@ -1,8 +1,9 @@
 //! Where a hook's code ends with a status other than 0, and what it seems to mean by that.
 
 use super::language::Language;
+use super::script::{Chain, Kind, Literal, Outline, Step, Token, arguments, steps};
 use super::source::Code;
-use crate::analysis::shell::{Statement, Word};
+use crate::analysis::shell::{Statement, Word, WordPart};
 
 const MAX_EXITS: usize = 256;
 /// How much of the code before an exit is searched for its reason, in bytes.
@@ -27,6 +28,7 @@ const FAILURE_WORDS: &[&str] = &[
     "! -x", "! -d", "empty",
 ];
 
+#[derive(Clone, Copy)]
 pub struct ExitPoint {
     pub at: usize,
     pub status: u8,
@@ -52,34 +54,77 @@ impl ExitPoint {
 }
 
 pub fn exits(code: &Code<'_>) -> Vec<ExitPoint> {
-    let found: Vec<_> = if code.is_shell() {
-        let statements = code.syntax.statements.iter();
-        statements.filter_map(|it| Some((it.at, status_of(it)?, it.preceded_by == "||"))).take(MAX_EXITS).collect()
-    } else {
-        let calls =
-            ["exit(", "SystemExit(", "exitCode = ", "exitCode="].iter().flat_map(|call| code.text.match_indices(call));
-        let calls = calls.chain(returns_of_main(&code.text));
-        let statuses = calls.filter_map(|(at, call)| Some((at, status_in(&code.text[at + call.len()..])?, false)));
-        statuses.take(MAX_EXITS).collect()
-    };
-    let exit = |(at, status, follows_failure)| {
-        let intent = match intent(code.text.get(..at).unwrap_or_default()) {
-            Intent::Unstated if follows_failure && status != 2 => Intent::Failure,
-            intent => intent,
-        };
-        ExitPoint { at, status, intent }
-    };
-    found.into_iter().map(exit).chain(exits_with_message(code)).collect()
+    let find =
+        || if code.is_shell() { exits_in_shell(code) } else { code.with_outline(|it| exits_in_script(code, it)) };
+    code.exits.get_or_init(find).clone()
 }
 
-/// Python prints a string that it is given as a status, and exits with 1.
-fn exits_with_message(code: &Code<'_>) -> impl Iterator<Item = ExitPoint> {
-    let calls = ["exit(", "SystemExit("].iter().filter(|_| code.language == Language::Python);
-    let exits = calls.flat_map(|call| code.text.match_indices(call)).take(MAX_EXITS).filter_map(|(at, call)| {
-        let message = code.text[at + call.len()..].trim_start_matches('f').strip_prefix(['"', '\''])?;
-        Some(ExitPoint { at, status: 1, intent: intent(message.lines().next()?) })
+fn exits_in_shell(code: &Code<'_>) -> Vec<ExitPoint> {
+    let exits = code.syntax.statements.iter().filter_map(|statement| {
+        let status = status_of(statement, code)?;
+        let intent = match intent(code.text.get(..statement.at).unwrap_or_default()) {
+            Intent::Unstated if statement.preceded_by == "||" && status != 2 => Intent::Failure,
+            intent => intent,
+        };
+        Some(ExitPoint { at: statement.at, status, intent })
     });
-    exits.filter(|exit| exit.intent == Intent::Refusal)
+    exits.take(MAX_EXITS).collect()
+}
+
+fn exits_in_script<'a>(code: &Code<'_>, outline: &'a Outline<'a>) -> Vec<ExitPoint> {
+    let statuses = outline.chains.iter().filter_map(given_status).take(MAX_EXITS);
+    let statuses: Vec<_> = statuses.map(|status| outline.literals(status)).collect();
+    let mut found = Vec::new();
+    for status in &statuses {
+        let exits = status.found.iter().filter_map(|literal| exit_with(literal, code));
+        // In `exit(child.status ?? 1)`, the 1 only stands in for a status that may be 2.
+        found.extend(exits.filter(|exit| status.is_complete || exit.status == 2 || exit.intent == Intent::Refusal));
+    }
+    if statuses.iter().all(|status| status.is_complete) && found.iter().all(|exit| exit.status != 2) {
+        found.extend(uncaught_refusal(code, outline));
+    }
+    found.sort_by_key(|exit| exit.at);
+    found.truncate(MAX_EXITS);
+    found
+}
+
+fn exit_with(status: &Literal<'_>, code: &Code<'_>) -> Option<ExitPoint> {
+    let at = status.chosen_at;
+    if let Some(message) = status.token.string() {
+        // Python prints a string that it is given as a status, and exits with 1.
+        return refusal(at, message).filter(|_| code.language == Language::Python);
+    }
+    // The name of the call is left out, or it would be taken for an earlier exit.
+    let line = code.text[..at].rfind('\n').unwrap_or_default();
+    let call = code.text[line..at].to_ascii_lowercase().rfind("exit").map_or(at, |call| line + call);
+    Some(ExitPoint { at, status: status_in(status.token.text)?, intent: intent(&code.text[..call]) })
+}
+
+/// The expression that a chain makes the exit status, if it does so.
+fn given_status<'a>(chain: &Chain<'a>) -> Option<&'a [Token<'a>]> {
+    match steps(chain.tokens).last()? {
+        Step::Call("exit" | "_exit" | "SystemExit", given) => arguments(given).next(),
+        Step::Key("exitCode") if chain.is_assigned => chain.statement.rsplit(|token| token.text == "=").next(),
+        _ => None,
+    }
+}
+
+/// An exception that nothing catches ends Python and Node with status 1.
+fn uncaught_refusal<'a>(code: &Code<'_>, outline: &'a Outline<'a>) -> Option<ExitPoint> {
+    let calls_own_function = |chain: &Chain<'_>| {
+        steps(chain.tokens).iter().any(|step| matches!(step, Step::Call(name, _) if outline.functions.contains(name)))
+    };
+    let may_catch_anything =
+        [".catch(", "uncaughtException", "excepthook", "\n@"].iter().any(|it| code.text.contains(it))
+            || outline.chains.iter().any(|chain| outline.is_in_try(chain.at()) && calls_own_function(chain));
+    outline.raised.iter().filter(|_| !may_catch_anything).take(MAX_EXITS).find_map(|raised| {
+        let message = raised.iter().find(|token| token.kind == Kind::Parentheses)?.inner.first()?;
+        refusal(raised[0].at, message.string()?).filter(|_| !outline.is_in_try(message.at))
+    })
+}
+
+fn refusal(at: usize, message: &str) -> Option<ExitPoint> {
+    (intent(message) == Intent::Refusal).then_some(ExitPoint { at, status: 1, intent: Intent::Refusal })
 }
 
 /// Whether a trap, or the caller of a function in a subshell, may turn another status into 2.
@@ -90,14 +135,6 @@ pub fn translates_status(code: &Code<'_>) -> bool {
         program => (statement.preceded_by == "(" && statement.followed_by == ")").then(|| program.to_owned()),
     });
     code.text.contains("exit 2") && catchers.take(MAX_EXITS).any(|it| it.contains("exit") || defines(&it))
-}
-
-/// Finds the `return` statements of a Python `main`. With `sys.exit(main())`, their values become the exit status.
-fn returns_of_main(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let start = text.find("\ndef main(").filter(|_| text.to_lowercase().contains("exit(main())")).unwrap_or(text.len());
-    let is_inside = |line: &&str| line.starts_with(char::is_whitespace) || line.starts_with("def main(");
-    let length: usize = text[start..].split_inclusive('\n').take_while(is_inside).map(str::len).sum();
-    text[start..start + length].match_indices("return ").map(move |(at, word)| (start + at, word))
 }
 
 /// If the `exit` at this offset ends only a subshell whose status is dropped, describes that subshell.
@@ -134,9 +171,15 @@ pub fn subshell_of(code: &Code<'_>, at: usize) -> Option<&'static str> {
     None
 }
 
-fn status_of(statement: &Statement) -> Option<u8> {
-    let is_exit = statement.program() == "exit" && !statement.is_captured;
-    status_in(statement.operands().first().and_then(Word::bare).filter(|_| is_exit)?)
+fn status_of(statement: &Statement, code: &Code<'_>) -> Option<u8> {
+    let status = statement.operands().first().filter(|_| statement.program() == "exit" && !statement.is_captured)?;
+    let name =
+        status.parts.iter().find_map(|part| if let WordPart::Variable(name, _) = part { Some(name) } else { None });
+    let Some(name) = name else { return status_in(status.bare()?) };
+    // A variable that is assigned once is a constant.
+    let assignment = format!("{name}=");
+    let mut values = code.text.split(&assignment).skip(1);
+    status_in(values.next().filter(|_| values.next().is_none())?)
 }
 
 fn status_in(text: &str) -> Option<u8> {

@@ -1,152 +1,110 @@
 //! The fields that a hook's code takes from the event.
 
-use std::ops::Range;
-
-use super::language::Language;
+use super::event_flow;
+use super::language::{Language, language_of};
 use super::literal::{is_name_character, leading_name};
-use super::source::Code;
+use super::source::{Code, CodeOrigin};
 use crate::analysis::shell::{Statement, Word, WordPart};
 
 const MAX_READS: usize = 64;
-const PYTHON_LOADS: [&str; 2] = ["json.load(sys.stdin)", "json.loads(sys.stdin.read())"];
-const NODE_LOADS: [&str; 5] = [
-    "JSON.parse(readFileSync(0",
-    "JSON.parse(fs.readFileSync(0",
-    "JSON.parse(require('fs').readFileSync(0",
-    "JSON.parse(require(\"fs\").readFileSync(0",
-    "await Bun.stdin.json()",
-];
 
-/// The offset and name of each field that is certainly read from the event.
+/// The offset and name of each field that is certainly read from the event, such as `cwd` or `tool_input.command`.
 pub fn reads(code: &Code<'_>) -> Vec<(usize, String)> {
-    match code.language {
-        Language::Python => in_python(&code.text).unwrap_or_default(),
-        Language::Node => in_node(&code.text).unwrap_or_default(),
-        Language::Sh | Language::OtherShell => in_jq(code),
+    if code.is_shell() {
+        return in_shell(code);
     }
-}
-
-/// The fields that are taken straight from `tool_input`, in any language.
-pub fn reads_of_input(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    mentions(text, "tool_input").take(MAX_READS).filter_map(|at| {
-        let after = text[at + "tool_input".len()..].trim_start_matches(['"', '\'', ']', ')', ',', ' ', '{', '}', '?']);
+    let mut found = code.with_outline(|outline| event_flow::fields_read(outline, code.language));
+    // A variable of this name holds the input, even if it is not known where its value comes from.
+    found.extend(mentions(&code.text, "tool_input").take(MAX_READS).filter_map(|at| {
+        let after = code.text[at + "tool_input".len()..].trim_start_matches('?');
         let key = [".get(", ".", "["].iter().find_map(|lookup| after.strip_prefix(lookup))?;
-        Some((at, leading_name(key.trim_start_matches(['"', '\'']))))
-    })
+        Some((at, format!("tool_input.{}", leading_name(key.trim_start_matches(['"', '\''])))))
+    }));
+    found
 }
 
-fn in_jq(code: &Code<'_>) -> Vec<(usize, String)> {
+/// Whether a shell statement takes all that is left on the shell's own stdin.
+pub fn drains_stdin(statement: &Statement) -> bool {
+    let operands: Vec<_> = statement.operands().iter().map(Word::text).collect();
+    let others = operands.iter().filter(|it| !matches!(it.as_str(), "-" | "/dev/stdin" | "-r" | "-c" | "-e")).count();
+    let names_stdin = statement.redirections.iter().any(|(operator, it)| *operator == "<" && it.text() == "/dev/stdin");
+    // The one operand of `jq` is its filter, and `$(< file)` needs no program.
+    (names_stdin || !statement.has_own_input())
+        && (matches!((statement.program(), others), ("cat", 0) | ("jq", 1))
+            || names_stdin && statement.words.is_empty())
+}
+
+fn in_shell(code: &Code<'_>) -> Vec<(usize, String)> {
     let statements = &code.syntax.statements;
-    let holder = variable_holding(&code.text, &["$(cat)", "\"$(cat)\""]);
+    let holder = variable_with_event(code);
     let is_holder = |word: &Word| {
         word.parts.iter().any(|part| matches!(part, WordPart::Variable(name, _) if Some(&**name) == holder))
     };
-    let gets_event = |index: usize, jq: &Statement| match index.checked_sub(1).map(|before| &statements[before]) {
-        Some(feeder) if jq.preceded_by == "|" => {
-            matches!(feeder.program(), "echo" | "printf") && feeder.words.last().is_some_and(is_holder)
-        }
-        _ if jq.has_own_input() => jq.redirections.iter().any(|(operator, word)| *operator == "<<<" && is_holder(word)),
-        // In a function or a loop, stdin may be anything.
-        _ => code.syntax.unconditional_statements().any(|statement| statement.at == jq.at),
+    // In a function or a loop, stdin may be anything.
+    let has_hooks_stdin = |wanted: &Statement| code.syntax.unconditional_statements().any(|it| it.at == wanted.at);
+    let gets_event = |index: usize, reader: &Statement| match index.checked_sub(1).map(|before| &statements[before]) {
+        Some(feeder) if reader.preceded_by == "|" => match feeder.program() {
+            "echo" | "printf" => feeder.words.last().is_some_and(is_holder),
+            program => program == "cat" && drains_stdin(feeder) && has_hooks_stdin(feeder),
+        },
+        _ if reader.has_own_input() => reader.redirections.iter().any(|(sign, word)| *sign == "<<<" && is_holder(word)),
+        _ => has_hooks_stdin(reader),
     };
-    let filters = statements.iter().enumerate().filter(|(_, it)| it.program() == "jq").take(MAX_READS);
-    filters.filter(|(index, jq)| gets_event(*index, jq)).filter_map(|(_, jq)| Some((jq.at, only_field(jq)?))).collect()
-}
-
-/// The top-level field that a filter such as `.name.more // empty` reads.
-fn only_field(jq: &Statement) -> Option<String> {
-    let mut operands = jq.operands().iter().map(Word::text).filter(|it| !matches!(it.as_str(), "-r" | "-c" | "-e"));
-    let (Some(filter), None) = (operands.next(), operands.next()) else { return None };
-    let path = filter.trim().strip_prefix('.').filter(|path| !path.contains(" .") && !path.contains("/."))?;
-    Some(leading_name(path).to_owned())
-}
-
-fn in_python(text: &str) -> Option<Vec<(usize, String)>> {
-    let holder = variable_holding(text, &PYTHON_LOADS)?;
-    let mut reads = python_lookups(text, 0..text.len(), holder);
-    for (parameter, body) in functions_given(text, holder).filter(|(parameter, _)| *parameter != holder) {
-        if bindings(&text[body.clone()], parameter) == 0 {
-            reads.extend(python_lookups(text, body, parameter));
-        }
+    let is_reader = |it: &Statement| it.program() == "jq" || language_of(it.program()).is_some();
+    let mut found = Vec::new();
+    for (index, reader) in statements.iter().enumerate().filter(|(_, it)| is_reader(it)).take(MAX_READS) {
+        let fields = if reader.program() == "jq" { in_filter(reader) } else { in_argument(reader) };
+        // Only the event has a `tool_input`, so it does not matter where the text comes from.
+        let is_of_event = |field: &String| field.starts_with("tool_input.") || gets_event(index, reader);
+        found.extend(fields.into_iter().filter(is_of_event).map(|field| (reader.at, field)));
     }
-    Some(reads)
+    found
 }
 
-fn python_lookups(text: &str, within: Range<usize>, variable: &str) -> Vec<(usize, String)> {
-    let reads = mentions(&text[within.clone()], variable).map(|at| within.start + at).filter_map(|at| {
-        let after = &text[at + variable.len()..];
-        let key = after.strip_prefix(".get(").or(after.strip_prefix('['))?.strip_prefix(['"', '\''])?;
-        Some((at, key.split(['"', '\'']).next()?.to_owned()))
-    });
-    reads.take(MAX_READS).collect()
-}
-
-/// The first parameter and the body of each Python function that is always given `variable` there.
-fn functions_given<'a>(text: &'a str, variable: &str) -> impl Iterator<Item = (&'a str, Range<usize>)> {
-    text.match_indices("\ndef ").take(MAX_READS).filter_map(move |(at, keyword)| {
-        let name_at = at + keyword.len();
-        let name = Some(leading_name(&text[name_at..])).filter(|name| !name.is_empty())?;
-        let first_argument = |at: usize| text[at + name.len()..].strip_prefix('(').map(leading_name);
-        let is_given = |at: usize| {
-            first_argument(at) == Some(variable) && text[at + name.len() + 1 + variable.len()..].starts_with([')', ','])
-        };
-        let calls: Vec<_> = mentions(text, name).filter(|&at| at != name_at).collect();
-        let parameter = first_argument(name_at)
-            .filter(|it| !it.is_empty() && !calls.is_empty() && calls.into_iter().all(is_given))?;
-        let start = name_at + text[name_at..].find('\n')?;
-        let lines = text[start..].split_inclusive('\n').take_while(|line| line.starts_with(char::is_whitespace));
-        Some((parameter, start..start + lines.map(str::len).sum::<usize>()))
-    })
-}
-
-/// The keys that JavaScript takes from `source` by destructuring, as in `const { a, b: c } = source;`.
-pub(super) fn destructured<'a>(text: &'a str, source: &str) -> Vec<(usize, &'a str)> {
-    let keys_at = |at: usize| {
-        let is_whole =
-            text[at + source.len()..].trim_start_matches(' ').chars().next().is_none_or(|it| ";\n\r".contains(it));
-        let pattern = text[..at].trim_end().strip_suffix('=')?.trim_end().strip_suffix('}').filter(|_| is_whole)?;
-        let (before, members) = pattern.rsplit_once('{').filter(|(_, members)| !members.contains(['}', '=', '(']))?;
-        let is_declared = ["const", "let", "var"].iter().any(|word| before.trim_end().ends_with(word));
-        let keys = members.split(',').map(|member| leading_name(member.trim_start())).filter(|key| !key.is_empty());
-        is_declared.then(|| keys.map(move |key| (at, key)))
+/// The fields that a `jq` filter such as `.a.b // .c | length` starts from.
+fn in_filter(jq: &Statement) -> Vec<String> {
+    let operands = jq.operands().iter().map(Word::text);
+    let mut operands = operands.filter(|it| !matches!(it.as_str(), "-r" | "-c" | "-e" | "-j" | "--raw-output"));
+    let (Some(filter), None) = (operands.next(), operands.next()) else { return Vec::new() };
+    let first_stage = filter.split('|').next().unwrap_or_default();
+    let paths = first_stage.split("//").filter_map(|path| path.trim().strip_prefix('.'));
+    let field = |path: &str| match path.strip_prefix("tool_input.") {
+        Some(rest) => format!("tool_input.{}", leading_name(rest)),
+        None => leading_name(path).to_owned(),
     };
-    mentions(text, source).take(MAX_READS).filter_map(keys_at).flatten().collect()
+    paths.map(field).collect()
 }
 
-fn in_node(text: &str) -> Option<Vec<(usize, String)>> {
-    let holder = variable_holding(text, &NODE_LOADS).or_else(|| {
-        // The chunks of stdin are added up in a variable, which is then parsed.
-        let (before, _) = text[text.find("process.stdin")?..].split_once("+=")?;
-        variable_holding(text, &[&format!("JSON.parse({})", trailing_name(before)?)])
-    })?;
-    let reads = mentions(text, holder).filter(|at| !text[..*at].ends_with('.')).filter_map(|at| {
-        let key = text[at + holder.len()..].trim_start_matches('?').strip_prefix('.')?;
-        Some((at, leading_name(key).to_owned()))
-    });
-    let taken_apart = destructured(text, holder).into_iter().map(|(at, key)| (at, key.to_owned()));
-    Some(reads.chain(taken_apart).take(MAX_READS).collect())
-}
-
-/// The variable that is assigned one of `sources`, and nothing else.
-fn variable_holding<'a>(text: &'a str, sources: &[&str]) -> Option<&'a str> {
-    let mut assigned = sources.iter().filter_map(|source| text[..text.find(source)?].trim_end().strip_suffix('='));
-    let name = trailing_name(assigned.next()?)?;
-    let same_named_parameters = functions_given(text, name).filter(|(parameter, _)| *parameter == name).count();
-    (bindings(text, name) == 1 + same_named_parameters).then_some(name)
-}
-
-fn trailing_name(text: &str) -> Option<&str> {
-    text.trim_end().rsplit(|character| !is_name_character(character)).next().filter(|name| !name.is_empty())
-}
-
-/// How often the name is given a value.
-fn bindings(text: &str, name: &str) -> usize {
-    let is_bound = |at: &usize| {
-        let after = text[at + name.len()..].trim_start_matches(' ');
-        let line = text[..*at].rsplit('\n').next().unwrap_or_default().trim_start();
-        after.starts_with('=') || after.starts_with("in ") || line.starts_with("def ")
+/// The fields that the code after `python3 -c` or `node -e` reads.
+fn in_argument(statement: &Statement) -> Vec<String> {
+    let (Some(language @ (Language::Python | Language::Node)), [option, source]) =
+        (language_of(statement.program()), statement.operands())
+    else {
+        return Vec::new();
     };
-    mentions(text, name).take(4 * MAX_READS).filter(is_bound).count()
+    let source = if matches!(option.bare(), Some("-c" | "-e" | "-p")) { source.text() } else { String::new() };
+    reads(&Code::new(CodeOrigin::Argument, language, &source)).into_iter().map(|(_, field)| field).collect()
+}
+
+/// The shell variable that is given all of stdin, and nothing else.
+fn variable_with_event<'a>(code: &'a Code<'_>) -> Option<&'a str> {
+    let assigned_before = |at: usize| {
+        let before = code.text.get(..at)?.trim_end_matches([' ', '$', '(', '`', '"', '<']).strip_suffix('=')?;
+        before.rsplit(|character| !is_name_character(character)).next().filter(|name| !name.is_empty())
+    };
+    let captures = code.syntax.statements.iter().filter(|it| it.is_captured && it.followed_by != "|");
+    let mut copies = captures.filter(|it| it.program() != "jq" && drains_stdin(it));
+    let start =
+        |copy: &Statement| Some(copy.words.first().or(copy.redirections.first().map(|(_, file)| file))?.span.start);
+    // The parser does not look inside backticks.
+    let captured = copies.next().and_then(start).or_else(|| code.text.find("`cat`")).and_then(assigned_before);
+    let assignments =
+        |name: &str| mentions(&code.text, name).filter(|at| code.text[at + name.len()..].starts_with('=')).count();
+    if let Some(name) = captured {
+        return (assignments(name) == 1).then_some(name);
+    }
+    let read = code.syntax.unconditional_statements().find(|it| it.program() == "read" && !it.has_own_input())?;
+    read.operands().last()?.bare().filter(|name| assignments(name) == 0)
 }
 
 fn mentions(text: &str, name: &str) -> impl Iterator<Item = usize> {

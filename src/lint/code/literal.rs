@@ -32,21 +32,8 @@ pub fn without_comments(source: &str, language: Language) -> String {
     code
 }
 
-/// Blanks out the strings and regular expressions of JavaScript or Python that has no comments left.
-pub fn without_strings(source: &str, language: Language) -> String {
-    let mut code = String::new();
-    while let Some(first) = source[code.len()..].chars().next() {
-        let rest = &source[code.len()..];
-        match string_length(rest).or_else(|| regex_length(&code, rest).filter(|_| language == Language::Node)) {
-            Some(length) => code.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { '"' })),
-            None => code.push(first),
-        }
-    }
-    code
-}
-
 /// The length of the JavaScript regular expression that `text` starts with. After a value, a `/` divides.
-fn regex_length(before: &str, text: &str) -> Option<usize> {
+pub fn regex_length(before: &str, text: &str) -> Option<usize> {
     let mut characters = text.strip_prefix('/')?.char_indices().take(LONGEST_REGEX);
     let before = before.trim_end();
     if !(before.is_empty() || before.ends_with(|last| "(,=:[!&|?{;>".contains(last)) || before.ends_with("return")) {
@@ -66,7 +53,7 @@ fn regex_length(before: &str, text: &str) -> Option<usize> {
 }
 
 /// The length of the string that `text` starts with. One that is left open ends with its line.
-fn string_length(text: &str) -> Option<usize> {
+pub fn string_length(text: &str) -> Option<usize> {
     let quote = text.chars().next().filter(|first| "\"'`".contains(*first))?;
     let mut characters = text.char_indices().skip(1);
     while let Some((at, character)) = characters.next() {

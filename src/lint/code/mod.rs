@@ -1,20 +1,21 @@
 //! The code that a command handler runs: its command line, code in its arguments, and the scripts that it starts.
 
 pub(super) mod answers;
+pub(super) mod event_flow;
 pub(super) mod exits;
 pub(super) mod fields;
 mod language;
 mod literal;
 pub(super) mod preamble;
 pub(super) mod purpose;
+pub(super) mod script;
 mod source;
 pub(super) mod variables;
 
 use std::path::Path;
 
-use language::language_of;
-pub(super) use language::{Language, shebang_program};
-pub(super) use source::{Code, CodeOrigin, has_word};
+pub(super) use language::{Language, language_of, shebang_program};
+pub(super) use source::{Code, CodeOrigin};
 
 use super::checked::CheckedHook;
 use crate::analysis::launch::{self, Launch};

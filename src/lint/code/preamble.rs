@@ -1,13 +1,14 @@
 //! Plain text that a hook prints before its answer.
 
-use super::answers::PRINTERS;
+use super::answers::prints_to_stdout;
+use super::script::{Chain, Outline, callee};
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
 /// The offset of plain text that is always printed before the answer at `answer`. The output is then not JSON.
 pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     if !code.is_shell() {
-        return printed_line_before(code.text.get(..answer)?);
+        return code.with_outline(|outline| printed_before(outline, answer));
     }
     let statements: Vec<_> = code.syntax.statements.iter().filter(|statement| !statement.is_captured).collect();
     let (earlier, later) = statements.split_at(statements.iter().position(|statement| statement.at == answer)?);
@@ -49,30 +50,15 @@ pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     None
 }
 
-/// Finds an earlier line that prints plain text, in Python or JavaScript. Indentation shows which lines run before the
-/// last line of `before`.
-fn printed_line_before(before: &str) -> Option<usize> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = before.split_inclusive('\n').rev();
-    let last = lines.next()?;
-    let (mut depth, mut at) = (indent(last), before.len() - last.len());
-    for line in lines {
-        at -= line.len();
-        let statement = line.trim();
-        if statement.is_empty() || indent(line) > depth {
-            continue;
-        }
-        if indent(line) < depth && !statement.starts_with("if ") {
-            return None;
-        }
-        depth = indent(line);
-        let argument = PRINTERS.iter().find_map(|printer| statement.strip_prefix(printer)).unwrap_or_default();
-        let text = argument.trim_start_matches('f').strip_prefix(['"', '\'', '`']);
-        if text.is_some_and(is_prose) && statement.ends_with([')', ';']) && !statement.contains("file=") {
-            return Some(at);
-        }
-    }
-    None
+/// Finds a statement that prints plain text in Python or JavaScript, in the answer's block or in one around it.
+fn printed_before(outline: &Outline<'_>, answer: usize) -> Option<usize> {
+    let answer = outline.chains.iter().find(|chain| chain.at() == answer)?;
+    let mut earlier = outline.chains.iter().take_while(|chain| chain.at() < answer.at());
+    let print = earlier.find(|chain| {
+        let text = || callee(chain.tokens)?.1.first()?.string();
+        chain.always_runs_before(answer) && prints_to_stdout(chain.tokens) && text().is_some_and(is_prose)
+    });
+    print.map(Chain::at)
 }
 
 fn is_prose(text: &str) -> bool {

@@ -1,7 +1,11 @@
 //! One piece of code that a hook runs.
 
+use std::cell::OnceCell;
+
+use super::exits::ExitPoint;
 use super::language::Language;
 use super::literal;
+use super::script::{self, Outline};
 use crate::analysis::launch::Launch;
 use crate::analysis::shell::{self, ShellSyntax};
 use crate::lint::Severity;
@@ -21,10 +25,12 @@ pub(in crate::lint) struct Code<'a> {
     pub text: String,
     /// This is empty unless it is shell code that could be parsed.
     pub syntax: ShellSyntax,
+    /// Most rules ask for these, so they are looked for only once.
+    pub(super) exits: OnceCell<Vec<ExitPoint>>,
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(origin: CodeOrigin<'a>, language: Language, source: &str) -> Self {
+    pub fn new(origin: CodeOrigin<'a>, language: Language, source: &str) -> Self {
         let (text, syntax) = match language {
             Language::Python | Language::Node => (literal::without_comments(source, language), None),
             Language::Sh | Language::OtherShell => {
@@ -37,16 +43,17 @@ impl<'a> Code<'a> {
         let mut syntax = syntax.unwrap_or_default();
         // Rules look at the neighbours of a statement, and an assignment between two makes no difference to them.
         syntax.statements.retain(|statement| !statement.only_assigns());
-        Self { origin, language, text, syntax }
+        Self { origin, language, text, syntax, exits: OnceCell::new() }
     }
 
     pub fn is_shell(&self) -> bool {
         matches!(self.language, Language::Sh | Language::OtherShell)
     }
 
-    /// Python or JavaScript with its strings blanked out too. Offsets are those of `text`.
-    pub fn text_without_strings(&self) -> String {
-        literal::without_strings(&self.text, self.language)
+    /// Reads Python or JavaScript. The outline of shell code is empty.
+    pub fn with_outline<T>(&self, inspect: impl for<'b> FnOnce(&'b Outline<'b>) -> T) -> T {
+        let tokens = if self.is_shell() { Vec::new() } else { script::tokenise(&self.text, self.language) };
+        inspect(&Outline::new(&tokens, self.language))
     }
 
     pub fn launch(&self) -> Option<&'a Launch> {
@@ -57,8 +64,4 @@ impl<'a> Code<'a> {
     pub fn max_severity(&self) -> Severity {
         if self.launch().is_some() { Severity::Warning } else { Severity::Error }
     }
-}
-
-pub(in crate::lint) fn has_word(code: &str, wanted: &str) -> bool {
-    code.split(|character| !literal::is_name_character(character)).any(|word| word == wanted)
 }

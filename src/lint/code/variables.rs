@@ -1,8 +1,8 @@
 //! The variables that a hook's code reads and sets.
 
-use super::fields;
 use super::language::Language;
 use super::literal::{is_name_character, leading_name};
+use super::script::{Outline, Source};
 use super::source::Code;
 use crate::analysis::shell::Statement;
 
@@ -38,11 +38,25 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<VariableRead<'a>> {
     });
     let first_argument = if code.language == Language::Python { "sys.argv[1]" } else { "process.argv[2]" };
     let is_counted = ["len(sys.argv)", "argv.length"].iter().any(|count| code.text.contains(count));
-    let taken_apart = fields::destructured(&code.text, "process.env");
+    let is_used_whole = code.text.split("process.env").skip(1).any(|after| !after.starts_with(['.', '[']));
+    let taken_apart = if is_used_whole { code.with_outline(taken_from_env) } else { Vec::new() };
+    let without_default = |at: usize| {
+        let (name, after) = code.text[at..].split_at(leading_name(&code.text[at..]).len());
+        (!after.trim_start().starts_with('=')).then_some(VariableRead { at, name, has_default: false })
+    };
     reads
-        .chain(taken_apart.into_iter().map(|(at, name)| VariableRead { at, name, has_default: false }))
+        .chain(taken_apart.into_iter().filter_map(without_default))
         .chain(code.text.find(first_argument).map(|at| VariableRead { at, name: "1", has_default: is_counted }))
         .collect()
+}
+
+/// The offsets of the keys in `const { A, B: b } = process.env`.
+fn taken_from_env(outline: &Outline<'_>) -> Vec<usize> {
+    let keys = outline.bindings.iter().filter_map(|(_, source)| match source {
+        Source::Member([process, _, env], keys) if (process.text, env.text) == ("process", "env") => Some(keys[0].at),
+        _ => None,
+    });
+    keys.collect()
 }
 
 /// Whether the name appears other than where it is read, as in an assignment, `read NAME` or `for NAME in`.

@@ -35,9 +35,9 @@ const INPUTS: &[(&[&str], &str, &[&str])] = &[
     (
         &["Edit", "MultiEdit", "Write", "Read"],
         "tool_input.file_path",
-        &["path", "file", "filePath", "filepath", "filename"],
+        &["path", "file", "filePath", "filepath", "filename", "command"],
     ),
-    (&["Bash"], "tool_input.command", &["cmd"]),
+    (&["Bash"], "tool_input.command", &["cmd", "file_path"]),
 ];
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -45,30 +45,49 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
-    let at_top = fields::reads(code).into_iter().find_map(|(at, field)| {
-        let (meant, event) = (VARIABLES.field_guessed_as(&field)?, BUILT_IN.events.get(&checked.event.name)?);
-        let has = |field: &str| {
-            field == "hook_event_name" || event.input.contains_key(field) || BUILT_IN.common.input.contains_key(field)
+    if context.is_shared(checked, code) || !context.gets_event(checked, code) {
+        return None;
+    }
+    let reads = fields::reads(code);
+    let (at, field, meant) = reads.iter().find_map(|(at, field)| {
+        let meant = match field.strip_prefix("tool_input.") {
+            Some(key) => meant_in_input(checked, key).filter(|meant| !is_named(code, &reads, meant))?,
+            None => meant_at_top(checked, field).filter(|meant| !is_named(code, &reads, top_of(meant)))?,
         };
-        let top = meant.split('.').next()?;
-        // One name can contain another, as `user_prompt` contains `prompt`, so a name counts only after a dot or a
-        // quote.
-        let is_named = ['.', '"', '\''].iter().any(|before| code.text.contains(&format!("{before}{top}")));
-        (!has(&field) && has(top) && !is_named).then_some((at, field, meant))
-    });
-    let (at, field, meant) = at_top.or_else(|| absent_from_input(checked, code))?;
-    let message =
-        format!("{} reads {}, which {} does not have", code.place(context, at), quote(&field), checked.event.name);
+        Some((*at, field, meant))
+    })?;
+    let owner =
+        if field.starts_with("tool_input.") { checked.hook.matcher()? } else { checked.event.name.as_str().into() };
+    let message = format!("{} reads {}, which {owner} does not have", code.place(context, at), quote(field));
     let consequence =
         if checked.is_guard { "the hook does not see the call, and so cannot judge it" } else { "it is always null" };
-    let finding =
-        checked.finding(Severity::Warning, message).with_consequence(consequence).with_help(format!("read `{meant}`"));
-    (!context.is_shared(checked, code)).then_some(finding)
+    Some(checked.finding(Severity::Warning, message).with_consequence(consequence).with_help(format!("read `{meant}`")))
 }
 
-fn absent_from_input(checked: CheckedHook<'_>, code: &Code<'_>) -> Option<(usize, String, &'static str)> {
+/// The field that was meant by one which the event does not have.
+fn meant_at_top(checked: CheckedHook<'_>, field: &str) -> Option<&'static str> {
+    let (meant, event) = (VARIABLES.field_guessed_as(field)?, BUILT_IN.events.get(&checked.event.name)?);
+    let has = |field: &str| {
+        field == "hook_event_name" || event.input.contains_key(field) || BUILT_IN.common.input.contains_key(field)
+    };
+    (!has(field) && has(top_of(meant))).then_some(meant)
+}
+
+/// The field that was meant by a key of `tool_input` which none of the matched tools has.
+fn meant_in_input(checked: CheckedHook<'_>, key: &str) -> Option<&'static str> {
     let matcher = checked.hook.matcher().filter(|_| checked.event.matches_tools())?;
     let (_, meant, guesses) = INPUTS.iter().find(|(tools, ..)| matcher.split('|').all(|name| tools.contains(&name)))?;
-    let (at, field) = fields::reads_of_input(&code.text).find(|(_, field)| guesses.contains(field))?;
-    (!code.text.contains(meant.rsplit('.').next()?)).then(|| (at, format!("tool_input.{field}"), *meant))
+    guesses.contains(&key).then_some(meant)
+}
+
+/// Whether the code reads the field, or may do so in a way that is not followed.
+fn is_named(code: &Code<'_>, reads: &[(usize, String)], field: &str) -> bool {
+    // One name can contain another, as `user_prompt` contains `prompt`, so a name counts only after a dot or a quote.
+    let key = field.rsplit('.').next().unwrap_or(field);
+    reads.iter().any(|(_, read)| read == field)
+        || ['.', '"', '\''].iter().any(|before| code.text.contains(&format!("{before}{key}")))
+}
+
+fn top_of(field: &str) -> &str {
+    field.split('.').next().unwrap_or(field)
 }

@@ -114,6 +114,11 @@ fn unread_refusal(
             "prints its answer without quotes, which the shell removes",
             "put single quotes around the JSON",
         ),
+        Delivery::Unserialised => (
+            answer.at,
+            "prints its answer as an object, which is not JSON",
+            "pass it through `json.dumps` or `JSON.stringify`",
+        ),
         Delivery::Stderr => (answer.at, "prints its answer to stderr", "remove `>&2`: an answer is read from stdout"),
         Delivery::Stdout => (
             text_before(code, answer.at)?,

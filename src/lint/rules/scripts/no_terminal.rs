@@ -2,7 +2,7 @@
 
 use crate::analysis::launch::ShellKind;
 use crate::lint::checked::CheckedHook;
-use crate::lint::code::{Code, CodeOrigin, Language, has_word};
+use crate::lint::code::{Code, CodeOrigin, Language};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -49,7 +49,7 @@ fn opens_terminal(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'
         (call.at, is_tested || has_fallback, is_last && call.followed_by != "&")
     } else {
         let at = ['"', '\''].iter().find_map(|quote| code.text.find(&format!("{quote}{TERMINAL}{quote}")))?;
-        (at, has_word(&code.text_without_strings()[..at], "try"), false)
+        (at, code.with_outline(|outline| outline.try_blocks.iter().any(|block| block.start < at)), false)
     };
     // Code that also answers with a sequence uses the terminal only for older releases.
     if code.text.contains("terminalSequence") {

@@ -4,6 +4,7 @@ use crate::analysis::shell::Statement;
 use crate::hook::channels::{Audience, CHANNELS};
 use crate::lint::checked::CheckedHook;
 use crate::lint::code::exits::{ExitPoint, exits};
+use crate::lint::code::script::{Kind, Outline};
 use crate::lint::code::{Code, answers};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -29,6 +30,9 @@ pub const RULE: Rule = Rule {
     check,
 };
 
+const SIGNS_OF_STDERR: &[&str] = &["&2", "stderr", "console.error", "console.warn", "logging"];
+const PRINTERS: &[&str] = &["echo ", "printf ", "print(", "stderr.write(", "console."];
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
     context.command_hooks().filter_map(|checked| lost_reason(context, checked)).collect()
 }
@@ -36,9 +40,6 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 fn lost_reason(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let audience = CHANNELS.get(&checked.event.name)?.exit_2;
     let all = context.code_of(checked.index);
-    let may_use_stderr = |code: &Code<'_>| {
-        ["&2", "stderr", "console.error", "console.warn", "logging"].iter().any(|it| code.text.contains(it))
-    };
     let is_heard = matches!(audience, Audience::Model | Audience::Both) && !checked.hook.handler().is_async();
     if !is_heard || all.iter().any(|code| may_use_stderr(code) || answers::may_decide(code)) {
         return None;
@@ -52,12 +53,32 @@ fn lost_reason(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
     Some(finding.with_consequence("the model never gets the reason"))
 }
 
+/// Whether the code may write to stderr and carry on. A message right before an exit belongs to that exit alone.
+fn may_use_stderr(code: &Code<'_>) -> bool {
+    let statements: Vec<_> = code.text.split(['\n', ';']).map(str::trim).filter(|it| !it.is_empty()).collect();
+    let has_any = |statement: &str, words: &[&str]| words.iter().any(|word| statement.contains(word));
+    let exits = |statement: &&str| ["exit", "sys.exit(", "process.exit("].iter().any(|it| statement.starts_with(it));
+    statements.iter().enumerate().any(|(index, statement)| {
+        has_any(statement, SIGNS_OF_STDERR)
+            && !(has_any(statement, PRINTERS) && statements.get(index + 1).is_some_and(exits))
+    })
+}
+
 fn follows_print(code: &Code<'_>, at: usize) -> bool {
     if !code.is_shell() {
-        let mut lines = code.text[..at].lines().rev().take(2);
-        return lines.any(|line| answers::PRINTERS.iter().any(|printer| line.contains(printer)));
+        return code.with_outline(|outline| follows_print_in_script(outline, at));
     }
-    let prints =
-        |it: &Statement| matches!(it.program(), "echo" | "printf") && !it.redirects_output() && it.followed_by != "|";
+    let prints = |it: &Statement| {
+        (matches!(it.program(), "echo" | "printf") || it.program() == "cat" && code.syntax.here_document(it).is_some())
+            && !it.redirects_output()
+            && it.followed_by != "|"
+    };
     code.syntax.statements.iter().rfind(|it| it.at < at && !it.is_captured).is_some_and(prints)
+}
+
+fn follows_print_in_script(outline: &Outline<'_>, at: usize) -> bool {
+    let exit = outline.chains.iter().find(|chain| chain.at() == at);
+    let previous = exit.and_then(|exit| exit.earlier.iter().rfind(|token| token.kind != Kind::EndOfStatement));
+    let mut prints = outline.chains.iter().filter(|chain| answers::prints_to_stdout(chain.tokens));
+    previous.is_some_and(|previous| prints.any(|print| print.tokens.last().is_some_and(|last| last.at == previous.at)))
 }

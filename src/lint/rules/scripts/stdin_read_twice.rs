@@ -1,13 +1,15 @@
 //! A command that reads the event a second time.
 
-use crate::analysis::shell::{Statement, Word};
+use crate::lint::code::script::Chain;
+use crate::lint::code::{Code, CodeOrigin, event_flow, fields, language_of};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
 pub const RULE: Rule = Rule {
     code: "CCH034",
     name: "stdin-read-twice",
-    explanation: "The event is on stdin once. The first `jq` or `cat` takes all of it, and a second one gets nothing.",
+    explanation: "The event is on stdin once. The first `jq`, `cat` or `json.load` takes all of it, and a second \
+        one gets nothing. Nor does the code in `python3 <<EOF`, whose stdin is the here-document.",
     example_profile: Profile::Default,
     bad: &[(
         ".claude/settings.json",
@@ -24,19 +26,50 @@ pub const RULE: Rule = Rule {
     check,
 };
 
+const READS_AGAIN: &str = "reads stdin a second time";
+const MAX_READS: usize = 64;
+
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let findings = context.all_code().filter_map(|(checked, code)| {
-        let second = code.syntax.unconditional_statements().filter(|statement| drains_stdin(statement)).nth(1)?;
-        let message = format!("{} reads stdin a second time", code.place(context, second.at));
-        let finding = checked.finding(Severity::Warning, message).with_consequence("it gets nothing");
-        Some(finding.with_help("read it once, as in `input=$(cat)`, and pipe `\"$input\"` to each reader"))
+        let (at, fault, help) = if !code.is_shell() {
+            (second_read_in_script(code)?, READS_AGAIN, "read it once, and keep the result in a variable")
+        } else if let Some(at) = replaced_by_here_document(code) {
+            let help = "put the code in a file, or pass it as an argument after `-c` (Python) or `-e` (Node)";
+            (at, "gives code to its interpreter on stdin, and that code reads stdin", help)
+        } else {
+            let second = code.syntax.unconditional_statements().filter(|it| fields::drains_stdin(it)).nth(1)?;
+            (second.at, READS_AGAIN, "read it once, as in `input=$(cat)`, and pipe `\"$input\"` to each reader")
+        };
+        let finding = checked.finding(Severity::Warning, format!("{} {fault}", code.place(context, at)));
+        Some(finding.with_consequence("it gets nothing").with_help(help))
     });
     findings.collect()
 }
 
-fn drains_stdin(statement: &Statement) -> bool {
-    let operands: Vec<_> = statement.operands().iter().map(Word::text).collect();
-    let others = operands.iter().filter(|operand| !matches!(operand.as_str(), "-" | "-r" | "-c" | "-e")).count();
-    // The one operand of `jq` is its filter.
-    !statement.has_own_input() && matches!((statement.program(), others), ("cat", 0) | ("jq", 1))
+fn second_read_in_script(code: &Code<'_>) -> Option<usize> {
+    let mentions: usize = ["stdin", "Sync(0"].iter().map(|sign| code.text.matches(sign).count()).sum();
+    // With `StringIO`, Python code can put the text back.
+    if mentions < 2 || code.text.contains("StringIO") {
+        return None;
+    }
+    code.with_outline(|outline| {
+        let reads = outline.chains.iter().filter(|chain| event_flow::drains_stdin(chain.tokens));
+        let reads: Vec<_> = reads.take(MAX_READS).collect();
+        let is_second = |read: &&&Chain<'_>| reads.iter().any(|first| first.always_runs_before(read));
+        reads.iter().find(is_second).map(|read| read.at())
+    })
+}
+
+/// Finds a statement such as `python3 - <<EOF`, whose code then expects the event on stdin.
+fn replaced_by_here_document(code: &Code<'_>) -> Option<usize> {
+    let found = code.syntax.statements.iter().find(|statement| {
+        let reads_stdin = || {
+            let source = code.text.get(code.syntax.here_document(statement)?)?;
+            let script = Code::new(CodeOrigin::Argument, language_of(statement.program())?, source);
+            Some(script.with_outline(|outline| outline.chains.iter().any(|it| event_flow::drains_stdin(it.tokens))))
+        };
+        // In `python3 /dev/fd/3 3<<EOF` and `python3 script.py <<EOF`, the code does not come from stdin.
+        statement.operands().first().is_none_or(|first| first.bare() == Some("-")) && reads_stdin() == Some(true)
+    });
+    found.map(|statement| statement.at)
 }
