@@ -71,12 +71,16 @@ fn has_effect(rig: &Rig, list: &str, rule: &str, thread: usize) -> bool {
     // Without the rule, the call has the opposite outcome.
     let mut permissions = json!({"allow": [tool_of(rule)]});
     permissions[list] = json!([rule]);
-    std::fs::write(rig.project(".claude/settings.json"), json!({"permissions": permissions}).to_string()).unwrap();
+    is_accepted(rig, &json!({"permissions": permissions}), thread) == (list == "allow")
+}
+
+fn is_accepted(rig: &Rig, settings: &Value, thread: usize) -> bool {
+    std::fs::write(rig.project(".claude/settings.json"), settings.to_string()).unwrap();
     let transcript = rig.run(&format!(
         "rm -rf ~/.claude/projects; claude -p '@thread:case{thread}' >/dev/null 2>&1; cat ~/.claude/projects/*/*.jsonl"
     ));
-    assert!(transcript.contains("tool_result"), "{rule}: {transcript}");
-    transcript.contains(r#""decision":"accept""#) == (list == "allow")
+    assert!(transcript.contains("tool_result"), "{settings}: {transcript}");
+    transcript.contains(r#""decision":"accept""#)
 }
 
 fn help_for(rig: &Rig, rule: &str) -> Option<String> {
@@ -102,5 +106,31 @@ fn a_rule_is_reported_exactly_when_it_misses_its_call_and_the_suggested_rule_doe
             assert!(has_effect(&rig, list, suggested, thread), "{list} {suggested}");
             assert_eq!(help_for(&rig, suggested), None, "{list} {suggested}");
         }
+    }
+}
+
+#[test]
+fn a_setting_is_reported_where_it_has_no_effect() {
+    let (reads_key, reads_outside, runs_python, creates_file) = (0, 1, 2, 3);
+    let calls = [("Read", KEY), ("Read", OUTSIDE), ("Bash", "python3 -c pass"), ("Bash", "touch a")];
+    let threads = calls.iter().enumerate().map(|(index, (tool, it))| (format!("case{index}"), call(tool, it)));
+    let files = json!({".claude/settings.json": {}, "secrets/key.txt": "a", "~/.kube/notes.txt": "a"});
+    let rig = Rig::start(&json!({"files": files, "threads": Value::from_iter(threads)}));
+    let (secrets, python, folders) =
+        (json!(["Read(secrets/**)"]), json!(["Bash(python3 *)"]), json!(["/home/dev/.kube"]));
+    for (thread, ignored, meant) in [
+        (runs_python, json!({"allowedTools": python}), json!({"allow": python})),
+        (runs_python, json!({"permissions": {"allowedTools": python}}), json!({"allow": python})),
+        (reads_key, json!({"disallowedTools": secrets}), json!({"deny": secrets})),
+        (reads_key, json!({"ignorePatterns": ["secrets/**"]}), json!({"deny": secrets})),
+        (reads_outside, json!({"additionalDirectories": folders}), json!({"additionalDirectories": folders})),
+        (creates_file, json!({"defaultMode": "acceptEdits"}), json!({"defaultMode": "acceptEdits"})),
+    ] {
+        let is_reported = || rig.json("cch-top lint --format json --no-store").to_string().contains("CCH057");
+        let by_default = is_accepted(&rig, &json!({}), thread);
+        assert_eq!(is_accepted(&rig, &ignored, thread), by_default, "{ignored}");
+        assert!(is_reported(), "{ignored}");
+        assert_ne!(is_accepted(&rig, &json!({"permissions": meant}), thread), by_default, "{meant}");
+        assert!(!is_reported(), "{meant}");
     }
 }

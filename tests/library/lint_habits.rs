@@ -148,6 +148,8 @@ fn a_field_of_the_input_is_judged_by_the_tools_that_match() {
         ("Edit|Write", ".tool_input.path", 1),
         ("Bash", ".tool_input.cmd", 1),
         ("Edit|Write", ".tool_input.file_path // .tool_input.path", 0),
+        ("Edit|Write", ".tool_input.command", 1),
+        ("Edit|Write", ".tool_input.command // .tool_input.content", 0),
         ("Edit|Grep", ".tool_input.path", 0),
         ("", ".tool_input.path", 0),
     ] {

@@ -21,6 +21,9 @@ fn permission_rules() {
         (json!({"permissions": {"allow": ["Bash(cp * dist/)", "Bash(grep * README.md)"]}}), ""),
         (json!({"permission": {"deny": ["Read(.env)"]}}), "CCH057 warning"),
         (json!({"permissions": {"Deny": ["Read(.env)"]}}), "CCH057 warning"),
+        (json!({"allowedTools": ["Read"], "disallowedTools": []}), "CCH057 warning"),
+        (json!({"ignorePatterns": [".env"], "additionalDirectories": []}), "CCH057 warning"),
+        (json!({"defaultMode": "plan"}), "CCH057 warning"),
         (json!({"permissions": {"denied": [], "deny": ["Read(.env)"]}}), ""),
     ];
     for (settings, expected) in cases {

@@ -1,4 +1,4 @@
-//! A list of permission rules under a key that Claude Code does not read.
+//! Permission rules or settings under a key that Claude Code does not read.
 
 use crate::analysis::permission::List;
 use crate::lint::context::{Context, quote};
@@ -9,18 +9,28 @@ pub const RULE: Rule = Rule {
     code: "CCH057",
     name: "misplaced-permissions",
     explanation: "Permission rules count only in `allow`, `ask` and `deny`, inside `permissions`. Claude Code ignores \
-        keys that it does not know, so a list under any other name, or one level too high, has no effect.",
+        keys that it does not know, so a list under any other name, such as `allowedTools` or `ignorePatterns`, or \
+        one level too high, has no effect. `defaultMode` and `additionalDirectories` belong there too.",
     example_profile: Profile::Default,
     bad: &[(".claude/settings.json", r#"{"deny": ["Read(.env)"]}"#)],
     good: &[(".claude/settings.json", r#"{"permissions": {"deny": ["Read(.env)"]}}"#)],
     check,
 };
 
-/// The names that people give to each list, in lower case.
+/// The names that people give to each list.
 const NAMES: [(List, &[&str]); 3] = [
-    (List::Allow, &["allow", "allowed", "allowlist"]),
+    (List::Allow, &["allow", "allowed", "allowlist", "allowedTools"]),
     (List::Ask, &["ask", "confirm"]),
-    (List::Deny, &["deny", "denied", "denylist", "disallow", "disallowed", "block", "blocked"]),
+    (
+        List::Deny,
+        &["deny", "denied", "denylist", "disallow", "disallowed", "block", "blocked", "disallowedTools", "deniedTools"],
+    ),
+];
+/// Other keys that people put at the top level, each with what to do instead.
+const OTHER_KEYS: [(&str, &str); 3] = [
+    ("defaultMode", "move it into `permissions`"),
+    ("additionalDirectories", "move it into `permissions`"),
+    ("ignorePatterns", "write each pattern as `Read(PATTERN)` in `deny`, inside `permissions`"),
 ];
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -34,6 +44,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             let ignored = lists.members().filter(|(key, _)| !is_read(key));
             findings.extend(ignored.filter_map(|(key, node)| report(key, &node, &format!("in `{holder}`"))));
         }
+    }
+    for (key, advice) in OTHER_KEYS {
+        let nodes = settings.values(key).map(|(_, node)| node);
+        findings.extend(nodes.filter(|node| node.value.is_string() || node.items().next().is_some()).map(|node| {
+            let finding = Finding::new(Severity::Warning, node.key_location(), format!("`{key}` is not read here"));
+            finding.with_consequence("it has no effect").with_help(advice)
+        }));
     }
     findings
 }

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     name: "absent-field",
     explanation: "A call's command and path are inside `tool_input`, its result is `tool_response`, and a prompt is \
         `prompt`. A hook that asks for `.command`, `.tool_output` or `.user_prompt` gets null, so a guard passes \
-        everything. Filters of `jq` and lookups in Python and Node are read. \
+        everything. Filters of `jq` are read, and in Python and JavaScript the event is followed from stdin. \
         Code that also names the right field is not reported.",
     example_profile: Profile::Default,
     bad: &[(
@@ -30,14 +30,32 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Each entry has a group of tools, an input field that they all have, and the wrong names that people use for it.
-const INPUTS: &[(&[&str], &str, &[&str])] = &[
-    (
-        &["Edit", "MultiEdit", "Write", "Read"],
-        "tool_input.file_path",
-        &["path", "file", "filePath", "filepath", "filename", "command"],
-    ),
-    (&["Bash"], "tool_input.command", &["cmd", "file_path"]),
+/// Tools whose inputs have the same main field.
+struct ToolGroup {
+    tools: &'static [&'static str],
+    main_field: &'static str,
+    /// The wrong names that people use for the main field.
+    guesses: &'static [&'static str],
+    /// The main field of other tools. Code that also reads one of `other_fields` is written for both kinds of tool.
+    foreign_field: &'static str,
+    other_fields: &'static [&'static str],
+}
+
+const TOOL_GROUPS: &[ToolGroup] = &[
+    ToolGroup {
+        tools: &["Edit", "MultiEdit", "Write", "Read"],
+        main_field: "tool_input.file_path",
+        guesses: &["path", "file", "filePath", "filepath", "filename"],
+        foreign_field: "command",
+        other_fields: &["content", "new_string", "old_string", "edits"],
+    },
+    ToolGroup {
+        tools: &["Bash"],
+        main_field: "tool_input.command",
+        guesses: &["cmd"],
+        foreign_field: "file_path",
+        other_fields: &["description"],
+    },
 ];
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -49,19 +67,20 @@ fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> O
         return None;
     }
     let reads = fields::reads(code);
-    let (at, field, meant) = reads.iter().find_map(|(at, field)| {
-        let meant = match field.strip_prefix("tool_input.") {
-            Some(key) => meant_in_input(checked, key).filter(|meant| !is_named(code, &reads, meant))?,
-            None => meant_at_top(checked, field).filter(|meant| !is_named(code, &reads, top_of(meant)))?,
+    let (at, field, help) = reads.iter().find_map(|(at, field)| {
+        let is_named = |field: &str| is_named(code, &reads, field);
+        let help = match field.strip_prefix("tool_input.") {
+            Some(key) => help_for_input(checked, key, is_named)?,
+            None => format!("read `{}`", meant_at_top(checked, field).filter(|meant| !is_named(top_of(meant)))?),
         };
-        Some((*at, field, meant))
+        Some((*at, field, help))
     })?;
     let owner =
         if field.starts_with("tool_input.") { checked.hook.matcher()? } else { checked.event.name.as_str().into() };
     let message = format!("{} reads {}, which {owner} does not have", code.place(context, at), quote(field));
     let consequence =
         if checked.is_guard { "the hook does not see the call, and so cannot judge it" } else { "it is always null" };
-    Some(checked.finding(Severity::Warning, message).with_consequence(consequence).with_help(format!("read `{meant}`")))
+    Some(checked.finding(Severity::Warning, message).with_consequence(consequence).with_help(help))
 }
 
 /// The field that was meant by one which the event does not have.
@@ -73,18 +92,22 @@ fn meant_at_top(checked: CheckedHook<'_>, field: &str) -> Option<&'static str> {
     (!has(field) && has(top_of(meant))).then_some(meant)
 }
 
-/// The field that was meant by a key of `tool_input` which none of the matched tools has.
-fn meant_in_input(checked: CheckedHook<'_>, key: &str) -> Option<&'static str> {
+/// The help for a key of `tool_input` that none of the matched tools has.
+fn help_for_input(checked: CheckedHook<'_>, key: &str, is_named: impl Fn(&str) -> bool) -> Option<String> {
     let matcher = checked.hook.matcher().filter(|_| checked.event.matches_tools())?;
-    let (_, meant, guesses) = INPUTS.iter().find(|(tools, ..)| matcher.split('|').all(|name| tools.contains(&name)))?;
-    guesses.contains(&key).then_some(meant)
+    let group = TOOL_GROUPS.iter().find(|group| matcher.split('|').all(|name| group.tools.contains(&name)))?;
+    let help = (!is_named(group.main_field)).then(|| format!("read `{}`", group.main_field))?;
+    if key == group.foreign_field && !group.other_fields.iter().any(|field| is_named(field)) {
+        return Some(format!("{help}, or match the tools that have `{key}`"));
+    }
+    group.guesses.contains(&key).then_some(help)
 }
 
 /// Whether the code reads the field, or may do so in a way that is not followed.
 fn is_named(code: &Code<'_>, reads: &[(usize, String)], field: &str) -> bool {
     // One name can contain another, as `user_prompt` contains `prompt`, so a name counts only after a dot or a quote.
     let key = field.rsplit('.').next().unwrap_or(field);
-    reads.iter().any(|(_, read)| read == field)
+    reads.iter().any(|(_, read)| read.rsplit('.').next() == Some(key))
         || ['.', '"', '\''].iter().any(|before| code.text.contains(&format!("{before}{key}")))
 }
 
