@@ -165,6 +165,21 @@ fn a_wildcard_among_the_first_options_is_reported_in_an_allow_rule() {
 }
 
 #[test]
+fn a_deny_for_a_whole_line_is_dead_if_every_command_only_reads() {
+    for (specifier, is_dead) in [
+        ("echo * | cat", true),
+        ("cat *|grep *", true),
+        ("echo hi | cat", false),
+        ("cat * | sh", false),
+        ("cat *", false),
+    ] {
+        let found = of_rules(json!({"deny": [format!("Bash({specifier})")]}));
+        let found: Vec<_> = found.iter().map(|finding| (finding.code(), finding.severity())).collect();
+        assert_eq!(found, Vec::from_iter(is_dead.then_some(("CCH053", Severity::Warning))), "{specifier}");
+    }
+}
+
+#[test]
 fn a_tool_of_an_installed_server_needs_two_underscores() {
     let home = Home::trusted();
     home.write_json(PROJECT, json!({"permissions": {"deny": ["mcp__wiki.delete"]}}));

@@ -2,7 +2,7 @@
 //!
 //! Such a rule always matches the line that it spells out. With a wildcard, an allow rule is tried on each command of a
 //! line alone. The other rules are also tried on the whole line, which Claude Code first rewrites: it drops the
-//! redirections, and puts a space on both sides of each operator.
+//! redirections, and puts a space on both sides of each operator. It skips that test if every command only reads.
 
 use crate::analysis::condition::command;
 use crate::analysis::permission::List;
@@ -10,12 +10,15 @@ use crate::lint::rules::permissions::fault::{Advice, Certainty, Fault};
 
 /// Programs that are useless at the start of a pipeline without an address.
 const DOWNLOADERS: &[&str] = &["curl", "wget"];
+/// Programs that Claude Code runs without asking, as long as they only read inside the project.
+const READERS: &[&str] =
+    &["base64", "cat", "cut", "echo", "find", "grep", "head", "jq", "ls", "ps", "sort", "tail", "uniq", "wc"];
 
 pub fn diagnose(specifier: &str, list: List) -> Option<Fault> {
     if list == List::Allow {
         diagnose_allow(specifier)
     } else {
-        diagnose_redirection(specifier).or_else(|| diagnose_pipeline(specifier))
+        diagnose_redirection(specifier).or_else(|| diagnose_readers(specifier)).or_else(|| diagnose_pipeline(specifier))
     }
 }
 
@@ -50,6 +53,17 @@ fn diagnose_redirection(specifier: &str) -> Option<Fault> {
     let has_wildcard = specifier.trim_end_matches(":*").contains('*');
     (has_wildcard && has_redirection(specifier) || specifier.starts_with('>'))
         .then(|| lost_redirection("guard the file with `Edit(PATH)`, or test the whole line in a PreToolUse hook"))
+}
+
+fn diagnose_readers(specifier: &str) -> Option<Fault> {
+    let commands = specifier.split(['|', '&', ';']).map(str::trim).filter(|command| !command.is_empty());
+    let mut programs = commands.map(|command| command.split([' ', '*', ':']).next().unwrap_or_default());
+    let only_reads = command::spans_commands(specifier) && programs.all(|program| READERS.contains(&program));
+    (only_reads && specifier.contains('*')).then(|| {
+        let advice = Advice::text("write a rule for one of the commands, or test the whole line in a PreToolUse hook");
+        Fault::new(Certainty::Likely, "spans commands that only read, which are each allowed alone", advice)
+            .with_consequence("it does not stop them inside the project")
+    })
 }
 
 fn diagnose_pipeline(specifier: &str) -> Option<Fault> {

@@ -19,8 +19,8 @@ pub const RULE: Rule = Rule {
         leading `/` is counted from the project, or from the config folder in user settings: an absolute path starts \
         with `//` or `~/`. Variables are not expanded. Only `Read(path)` and `Edit(path)` guard files. A Bash rule is \
         a glob without redirections, and an allow rule is tried on each command of a line alone. `:*` ends a whole \
-        word, and makes any other `*` literal. A WebFetch rule names a host, with no port or path. Even a sound Bash rule only compares text: denying \
-        `Bash(git push *)` does not stop `git -C . push`.",
+        word, and makes any other `*` literal. A WebFetch rule names a host, with no port or path. Even a sound \
+        Bash rule only compares text: denying `Bash(git push *)` does not stop `git -C . push`.",
     example_profile: Profile::Default,
     bad: &[(".claude/settings.json", r#"{"permissions": {"deny": ["Read(/home/me/.ssh/**)"]}}"#)],
     good: &[(".claude/settings.json", r#"{"permissions": {"deny": ["Read(//home/me/.ssh/**)"]}}"#)],
