@@ -2,6 +2,7 @@
 
 pub(super) mod answers;
 pub(super) mod event_flow;
+mod exit_point;
 pub(super) mod exits;
 pub(super) mod fields;
 mod language;

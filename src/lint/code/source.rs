@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::exits::ExitPoint;
+use super::exit_point::ExitPoint;
 use super::language::Language;
 use super::literal;
 use super::script::{self, Outline};

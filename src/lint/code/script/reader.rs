@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::expression::{Step, arguments, chain_length, steps};
 use super::outline::{Chain, Outline, Source, Target};
 use super::tokens::{Kind, Token};
-use crate::lint::code::Language;
+use crate::lint::code::language::Language;
 
 /// A function with more calls than this is not followed.
 const MAX_CALLS: usize = 64;

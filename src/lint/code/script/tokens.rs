@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::lint::code::Language;
+use crate::lint::code::language::Language;
 use crate::lint::code::literal::{regex_length, string_length};
 
 /// Code that is nested more deeply is not read.
