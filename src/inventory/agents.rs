@@ -58,7 +58,7 @@ impl InventoryScanner<'_> {
                 if !is_documentation(path) {
                     let help = "start it with `name` and `description` between two `---` lines, if it is an agent";
                     let error = incomplete(Location::of_file(path), "the file has no frontmatter");
-                    scanned.report(error.with_detail(ProblemDetail::MaybeDocumentation(help)), DOES_NOT_LOAD);
+                    scanned.report(error.with_detail(ProblemDetail::MaybeDeliberate(help)), DOES_NOT_LOAD);
                 }
             }
             Some(error) => scanned.reject(error, DOES_NOT_LOAD),

@@ -130,7 +130,7 @@ impl InventoryScanner<'_> {
         if markdown.mentions_hooks || markdown.fields().get("description").is_some() {
             return Some((entry.to_owned(), ProblemDetail::MisplacedSkill));
         }
-        let detail = ProblemDetail::MaybeDocumentation("move it there, if it is a skill");
+        let detail = ProblemDetail::MaybeDeliberate("move it there, if it is a skill");
         (!is_documentation(entry)).then(|| (entry.to_owned(), detail))
     }
 

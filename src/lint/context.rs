@@ -7,7 +7,7 @@ use super::checked::CheckedHook;
 use super::code::{self, Code, CodeOrigin, purpose};
 use super::evidence::{CurrentRuns, Evidence};
 use super::{Profile, Severity};
-use crate::analysis::launch::{Launch, Need};
+use crate::analysis::launch::{self, Launch, Need};
 use crate::analysis::permission::{self, PermissionRule};
 use crate::analysis::shell::Statement;
 use crate::hook::HandlerType;
@@ -133,9 +133,11 @@ impl<'a> Context<'a> {
     pub fn gets_event(&self, checked: CheckedHook<'_>, code: &Code<'_>) -> bool {
         let starts_code = |statement: &Statement| match code.origin {
             CodeOrigin::CommandLine => false,
-            CodeOrigin::Argument => true,
+            CodeOrigin::Argument => {
+                statement.words.iter().any(|word| word.text().rsplit('/').next().is_some_and(launch::is_interpreter))
+            }
             CodeOrigin::Script(launch) => {
-                let name = launch.name.rsplit('/').next().unwrap_or_default();
+                let name = launch.file_name();
                 statement.words.iter().any(|word| word.text().ends_with(name))
             }
         };

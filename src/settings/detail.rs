@@ -27,7 +27,7 @@ pub(crate) enum ProblemDetail {
     MissingTransport,
     /// The problem comes with its own help.
     Help(&'static str),
-    /// The file does not load, but may be documentation. It comes with its own help.
-    MaybeDocumentation(&'static str),
+    /// The file does not load, but may have another use, such as documentation. It comes with its own help.
+    MaybeDeliberate(&'static str),
     Other,
 }

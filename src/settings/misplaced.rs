@@ -16,7 +16,7 @@ const PROJECT_SETTINGS: &str = "move them under `hooks` in .claude/settings.json
 const USER_SETTINGS: &str = "move them under `hooks` in ~/.claude/settings.json";
 const MANAGED_SETTINGS: &str =
     "move them to managed-settings.json, or a .json file directly in managed-settings.d, in the managed folder";
-const START_FOLDER: &str = "start Claude Code in that folder, or repeat them in this folder's .claude/settings.json";
+const START_FOLDER: &str = "start Claude Code in that folder, or repeat them in this folder's .claude/settings.json, with their scripts' paths counted from here";
 const WORKTREE: &str = "commit .claude/settings.json, or copy it into the worktree";
 const OWN_SHAPE: &str = r#"write them in settings.json, as "hooks": {"EVENT": [{"hooks": [{"type": "command", …}]}]}"#;
 const NOT_READ: &str = "Claude Code does not read this file";

@@ -72,9 +72,12 @@ fn assert_all(cases: Vec<Case>) {
 fn about_matchers_and_conditions() {
     let matching = |matcher| on("PreToolUse", matcher, "echo hi");
     let only_if = |matcher, rule| settings(hook("PreToolUse", matcher, with(command("echo hi"), "if", rule)));
+    let handlers = ["Write(*.py)", "Edit(*.py)"].map(|rule| with(command("echo hi"), "if", rule));
+    let one_for_each = json!({"hooks": {"PreToolUse": [{"matcher": "Write|Edit", "hooks": handlers}]}});
     assert_all(vec![
         case("CCH008 error", "test `tool_input.skill` in the script", matching("Skill(tidy)"), matching("Skill")),
         case("CCH008 error", "`tool_input.url`", matching("WebFetch(domain:a.com)"), matching("WebFetch")),
+        case("CCH008 error", "`Write|Edit`", matching("Write(*.py)|Edit(*.py)"), settings(one_for_each)),
         case("CCH008 error", "never runs", matching("bash"), matching("Bash")),
         case("CCH008 error", "lets every call through", on("PreToolUse", "bash", "exit 2"), guard("exit 2")),
         case("CCH008 error", "`Edit(*.py)`", matching("*.py"), only_if("Edit", "Edit(*.py)")),
@@ -189,6 +192,27 @@ fn about_the_code_that_a_hook_runs() {
             "JSON on stdin",
             after_edit("echo '${tool.params.path}' >> ~/log"),
             after_edit("cat >> ~/log"),
+        ),
+    ]);
+}
+
+#[test]
+fn about_where_things_are() {
+    let in_home = |line| [guard(line), vec![("~/.claude/hooks/a", "cat\n".to_owned())]].concat();
+    let servers = |file| vec![(file, json!({"mcpServers": {"wiki": {"command": "sh"}}}).to_string())];
+    assert_all(vec![
+        case(
+            "CCH009 error",
+            "`~/.claude/`",
+            in_home("sh \"$CLAUDE_PROJECT_DIR\"/.claude/hooks/a"),
+            in_home("sh ~/.claude/hooks/a"),
+        ),
+        case("CCH012 notice", "move it to .mcp.json", servers(".claude/mcp.json"), servers(".mcp.json")),
+        case(
+            "CCH020 warning",
+            "`json.load(sys.stdin)['tool_input']['command']`",
+            script("python3", "check(os.environ['CLAUDE_TOOL_COMMAND'])\n"),
+            script("python3", "check(json.load(sys.stdin)['tool_input']['command'])\n"),
         ),
     ]);
 }

@@ -98,6 +98,7 @@ fn sound_rules_get_no_finding() {
         "Read(./.env*)",
         "Read(~/.ssh/**)",
         "Edit(/vendor/**)",
+        "Bash(sudo -i)",
         "mcp__mail__*",
         "mcp__db__query(table:users)",
         "Agent(Plan)",
@@ -128,6 +129,7 @@ fn a_faulty_rule_names_the_rule_that_was_meant_and_that_one_is_sound() {
         ("deny", "Bash(curl|sh:*)", Warning, "Bash(curl * | sh*)"),
         ("deny", "Bash(git * --force:*)", Warning, "Bash(git * --force*)"),
         ("deny", "Bash(rm -rf /*:*)", Notice, "Bash(rm -rf /*)"),
+        ("deny", "Bash(mkfs.:*)", Warning, "Bash(mkfs*)"),
         ("deny", "Bash(sudo)", Warning, "Bash(sudo *)"),
         ("deny", "Read(~/)", Error, "Read(~/**)"),
         ("deny", "mcp__mail__send:*", Error, "mcp__mail__send"),
@@ -153,6 +155,7 @@ fn a_wildcard_among_the_first_options_is_reported_in_an_allow_rule() {
         ("git -C * status", Some(Severity::Warning)),
         ("terraform -chdir=* plan", Some(Severity::Warning)),
         ("cp * backup", None),
+        ("git diff* main", None),
         ("git -C /srv * status", None),
         ("aws * describe-*", None),
         ("cargo * --release", None),
@@ -171,6 +174,7 @@ fn a_deny_for_a_whole_line_is_dead_if_every_command_only_reads() {
         ("cat *|grep *", true),
         ("echo hi | cat", false),
         ("cat * | sh", false),
+        ("find * -delete && ls", false),
         ("cat *", false),
     ] {
         let found = of_rules(json!({"deny": [format!("Bash({specifier})")]}));
@@ -192,6 +196,23 @@ fn a_dead_rule_is_harmless_beside_one_that_does_its_job() {
     let found = of_rules(json!({"deny": ["Write(.env)", "Grep(.env)", "Read(.env*)"]}));
     let found: Vec<_> = found.iter().map(|finding| (finding.severity(), finding.consequence())).collect();
     assert_eq!(found, [(Severity::Notice, "it adds nothing to `Read(.env*)`")]);
+}
+
+#[test]
+fn a_rule_for_the_working_directories_does_not_stand_in_for_one_outside_them() {
+    let found = of_rules(json!({"allow": ["Read(*)", "Read(/home/me/notes/**)"]}));
+    assert!(found.iter().any(|finding| finding.help() == "write `Read(//home/me/notes/**)`"), "{found:?}");
+}
+
+#[test]
+fn a_projects_own_home_folder_does_not_excuse_an_absolute_path() {
+    let home = Home::trusted();
+    home.write("home/page/index.html", "");
+    let deny = ["Read(/home/me/.ssh/**)", "Read(/home/page/**)", "Read(/home/draft.txt)", "Read(/home/**)"];
+    home.write_json(PROJECT, json!({"permissions": {"deny": deny}}));
+    let found = findings(&home);
+    let found: Vec<_> = found.iter().map(|finding| (finding.severity(), finding.help())).collect();
+    assert_eq!(found, [(Severity::Warning, "write `Read(//home/me/.ssh/**)`")]);
 }
 
 #[test]

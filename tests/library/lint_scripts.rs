@@ -98,6 +98,12 @@ fn other_data_is_not_taken_for_the_event() {
         ("hook.js", "const call = JSON.parse(readFileSync(0));\nrules.forEach(call => check(call.command));\n"),
         ("hook.js", "child.stdout.on('data', (text) => check(JSON.parse(text).command));\nprocess.stdin.resume();\n"),
         ("hook.js", "const { tool_input } = JSON.parse(readFileSync(0));\nconst { command } = tool_input;\n"),
+        ("hook.py", "def load():\n    return json.load(sys.stdin)\n\nlog(load())\ncheck(tomllib.load(f)['command'])\n"),
+        ("hook.ts", "const call = JSON.parse(readFileSync(0));\nconst name = (call: Rule): string => call.command;\n"),
+        (
+            "hook.ts",
+            "const call = JSON.parse(readFileSync(0));\nclass A { name(call: Rule): Map<A, B> { return call.command } }\n",
+        ),
         ("hook.sh", "call=$(cat | convert)\necho \"$call\" | jq -r .command\n"),
         ("hook.sh", "read -r call < last.json\necho \"$call\" | jq -r .command\n"),
         ("hook.sh", "cat tasks.json | python3 -c \"import json, sys; print(json.load(sys.stdin)['command'])\"\n"),
@@ -107,6 +113,7 @@ fn other_data_is_not_taken_for_the_event() {
     let script = "check(json.load(sys.stdin)['command'])";
     assert_eq!(codes_for("jq .tool_input | python3 \"$CLAUDE_PROJECT_DIR\"/hook.py", "hook.py", script), "");
     assert_eq!(codes_for(&format!("jq .tool_input | python3 -c \"{script}\""), "unused", ""), "");
+    assert_eq!(codes_for(&format!("python3 -c \"{script}\" | cat"), "unused", ""), "CCH035");
 }
 
 #[test]
@@ -127,6 +134,11 @@ fn a_status_is_found_behind_constants_and_functions() {
             "hook.js",
             "async function main() {\n  return bad() ? STATUS : 0;\n}\nmain().then(code => process.exit(code));\n",
         ),
+        (
+            "hook.py",
+            "def run():\n    if odd():\n        return 1\n    why = \'\'\'\nNo.\n\'\'\'.strip()\n    return STATUS\n\nexit(run())\n",
+        ),
+        ("hook.sh", "NO_CODE=0\nCODE='STATUS'\nif grep -q rm; then echo Blocked >&2; exit $CODE; fi\n"),
         ("hook.sh", "readonly BLOCK=STATUS\nif grep -q rm; then\n  echo Blocked >&2\n  exit \"$BLOCK\"\nfi\n"),
     ] {
         assert_eq!(codes(name, &script.replace("STATUS", "1")), "CCH027", "{script}");
@@ -138,6 +150,8 @@ fn a_status_is_found_behind_constants_and_functions() {
             "hook.js",
             "function main() {\n  names.sort((a, b) => { return 1 });\n  return 0;\n}\nprocess.exit(main());\n",
         ),
+        ("hook.js", "result.exitCode = 1;\n"),
+        ("hook.js", "function f() { do { return\n if (x) y } while (z) }\nprocess.exit(f());\n"),
         ("hook.py", "hint = 'Blocked: call sys.exit(1)'\n"),
         ("hook.sh", "status=1\nguard\nstatus=$?\nexit $status\n"),
     ] {
@@ -187,6 +201,12 @@ fn an_answer_is_found_behind_functions() {
         ("hook.js", "if (loud)\n  console.log('Checking')\nconsole.log(JSON.stringify({ decision: 'block' }))\n", ""),
         ("hook.py", "answer = {'decision': 'deny'}\nanswer['decision'] = 'block'\nprint(json.dumps(answer))\n", ""),
         ("hook.py", "print(json.dumps({'decision': 'deny'}), file=log)\n", ""),
+        ("hook.py", "answer = {'decision': 'block'}\nanswer = json.dumps(answer)\nprint(answer)\n", ""),
+        (
+            "hook.js",
+            "switch (x) {\ncase 1:\n  f();\n  console.log('Fine');\n  break;\ndefault:\n  g();\n  console.log(JSON.stringify({ decision: 'block' }));\n}\n",
+            "",
+        ),
     ] {
         assert_eq!(codes(name, script), expected, "{script}");
     }
@@ -223,6 +243,7 @@ fn stdin_is_there_once() {
             "log(sys.stdin.read())\ntry:\n    call = json.load(sys.stdin)\nexcept ValueError:\n    pass\n",
             "CCH034",
         ),
+        ("hook.py", "log(open(0).read())\ncall = json.load(sys.stdin)\n", "CCH034"),
         ("hook.js", "log(fs.readFileSync(0));\nconst call = JSON.parse(fs.readFileSync('/dev/stdin'));\n", "CCH034"),
         ("hook.sh", "python3 - <<'END'\nimport json, sys\ncall = json.load(sys.stdin)\nEND\n", "CCH034"),
         ("hook.py", "if is_json:\n    call = json.load(sys.stdin)\nelse:\n    call = sys.stdin.read()\n", ""),
@@ -258,5 +279,110 @@ fn torn_or_endless_code_gets_no_finding() {
         for count in [1, 2, 400, 10_000] {
             assert_eq!(codes(name, &piece.repeat(count)), "", "{count} times {piece} in {name}");
         }
+    }
+}
+
+#[test]
+fn a_long_script_is_read_to_its_end() {
+    let refusal = "console.error('Blocked'); process.exit(1);\n";
+    let list = format!("const words = [{}];\n", "'word', ".repeat(5000));
+    let functions = "a=>a.b;".repeat(10_000) + "\n" + &"exit(a);".repeat(200);
+    for start in [list, functions] {
+        assert_eq!(codes("hook.js", &(start + "\n" + refusal)), "CCH027");
+    }
+}
+
+#[test]
+fn a_bare_except_catches_an_exit() {
+    for script in [
+        "try:\n    if bad():\n        sys.exit(2)\nCLAUSE\n    sys.exit(0)\n",
+        "try:\n    if bad(): exit(2)\nexcept KeyError:\n    pass\nCLAUSE pass\n",
+        "def main():\n    if bad():\n        sys.exit(2)\n\nif __name__ == '__main__':\n    try:\n        main()\n    CLAUSE\n        pass\n",
+    ] {
+        for (clause, expected) in
+            [("except:", "CCH027"), ("except BaseException as e:", "CCH027"), ("except Exception:", "")]
+        {
+            assert_eq!(codes("hook.py", &script.replace("CLAUSE", clause)), expected, "{clause} in {script}");
+        }
+    }
+    for script in [
+        "try:\n    sys.exit(2)\nexcept SystemExit:\n    raise\nexcept:\n    pass\n",
+        "try:\n    sys.exit(2)\nexcept:\n    sys.exit(2)\n",
+        "try:\n    sys.exit(2)\nexcept:\n    sys.exit(BLOCK)\n",
+        "try:\n    os._exit(2)\nexcept:\n    pass\n",
+        "try:\n    load()\nexcept:\n    pass\nsys.exit(2)\n",
+        "try:\n    load()\nexcept:\n    pass\nelse:\n    sys.exit(2)\n",
+        "def main():\n    try:\n        return 2\n    except:\n        return 0\n\nsys.exit(main())\n",
+        "def stop():\n    sys.exit(2)\n\ntry:\n    stop()\nexcept:\n    pass\nstop()\n",
+    ] {
+        assert_eq!(codes("hook.py", script), "", "{script}");
+    }
+}
+
+#[test]
+fn a_string_from_jq_keeps_its_quotes_unless_it_is_raw() {
+    for test in [
+        "[ \"$line\" = 'git push' ] && exit 2",
+        "if [[ -n $line && \"${line}\" == \"git push\"* ]]; then exit 2; fi",
+        "[[ $line =~ ^git ]] && exit 2",
+        "case \"$line\" in\n  rm*) exit 2 ;;\nesac",
+    ] {
+        let script = |option| {
+            format!("call=$(cat)\nline=\"$(echo \"$call\" | jq {option} '.tool_input.command // empty')\"\n{test}\n")
+        };
+        assert_eq!(codes("hook.sh", &script("")), "CCH039", "{test}");
+        assert_eq!(codes("hook.sh", &script("-r")), "", "{test}");
+    }
+    for rest in [
+        ")\n[[ $line == *rm* ]]",
+        ")\n[ \"$line\" = null ]",
+        ")\n[ \"$line\" = '\"rm\"' ]",
+        ")\n[[ $line =~ ^.rm ]]",
+        ")\nline=${line//\\\"/}\n[ \"$line\" = rm ]",
+        " | tr -d '\"')\n[ \"$line\" = rm ]",
+    ] {
+        assert_eq!(codes("hook.sh", &format!("line=$(jq .tool_input.command{rest} && exit 2\n")), "", "{rest}");
+    }
+}
+
+#[test]
+fn a_tools_name_has_capitals() {
+    for (name, script) in [
+        ("hook.py", "call = json.load(sys.stdin)\nif call.get('tool_name') != 'NAME':\n    sys.exit(0)\n"),
+        ("hook.js", "const { tool_name } = JSON.parse(readFileSync(0));\nif (tool_name === \"NAME\") check();\n"),
+        ("hook.sh", "TOOL_NAME=$(jq -r .tool_name)\n[ \"$TOOL_NAME\" = \"NAME\" ] && exit 2\n"),
+    ] {
+        assert_eq!(codes(name, &script.replace("NAME'", "bash'").replace("\"NAME", "\"bash")), "CCH039", "{script}");
+        assert_eq!(codes(name, &script.replace("NAME'", "Bash'").replace("\"NAME", "\"Bash")), "", "{script}");
+    }
+    for script in [
+        "tool_name = json.load(sys.stdin)['tool_name'].lower()\ncheck(tool_name == 'bash')\n",
+        "tool_name = json.load(sys.stdin)['tool_name']\ncheck(tool_name == 'bash' or tool_name == 'Bash')\n",
+        "tool_name = first_word(line)\ncheck(tool_name == 'grep')\n",
+    ] {
+        assert_eq!(codes("hook.py", script), "", "{script}");
+    }
+}
+
+#[test]
+fn a_call_has_no_result_before_it_runs() {
+    assert_eq!(codes("hook.sh", "jq -r .tool_response.stdout | grep -q KEY && exit 2\n"), "CCH035");
+    let logger = "call = json.load(sys.stdin)\nlog(call.get('tool_input'), call.get('tool_response'))\n";
+    assert_eq!(codes("hook.py", logger), "");
+}
+
+#[test]
+fn a_script_needs_the_interpreter_of_its_language() {
+    for (interpreter, name, script, expected) in [
+        ("bash", "hook.py", "import sys\n", "CCH010"),
+        ("python3", "hook", "#!/bin/bash\ncat\n", "CCH010"),
+        ("node", "hook.py", "import sys\n", "CCH010"),
+        ("bash", "hook.py", "#!/bin/sh\ncat\n", ""),
+        ("sh", "hook.py", "\"exec\" \"python3\" \"$0\"\n", ""),
+        ("bun", "hook.js", "#!/usr/bin/env node\n", ""),
+        ("python3", "hook.py", "#!/usr/bin/env -S uv run --script\n", ""),
+    ] {
+        let line = format!("{interpreter} \"$CLAUDE_PROJECT_DIR\"/{name}");
+        assert_eq!(codes_for(&line, name, script), expected, "{line}: {script}");
     }
 }

@@ -90,6 +90,29 @@ fn dotfiles_are_checked_with_the_scripts_that_they_hold() {
 }
 
 #[test]
+fn inventory_says_how_to_list_the_plugin_that_it_is_run_in() {
+    let home = Home::new();
+    assert!(!home.run(&["inventory"]).stderr.contains("inventory ."));
+    home.write(".claude-plugin/plugin.json", r#"{"name": "tidy"}"#);
+    assert!(home.run(&["inventory"]).stderr.contains("run `cch-top inventory .`"));
+}
+
+#[test]
+fn each_fault_of_a_marketplace_is_named() {
+    let home = Home::new();
+    let plugins = json!([{"name": "far", "source": "https://example.com/a.git"}, {"name": "near", "source": "./near"}]);
+    let catalogue = json!({"name": "shop", "owner": {"name": "Shop"}, "plugins": plugins});
+    home.write(".claude-plugin/marketplace.json", catalogue.to_string());
+    home.write("near/.claude-plugin/plugin.json", r#"{"name": "near"}"#);
+    home.write("near/.claude-plugin/commands/a.md", "Tidy up.");
+    home.write("near/.claude-plugin/agents/b.md", "Tidy up.");
+    let report = home.run(&["lint", "."]).stdout;
+    for fault in ["an address in `source`", "commands/ is inside", "agents/ is inside"] {
+        assert!(report.contains(fault), "{fault}: {report}");
+    }
+}
+
+#[test]
 fn a_folder_without_configuration_gets_no_pass() {
     let home = Home::new();
     home.write("README.md", "");

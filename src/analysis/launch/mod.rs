@@ -35,6 +35,12 @@ pub struct Launch {
     pub follows_conversation: bool,
 }
 
+impl Launch {
+    pub fn file_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+}
+
 /// Code that a command hands to an interpreter as an argument.
 pub struct Snippet {
     pub interpreter: String,

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::printer::{self, Printer};
 use super::reading::CheckedProject;
-use super::subjects::Subjects;
+use super::subjects::{Subjects, enclosing_plugin};
 use super::table::Table;
 use super::{CommandContext, CommandOutcome};
 use crate::app::display::columns::{Column, Fit};
@@ -83,7 +83,13 @@ fn list_session(arguments: &InventoryArgs, context: &CommandContext, output: &mu
     let (places, now, inventory) = (context.places(), context.now(), &health.inventory);
     let secrets = context.secrets.including(histories.values().filter_map(|history| history.summary.cwd()));
     let costs = ConfigCosts::read(&histories, &files, places, &context.config.prices, &secrets, now);
-    let problems: Vec<_> = problems_of(&health.setup).chain(costs.warnings.iter().cloned()).collect();
+    let mut problems: Vec<_> = problems_of(&health.setup).chain(costs.warnings.iter().cloned()).collect();
+    let is_listed = |root: &Path| inventory.plugins().iter().any(|it| it.path().is_some_and(|it| it.starts_with(root)));
+    if enclosing_plugin(places).is_some_and(|root| !is_listed(root)) {
+        let hint =
+            "a session does not load the plugin or marketplace in this folder: run `cch-top inventory .` to list it";
+        problems.push(hint.to_owned());
+    }
     printer::warn(&problems);
 
     let costed = |(kind, item)| (kind, item, costs.of_item(kind, item, inventory));

@@ -10,6 +10,8 @@ use crate::text::tool_name::ToolName;
 
 /// A regular expression with more alternatives is only judged whole.
 const MAX_BRANCHES: usize = 64;
+/// `if` can test only a command or a path.
+const TESTED_BY_IF: &[&str] = &["Bash", "PowerShell", "Read", "Edit", "Write", "NotebookEdit"];
 const WITHOUT_SLASH: &str = "name a skill or command, without its `/`";
 
 pub enum Diagnosis<'a> {
@@ -246,7 +248,7 @@ impl Examiner<'_> {
         if !is_for_mcp && let Some((tool, is_exact)) = self.tool_of_rule(written) {
             return flaw(
                 if is_exact { FlawKind::Impossible } else { FlawKind::Mistaken },
-                self.help_to_name_tool_alone(tool),
+                self.help_for_rules(tool, written),
             );
         }
         if [r"\A", r"\z", r"\Z"].iter().any(|anchor| written.contains(anchor)) {
@@ -299,13 +301,28 @@ impl Examiner<'_> {
     }
 
     fn rule_help(&self, written: &str) -> Option<String> {
-        self.tool_of_rule(written).map(|(tool, _)| self.help_to_name_tool_alone(tool))
+        self.tool_of_rule(written).map(|(tool, _)| self.help_for_rules(tool, written))
+    }
+
+    /// The help for a matcher that holds a permission rule for `tool`, and perhaps for other tools too.
+    fn help_for_rules(&self, tool: &str, written: &str) -> String {
+        let named = written.split('|').filter_map(|rule| self.in_other_case(rule.split_once('(')?.0.trim()));
+        let mut seen = HashSet::new();
+        let tools: Vec<_> = named.filter(|tool| seen.insert(*tool)).collect();
+        match self.written_in {
+            WrittenIn::Settings if tools.len() > 1 && tools.iter().all(|tool| TESTED_BY_IF.contains(tool)) => {
+                format!(
+                    "write the matcher `{}`, and give each rule a handler with that rule in its `if`",
+                    tools.join("|")
+                )
+            }
+            _ => self.help_to_name_tool_alone(tool),
+        }
     }
 
     fn help_to_name_tool_alone(&self, tool: &str) -> String {
         match self.written_in {
-            // `if` can test only a command or a path.
-            WrittenIn::Settings if !["Bash", "PowerShell", "Read", "Edit", "Write", "NotebookEdit"].contains(&tool) => {
+            WrittenIn::Settings if !TESTED_BY_IF.contains(&tool) => {
                 let field = match tool {
                     "Skill" => "tool_input.skill",
                     "Agent" | "Task" => "tool_input.subagent_type",

@@ -154,10 +154,12 @@ impl Plugin {
                 && self.root.join(MANIFEST).with_file_name(key).is_dir()
                 && !self.root.join(key).exists()
         };
-        let misplaced = ["skills", "commands", "agents"].into_iter().find(is_misplaced);
-        if let Some((manifest, key)) = self.manifest.clone().zip(misplaced) {
-            let error =
-                incomplete(manifest, format!("{key}/ is inside .claude-plugin/, where only the manifest is read"));
+        let Some(manifest) = &self.manifest else { return };
+        for key in ["skills", "commands", "agents"].into_iter().filter(is_misplaced) {
+            let error = incomplete(
+                manifest.clone(),
+                format!("{key}/ is inside .claude-plugin/, where only the manifest is read"),
+            );
             scanned.report(error.with_help("move it up, to the plugin's own folder"), "the plugin loads without it");
         }
     }

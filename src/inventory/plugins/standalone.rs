@@ -51,7 +51,10 @@ impl InventoryScanner<'_> {
                     all.push(self.plugin_in(name, &folder, Some(entry.location())));
                 }
                 named => {
+                    let is_address =
+                        entry.text("source").is_some_and(|it| it.contains("://") || it.starts_with("git@"));
                     let message = match named {
+                        _ if is_address => r#"an address in `source` must be written as {"source": "url", "url": "…"}"#,
                         Some(_) => "the folder that `source` names does not exist",
                         None => "the entry needs a `name`, and a `source` that is a folder of the marketplace",
                     };

@@ -52,7 +52,14 @@ impl InventoryScanner<'_> {
             servers.extend(self.servers_of(plugin));
         }
         for (source, entries) in settings.values("mcpServers") {
-            servers.extend(entries.members().map(|(name, entry)| misplaced_server(name, &entry, source.scope())));
+            for (name, entry) in entries.members() {
+                let error = incomplete(entry.key_location(), "`mcpServers` is not read from a settings file");
+                servers.push(misplaced_server(name, source.scope(), error.with_detail(ProblemDetail::MisplacedServer)));
+            }
+        }
+        if places.loads(SettingSource::Project) {
+            let unread = self.servers_in_unread_files(&servers);
+            servers.extend(unread);
         }
 
         let (mut scanned, endpoints): (Vec<_>, Vec<_>) =
@@ -69,6 +76,28 @@ impl InventoryScanner<'_> {
         policy::apply_lists(settings, &mut scanned, &endpoints);
         shadow_by_endpoint(&mut scanned, &endpoints);
         scanned
+    }
+
+    /// The servers that only a file in `.claude/` defines. Such a file is read only if `--mcp-config` names it.
+    fn servers_in_unread_files(&mut self, known: &[Server]) -> Vec<Server> {
+        const HELP: &str = "move it to .mcp.json in the project's own folder, unless `--mcp-config` names this file";
+        let folder = self.places.project().join(".claude");
+        let mut servers = Vec::new();
+        // A plugin may have its root there.
+        for name in ["mcp.json", ".mcp.json"].into_iter().filter(|_| !folder.join(".claude-plugin").exists()) {
+            let Some(json) = self.files.json(&folder.join(name), FileFormat::Servers) else { continue };
+            let Some(entries) = json.document.root().get("mcpServers") else { continue };
+            let is_known = |name: &str| known.iter().any(|server| server.scanned.item.name() == name);
+            for (name, entry) in entries.members().filter(|(name, _)| !is_known(name)) {
+                let error = incomplete(entry.key_location(), "Claude Code reads no servers from this file");
+                servers.push(misplaced_server(
+                    name,
+                    Scope::Project,
+                    error.with_detail(ProblemDetail::MaybeDeliberate(HELP)),
+                ));
+            }
+        }
+        servers
     }
 
     fn servers_of(&mut self, plugin: &Plugin) -> Vec<Server> {
@@ -142,11 +171,10 @@ fn read_entries(entries: &Node<'_>, owner: Owner<'_>) -> Vec<Server> {
     entries.members().map(read).collect()
 }
 
-fn misplaced_server(name: &str, entry: &Node<'_>, scope: Scope) -> Server {
-    let mut scanned = ScannedItem::new(Item::new(name, scope, Some(entry.location().file())));
+fn misplaced_server(name: &str, scope: Scope, error: LoadError) -> Server {
+    let mut scanned = ScannedItem::new(Item::new(name, scope, Some(error.location.file())));
     scanned.item.health = Some(Health::Unknown);
-    let error = incomplete(entry.key_location(), "`mcpServers` is not read from a settings file");
-    scanned.reject(error.with_detail(ProblemDetail::MisplacedServer), DOES_NOT_LOAD);
+    scanned.reject(error, DOES_NOT_LOAD);
     Server { scanned, endpoint: None }
 }
 

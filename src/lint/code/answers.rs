@@ -63,11 +63,16 @@ pub fn answers(code: &Code<'_>) -> Vec<PrintedAnswer> {
     if !["print(", "stdout", "console.log("].iter().any(|sign| code.text.contains(sign)) {
         return Vec::new();
     }
-    code.with_outline(|outline| {
-        let printed = outline.chains.iter().filter_map(|chain| Some((chain.at(), printed_value(chain.tokens)?)));
+    code.with_facts(|facts| {
+        let printed = facts.chains.iter().filter_map(|chain| Some((chain.at(), printed_value(chain.tokens)?)));
         let mut found = Vec::new();
         for (at, (value, delivery)) in printed.take(MAX_ANSWERS) {
-            let objects = outline.literals(value).found.into_iter().filter_map(|it| literal::object(it.token.text));
+            let literals = facts.literals(value);
+            // A variable that also gets other values may hold the serialised text by now.
+            if delivery == Delivery::Unserialised && !literals.is_complete {
+                continue;
+            }
+            let objects = literals.found.into_iter().filter_map(|it| literal::object(it.token.text));
             found.extend(objects.map(|(json, _)| PrintedAnswer { at, json, delivery }));
         }
         found

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::language::Language;
-use super::script::{Kind, Outline, Source, Step, Target, Token, alternatives, arguments, callee, steps};
+use super::script::{Kind, ScriptFacts, Step, Target, Token, ValueOrigin, alternatives, arguments, callee, steps};
+use super::stdin;
 
 /// Each round follows the event through at least one more variable.
 const MAX_ROUNDS: usize = 12;
@@ -70,14 +71,14 @@ impl Value {
 }
 
 /// The offset and name of each field that is certainly read from the event, such as `cwd` or `tool_input.command`.
-pub fn fields_read<'a>(outline: &'a Outline<'a>, language: Language) -> Vec<(usize, String)> {
-    let Some(flow) = Flow::new(outline, language) else { return Vec::new() };
+pub fn fields_read<'a>(facts: &'a ScriptFacts<'a>, language: Language) -> Vec<(usize, String)> {
+    let Some(flow) = Flow::new(facts, language) else { return Vec::new() };
     let mut found = Vec::new();
-    for chain in outline.chains.iter().filter(|chain| !chain.is_assigned) {
+    for chain in facts.chains.iter().filter(|chain| !chain.is_assigned) {
         flow.follow(chain.tokens, &mut |field| found.push((chain.at(), field)));
     }
-    for (_, source) in &outline.bindings {
-        let Source::Member(whole, keys) = source else { continue };
+    for (_, origin) in &facts.bindings {
+        let ValueOrigin::Member(whole, keys) = origin else { continue };
         let mut value = flow.evaluate(whole);
         for key in keys {
             found.extend(value.field(key.text).map(|field| (key.at, field)));
@@ -87,36 +88,21 @@ pub fn fields_read<'a>(outline: &'a Outline<'a>, language: Language) -> Vec<(usi
     found
 }
 
-/// Whether a chain takes all that is left on stdin.
-pub fn drains_stdin(chain: &[Token<'_>]) -> bool {
-    let is_stdin = |given: &[Token<'_>]| {
-        let first: String = arguments(given).next().into_iter().flatten().map(|token| token.text).collect();
-        matches!(first.trim_matches(['"', '\'']), "0" | "/dev/stdin" | "sys.stdin" | "process.stdin.fd")
-    };
-    match steps(chain)[..] {
-        [_, Step::Key("stdin"), Step::Call("read", []), ..] => chain[0].text == "sys",
-        [Step::Call("readFileSync", given), ..] | [_, Step::Call("readFileSync" | "load", given), ..] => {
-            is_stdin(given)
-        }
-        _ => false,
-    }
-}
-
 struct Flow<'a> {
-    outline: &'a Outline<'a>,
+    facts: &'a ScriptFacts<'a>,
     language: Language,
     values: HashMap<Target<'a>, Value>,
 }
 
 impl<'a> Flow<'a> {
     /// Returns `None` if the values have not settled after the last round.
-    fn new(outline: &'a Outline<'a>, language: Language) -> Option<Self> {
-        let values = outline.bindings.iter().map(|(target, _)| (*target, Value::Empty)).collect();
-        let mut flow = Self { outline, language, values };
+    fn new(facts: &'a ScriptFacts<'a>, language: Language) -> Option<Self> {
+        let values = facts.bindings.iter().map(|(target, _)| (*target, Value::Empty)).collect();
+        let mut flow = Self { facts, language, values };
         for _ in 0..MAX_ROUNDS {
             let mut is_settled = true;
-            for (target, source) in &outline.bindings {
-                let joined = flow.values[target].or(flow.value_from(source));
+            for (target, origin) in &facts.bindings {
+                let joined = flow.values[target].or(flow.value_from(origin));
                 is_settled &= flow.values.insert(*target, joined) == Some(joined);
             }
             if is_settled {
@@ -126,12 +112,14 @@ impl<'a> Flow<'a> {
         None
     }
 
-    fn value_from(&self, source: &Source<'a>) -> Value {
-        match source {
-            Source::Expression(expression) => self.evaluate(expression),
-            Source::Member(whole, keys) => keys.iter().fold(self.evaluate(whole), |value, key| value.member(key.text)),
-            Source::Piece(whole) => self.evaluate(whole).stdin_becomes(Value::Stdin),
-            Source::Unknown => Value::Other,
+    fn value_from(&self, origin: &ValueOrigin<'a>) -> Value {
+        match origin {
+            ValueOrigin::Expression(expression) => self.evaluate(expression),
+            ValueOrigin::Member(whole, keys) => {
+                keys.iter().fold(self.evaluate(whole), |value, key| value.member(key.text))
+            }
+            ValueOrigin::Piece(whole) => self.evaluate(whole).stdin_becomes(Value::Stdin),
+            ValueOrigin::Unknown => Value::Other,
         }
     }
 
@@ -155,7 +143,7 @@ impl<'a> Flow<'a> {
                 }
                 Step::Call(_, given) if is_parser && index == 1 => self.first(given).stdin_becomes(Value::Event),
                 Step::Call("json", []) if value == Value::Stdin => Value::Event,
-                Step::Call(name, given) => self.call(value, name, given),
+                Step::Call(name, given) => self.call((index > 0).then_some(value), name, given),
                 Step::Other => Value::Other,
             };
         }
@@ -168,23 +156,20 @@ impl<'a> Flow<'a> {
             Kind::Braces | Kind::SquareBrackets if token.inner.is_empty() => Value::Empty,
             Kind::String if matches!(token.string(), Some("" | "{}")) => Value::Empty,
             Kind::Word if token.is_any(&["None", "null", "undefined"]) => Value::Empty,
-            Kind::Word => self.values.get(&self.outline.variable(token)).copied().unwrap_or(Value::Other),
+            Kind::Word => self.values.get(&self.facts.variable(token)).copied().unwrap_or(Value::Other),
             _ => Value::Other,
         }
     }
 
-    fn call(&self, receiver: Value, name: &'a str, given: &'a [Token<'a>]) -> Value {
-        let names_stdin = || match arguments(given).next() {
-            Some([file]) => file.text == "0" || file.string() == Some("/dev/stdin"),
-            _ => false,
-        };
+    fn call(&self, receiver: Option<Value>, name: &'a str, given: &'a [Token<'a>]) -> Value {
         match receiver {
-            Value::Stdin | Value::Event | Value::ToolInput => receiver.member(name),
-            _ if name == "input" && given.is_empty() && self.language == Language::Python => Value::Stdin,
-            _ if OPENERS.contains(&name) && names_stdin() => Value::Stdin,
+            Some(value @ (Value::Stdin | Value::Event | Value::ToolInput)) => value.member(name),
+            None if name == "input" && given.is_empty() && self.language == Language::Python => Value::Stdin,
+            _ if OPENERS.contains(&name) && stdin::is_first_argument(given) => Value::Stdin,
             _ if OPENERS.contains(&name) || CONVERTERS.contains(&name) => self.first(given).stdin_becomes(Value::Stdin),
-            Value::Empty => Value::Empty,
-            Value::Other => self.values.get(&Target::Result(name)).copied().unwrap_or(Value::Other),
+            Some(Value::Empty) => Value::Empty,
+            Some(Value::Other) if !self.facts.methods.contains(name) => Value::Other,
+            Some(Value::Other) | None => self.values.get(&Target::Result(name)).copied().unwrap_or(Value::Other),
         }
     }
 

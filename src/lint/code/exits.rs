@@ -3,15 +3,15 @@
 use super::exit_point::intent;
 pub use super::exit_point::{ExitPoint, Intent};
 use super::language::Language;
-use super::script::{Chain, Kind, Literal, Outline, Step, Token, arguments, steps};
+use super::lexical::mentions;
+use super::script::{Chain, Kind, Literal, ScriptFacts, Step, Token, arguments, steps};
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word, WordPart};
 
 const MAX_EXITS: usize = 256;
 
 pub fn exits(code: &Code<'_>) -> Vec<ExitPoint> {
-    let find =
-        || if code.is_shell() { exits_in_shell(code) } else { code.with_outline(|it| exits_in_script(code, it)) };
+    let find = || if code.is_shell() { exits_in_shell(code) } else { code.with_facts(|it| exits_in_script(code, it)) };
     code.exits.get_or_init(find).clone()
 }
 
@@ -27,9 +27,9 @@ fn exits_in_shell(code: &Code<'_>) -> Vec<ExitPoint> {
     exits.take(MAX_EXITS).collect()
 }
 
-fn exits_in_script<'a>(code: &Code<'_>, outline: &'a Outline<'a>) -> Vec<ExitPoint> {
-    let statuses = outline.chains.iter().filter_map(given_status).take(MAX_EXITS);
-    let statuses: Vec<_> = statuses.map(|status| outline.literals(status)).collect();
+fn exits_in_script<'a>(code: &Code<'_>, facts: &'a ScriptFacts<'a>) -> Vec<ExitPoint> {
+    let statuses = facts.chains.iter().filter_map(given_status).take(MAX_EXITS);
+    let statuses: Vec<_> = statuses.map(|status| facts.literals(status)).collect();
     let mut found = Vec::new();
     for status in &statuses {
         let exits = status.found.iter().filter_map(|literal| exit_with(literal, code));
@@ -37,7 +37,7 @@ fn exits_in_script<'a>(code: &Code<'_>, outline: &'a Outline<'a>) -> Vec<ExitPoi
         found.extend(exits.filter(|exit| status.is_complete || exit.status == 2 || exit.intent == Intent::Refusal));
     }
     if statuses.iter().all(|status| status.is_complete) && found.iter().all(|exit| exit.status != 2) {
-        found.extend(uncaught_refusal(code, outline));
+        found.extend(uncaught_refusal(code, facts));
     }
     found.sort_by_key(|exit| exit.at);
     found.truncate(MAX_EXITS);
@@ -60,22 +60,24 @@ fn exit_with(status: &Literal<'_>, code: &Code<'_>) -> Option<ExitPoint> {
 fn given_status<'a>(chain: &Chain<'a>) -> Option<&'a [Token<'a>]> {
     match steps(chain.tokens).last()? {
         Step::Call("exit" | "_exit" | "SystemExit", given) => arguments(given).next(),
-        Step::Key("exitCode") if chain.is_assigned => chain.statement.rsplit(|token| token.text == "=").next(),
+        Step::Key("exitCode") if chain.is_assigned && chain.tokens[0].text == "process" => {
+            chain.statement.rsplit(|token| token.text == "=").next()
+        }
         _ => None,
     }
 }
 
 /// An exception that nothing catches ends Python and Node with status 1.
-fn uncaught_refusal<'a>(code: &Code<'_>, outline: &'a Outline<'a>) -> Option<ExitPoint> {
+fn uncaught_refusal<'a>(code: &Code<'_>, facts: &'a ScriptFacts<'a>) -> Option<ExitPoint> {
     let calls_own_function = |chain: &Chain<'_>| {
-        steps(chain.tokens).iter().any(|step| matches!(step, Step::Call(name, _) if outline.functions.contains(name)))
+        steps(chain.tokens).iter().any(|step| matches!(step, Step::Call(name, _) if facts.functions.contains(name)))
     };
     let may_catch_anything =
         [".catch(", "uncaughtException", "excepthook", "\n@"].iter().any(|it| code.text.contains(it))
-            || outline.chains.iter().any(|chain| outline.is_in_try(chain.at()) && calls_own_function(chain));
-    outline.raised.iter().filter(|_| !may_catch_anything).take(MAX_EXITS).find_map(|raised| {
+            || facts.chains.iter().any(|chain| facts.is_in_try(chain.at()) && calls_own_function(chain));
+    facts.raised.iter().filter(|_| !may_catch_anything).take(MAX_EXITS).find_map(|raised| {
         let message = raised.iter().find(|token| token.kind == Kind::Parentheses)?.inner.first()?;
-        refusal(raised[0].at, message.string()?).filter(|_| !outline.is_in_try(message.at))
+        refusal(raised[0].at, message.string()?).filter(|_| !facts.is_in_try(message.at))
     })
 }
 
@@ -133,9 +135,8 @@ fn status_of(statement: &Statement, code: &Code<'_>) -> Option<u8> {
         status.parts.iter().find_map(|part| if let WordPart::Variable(name, _) = part { Some(name) } else { None });
     let Some(name) = name else { return status_in(status.bare()?) };
     // A variable that is assigned once is a constant.
-    let assignment = format!("{name}=");
-    let mut values = code.text.split(&assignment).skip(1);
-    status_in(values.next().filter(|_| values.next().is_none())?)
+    let mut values = mentions(&code.text, name).filter_map(|at| code.text[at + name.len()..].strip_prefix('='));
+    status_in(values.next().filter(|_| values.next().is_none())?.trim_start_matches(['"', '\'']))
 }
 
 fn status_in(text: &str) -> Option<u8> {

@@ -2,8 +2,9 @@
 
 use super::event_flow;
 use super::language::{Language, language_of};
-use super::literal::{is_name_character, leading_name};
+use super::lexical::{leading_name, mentions, trailing_name};
 use super::source::{Code, CodeOrigin};
+use super::stdin;
 use crate::analysis::shell::{Statement, Word, WordPart};
 
 const MAX_READS: usize = 64;
@@ -13,7 +14,7 @@ pub fn reads(code: &Code<'_>) -> Vec<(usize, String)> {
     if code.is_shell() {
         return in_shell(code);
     }
-    let mut found = code.with_outline(|outline| event_flow::fields_read(outline, code.language));
+    let mut found = code.with_facts(|facts| event_flow::fields_read(facts, code.language));
     // A variable of this name holds the input, even if it is not known where its value comes from.
     found.extend(mentions(&code.text, "tool_input").take(MAX_READS).filter_map(|at| {
         let after = code.text[at + "tool_input".len()..].trim_start_matches('?');
@@ -21,17 +22,6 @@ pub fn reads(code: &Code<'_>) -> Vec<(usize, String)> {
         Some((at, format!("tool_input.{}", leading_name(key.trim_start_matches(['"', '\''])))))
     }));
     found
-}
-
-/// Whether a shell statement takes all that is left on the shell's own stdin.
-pub fn drains_stdin(statement: &Statement) -> bool {
-    let operands: Vec<_> = statement.operands().iter().map(Word::text).collect();
-    let others = operands.iter().filter(|it| !matches!(it.as_str(), "-" | "/dev/stdin" | "-r" | "-c" | "-e")).count();
-    let names_stdin = statement.redirections.iter().any(|(operator, it)| *operator == "<" && it.text() == "/dev/stdin");
-    // The one operand of `jq` is its filter, and `$(< file)` needs no program.
-    (names_stdin || !statement.has_own_input())
-        && (matches!((statement.program(), others), ("cat", 0) | ("jq", 1))
-            || names_stdin && statement.words.is_empty())
 }
 
 fn in_shell(code: &Code<'_>) -> Vec<(usize, String)> {
@@ -45,7 +35,7 @@ fn in_shell(code: &Code<'_>) -> Vec<(usize, String)> {
     let gets_event = |index: usize, reader: &Statement| match index.checked_sub(1).map(|before| &statements[before]) {
         Some(feeder) if reader.preceded_by == "|" => match feeder.program() {
             "echo" | "printf" => feeder.words.last().is_some_and(is_holder),
-            program => program == "cat" && drains_stdin(feeder) && has_hooks_stdin(feeder),
+            program => program == "cat" && stdin::is_drained_by_statement(feeder) && has_hooks_stdin(feeder),
         },
         _ if reader.has_own_input() => reader.redirections.iter().any(|(sign, word)| *sign == "<<<" && is_holder(word)),
         _ => has_hooks_stdin(reader),
@@ -90,10 +80,10 @@ fn in_argument(statement: &Statement) -> Vec<String> {
 fn variable_with_event<'a>(code: &'a Code<'_>) -> Option<&'a str> {
     let assigned_before = |at: usize| {
         let before = code.text.get(..at)?.trim_end_matches([' ', '$', '(', '`', '"', '<']).strip_suffix('=')?;
-        before.rsplit(|character| !is_name_character(character)).next().filter(|name| !name.is_empty())
+        Some(trailing_name(before)).filter(|name| !name.is_empty())
     };
     let captures = code.syntax.statements.iter().filter(|it| it.is_captured && it.followed_by != "|");
-    let mut copies = captures.filter(|it| it.program() != "jq" && drains_stdin(it));
+    let mut copies = captures.filter(|it| it.program() != "jq" && stdin::is_drained_by_statement(it));
     let start =
         |copy: &Statement| Some(copy.words.first().or(copy.redirections.first().map(|(_, file)| file))?.span.start);
     // The parser does not look inside backticks.
@@ -105,11 +95,4 @@ fn variable_with_event<'a>(code: &'a Code<'_>) -> Option<&'a str> {
     }
     let read = code.syntax.unconditional_statements().find(|it| it.program() == "read" && !it.has_own_input())?;
     read.operands().last()?.bare().filter(|name| assignments(name) == 0)
-}
-
-fn mentions(text: &str, name: &str) -> impl Iterator<Item = usize> {
-    let is_whole = move |at: &usize| {
-        !text[..*at].ends_with(is_name_character) && !text[at + name.len()..].starts_with(is_name_character)
-    };
-    text.match_indices(name).map(|(at, _)| at).filter(is_whole)
 }

@@ -1,70 +1,11 @@
-//! Just enough of Python, JavaScript and jq to tell comments from code, and to read an object that is written out.
+//! Reads an object that is written out in JSON, Python, JavaScript or jq.
 
 use serde_json::{Map, Value};
 
-use super::language::Language;
+use super::lexical::string_length;
 
 const LONGEST_OBJECT: usize = 4096;
-const LONGEST_REGEX: usize = 1024;
 const MAX_DEPTH: usize = 4;
-
-/// Blanks out comments, and Python's triple-quoted strings, which are mostly documentation.
-pub fn without_comments(source: &str, language: Language) -> String {
-    let comments: &[(&str, &str)] = match language {
-        Language::Python => &[("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''")],
-        _ => &[("//", "\n"), ("/*", "*/")],
-    };
-    let mut code = String::new();
-    let mut rest = source;
-    while let Some(first) = rest.chars().next() {
-        let length = if let Some((open, close)) = comments.iter().find(|(open, _)| rest.starts_with(open)) {
-            let length = rest[open.len()..].find(close).map_or(rest.len(), |at| open.len() + at + close.len());
-            code.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
-            length
-        } else {
-            let regex = || regex_length(&code, rest).filter(|_| language == Language::Node);
-            let length = string_length(rest).or_else(regex).unwrap_or(first.len_utf8());
-            code.push_str(&rest[..length]);
-            length
-        };
-        rest = &rest[length..];
-    }
-    code
-}
-
-/// The length of the JavaScript regular expression that `text` starts with. After a value, a `/` divides.
-pub fn regex_length(before: &str, text: &str) -> Option<usize> {
-    let mut characters = text.strip_prefix('/')?.char_indices().take(LONGEST_REGEX);
-    let before = before.trim_end();
-    if !(before.is_empty() || before.ends_with(|last| "(,=:[!&|?{;>".contains(last)) || before.ends_with("return")) {
-        return None;
-    }
-    let mut is_in_class = false;
-    while let Some((at, character)) = characters.next() {
-        match character {
-            '\\' => drop(characters.next()),
-            '[' | ']' => is_in_class = character == '[',
-            '/' if !is_in_class => return Some(at + 2),
-            '\n' => break,
-            _ => {}
-        }
-    }
-    None
-}
-
-/// The length of the string that `text` starts with. One that is left open ends with its line.
-pub fn string_length(text: &str) -> Option<usize> {
-    let quote = text.chars().next().filter(|first| "\"'`".contains(*first))?;
-    let mut characters = text.char_indices().skip(1);
-    while let Some((at, character)) = characters.next() {
-        if character == '\\' {
-            characters.next();
-        } else if character == quote || character == '\n' && quote != '`' {
-            return Some(at + 1);
-        }
-    }
-    Some(text.len())
-}
 
 /// The object that `text` starts with, and what follows it. Returns `None` if any value but a message is computed.
 pub fn object(text: &str) -> Option<(Value, &str)> {
@@ -122,13 +63,4 @@ fn expression_length(text: &str) -> Option<usize> {
         }
         at += string_length(&text[at..]).unwrap_or(character.len_utf8());
     }
-}
-
-pub fn is_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
-}
-
-/// The result is empty if the text does not start with a name.
-pub fn leading_name(text: &str) -> &str {
-    text.split(|character| !is_name_character(character)).next().unwrap_or_default()
 }

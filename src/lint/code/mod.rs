@@ -1,16 +1,19 @@
 //! The code that a command handler runs: its command line, code in its arguments, and the scripts that it starts.
 
 pub(super) mod answers;
-pub(super) mod event_flow;
+pub(super) mod caught_exit;
+mod event_flow;
 mod exit_point;
 pub(super) mod exits;
 pub(super) mod fields;
 mod language;
+pub(super) mod lexical;
 mod literal;
 pub(super) mod preamble;
 pub(super) mod purpose;
 pub(super) mod script;
 mod source;
+pub(super) mod stdin;
 pub(super) mod variables;
 
 use std::path::Path;

@@ -1,14 +1,14 @@
 //! Plain text that a hook prints before its answer.
 
 use super::answers::prints_to_stdout;
-use super::script::{Chain, Outline, callee};
+use super::script::{Chain, ScriptFacts, callee};
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word};
 
 /// The offset of plain text that is always printed before the answer at `answer`. The output is then not JSON.
 pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
     if !code.is_shell() {
-        return code.with_outline(|outline| printed_before(outline, answer));
+        return code.with_facts(|facts| printed_before(facts, answer));
     }
     let statements: Vec<_> = code.syntax.statements.iter().filter(|statement| !statement.is_captured).collect();
     let (earlier, later) = statements.split_at(statements.iter().position(|statement| statement.at == answer)?);
@@ -51,9 +51,9 @@ pub fn text_before(code: &Code<'_>, answer: usize) -> Option<usize> {
 }
 
 /// Finds a statement that prints plain text in Python or JavaScript, in the answer's block or in one around it.
-fn printed_before(outline: &Outline<'_>, answer: usize) -> Option<usize> {
-    let answer = outline.chains.iter().find(|chain| chain.at() == answer)?;
-    let mut earlier = outline.chains.iter().take_while(|chain| chain.at() < answer.at());
+fn printed_before(facts: &ScriptFacts<'_>, answer: usize) -> Option<usize> {
+    let answer = facts.chains.iter().find(|chain| chain.at() == answer)?;
+    let mut earlier = facts.chains.iter().take_while(|chain| chain.at() < answer.at());
     let print = earlier.find(|chain| {
         let text = || callee(chain.tokens)?.1.first()?.string();
         chain.always_runs_before(answer) && prints_to_stdout(chain.tokens) && text().is_some_and(is_prose)

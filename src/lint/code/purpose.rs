@@ -25,7 +25,7 @@ const SIGNS_OF_A_DECISION: &[&str] =
 pub fn only_watches(all: &[Code<'_>], launches: &[Launch]) -> bool {
     let is_read = |launch: &Launch| all.iter().any(|code| code.launch() == Some(launch));
     let is_passive_launch = |launch: &Launch| {
-        let name = launch.name.rsplit('/').next().unwrap_or_default();
+        let name = launch.file_name();
         match launch.path {
             Some(_) if GUARD_NAMES.iter().any(|word| name.contains(word)) => false,
             Some(_) => is_read(launch) || name.split(['-', '_', '.']).any(|word| PASSIVE_NAMES.contains(&word)),

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use super::exit_point::ExitPoint;
 use super::language::Language;
-use super::literal;
-use super::script::{self, Outline};
+use super::lexical;
+use super::script::{self, ScriptFacts};
 use crate::analysis::launch::Launch;
 use crate::analysis::shell::{self, ShellSyntax};
 use crate::lint::Severity;
@@ -32,7 +32,7 @@ pub(in crate::lint) struct Code<'a> {
 impl<'a> Code<'a> {
     pub fn new(origin: CodeOrigin<'a>, language: Language, source: &str) -> Self {
         let (text, syntax) = match language {
-            Language::Python | Language::Node => (literal::without_comments(source, language), None),
+            Language::Python | Language::Node => (lexical::without_comments(source, language), None),
             Language::Sh | Language::OtherShell => {
                 let blank = |line: &str| line.trim_start().starts_with('#') && line.ends_with('\n');
                 let lines = source.split_inclusive('\n');
@@ -50,10 +50,10 @@ impl<'a> Code<'a> {
         matches!(self.language, Language::Sh | Language::OtherShell)
     }
 
-    /// Reads Python or JavaScript. The outline of shell code is empty.
-    pub fn with_outline<T>(&self, inspect: impl for<'b> FnOnce(&'b Outline<'b>) -> T) -> T {
+    /// Reads Python or JavaScript. There are no facts about shell code.
+    pub fn with_facts<T>(&self, inspect: impl for<'b> FnOnce(&'b ScriptFacts<'b>) -> T) -> T {
         let tokens = if self.is_shell() { Vec::new() } else { script::tokenise(&self.text, self.language) };
-        inspect(&Outline::new(&tokens, self.language))
+        inspect(&ScriptFacts::new(&tokens, self.language))
     }
 
     pub fn launch(&self) -> Option<&'a Launch> {

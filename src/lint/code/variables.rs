@@ -1,8 +1,8 @@
 //! The variables that a hook's code reads and sets.
 
 use super::language::Language;
-use super::literal::{is_name_character, leading_name};
-use super::script::{Outline, Source};
+use super::lexical::{is_name_character, leading_name};
+use super::script::{ScriptFacts, ValueOrigin};
 use super::source::Code;
 use crate::analysis::shell::Statement;
 
@@ -39,7 +39,7 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<VariableRead<'a>> {
     let first_argument = if code.language == Language::Python { "sys.argv[1]" } else { "process.argv[2]" };
     let is_counted = ["len(sys.argv)", "argv.length"].iter().any(|count| code.text.contains(count));
     let is_used_whole = code.text.split("process.env").skip(1).any(|after| !after.starts_with(['.', '[']));
-    let taken_apart = if is_used_whole { code.with_outline(taken_from_env) } else { Vec::new() };
+    let taken_apart = if is_used_whole { code.with_facts(taken_from_env) } else { Vec::new() };
     let without_default = |at: usize| {
         let (name, after) = code.text[at..].split_at(leading_name(&code.text[at..]).len());
         (!after.trim_start().starts_with('=')).then_some(VariableRead { at, name, has_default: false })
@@ -51,9 +51,11 @@ pub fn reads<'a>(code: &'a Code<'_>) -> Vec<VariableRead<'a>> {
 }
 
 /// The offsets of the keys in `const { A, B: b } = process.env`.
-fn taken_from_env(outline: &Outline<'_>) -> Vec<usize> {
-    let keys = outline.bindings.iter().filter_map(|(_, source)| match source {
-        Source::Member([process, _, env], keys) if (process.text, env.text) == ("process", "env") => Some(keys[0].at),
+fn taken_from_env(facts: &ScriptFacts<'_>) -> Vec<usize> {
+    let keys = facts.bindings.iter().filter_map(|(_, origin)| match origin {
+        ValueOrigin::Member([process, _, env], keys) if (process.text, env.text) == ("process", "env") => {
+            Some(keys[0].at)
+        }
         _ => None,
     });
     keys.collect()
@@ -80,14 +82,4 @@ pub fn may_set(code: &Code<'_>, name: &str) -> bool {
 pub fn imports_variables(code: &Code<'_>) -> bool {
     let is_import = |statement: &Statement| matches!(statement.program(), "." | "source" | "eval");
     code.syntax.statements.iter().any(is_import) || code.text.contains("dotenv")
-}
-
-/// Whether it seems to read the payload from stdin, where Claude Code sends it.
-pub fn reads_stdin(code: &Code<'_>) -> bool {
-    let is_reader = |statement: &Statement| {
-        let last = statement.words.iter().rev().map(|word| word.text()).find(|text| text != "-");
-        !statement.has_own_input() && (matches!(statement.program(), "jq" | "read") || last.as_deref() == Some("cat"))
-    };
-    ["stdin", "readFileSync(0", "`cat`"].iter().any(|sign| code.text.contains(sign))
-        || code.syntax.statements.iter().any(is_reader)
 }

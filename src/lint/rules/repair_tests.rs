@@ -65,3 +65,17 @@ fn what_changes_the_calls_that_a_hook_sees_is_unsafe() {
     }
     assert_eq!(repaired(plain("Bash(a *)|Bash(b *)")), None);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_status_is_changed_only_where_it_is_written_out() {
+    let has_fix = |status: &str| {
+        let line = format!("B=1; if read x; then echo Blocked >&2; exit {status}; fi; echo 2>&1");
+        let text = json!({"hooks": {"PreToolUse": [group("Bash", "command", line)]}}).to_string();
+        let settings = Settings::from_texts([SettingsText::project("settings.json", &text)]);
+        let setup = Setup::from_settings(&Places::new("/home/dev", "/home/dev/shop"), settings);
+        lint::check(&setup, &Options::default()).iter().find(|it| it.code() == "CCH027").unwrap().fix.is_some()
+    };
+    assert!(has_fix("1"));
+    assert!(!has_fix("$B"));
+}

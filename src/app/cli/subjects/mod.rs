@@ -12,6 +12,7 @@ use color_eyre::eyre::WrapErr;
 use crate::app::history::workers;
 use crate::{Places, Setup};
 use nested::{Layout, Nested, Search};
+pub(super) use root::enclosing_plugin;
 
 const MOST_FOLDERS: usize = 50_000;
 /// Without a path, the search only serves a hint, and must not take noticeable time.
@@ -46,7 +47,7 @@ impl Subjects {
     /// The plugin or marketplace that the session's folder is in, which a session there would not load.
     pub fn around(session: &Places) -> Self {
         let mut subjects = Self::default();
-        let top = root::enclosing_plugin(session);
+        let top = enclosing_plugin(session);
         if let Some(top) = top {
             // The project's own settings are checked as part of the session.
             subjects.setups.push(Setup::load(&session.alone(top, top).with_setting_sources(&[])));

@@ -57,7 +57,7 @@ fn root_of(path: &Path) -> &Path {
 }
 
 /// The plugin or marketplace that a session's folder is in.
-pub(super) fn enclosing_plugin(session: &Places) -> Option<&Path> {
+pub fn enclosing_plugin(session: &Places) -> Option<&Path> {
     let root = root_of(session.project());
     let is_plugin = root.join(".claude-plugin").is_dir() || root.join("hooks/hooks.json").is_file();
     (is_plugin && root != session.home() && root != session.config_dir()).then_some(root)

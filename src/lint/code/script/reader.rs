@@ -1,19 +1,20 @@
-//! Builds the outline of a script from its tokens.
+//! Gathers the facts about a script from its tokens.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::expression::{Step, arguments, chain_length, steps};
-use super::outline::{Chain, Outline, Source, Target};
+use super::facts::{Chain, Scope, ScriptFacts, Target, ValueOrigin};
+use super::function::{Function, function_at};
 use super::tokens::{Kind, Token};
 use crate::lint::code::language::Language;
 
 /// A function with more calls than this is not followed.
 const MAX_CALLS: usize = 64;
 
-impl<'a> Outline<'a> {
+impl<'a> ScriptFacts<'a> {
     pub fn new(tokens: &'a [Token<'a>], language: Language) -> Self {
-        let mut reader = Reader { language, outline: Self::default(), assigned: Vec::new(), functions: Vec::new() };
+        let mut reader = Reader { language, facts: Self::default(), assigned: Vec::new(), functions: Vec::new() };
         reader.read_block(tokens, &Place::default());
         reader.finish()
     }
@@ -21,11 +22,18 @@ impl<'a> Outline<'a> {
 
 struct Reader<'a> {
     language: Language,
-    outline: Outline<'a>,
+    facts: ScriptFacts<'a>,
     /// Which variable a name stands for is known only when all declarations have been seen.
-    assigned: Vec<(&'a Token<'a>, Source<'a>)>,
-    /// The name and the parameters of each function that has a name.
-    functions: Vec<(&'a str, Vec<&'a Token<'a>>)>,
+    assigned: Vec<(&'a Token<'a>, ValueOrigin<'a>)>,
+    /// The parameters of each function that has a name.
+    functions: Vec<(Callee<'a>, Vec<&'a Token<'a>>)>,
+}
+
+/// A script's own `load` is not the one in `json.load`, unless it is a method too.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Callee<'a> {
+    name: &'a str,
+    is_method: bool,
 }
 
 /// Where in the script the reader is.
@@ -41,29 +49,26 @@ struct Place<'a> {
     /// The nearest function that has a name. A value given to `resolve` is its result.
     named_function: Option<&'a str>,
     /// In the arguments of `x.on(…)` or `x.then(…)`, what a function that is passed there will be given.
-    for_listeners: Option<Source<'a>>,
+    for_listeners: Option<ValueOrigin<'a>>,
     is_in_brackets: bool,
-}
-
-struct Function<'a> {
-    name: Option<&'a str>,
-    parameters: &'a Token<'a>,
-    body: &'a [Token<'a>],
-    /// The index of the first token after the function.
-    end: usize,
 }
 
 impl<'a> Reader<'a> {
     fn read_block(&mut self, tokens: &'a [Token<'a>], outer: &Place<'a>) {
-        let block = span(tokens);
+        let statements: Vec<_> = tokens.split(|token| token.kind == Kind::EndOfStatement).collect();
+        let starts_case = |statement: &[Token<'_>]| match statement {
+            [first, second, ..] => first.text == "case" || (first.text, second.text) == ("default", ":"),
+            _ => false,
+        };
         let mut start = 0;
-        for statement in tokens.split(|token| token.kind == Kind::EndOfStatement) {
-            let (earlier, block) = (&tokens[..start], block.clone());
-            let depth = outer.depth + 1;
-            let place =
-                Place { statement, earlier, block, depth, for_listeners: None, is_in_brackets: false, ..outer.clone() };
-            self.read(statement, &place);
-            start += statement.len() + 1;
+        for section in statements.chunk_by(|_, next| !starts_case(next)) {
+            let end = start + section.iter().map(|statement| statement.len() + 1).sum::<usize>() - 1;
+            let (block, depth) = (span(&tokens[..end]), outer.depth + 1);
+            let inner = Place { block, depth, for_listeners: None, is_in_brackets: false, ..outer.clone() };
+            for &statement in section {
+                self.read(statement, &Place { statement, earlier: &tokens[..start], ..inner.clone() });
+                start += statement.len() + 1;
+            }
         }
     }
 
@@ -94,13 +99,13 @@ impl<'a> Reader<'a> {
         let Place { statement, earlier, block, function, .. } = place.clone();
         let is_assigned = next.is_some_and(|next| next.text == "=");
         let is_at_top_level = place.depth == 1 && function.is_none();
-        self.outline.chains.push(Chain { tokens, is_assigned, statement, earlier, block, is_at_top_level, function });
+        self.facts.chains.push(Chain { tokens, is_assigned, statement, earlier, block, is_at_top_level, function });
         match (steps(tokens).as_slice(), place.named_function) {
             ([Step::Start(list), Step::Call("push" | "append", item)], _) => {
-                self.assigned.push((list, Source::Piece(item)));
+                self.assigned.push((list, ValueOrigin::Piece(item)));
             }
             ([Step::Call("resolve", value)], Some(name)) => {
-                self.outline.bindings.push((Target::Result(name), Source::Expression(value)));
+                self.facts.bindings.push((Target::Result(name), ValueOrigin::Expression(value)));
             }
             _ => {}
         }
@@ -116,8 +121,8 @@ impl<'a> Reader<'a> {
             self.read_block(&token.inner, place);
         } else if !token.inner.is_empty() {
             let for_listeners = match chain {
-                [receiver @ .., _, method] if method.text == "then" => Some(Source::Expression(receiver)),
-                [receiver @ .., _, method] if method.text == "on" => Some(Source::Piece(receiver)),
+                [receiver @ .., _, method] if method.text == "then" => Some(ValueOrigin::Expression(receiver)),
+                [receiver @ .., _, method] if method.text == "on" => Some(ValueOrigin::Piece(receiver)),
                 _ => None,
             };
             self.read(&token.inner, &Place { for_listeners, is_in_brackets: true, ..place.clone() });
@@ -127,14 +132,20 @@ impl<'a> Reader<'a> {
     fn read_keyword(&mut self, keyword: &Token<'_>, after: &'a [Token<'a>], place: &Place<'a>) {
         match (keyword.text, after) {
             ("return", [_, ..]) => self.add_result(after, place),
-            ("raise" | "throw", [_, ..]) => self.outline.raised.push(after),
+            ("raise" | "throw", [_, ..]) => self.facts.raised.push(after),
             ("try", [.., last]) => {
                 let block = after.iter().find(|it| matches!(it.kind, Kind::Braces | Kind::Block)).unwrap_or(last);
-                self.outline.try_blocks.push(keyword.at..block.span().end);
+                self.facts.try_blocks.push(keyword.at..block.span().end);
+            }
+            ("except", [first, ..]) if first.is_any(&[":", "BaseException"]) => {
+                let opening = place.earlier.iter().rfind(|it| it.text == "try").map(|it| it.at);
+                let block = self.facts.try_blocks.iter().rfind(|block| Some(block.start) == opening).cloned();
+                // The handlers before this one belong to it, since they may deal with an exit first.
+                self.facts.catch_alls.extend(block.map(|block| (block.clone(), block.end..span(after).end)));
             }
             ("const" | "let" | "var" | "for", [name, word, all @ ..]) if word.is_any(&["of", "in"]) => {
                 let all = all.split(|it| it.is_any(&[":", "if"])).next().unwrap_or_default();
-                self.declare(name, Source::Piece(all), place);
+                self.declare(name, ValueOrigin::Piece(all), place);
             }
             ("const" | "let" | "var", [pattern, ..]) => {
                 for name in names_in(pattern) {
@@ -144,7 +155,7 @@ impl<'a> Reader<'a> {
             ("for" | "lambda" | "as", _) if self.language == Language::Python => {
                 let names = after.iter().take_while(|it| it.kind != Kind::Keyword && it.text != ":");
                 for name in names.flat_map(names_in) {
-                    self.declare(name, Source::Unknown, place);
+                    self.declare(name, ValueOrigin::Unknown, place);
                 }
             }
             _ => {}
@@ -165,20 +176,20 @@ impl<'a> Reader<'a> {
         }
         let value = arguments(after).next().unwrap_or_default();
         let keywords = before.iter().take_while(|it| it.is_any(&["export", "const", "let", "var"])).count();
-        let (target, source) = match (&before[keywords..], before) {
+        let (target, origin) = match (&before[keywords..], before) {
             // The colon starts a type.
             ([target, colon, ..], _) if colon.text == ":" && target.kind != Kind::Keyword && !place.is_in_brackets => {
-                (target, Source::Expression(value))
+                (target, ValueOrigin::Expression(value))
             }
             (_, [.., dot, _]) if dot.is_any(&[".", "?."]) => return,
-            (_, [.., comma, target]) if comma.text == "," && is_python => (target, Source::Unknown),
-            (_, [.., target]) => (target, Source::Expression(value)),
+            (_, [.., comma, target]) if comma.text == "," && is_python => (target, ValueOrigin::Unknown),
+            (_, [.., target]) => (target, ValueOrigin::Expression(value)),
             (_, []) => return,
         };
         match target.kind {
             Kind::Braces => self.take_apart(target, value, &[]),
-            Kind::Word if is_python => self.declare(target, source, place),
-            Kind::Word => self.assigned.push((target, source)),
+            Kind::Word if is_python => self.declare(target, origin, place),
+            Kind::Word => self.assigned.push((target, origin)),
             _ => {}
         }
     }
@@ -195,13 +206,16 @@ impl<'a> Reader<'a> {
             if target.kind == Kind::Braces {
                 self.take_apart(target, value, &path);
             } else {
-                self.assigned.push((target, Source::Member(value, path)));
+                self.assigned.push((target, ValueOrigin::Member(value, path)));
             }
         }
     }
 
     fn read_function(&mut self, function: &Function<'a>, outer: &Place<'a>) {
         let scope = function.parameters.at..span(function.body).end;
+        let (outer_start, variables) = (outer.function.as_ref().map(|span| span.start), HashSet::new());
+        let own = Scope { end: scope.end, outer: outer_start, function_name: function.name, variables };
+        self.facts.scopes.insert(scope.start, own);
         let named_function = function.name.or(outer.named_function);
         let place = Place { function: Some(scope), function_name: function.name, named_function, ..Place::default() };
         let parameters: Vec<_> = match function.parameters.kind {
@@ -213,9 +227,9 @@ impl<'a> Reader<'a> {
             self.add_scope(name, &place);
         }
         match function.name {
-            Some(name) => self.functions.push((name, parameters)),
+            Some(name) => self.functions.push((Callee { name, is_method: function.is_method }, parameters)),
             None => {
-                let given = outer.for_listeners.clone().unwrap_or(Source::Unknown);
+                let given = outer.for_listeners.clone().unwrap_or(ValueOrigin::Unknown);
                 for parameter in parameters {
                     self.pass(parameter, given.clone());
                 }
@@ -232,9 +246,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn pass(&mut self, parameter: &'a Token<'a>, argument: Source<'a>) {
+    fn pass(&mut self, parameter: &'a Token<'a>, argument: ValueOrigin<'a>) {
         match (parameter.kind, argument) {
-            (Kind::Braces, Source::Expression(value)) => self.take_apart(parameter, value, &[]),
+            (Kind::Braces, ValueOrigin::Expression(value)) => self.take_apart(parameter, value, &[]),
             (_, argument) => self.assigned.push((parameter, argument)),
         }
     }
@@ -243,82 +257,53 @@ impl<'a> Reader<'a> {
         // The result of a promise is what it gives to `resolve`.
         let is_promise = matches!(value, [_, class, _] if class.text == "Promise");
         if let Some(name) = place.function_name.filter(|_| !is_promise) {
-            self.outline.bindings.push((Target::Result(name), Source::Expression(value)));
+            self.facts.bindings.push((Target::Result(name), ValueOrigin::Expression(value)));
         }
     }
 
-    fn declare(&mut self, name: &'a Token<'a>, source: Source<'a>, place: &Place<'a>) {
+    fn declare(&mut self, name: &'a Token<'a>, origin: ValueOrigin<'a>, place: &Place<'a>) {
         self.add_scope(name, place);
-        self.assigned.push((name, source));
+        self.assigned.push((name, origin));
     }
 
     fn add_scope(&mut self, name: &Token<'a>, place: &Place<'a>) {
-        let scopes = self.outline.scopes.entry(name.text).or_default();
-        scopes.extend(place.function.clone().filter(|scope| scopes.last() != Some(scope)));
+        self.facts.declared.insert(name.text);
+        if let Some(scope) = place.function.as_ref().and_then(|span| self.facts.scopes.get_mut(&span.start)) {
+            scope.variables.insert(name.text);
+        }
     }
 
     /// Gives each parameter the arguments of all calls, and finds the variable behind each name.
-    fn finish(mut self) -> Outline<'a> {
-        let mut calls: HashMap<&str, Vec<&[Token<'_>]>> = HashMap::new();
-        for step in self.outline.chains.iter().flat_map(|chain| steps(chain.tokens)) {
+    fn finish(mut self) -> ScriptFacts<'a> {
+        let mut calls: HashMap<Callee<'_>, Vec<&[Token<'_>]>> = HashMap::new();
+        for (index, step) in self.facts.chains.iter().flat_map(|chain| steps(chain.tokens).into_iter().enumerate()) {
             if let Step::Call(name, given) = step {
-                calls.entry(name).or_default().push(given);
+                calls.entry(Callee { name, is_method: index > 0 }).or_default().push(given);
             }
         }
-        for (name, parameters) in std::mem::take(&mut self.functions) {
-            self.outline.functions.insert(name);
-            let calls = calls.get(name).filter(|calls| calls.len() <= MAX_CALLS);
+        for (callee, parameters) in std::mem::take(&mut self.functions) {
+            self.facts.functions.insert(callee.name);
+            self.facts.methods.extend(callee.is_method.then_some(callee.name));
+            let calls = calls.get(&callee).filter(|calls| calls.len() <= MAX_CALLS);
             for (position, parameter) in parameters.into_iter().enumerate() {
                 let Some(calls) = calls else {
-                    self.pass(parameter, Source::Unknown);
+                    self.pass(parameter, ValueOrigin::Unknown);
                     continue;
                 };
                 for given in calls {
-                    self.pass(parameter, arguments(given).nth(position).map_or(Source::Unknown, Source::Expression));
+                    self.pass(
+                        parameter,
+                        arguments(given).nth(position).map_or(ValueOrigin::Unknown, ValueOrigin::Expression),
+                    );
                 }
             }
         }
-        for (name, source) in self.assigned {
-            self.outline.bindings.push((self.outline.variable(name), source));
+        for (name, origin) in self.assigned {
+            self.facts.bindings.push((self.facts.variable(name), origin));
         }
-        self.outline
+        self.facts.build_indexes();
+        self.facts
     }
-}
-
-/// The function whose definition starts at `index`.
-fn function_at<'a>(tokens: &'a [Token<'a>], index: usize, language: Language) -> Option<Function<'a>> {
-    let assigned_name = || {
-        let before = &tokens[..index];
-        match before.split_last().filter(|(last, _)| last.text == "async").map_or(before, |(_, rest)| rest) {
-            [.., name, sign] if sign.text == "=" => Some(name.text),
-            _ => None,
-        }
-    };
-    let (name, parameters, body) = match &tokens[index..] {
-        [keyword, name, parameters, rest @ ..] if keyword.text == "def" && language == Language::Python => {
-            let start = index + 4 + rest.iter().position(|it| it.text == ":")?;
-            let length = tokens[start..].iter().take_while(|it| it.text != "def").count();
-            (Some(name.text), parameters, start..start + length)
-        }
-        _ if language == Language::Python => return None,
-        [keyword, rest @ ..] if keyword.text == "function" => {
-            let name = rest.first().filter(|it| it.kind == Kind::Word).map(|it| it.text);
-            let start = index + 1 + rest.iter().position(|it| it.kind == Kind::Braces)?;
-            (name.or_else(assigned_name), rest.iter().find(|it| it.kind == Kind::Parentheses)?, start..start + 1)
-        }
-        [method, parameters, body, ..]
-            if (method.kind, parameters.kind, body.kind) == (Kind::Word, Kind::Parentheses, Kind::Braces) =>
-        {
-            (Some(method.text), parameters, index + 2..index + 3)
-        }
-        [parameters, arrow, rest @ ..] if arrow.text == "=>" => {
-            // A function that returns another is cut short, which bounds how deeply they are nested here.
-            let length = rest.iter().take_while(|it| !it.is_any(&[",", "=>"])).count();
-            (assigned_name(), parameters, index + 2..index + 2 + length)
-        }
-        _ => return None,
-    };
-    Some(Function { name, parameters, end: body.end, body: &tokens[body] })
 }
 
 /// The token itself if it is a name, or else all names inside it.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::lint::code::language::Language;
-use crate::lint::code::literal::{regex_length, string_length};
+use crate::lint::code::lexical::{regex_length, string_length};
 
 /// Code that is nested more deeply is not read.
 const MAX_DEPTH: usize = 48;
-/// Nor is code with more tokens in one statement, not counting those between brackets.
+/// Nor is code with more tokens in one statement or one pair of brackets. Lists of strings may have any length.
 const LONGEST_STATEMENT: usize = 2048;
 /// Longer operators come first. Any other sign is a token on its own.
 const OPERATORS: &[&str] =
@@ -56,7 +56,7 @@ impl<'a> Token<'a> {
 
     /// A string's text, without its quotes.
     pub fn string(&self) -> Option<&'a str> {
-        self.text.get(1..self.text.len() - 1).filter(|_| self.kind == Kind::String)
+        (self.kind == Kind::String).then(|| self.text.get(1..self.text.len() - 1))?
     }
 }
 
@@ -78,7 +78,7 @@ impl<'a> Lexer<'a> {
             return None;
         }
         let mut tokens: Vec<Token<'_>> = Vec::new();
-        let mut statement_start = 0;
+        let mut statement_length = 0;
         loop {
             let gap_at = self.at;
             let rest =
@@ -109,9 +109,12 @@ impl<'a> Lexer<'a> {
                     tokens.push(self.token_from(self.at, Kind::EndOfStatement, Vec::new()));
                 }
             }
-            if tokens.last().is_some_and(|last| last.kind == Kind::EndOfStatement) {
-                statement_start = tokens.len();
-            } else if tokens.len() - statement_start > LONGEST_STATEMENT {
+            match tokens.last() {
+                Some(last) if last.kind == Kind::EndOfStatement => statement_length = 0,
+                Some(last) if last.kind == Kind::String || last.is_any(&[",", ":"]) => {}
+                _ => statement_length += 1,
+            }
+            if statement_length > LONGEST_STATEMENT {
                 return None;
             }
             tokens.push(self.token(tokens.last(), depth)?);

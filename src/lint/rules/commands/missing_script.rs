@@ -104,8 +104,19 @@ fn diagnose(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch, pa
     } else if is_in_project_after_all(context, path) {
         (missing(), "the project has this script: begin its path with `\"$CLAUDE_PROJECT_DIR\"/.claude/`")
     } else {
-        (missing(), "create the script, or correct the path")
+        (missing(), help_if_above_project(context, path).unwrap_or("create the script, or correct the path"))
     }
+}
+
+/// The help for a script that would be found if its path were counted from the home folder or another one above.
+fn help_if_above_project(context: &Context<'_>, path: &Path) -> Option<&'static str> {
+    let places = context.setup.places();
+    let relative = path.strip_prefix(places.project()).ok().filter(|relative| relative.starts_with(".claude"))?;
+    if places.home().join(relative).is_file() {
+        return Some("the home folder has this script: begin its path with `~/.claude/`");
+    }
+    let is_above = places.project().ancestors().skip(1).any(|folder| folder.join(relative).is_file());
+    is_above.then_some("a folder above the project has this script: put one `../` before `.claude` for each level")
 }
 
 /// Whether the project has the script, although the path is another machine's or starts with a placeholder.

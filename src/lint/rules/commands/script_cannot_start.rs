@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::analysis::launch::{Launch, ShellKind};
 use crate::lint::checked::CheckedHook;
-use crate::lint::code::{opening, shebang_program};
+use crate::lint::code::{Code, Language, language_of, opening, shebang_program};
 use crate::lint::context::{Context, quote};
 use crate::lint::{Finding, Profile, Rule, Severity};
 use crate::system::disk;
@@ -18,7 +18,8 @@ pub const RULE: Rule = Rule {
     explanation: "A script that is started directly needs its execute bit, and a first line that names an \
         interpreter which exists. A carriage return at the end of that line becomes part of the name. \
         A byte order mark hides the line. Behind an interpreter, as in `bash guard.sh`, none of this matters, but \
-        a script in UTF-16 fails there too. Windows has no execute bit. There a handler with `args` can start only a \
+        a script in UTF-16 or in another language fails there too. \
+        Windows has no execute bit. There a handler with `args` can start only a \
         program, and Git Bash cannot run a PowerShell script by itself.",
     example_profile: Profile::Default,
     bad: &[
@@ -63,7 +64,32 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
         Some(if lacks_bit { finding.with_chmod_fix(path) } else { finding })
     });
     let misencoded = context.required_launches().filter_map(|(checked, launch)| misencoded(context, checked, launch));
-    findings.chain(misencoded).collect()
+    let misread = context.all_code().filter_map(|(checked, code)| in_other_language(context, checked, code));
+    findings.chain(misencoded).chain(misread).collect()
+}
+
+/// A script that is handed to the interpreter of another language, as in `bash guard.py`.
+fn in_other_language(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Finding> {
+    let launch = code.launch()?;
+    let (path, interpreter) = (launch.path.as_deref()?, launch.interpreter.as_deref().filter(|name| *name != "uv")?);
+    let by_name = || match path.extension()?.to_str()? {
+        "py" => Some("python3"),
+        "js" | "mjs" | "cjs" => Some("node"),
+        "sh" => Some("bash"),
+        _ => None,
+    };
+    let start = opening(path)?;
+    let meant = shebang_program(&start).or_else(by_name)?;
+    let is_other = match language_of(meant)? {
+        Language::Sh | Language::OtherShell => !code.is_shell(),
+        language => language != code.language,
+    };
+    // A script can be written in two languages at once, and start the right interpreter itself.
+    (is_other && !start.contains("exec")).then(|| {
+        let message = format!("{} is not in the language of {}", context.short_path(path), quote(interpreter));
+        let finding = checked.finding(Severity::Warning, message).with_consequence("fails every time");
+        finding.with_help(format!("start it with {}", quote(meant)))
+    })
 }
 
 fn misencoded(context: &Context<'_>, checked: CheckedHook<'_>, launch: &Launch) -> Option<Finding> {

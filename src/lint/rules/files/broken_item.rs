@@ -26,7 +26,7 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
     let problems = context.problems(|kind| matches!(kind, ProblemKind::MalformedItem | ProblemKind::IncompleteItem));
     let findings = problems.map(|problem| {
         let severity = match problem.detail {
-            ProblemDetail::MaybeDocumentation(_) => Severity::Notice,
+            ProblemDetail::MaybeDeliberate(_) => Severity::Notice,
             _ if problem.kind == ProblemKind::MalformedItem => Severity::Error,
             _ => Severity::Warning,
         };
@@ -50,7 +50,7 @@ fn help(detail: ProblemDetail) -> &'static str {
         }
         ProblemDetail::BadFrontmatterFence => "frontmatter opens the file, between two `---` lines",
         ProblemDetail::MissingFile => "restore it, or install the plugin again",
-        ProblemDetail::Help(help) | ProblemDetail::MaybeDocumentation(help) => help,
+        ProblemDetail::Help(help) | ProblemDetail::MaybeDeliberate(help) => help,
         ProblemDetail::InvalidEscape | ProblemDetail::Other => "correct or remove this entry",
     }
 }

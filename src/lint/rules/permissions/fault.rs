@@ -6,7 +6,7 @@ use crate::lint::fix::Safety;
 use crate::lint::{Finding, Severity};
 
 /// Rules are compared with each other only up to this many, because the work grows with the square.
-pub const MOST_COMPARED: usize = 4000;
+const MOST_COMPARED: usize = 4000;
 
 /// How sure it is that a rule does not do what its author meant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,14 +65,20 @@ pub fn subject(rule: &PermissionRule<'_>) -> String {
     }
 }
 
+/// The rules that Claude Code accepts, as far as they are compared with each other.
+pub fn compared_rules<'a>(context: &'a Context<'a>) -> impl Iterator<Item = &'a PermissionRule<'a>> {
+    context.permissions.iter().filter(|rule| rule.skip_reason().is_none()).take(MOST_COMPARED)
+}
+
 /// Reports each rule for which `diagnose` finds a fault. A fault does no harm if another rule does what was meant.
 pub fn report(context: &Context<'_>, diagnose: impl Fn(&PermissionRule<'_>) -> Option<Fault>) -> Vec<Finding> {
     let faulty: Vec<_> = context.permissions.iter().filter_map(|rule| Some((rule, diagnose(rule)?))).collect();
     if faulty.is_empty() {
         return Vec::new();
     }
-    let accepted = context.permissions.iter().filter(|rule| rule.skip_reason().is_none()).take(MOST_COMPARED);
-    let others: Vec<_> = accepted.map(|rule| (rule, Reach::of(rule.text, rule, context.setup))).collect();
+    // `Read(*)` looks as if it allowed every path, but covers only the working directories.
+    let reliable = compared_rules(context).filter(|rule| !(rule.list == List::Allow && rule.text == "Read(*)"));
+    let others: Vec<_> = reliable.map(|rule| (rule, Reach::of(rule.text, rule, context.setup))).collect();
     let mut findings = Vec::new();
     for (index, (rule, fault)) in faulty.into_iter().enumerate() {
         let stand_in = match &fault.advice {

@@ -1,6 +1,6 @@
 //! An allow rule that a deny or ask rule always wins over.
 
-use super::fault::{self, MOST_COMPARED};
+use super::fault;
 use crate::analysis::permission::{List, PermissionRule, Reach};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -24,8 +24,8 @@ pub const RULE: Rule = Rule {
 
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let reach = |rule: &PermissionRule<'_>| Reach::of(rule.text, rule, context.setup);
-    let accepted = context.permissions.iter().filter(|rule| rule.skip_reason().is_none()).take(MOST_COMPARED);
-    let (allows, restrictions): (Vec<_>, Vec<_>) = accepted.partition(|rule| rule.list == List::Allow);
+    let (allows, restrictions): (Vec<_>, Vec<_>) =
+        fault::compared_rules(context).partition(|rule| rule.list == List::Allow);
     // A pattern that starts with `!` takes files out of the rules before it, which is not modelled.
     let negated: Vec<_> =
         restrictions.iter().filter(|rule| rule.text.contains("(!")).map(|rule| rule.condition().tool).collect();

@@ -40,9 +40,10 @@ fn is_wide(rule: &PermissionRule<'_>) -> bool {
     let Condition { tool: "Bash", specifier: Some(specifier) } = rule.condition() else { return false };
     let mut words = specifier.split_whitespace();
     let has_subcommands = words.next().is_some_and(|program| HAVE_SUBCOMMANDS.contains(&program));
-    let has_early_wildcard =
-        words.find(|word| !word.starts_with('-') || word.contains('*')).is_some_and(|word| word.contains('*'))
-            && words.find(|word| !word.starts_with('-')).is_some_and(|word| !word.contains('*'));
+    let has_early_wildcard = words
+        .find(|word| !word.starts_with('-') || word.contains('*'))
+        .is_some_and(|word| word.starts_with(['*', '-']))
+        && words.find(|word| !word.starts_with('-')).is_some_and(|word| !word.contains('*'));
     // The wildcard of these rules matches nothing at all.
     let is_dead = specifier.ends_with(":*") || specifier.contains(['|', '&', ';', '>']);
     rule.list == List::Allow && has_subcommands && has_early_wildcard && !is_dead

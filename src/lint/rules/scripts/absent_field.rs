@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     name: "absent-field",
     explanation: "A call's command and path are inside `tool_input`, its result is `tool_response`, and a prompt is \
         `prompt`. A hook that asks for `.command`, `.tool_output` or `.user_prompt` gets null, so a guard passes \
-        everything. Filters of `jq` are read, and in Python and JavaScript the event is followed from stdin. \
+        everything. The same goes for a key of `tool_input` that the matched tools lack. Filters of `jq` are read, and \
+        in Python and JavaScript the event is followed from stdin. \
         Code that also names the right field is not reported.",
     example_profile: Profile::Default,
     bad: &[(
@@ -70,6 +71,9 @@ fn absent(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) -> O
     let (at, field, help) = reads.iter().find_map(|(at, field)| {
         let is_named = |field: &str| is_named(code, &reads, field);
         let help = match field.strip_prefix("tool_input.") {
+            None if field == "tool_response" && checked.event.name == "PreToolUse" && !is_named("tool_input") => {
+                "a call has a result only after it has run: move the hook to PostToolUse".to_owned()
+            }
             Some(key) => help_for_input(checked, key, is_named)?,
             None => format!("read `{}`", meant_at_top(checked, field).filter(|meant| !is_named(top_of(meant)))?),
         };

@@ -2,7 +2,7 @@
 
 use crate::lint::checked::CheckedHook;
 use crate::lint::code::variables::{self, VariableRead};
-use crate::lint::code::{Code, CodeOrigin};
+use crate::lint::code::{Code, CodeOrigin, Language, stdin};
 use crate::lint::context::{Context, quote};
 use crate::lint::variables::VARIABLES;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -58,14 +58,23 @@ fn worst_finding(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Find
             _ => "it is always empty",
         };
         let help = match meant {
-            IntendedSource::Field(field) => format!("read the JSON on stdin, as in `jq -r .{field}`"),
-            IntendedSource::Argument => "read the JSON on stdin, as in `jq -r .tool_input`".to_owned(),
+            IntendedSource::Field(field) => help_to_read(field, code.language),
+            IntendedSource::Argument => help_to_read("tool_input", code.language),
             IntendedSource::Variable(name) => format!("use `{name}`"),
             IntendedSource::OtherEvent(events) => format!("it is set only on {}", events.join(", ")),
         };
         Some(checked.finding(severity, message).with_consequence(consequence).with_help(help))
     });
     findings.min_by_key(|finding| std::cmp::Reverse(finding.severity()))
+}
+
+fn help_to_read(field: &str, language: Language) -> String {
+    let example = match language {
+        Language::Python => format!("json.load(sys.stdin)['{}']", field.replace('.', "']['")),
+        Language::Node => format!("JSON.parse(fs.readFileSync(0)).{field}"),
+        Language::Sh | Language::OtherShell => format!("jq -r .{field}"),
+    };
+    format!("read the JSON on stdin, as in `{example}`")
 }
 
 #[derive(Clone, Copy)]
@@ -104,7 +113,7 @@ fn lacks_arguments(checked: CheckedHook<'_>, code: &Code<'_>, at: usize) -> bool
         CodeOrigin::Argument => false,
         CodeOrigin::Script(launch) => {
             let last = checked.command_texts().last().unwrap_or_default().trim_end_matches(['"', '\'', ' ']);
-            let name = launch.name.rsplit('/').next().unwrap_or_default();
+            let name = launch.file_name();
             launch.interpreter.as_deref() != Some(".") && last.ends_with(name) && !code.text.contains("$#")
         }
     };
@@ -138,7 +147,7 @@ fn severity(
     if context.is_in_env(read.name) || may_be_set && !is_argument {
         return None;
     }
-    let reads_stdin = all.iter().any(variables::reads_stdin);
+    let reads_stdin = all.iter().any(stdin::seems_read);
     let names = |text: &str| all.iter().any(|code| code.text.contains(text));
     let has_other_source = match meant {
         IntendedSource::Argument if code.launch().is_some() && (reads_stdin || read.has_default) => return None,

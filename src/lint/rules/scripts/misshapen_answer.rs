@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
     name: "misshapen-answer",
     explanation: "Each event takes answers of one shape. `{\"decision\": \"deny\"}`, a `permissionDecision` at the top \
         level, and a `hookSpecificOutput` without `hookEventName` all let the call through, as \
-        does an answer on stderr or after other output. Answers that are \
+        does an answer on stderr, after other output, or printed without being turned into JSON. Answers that are \
         written out in `echo`, `printf`, `jq`, a here-document, `json.dumps` or `JSON.stringify` are judged \
         as `cch-top hooks verdict` would judge them.",
     example_profile: Profile::Default,

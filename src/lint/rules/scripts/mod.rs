@@ -5,6 +5,7 @@ pub mod bashism;
 pub mod crlf_script;
 pub mod invented_variable;
 pub mod misshapen_answer;
+pub mod never_equal;
 pub mod no_terminal;
 pub mod reason_on_stdout;
 pub mod require_in_module;
@@ -20,6 +21,7 @@ pub const RULES: &[Rule] = &[
     crlf_script::RULE,
     invented_variable::RULE,
     misshapen_answer::RULE,
+    never_equal::RULE,
     no_terminal::RULE,
     reason_on_stdout::RULE,
     require_in_module::RULE,

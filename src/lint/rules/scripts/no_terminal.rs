@@ -49,7 +49,8 @@ fn opens_terminal(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'
         (call.at, is_tested || has_fallback, is_last && call.followed_by != "&")
     } else {
         let at = ['"', '\''].iter().find_map(|quote| code.text.find(&format!("{quote}{TERMINAL}{quote}")))?;
-        (at, code.with_outline(|outline| outline.try_blocks.iter().any(|block| block.start < at)), false)
+        // The name may be opened by a function that an earlier `try` calls.
+        (at, code.with_facts(|facts| facts.try_blocks.iter().any(|block| block.start < at)), false)
     };
     // Code that also answers with a sequence uses the terminal only for older releases.
     if code.text.contains("terminalSequence") {

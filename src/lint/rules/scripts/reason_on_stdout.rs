@@ -1,10 +1,12 @@
 //! A hook that blocks with status 2, and prints its reason where nobody reads it.
 
+use std::collections::HashSet;
+
 use crate::analysis::shell::Statement;
 use crate::hook::channels::{Audience, CHANNELS};
 use crate::lint::checked::CheckedHook;
 use crate::lint::code::exits::{ExitPoint, exits};
-use crate::lint::code::script::{Kind, Outline};
+use crate::lint::code::script::{Kind, ScriptFacts};
 use crate::lint::code::{Code, answers};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -44,9 +46,7 @@ fn lost_reason(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
     if !is_heard || all.iter().any(|code| may_use_stderr(code) || answers::may_decide(code)) {
         return None;
     }
-    let (code, exit) = all.iter().find_map(|code| {
-        Some((code, exits(code).into_iter().filter(ExitPoint::blocks).find(|exit| follows_print(code, exit.at))?))
-    })?;
+    let (code, exit) = all.iter().find_map(|code| Some((code, first_block_after_print(code)?)))?;
     let message = format!("{} exits with 2, after printing its reason to stdout", code.place(context, exit.at));
     let help = if code.is_shell() { "add `>&2` to what prints the reason" } else { "print the reason to stderr" };
     let finding = checked.finding(Severity::Warning, message).with_help(help);
@@ -64,10 +64,19 @@ fn may_use_stderr(code: &Code<'_>) -> bool {
     })
 }
 
-fn follows_print(code: &Code<'_>, at: usize) -> bool {
-    if !code.is_shell() {
-        return code.with_outline(|outline| follows_print_in_script(outline, at));
+fn first_block_after_print(code: &Code<'_>) -> Option<ExitPoint> {
+    let mut blocks = exits(code).into_iter().filter(ExitPoint::blocks);
+    if code.is_shell() {
+        return blocks.find(|exit| follows_print_in_shell(code, exit.at));
     }
+    code.with_facts(|facts| {
+        let prints = facts.chains.iter().filter(|chain| answers::prints_to_stdout(chain.tokens));
+        let last_tokens: HashSet<_> = prints.filter_map(|print| Some(print.tokens.last()?.at)).collect();
+        blocks.find(|exit| token_before(facts, exit.at).is_some_and(|at| last_tokens.contains(&at)))
+    })
+}
+
+fn follows_print_in_shell(code: &Code<'_>, at: usize) -> bool {
     let prints = |it: &Statement| {
         (matches!(it.program(), "echo" | "printf") || it.program() == "cat" && code.syntax.here_document(it).is_some())
             && !it.redirects_output()
@@ -76,9 +85,8 @@ fn follows_print(code: &Code<'_>, at: usize) -> bool {
     code.syntax.statements.iter().rfind(|it| it.at < at && !it.is_captured).is_some_and(prints)
 }
 
-fn follows_print_in_script(outline: &Outline<'_>, at: usize) -> bool {
-    let exit = outline.chains.iter().find(|chain| chain.at() == at);
-    let previous = exit.and_then(|exit| exit.earlier.iter().rfind(|token| token.kind != Kind::EndOfStatement));
-    let mut prints = outline.chains.iter().filter(|chain| answers::prints_to_stdout(chain.tokens));
-    previous.is_some_and(|previous| prints.any(|print| print.tokens.last().is_some_and(|last| last.at == previous.at)))
+/// The offset of the last token before the statement that holds the chain at `at`.
+fn token_before(facts: &ScriptFacts<'_>, at: usize) -> Option<usize> {
+    let chain = facts.chains.iter().find(|chain| chain.at() == at)?;
+    Some(chain.earlier.iter().rfind(|token| token.kind != Kind::EndOfStatement)?.at)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::analysis::package;
 use crate::lint::checked::CheckedHook;
-use crate::lint::code::script::{Chain, Kind, Outline, Token, tokenise};
+use crate::lint::code::script::{Chain, Kind, ScriptFacts, Token, tokenise};
 use crate::lint::code::{Code, Language, opening, shebang_program};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -61,8 +61,8 @@ fn requires(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) ->
     };
     let (kind, cause) = kind_of(script, context).filter(|_| is_run_by_node)?;
     let (at, always_runs, fault, help) = match kind {
-        ModuleKind::Es => code.with_outline(|outline| {
-            let used = first_use_of_commonjs(outline)?;
+        ModuleKind::Es => code.with_facts(|facts| {
+            let used = first_use_of_commonjs(facts)?;
             let always_runs = used.is_at_top_level && used.is_unconditional();
             let (fault, help) = match used.tokens[0].text {
                 "require" => ("calls `require`".to_owned(), "use `import`"),
@@ -82,16 +82,16 @@ fn requires(context: &Context<'_>, checked: CheckedHook<'_>, code: &Code<'_>) ->
 }
 
 /// Finds `require(…)`, `__dirname` or `__filename`, unless the script defines that name or tests for it.
-fn first_use_of_commonjs<'a>(outline: &'a Outline<'a>) -> Option<&'a Chain<'a>> {
+fn first_use_of_commonjs<'a>(facts: &'a ScriptFacts<'a>) -> Option<&'a Chain<'a>> {
     let is_provided = |name: &str| {
         let is_tested = |chain: &Chain<'_>| chain.statement.iter().any(|token| token.text.contains("typeof"));
-        let mut mentions = outline.chains.iter().filter(|it| it.tokens.iter().any(|token| token.text == name));
-        outline.functions.contains(name)
-            || outline.declares(name)
+        let mut mentions = facts.chains.iter().filter(|it| it.tokens.iter().any(|token| token.text == name));
+        facts.functions.contains(name)
+            || facts.declares(name)
             || mentions.any(|it| it.is_assigned || is_tested(it) || it.statement[0].text == "import")
     };
     ["require", "__dirname", "__filename"].into_iter().filter(|name| !is_provided(name)).find_map(|name| {
-        outline.chains.iter().find(|chain| match chain.tokens {
+        facts.chains.iter().find(|chain| match chain.tokens {
             [first, call, ..] if name == "require" => first.text == name && call.kind == Kind::Parentheses,
             [first, ..] => first.text == name && name != "require",
             [] => false,

@@ -1,10 +1,10 @@
 //! An exit status that is meant to block, and does not.
 
-use crate::analysis::launch::Need;
+use crate::analysis::launch::{Launch, Need};
 use crate::hook::channels::CHANNELS;
 use crate::lint::checked::CheckedHook;
 use crate::lint::code::exits::{ExitPoint, Intent, exits, subshell_of, translates_status};
-use crate::lint::code::{Code, CodeOrigin, answers, opening};
+use crate::lint::code::{Code, CodeOrigin, answers, caught_exit, opening};
 use crate::lint::context::Context;
 use crate::lint::fix::Safety;
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -14,7 +14,8 @@ pub const RULE: Rule = Rule {
     name: "status-does-not-block",
     explanation: "Only status 2 blocks. After status 1 Claude Code notes an error and goes ahead, unless the handler \
         has `\"onFailure\": \"block\"`. PermissionRequest ignores status 2 as well, and needs an answer in JSON. A \
-        script's status is lost in a pipe, behind `xargs`, in a subshell, in the background, or when another command follows. An exit \
+        script's status is lost in a pipe, behind `xargs`, in a subshell, in the background, or when another \
+        command follows. An uncaught exception gives status 1, and Python's bare `except:` catches an exit. An exit \
         that reports the hook's own trouble, or only warns, is not reported; one that may mean either is a notice.",
     example_profile: Profile::Default,
     bad: &[(
@@ -35,7 +36,7 @@ pub const RULE: Rule = Rule {
 fn check(context: &Context<'_>) -> Vec<Finding> {
     let awaited = context.command_hooks().filter(|checked| !checked.hook.handler().is_async());
     let findings = awaited.filter_map(|checked| {
-        let checks = [ignored_exit, changed_by_xargs, lost_status, lost_in_subshell, unblockable];
+        let checks = [ignored_exit, changed_by_xargs, lost_status, lost_in_subshell, caught, unblockable];
         checks.iter().find_map(|check| check(context, checked))
     });
     findings.collect()
@@ -101,7 +102,7 @@ fn lost_status(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
     checked.command_line().filter(|_| !passes_it_on)?;
     scripts.iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
         let (launch, exit) = (code.launch()?, exits(code).into_iter().find(ExitPoint::blocks)?);
-        let name = launch.name.rsplit('/').next()?;
+        let name = launch.file_name();
         let statements = &line.syntax.statements;
         let index = statements.iter().rposition(|it| it.words.iter().any(|word| word.text().ends_with(name)))?;
         let (statement, next) = (&statements[index], statements.get(index + 1));
@@ -130,7 +131,7 @@ fn changed_by_xargs(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<F
     let xargs = line.syntax.statements.last().filter(|last| last.program() == "xargs")?;
     let is_named = |name: &str| xargs.words.iter().any(|word| word.text().contains(name));
     let runs_a_blocker = |code: &Code<'_>| {
-        let name = code.launch().and_then(|launch| launch.name.rsplit('/').next());
+        let name = code.launch().map(Launch::file_name);
         name.is_some_and(is_named) && !answers::may_decide(code) && exits(code).iter().any(ExitPoint::blocks)
     };
     (is_named("exit 2") || others.iter().any(runs_a_blocker)).then(|| {
@@ -160,6 +161,16 @@ fn lost_in_subshell(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<F
     })
 }
 
+fn caught(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
+    CHANNELS.get(&checked.event.name)?.blocks.as_ref()?;
+    context.code_of(checked.index).iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
+        let message =
+            format!("{} exits with 2, but `except:` catches that", code.place(context, caught_exit::find(code)?));
+        let finding = checked.finding(Severity::Warning, message).with_consequence(checked.failure_to_block());
+        Some(finding.with_help("write `except Exception:`, which lets an exit through"))
+    })
+}
+
 /// A refusal on an event that comes too late, or too early, to stop anything.
 fn unblockable(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Finding> {
     let (consequence, help) = match checked.event.name.as_str() {
@@ -185,6 +196,10 @@ fn exiting_with_2(code: &Code<'_>, reported: &ExitPoint) -> Option<String> {
     let mut line = is_verbatim.then(|| code.text.clone())?;
     for exit in exits(code).iter().filter(|exit| exit.status == 1 && exit.intent == reported.intent) {
         let digit = exit.at + line.get(exit.at..)?.find('1')?;
+        // The status of `exit $NAME` is written elsewhere.
+        if line[exit.at..digit].contains('$') {
+            return None;
+        }
         line.replace_range(digit..=digit, "2");
     }
     Some(line)

@@ -1,7 +1,7 @@
 //! A command that reads the event a second time.
 
 use crate::lint::code::script::Chain;
-use crate::lint::code::{Code, CodeOrigin, event_flow, fields, language_of};
+use crate::lint::code::{Code, CodeOrigin, language_of, stdin};
 use crate::lint::context::Context;
 use crate::lint::{Finding, Profile, Rule, Severity};
 
@@ -37,7 +37,8 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
             let help = "put the code in a file, or pass it as an argument after `-c` (Python) or `-e` (Node)";
             (at, "gives code to its interpreter on stdin, and that code reads stdin", help)
         } else {
-            let second = code.syntax.unconditional_statements().filter(|it| fields::drains_stdin(it)).nth(1)?;
+            let second =
+                code.syntax.unconditional_statements().filter(|it| stdin::is_drained_by_statement(it)).nth(1)?;
             (second.at, READS_AGAIN, "read it once, as in `input=$(cat)`, and pipe `\"$input\"` to each reader")
         };
         let finding = checked.finding(Severity::Warning, format!("{} {fault}", code.place(context, at)));
@@ -47,13 +48,13 @@ fn check(context: &Context<'_>) -> Vec<Finding> {
 }
 
 fn second_read_in_script(code: &Code<'_>) -> Option<usize> {
-    let mentions: usize = ["stdin", "Sync(0"].iter().map(|sign| code.text.matches(sign).count()).sum();
+    let mentions: usize = ["stdin", "(0"].iter().map(|sign| code.text.matches(sign).count()).sum();
     // With `StringIO`, Python code can put the text back.
     if mentions < 2 || code.text.contains("StringIO") {
         return None;
     }
-    code.with_outline(|outline| {
-        let reads = outline.chains.iter().filter(|chain| event_flow::drains_stdin(chain.tokens));
+    code.with_facts(|facts| {
+        let reads = facts.chains.iter().filter(|chain| stdin::is_drained_by_chain(chain.tokens));
         let reads: Vec<_> = reads.take(MAX_READS).collect();
         let is_second = |read: &&&Chain<'_>| reads.iter().any(|first| first.always_runs_before(read));
         reads.iter().find(is_second).map(|read| read.at())
@@ -66,7 +67,7 @@ fn replaced_by_here_document(code: &Code<'_>) -> Option<usize> {
         let reads_stdin = || {
             let source = code.text.get(code.syntax.here_document(statement)?)?;
             let script = Code::new(CodeOrigin::Argument, language_of(statement.program())?, source);
-            Some(script.with_outline(|outline| outline.chains.iter().any(|it| event_flow::drains_stdin(it.tokens))))
+            Some(script.with_facts(|facts| facts.chains.iter().any(|it| stdin::is_drained_by_chain(it.tokens))))
         };
         // In `python3 /dev/fd/3 3<<EOF` and `python3 script.py <<EOF`, the code does not come from stdin.
         statement.operands().first().is_none_or(|first| first.bare() == Some("-")) && reads_stdin() == Some(true)

@@ -84,8 +84,9 @@ fn diagnose_bare_program(specifier: &str, list: List) -> Option<Fault> {
     let mut words = specifier.split(' ');
     let is_bare = words.next().is_some_and(|program| NEED_AN_OPERAND.contains(&program))
         && words.all(|word| word.starts_with('-') && !word.contains('*'));
+    let opens_shell = matches!(specifier, "sudo -i" | "sudo -s");
     likely("has no `*`, and so matches only without arguments", format!("{specifier} *"))
-        .filter(|_| is_bare && list != List::Allow)
+        .filter(|_| is_bare && !opens_shell && list != List::Allow)
 }
 
 fn starts_command(text: &str) -> bool {
@@ -127,6 +128,12 @@ fn diagnose_prefix(prefix: &str) -> Option<Fault> {
     }
     if prefix.ends_with(' ') {
         return likely("has a space before `:*`", format!("{} *", prefix.trim_end()));
+    }
+    // A family of programs, such as `mkfs.ext4` and `mkfs.vfat`.
+    if let Some(stem) =
+        prefix.strip_suffix(['.', '-']).filter(|it| it.len() > 1 && it.chars().all(char::is_alphanumeric))
+    {
+        return likely("ends in `:*`, which matches only at the end of a word", format!("{stem}*"));
     }
     let names_scripts = prefix.split_once(' ').is_none_or(|(program, _)| launch::is_interpreter(program));
     if prefix.ends_with('=') || prefix.ends_with('/') && names_scripts {

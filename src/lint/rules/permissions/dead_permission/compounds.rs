@@ -13,6 +13,8 @@ const DOWNLOADERS: &[&str] = &["curl", "wget"];
 /// Programs that Claude Code runs without asking, as long as they only read inside the project.
 const READERS: &[&str] =
     &["base64", "cat", "cut", "echo", "find", "grep", "head", "jq", "ls", "ps", "sort", "tail", "uniq", "wc"];
+/// With one of these, `find` or `sort` no longer only reads.
+const WRITING_OPTIONS: &[&str] = &[" -delete", " -exec", " -fprint", " -o", " --output"];
 
 pub fn diagnose(specifier: &str, list: List) -> Option<Fault> {
     if list == List::Allow {
@@ -59,7 +61,8 @@ fn diagnose_readers(specifier: &str) -> Option<Fault> {
     let commands = specifier.split(['|', '&', ';']).map(str::trim).filter(|command| !command.is_empty());
     let mut programs = commands.map(|command| command.split([' ', '*', ':']).next().unwrap_or_default());
     let only_reads = command::spans_commands(specifier) && programs.all(|program| READERS.contains(&program));
-    (only_reads && specifier.contains('*')).then(|| {
+    let may_write = WRITING_OPTIONS.iter().any(|option| specifier.contains(option));
+    (only_reads && !may_write && specifier.contains('*')).then(|| {
         let advice = Advice::text("write a rule for one of the commands, or test the whole line in a PreToolUse hook");
         Fault::new(Certainty::Likely, "spans commands that only read, which are each allowed alone", advice)
             .with_consequence("it does not stop them inside the project")

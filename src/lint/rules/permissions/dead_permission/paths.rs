@@ -129,19 +129,31 @@ fn diagnose_single_slash(path: &str, rule: &PermissionRule<'_>, setup: &Setup) -
     let is_own_path = is_below(places.home()) || is_below(places.project());
     let is_under_root =
         !first.is_empty() && (root.join(first).exists() || is_user_rule && CONFIG_ENTRIES.contains(&first));
-    if is_under_root && !is_own_path {
+    // A project may have an `etc` or a `home` of its own, which does not explain `/etc/shadow` or `/home/me/.ssh`.
+    let is_elsewhere = SYSTEM_FOLDERS.contains(&first)
+        && names.get(1).is_some_and(|second| {
+            let inner = Path::new(first).join(second);
+            let has_keys = names[2..].iter().any(|name| KEY_FOLDERS.contains(name));
+            !root.join(&inner).exists() && (has_keys || Path::new("/").join(inner).exists())
+        });
+    if is_under_root && !is_own_path && !is_elsewhere {
         return None;
     }
     let is_common = COMMON_FOLDERS.contains(&first);
     let as_absolute = || absolute(Path::new(path), setup);
     let (certainty, meant) = match () {
+        () if is_under_root && !is_own_path => (Certainty::Likely, as_absolute()),
         () if is_own_path || SYSTEM_FOLDERS.contains(&first) => (Certainty::Certain, as_absolute()),
         () if is_common && is_user_rule => (Certainty::Likely, as_absolute()),
         () if is_common => (Certainty::Possible, as_absolute()),
         () if is_user_rule => (Certainty::Likely, format!(".{path}")),
         () => return None,
     };
-    let start = if root == places.project() { "the project".to_owned() } else { places.abbreviate(&root) };
+    let start = match (root == places.project(), is_user_rule) {
+        (true, true) => "the config folder".to_owned(),
+        (true, false) => "the project".to_owned(),
+        (false, _) => places.abbreviate(&root),
+    };
     let advice = Advice::Write(format!("{}({meant})", rule.condition().tool));
     Some(Fault::new(certainty, format!("counts its single `/` from {start}"), advice))
 }

@@ -1,6 +1,7 @@
 //! What is known about a script's variables, functions and expressions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::iter::successors;
 use std::ops::Range;
 
 use super::expression::{Step, alternatives, steps};
@@ -10,17 +11,35 @@ use super::tokens::{Kind, Token};
 const MAX_LOOKUPS: usize = 64;
 
 #[derive(Default)]
-pub struct Outline<'a> {
+pub struct ScriptFacts<'a> {
     /// Every chain, in the order of the text.
     pub chains: Vec<Chain<'a>>,
-    pub bindings: Vec<(Target<'a>, Source<'a>)>,
+    pub bindings: Vec<(Target<'a>, ValueOrigin<'a>)>,
     /// The names of the functions that the script defines.
     pub functions: HashSet<&'a str>,
+    /// Those of them that belong to a class or an object, and so are called after a dot.
+    pub methods: HashSet<&'a str>,
     /// What follows each `raise` or `throw`.
     pub raised: Vec<&'a [Token<'a>]>,
     pub try_blocks: Vec<Range<usize>>,
-    /// For each name, the spans of the functions that have a variable of their own by that name.
-    pub(super) scopes: HashMap<&'a str, Vec<Range<usize>>>,
+    /// The spans of each `try` block of Python whose handler catches even an exit, and of that handler.
+    pub catch_alls: Vec<(Range<usize>, Range<usize>)>,
+    /// The names of all variables, in any scope.
+    pub(super) declared: HashSet<&'a str>,
+    /// Each function's scope, by the offset at which it starts.
+    pub(super) scopes: BTreeMap<usize, Scope<'a>>,
+    /// The positions in `bindings` of each target's values.
+    positions: HashMap<Target<'a>, Vec<usize>>,
+    /// The variables that a chain reaches into, as `a.b` does.
+    reached_into: HashSet<Target<'a>>,
+}
+
+pub(super) struct Scope<'a> {
+    pub end: usize,
+    /// Where the function around this one starts.
+    pub outer: Option<usize>,
+    pub function_name: Option<&'a str>,
+    pub variables: HashSet<&'a str>,
 }
 
 /// A name with all the lookups and calls that follow it, such as `a.b(c)[d]`.
@@ -31,7 +50,7 @@ pub struct Chain<'a> {
     /// The innermost statement that holds it, and the statements before that one in the same block.
     pub statement: &'a [Token<'a>],
     pub earlier: &'a [Token<'a>],
-    /// The span of that block.
+    /// The span of that block. In a `switch`, it ends at the next `case`.
     pub block: Range<usize>,
     /// That block is the script itself.
     pub is_at_top_level: bool,
@@ -49,7 +68,7 @@ pub enum Target<'a> {
 
 /// Where a variable or a function's result gets a value from.
 #[derive(Clone)]
-pub enum Source<'a> {
+pub enum ValueOrigin<'a> {
     Expression(&'a [Token<'a>]),
     /// The keys that lead into an expression's value, as in `const { a: { b } } = c`.
     Member(&'a [Token<'a>], Vec<&'a Token<'a>>),
@@ -89,21 +108,38 @@ impl Chain<'_> {
     }
 }
 
-impl<'a> Outline<'a> {
+impl<'a> ScriptFacts<'a> {
     /// The variable that a name stands for where it is written.
     pub fn variable(&self, name: &Token<'a>) -> Target<'a> {
-        let scopes = self.scopes.get(name.text).into_iter().flatten();
-        let scope = scopes.filter(|scope| scope.contains(&name.at)).map(|scope| scope.start).max();
+        let last_opened = self.scopes.range(..=name.at).next_back().map(|(start, _)| *start);
+        let scope = successors(last_opened, |start| self.scopes[start].outer).find(|start| {
+            let scope = &self.scopes[start];
+            name.at < scope.end && scope.variables.contains(name.text)
+        });
         Target::Variable { name: name.text, scope }
     }
 
-    fn sources(&self, target: Target<'a>) -> impl Iterator<Item = &Source<'a>> {
-        self.bindings.iter().filter(move |(bound, _)| *bound == target).map(|(_, source)| source)
+    /// The name of the innermost function that holds a chain.
+    pub fn function_name(&self, chain: &Chain<'a>) -> Option<&'a str> {
+        self.scopes.get(&chain.function.as_ref()?.start)?.function_name
+    }
+
+    /// Must be called once all chains and bindings are known.
+    pub(super) fn build_indexes(&mut self) {
+        for (position, (target, _)) in self.bindings.iter().enumerate() {
+            self.positions.entry(*target).or_default().push(position);
+        }
+        let reaching = self.chains.iter().filter(|chain| chain.tokens.len() > 1);
+        self.reached_into = reaching.map(|chain| self.variable(&chain.tokens[0])).collect();
+    }
+
+    fn origins(&self, target: Target<'a>) -> impl Iterator<Item = &ValueOrigin<'a>> {
+        self.positions.get(&target).into_iter().flatten().map(|position| &self.bindings[*position].1)
     }
 
     /// Whether the script has a variable of this name anywhere.
     pub fn declares(&self, name: &str) -> bool {
-        self.scopes.contains_key(name)
+        self.declared.contains(name)
     }
 
     pub fn is_in_try(&self, at: usize) -> bool {
@@ -122,8 +158,8 @@ impl<'a> Outline<'a> {
                     found.push(Literal { token, chosen_at: constant_at.unwrap_or(token.at) });
                     continue;
                 }
-                [Step::Start(name)] if !self.is_reached_into(name) => {
-                    let is_constant = self.sources(self.variable(name)).count() == 1;
+                [Step::Start(name)] if !self.reached_into.contains(&self.variable(name)) => {
+                    let is_constant = self.origins(self.variable(name)).take(2).count() == 1;
                     (self.variable(name), constant_at.or(is_constant.then_some(name.at)))
                 }
                 [Step::Call(name, _)] => (Target::Result(name), None),
@@ -132,10 +168,10 @@ impl<'a> Outline<'a> {
                     continue;
                 }
             };
-            is_complete &= self.sources(target).next().is_some();
-            for source in self.sources(target).take(MAX_LOOKUPS) {
-                match source {
-                    Source::Expression(value) => {
+            is_complete &= self.origins(target).next().is_some();
+            for origin in self.origins(target).take(MAX_LOOKUPS) {
+                match origin {
+                    ValueOrigin::Expression(value) => {
                         pending.extend(alternatives(value).into_iter().map(|it| (it, constant_at)))
                     }
                     _ => is_complete = false,
@@ -145,10 +181,5 @@ impl<'a> Outline<'a> {
         found.sort_by_key(|literal| (literal.chosen_at, literal.token.at));
         found.dedup_by_key(|literal| (literal.chosen_at, literal.token.at));
         Literals { found, is_complete: is_complete && pending.is_empty() }
-    }
-
-    fn is_reached_into(&self, name: &Token<'a>) -> bool {
-        let starts = self.chains.iter().filter(|chain| chain.tokens.len() > 1).map(|chain| &chain.tokens[0]);
-        starts.filter(|start| start.text == name.text).any(|start| self.variable(start) == self.variable(name))
     }
 }
