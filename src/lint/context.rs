@@ -136,10 +136,7 @@ impl<'a> Context<'a> {
             CodeOrigin::Argument => {
                 statement.words.iter().any(|word| word.text().rsplit('/').next().is_some_and(launch::is_interpreter))
             }
-            CodeOrigin::Script(launch) => {
-                let name = launch.file_name();
-                statement.words.iter().any(|word| word.text().ends_with(name))
-            }
+            CodeOrigin::Script(launch) => launch.is_named_in(statement),
         };
         let line = self.code_of(checked.index).iter().find(|it| matches!(it.origin, CodeOrigin::CommandLine));
         !line.is_some_and(|line| line.syntax.statements.iter().any(|it| it.has_own_input() && starts_code(it)))

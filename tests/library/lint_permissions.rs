@@ -16,6 +16,11 @@ fn of_rules(permissions: Value) -> Vec<Finding> {
     findings(&home)
 }
 
+fn of_bash_rule(list: &str, specifier: &str) -> Vec<(&'static str, Severity)> {
+    let found = of_rules(json!({list: [format!("Bash({specifier})")]}));
+    found.iter().map(|finding| (finding.code(), finding.severity())).collect()
+}
+
 /// Each case is one call that the real client made under some rules, with what it said of them.
 #[cfg_attr(windows, ignore = "the paths are those of Unix")]
 #[test]
@@ -161,8 +166,7 @@ fn a_wildcard_among_the_first_options_is_reported_in_an_allow_rule() {
         ("cargo * --release", None),
         ("docker compose * up", None),
     ] {
-        let found = of_rules(json!({"allow": [format!("Bash({specifier})")]}));
-        let found: Vec<_> = found.iter().map(|finding| (finding.code(), finding.severity())).collect();
+        let found = of_bash_rule("allow", specifier);
         assert_eq!(found, Vec::from_iter(severity.map(|severity| ("CCH055", severity))), "{specifier}");
     }
 }
@@ -177,8 +181,7 @@ fn a_deny_for_a_whole_line_is_dead_if_every_command_only_reads() {
         ("find * -delete && ls", false),
         ("cat *", false),
     ] {
-        let found = of_rules(json!({"deny": [format!("Bash({specifier})")]}));
-        let found: Vec<_> = found.iter().map(|finding| (finding.code(), finding.severity())).collect();
+        let found = of_bash_rule("deny", specifier);
         assert_eq!(found, Vec::from_iter(is_dead.then_some(("CCH053", Severity::Warning))), "{specifier}");
     }
 }

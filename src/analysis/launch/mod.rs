@@ -39,6 +39,10 @@ impl Launch {
     pub fn file_name(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()
     }
+
+    pub fn is_named_in(&self, statement: &Statement) -> bool {
+        statement.words.iter().any(|word| word.text().ends_with(self.file_name()))
+    }
 }
 
 /// Code that a command hands to an interpreter as an argument.

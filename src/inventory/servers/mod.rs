@@ -82,9 +82,12 @@ impl InventoryScanner<'_> {
     fn servers_in_unread_files(&mut self, known: &[Server]) -> Vec<Server> {
         const HELP: &str = "move it to .mcp.json in the project's own folder, unless `--mcp-config` names this file";
         let folder = self.places.project().join(".claude");
-        let mut servers = Vec::new();
         // A plugin may have its root there.
-        for name in ["mcp.json", ".mcp.json"].into_iter().filter(|_| !folder.join(".claude-plugin").exists()) {
+        if folder.join(".claude-plugin").exists() {
+            return Vec::new();
+        }
+        let mut servers = Vec::new();
+        for name in ["mcp.json", ".mcp.json"] {
             let Some(json) = self.files.json(&folder.join(name), FileFormat::Servers) else { continue };
             let Some(entries) = json.document.root().get("mcpServers") else { continue };
             let is_known = |name: &str| known.iter().any(|server| server.scanned.item.name() == name);

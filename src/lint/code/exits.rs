@@ -3,7 +3,7 @@
 use super::exit_point::intent;
 pub use super::exit_point::{ExitPoint, Intent};
 use super::language::Language;
-use super::lexical::mentions;
+use super::lexical::assigned_values;
 use super::script::{Chain, Kind, Literal, ScriptFacts, Step, Token, arguments, steps};
 use super::source::Code;
 use crate::analysis::shell::{Statement, Word, WordPart};
@@ -135,7 +135,7 @@ fn status_of(statement: &Statement, code: &Code<'_>) -> Option<u8> {
         status.parts.iter().find_map(|part| if let WordPart::Variable(name, _) = part { Some(name) } else { None });
     let Some(name) = name else { return status_in(status.bare()?) };
     // A variable that is assigned once is a constant.
-    let mut values = mentions(&code.text, name).filter_map(|at| code.text[at + name.len()..].strip_prefix('='));
+    let mut values = assigned_values(&code.text, name);
     status_in(values.next().filter(|_| values.next().is_none())?.trim_start_matches(['"', '\'']))
 }
 

@@ -2,7 +2,7 @@
 
 use super::event_flow;
 use super::language::{Language, language_of};
-use super::lexical::{leading_name, mentions, trailing_name};
+use super::lexical::{assigned_values, leading_name, mentions, trailing_name};
 use super::source::{Code, CodeOrigin};
 use super::stdin;
 use crate::analysis::shell::{Statement, Word, WordPart};
@@ -72,8 +72,10 @@ fn in_argument(statement: &Statement) -> Vec<String> {
     else {
         return Vec::new();
     };
-    let source = if matches!(option.bare(), Some("-c" | "-e" | "-p")) { source.text() } else { String::new() };
-    reads(&Code::new(CodeOrigin::Argument, language, &source)).into_iter().map(|(_, field)| field).collect()
+    if !matches!(option.bare(), Some("-c" | "-e" | "-p")) {
+        return Vec::new();
+    }
+    reads(&Code::new(CodeOrigin::Argument, language, &source.text())).into_iter().map(|(_, field)| field).collect()
 }
 
 /// The shell variable that is given all of stdin, and nothing else.
@@ -88,8 +90,7 @@ fn variable_with_event<'a>(code: &'a Code<'_>) -> Option<&'a str> {
         |copy: &Statement| Some(copy.words.first().or(copy.redirections.first().map(|(_, file)| file))?.span.start);
     // The parser does not look inside backticks.
     let captured = copies.next().and_then(start).or_else(|| code.text.find("`cat`")).and_then(assigned_before);
-    let assignments =
-        |name: &str| mentions(&code.text, name).filter(|at| code.text[at + name.len()..].starts_with('=')).count();
+    let assignments = |name: &str| assigned_values(&code.text, name).count();
     if let Some(name) = captured {
         return (assignments(name) == 1).then_some(name);
     }

@@ -90,3 +90,8 @@ pub fn mentions(text: &str, name: &str) -> impl Iterator<Item = usize> {
     };
     text.match_indices(name).map(|(at, _)| at).filter(is_whole)
 }
+
+/// The text after each `NAME=` in shell code.
+pub fn assigned_values<'a>(text: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
+    mentions(text, name).filter_map(|at| text[at + name.len()..].strip_prefix('='))
+}

@@ -3,17 +3,21 @@
 use serde_json::{Value, json};
 
 use crate::lint::fix::{Change, Safety};
-use crate::lint::{self, Options};
+use crate::lint::{self, Finding, Options};
 use crate::settings::document::apply_edits;
 use crate::settings::{Settings, SettingsText};
 use crate::{Places, Setup};
 
+fn findings(text: &str) -> Vec<Finding> {
+    let settings = Settings::from_texts([SettingsText::project("settings.json", text)]);
+    let setup = Setup::from_settings(&Places::new("/home/dev", "/home/dev/shop"), settings);
+    lint::check(&setup, &Options::default())
+}
+
 /// The group after the first fix that is offered for it.
 fn repaired(group: Value) -> Option<(Safety, Value)> {
     let text = format!("{:#}", json!({"hooks": {"PostToolUse": [group]}}));
-    let settings = Settings::from_texts([SettingsText::project("settings.json", &text)]);
-    let setup = Setup::from_settings(&Places::new("/home/dev", "/home/dev/shop"), settings);
-    let fix = lint::check(&setup, &Options::default()).into_iter().find_map(|finding| finding.fix)?;
+    let fix = findings(&text).into_iter().find_map(|finding| finding.fix)?;
     let Change::Edits(edits) = fix.change else { return None };
     let mut settings: Value = serde_json::from_str(&apply_edits(&text, &edits)).unwrap();
     Some((fix.safety, settings["hooks"]["PostToolUse"][0].take()))
@@ -72,9 +76,7 @@ fn a_status_is_changed_only_where_it_is_written_out() {
     let has_fix = |status: &str| {
         let line = format!("B=1; if read x; then echo Blocked >&2; exit {status}; fi; echo 2>&1");
         let text = json!({"hooks": {"PreToolUse": [group("Bash", "command", line)]}}).to_string();
-        let settings = Settings::from_texts([SettingsText::project("settings.json", &text)]);
-        let setup = Setup::from_settings(&Places::new("/home/dev", "/home/dev/shop"), settings);
-        lint::check(&setup, &Options::default()).iter().find(|it| it.code() == "CCH027").unwrap().fix.is_some()
+        findings(&text).iter().find(|it| it.code() == "CCH027").unwrap().fix.is_some()
     };
     assert!(has_fix("1"));
     assert!(!has_fix("$B"));

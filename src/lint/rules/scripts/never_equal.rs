@@ -3,7 +3,7 @@
 use crate::analysis::shell::{Statement, Word, WordPart};
 use crate::hook::catalogue::CATALOGUE;
 use crate::lint::checked::CheckedHook;
-use crate::lint::code::lexical::{leading_name, mentions, trailing_name};
+use crate::lint::code::lexical::{assigned_values, leading_name, mentions, trailing_name};
 use crate::lint::code::{Code, fields};
 use crate::lint::context::{Context, quote};
 use crate::lint::{Finding, Profile, Rule, Severity};
@@ -54,8 +54,7 @@ fn quoted_by_jq(code: &Code<'_>) -> Option<Mismatch> {
     statements.iter().filter(|it| captures_quoted_string(it)).take(MAX_FILTERS).find_map(|jq| {
         let (before, capture) = code.text.get(..jq.at)?.rsplit_once("$(")?;
         let name = trailing_name(before.trim_end_matches('"').strip_suffix('=')?);
-        let assignments = mentions(&code.text, name).filter(|at| code.text[at + name.len()..].starts_with('='));
-        if name.is_empty() || capture.contains('\n') || assignments.count() != 1 {
+        if name.is_empty() || capture.contains('\n') || assigned_values(&code.text, name).count() != 1 {
             return None;
         }
         let mut compared = (0..statements.len()).filter_map(|index| compared_text(&statements[index..], name));
@@ -104,8 +103,8 @@ fn miscased_tool(checked: CheckedHook<'_>, code: &Code<'_>) -> Option<Mismatch> 
         .flat_map(|name| mentions(&code.text, name).map(move |at| (at, &code.text[at + name.len()..])));
     let (at, written, tool) = uses.find_map(|(at, after)| {
         let after = after.trim_start_matches(['"', '\'', ')', ']', '}', ' ']);
-        let operators = ["===", "!==", "==", "!=", if code.is_shell() { "= " } else { "==" }];
-        let operand = operators.iter().find_map(|operator| after.strip_prefix(operator))?.trim_start();
+        let mut operators = ["===", "!==", "==", "!="].into_iter().chain(code.is_shell().then_some("= "));
+        let operand = operators.find_map(|operator| after.strip_prefix(operator))?.trim_start();
         let written = leading_name(operand.strip_prefix(['"', '\''])?);
         let tool = CATALOGUE.tool_names().find(|tool| tool.eq_ignore_ascii_case(written) && *tool != written)?;
         operand[1 + written.len()..].starts_with(['"', '\'']).then_some((at, written, tool))

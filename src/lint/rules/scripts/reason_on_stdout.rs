@@ -65,7 +65,9 @@ fn may_use_stderr(code: &Code<'_>) -> bool {
 }
 
 fn first_block_after_print(code: &Code<'_>) -> Option<ExitPoint> {
-    let mut blocks = exits(code).into_iter().filter(ExitPoint::blocks);
+    let mut blocks = exits(code).into_iter().filter(ExitPoint::blocks).peekable();
+    // A script that never blocks need not be parsed again.
+    blocks.peek()?;
     if code.is_shell() {
         return blocks.find(|exit| follows_print_in_shell(code, exit.at));
     }

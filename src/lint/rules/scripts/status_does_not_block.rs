@@ -102,9 +102,8 @@ fn lost_status(context: &Context<'_>, checked: CheckedHook<'_>) -> Option<Findin
     checked.command_line().filter(|_| !passes_it_on)?;
     scripts.iter().filter(|code| !answers::may_decide(code)).find_map(|code| {
         let (launch, exit) = (code.launch()?, exits(code).into_iter().find(ExitPoint::blocks)?);
-        let name = launch.file_name();
         let statements = &line.syntax.statements;
-        let index = statements.iter().rposition(|it| it.words.iter().any(|word| word.text().ends_with(name)))?;
+        let index = statements.iter().rposition(|it| launch.is_named_in(it))?;
         let (statement, next) = (&statements[index], statements.get(index + 1));
         let goes_on = next.is_some_and(|next| next.keywords.is_empty() && !next.ends_block());
         let (severity, how) = match statement.followed_by {
