@@ -386,3 +386,13 @@ fn a_script_needs_the_interpreter_of_its_language() {
         assert_eq!(codes_for(&line, name, script), expected, "{line}: {script}");
     }
 }
+
+#[test]
+fn the_text_that_a_script_compares_with_is_not_shown() {
+    let home = Home::trusted();
+    home.write("hook.sh", "said=$(jq .prompt)\n[ \"$said\" = 'open sesame' ] || exit 2\n");
+    home.write_json(PROJECT, hook("UserPromptSubmit", "", command("sh \"$CLAUDE_PROJECT_DIR\"/hook.sh")));
+    let findings = home.complaints();
+    assert!(findings.iter().any(|finding| finding.code() == "CCH039"));
+    assert!(!format!("{findings:?}").contains("sesame"), "{findings:?}");
+}

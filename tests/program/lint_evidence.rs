@@ -14,6 +14,15 @@ fn loud(home: &Home) -> Vec<String> {
     home.lint(&["--ignore", "CCH014"]).into_iter().filter(|finding| !finding.contains("notice")).collect()
 }
 
+/// A rule's example, with runs that have just happened.
+fn home_of_example(files: &[(&str, &str)]) -> Home {
+    let home = Home::new();
+    for (name, text) in files {
+        home.write(name, text.replace(r#""uuid""#, &format!(r#""timestamp":"{}","uuid""#, jiff::Timestamp::now())));
+    }
+    home
+}
+
 #[test]
 fn their_examples_hold() {
     let reads_transcripts =
@@ -21,16 +30,7 @@ fn their_examples_hold() {
     let rules: Vec<_> = cch_top::lint::rules().iter().filter(reads_transcripts).collect();
     assert_eq!(rules.len(), 4);
     for rule in rules {
-        let [bad, good] = [rule.bad_example(), rule.good_example()].map(|files| {
-            let home = Home::new();
-            for (name, text) in files {
-                home.write(
-                    name,
-                    text.replace(r#""uuid""#, &format!(r#""timestamp":"{}","uuid""#, jiff::Timestamp::now())),
-                );
-            }
-            loud(&home)
-        });
+        let [bad, good] = [rule.bad_example(), rule.good_example()].map(|files| loud(&home_of_example(files)));
         assert_eq!((bad, good), (vec![format!("{} warning settings.json", rule.code())], vec![]));
     }
 }
@@ -44,6 +44,14 @@ fn a_timeout_that_the_command_explains_is_reported_once() {
     }
     assert_eq!(home.json(&["hooks", "--json"])["hooks"][0]["runs"]["timed_out"], 1);
     assert_eq!(loud(&home), ["CCH050 warning settings.json"]);
+}
+
+#[test]
+fn a_slow_stop_hook_is_not_told_to_add_a_matcher() {
+    let home = home_of_example(cch_top::lint::rule("slow-hook").unwrap().bad_example());
+    let report = home.json(&["lint", "--format", "json"]);
+    let slow = report["findings"].as_array().unwrap().iter().find(|finding| finding["code"] == "CCH063").unwrap();
+    assert_eq!(slow["help"], "make it quicker, or set `async` if it decides nothing");
 }
 
 /// A user's hook with a script that is a month old, and its runs in another project, as ages and exit statuses.

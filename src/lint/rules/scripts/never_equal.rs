@@ -58,8 +58,9 @@ fn quoted_by_jq(code: &Code<'_>) -> Option<Mismatch> {
             return None;
         }
         let mut compared = (0..statements.len()).filter_map(|index| compared_text(&statements[index..], name));
-        let (at, text) = compared.find(|(_, text)| text != "null" && text.starts_with(starts_plain_text))?;
-        let fault = format!("compares {} with {}, which has the quotes of JSON around it", quote(&text), quote(name));
+        let (at, _) = compared.find(|(_, text)| text != "null" && text.starts_with(starts_plain_text))?;
+        // The text is not quoted, since it may be a password.
+        let fault = format!("compares plain text with {}, which has the quotes of JSON around it", quote(name));
         Some(Mismatch { at, fault, help: "give `jq` the option `-r`".to_owned() })
     })
 }
